@@ -4,24 +4,20 @@ A test that stops, pauses or reconfigures a server starts a `Server` of its own.
 """
 
 import os
-import subprocess
 import uuid
-from pathlib import Path
 
 import hypothesis
 import pytest
 
 from tests.support.certificates import Certificates, TlsServer
 from tests.support.relay import Relay
+from tests.support.releases import choose_release, classpath_of, release_under_test, since
 from tests.support.witness import witness
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
 from zkui.demo.ensemble import Ensemble
 from zkui.demo.server import Server
 
-PROJECT = Path(__file__).parent.parent
-# From before any test's isolation, so that fetched ZooKeeper builds are found in the real cache.
-ENVIRONMENT = dict(os.environ)
 # No test, and no process that one starts, may reach the developer's keyring.
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.null.Keyring"
 
@@ -37,6 +33,25 @@ hypothesis.settings.register_profile(
     ],
 )
 hypothesis.settings.load_profile("quick")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "since(release): skipped on an older ZooKeeper")
+    choose_release()
+
+
+def pytest_report_header():
+    return f"ZooKeeper {release_under_test()}"
+
+
+def pytest_runtest_setup(item):
+    for mark in item.iter_markers("since"):
+        _need(*mark.args)
+
+
+def _need(release):
+    if not since(release):
+        pytest.skip(f"It needs ZooKeeper {release}.")
 
 
 @pytest.fixture(autouse=True)
@@ -100,23 +115,16 @@ def certificates(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tls_server(certificates):
+    _need("3.5")
     with TlsServer(certificates, mutual=False) as server:
         yield server
 
 
 @pytest.fixture(scope="session")
 def mutual_tls_server(certificates):
+    _need("3.5")
     with TlsServer(certificates, mutual=True) as server:
         yield server
-
-
-def classpath_of(version):
-    script = PROJECT / "scripts" / "zookeeper-classpath"
-    result = subprocess.run([script, version], env=ENVIRONMENT, capture_output=True, text=True)
-    if result.returncode == os.EX_UNAVAILABLE:
-        pytest.skip(result.stderr.strip())
-    assert result.returncode == 0, result.stderr
-    return result.stdout.strip()
 
 
 @pytest.fixture(scope="session")

@@ -4,10 +4,10 @@ import uuid
 
 import pytest
 
-from tests.conftest import classpath_of
 from tests.support.browser import browsing
 from tests.support.commands import run_zkui
 from tests.support.relay import Relay
+from tests.support.releases import classpath_of
 from tests.support.sasl import ENFORCED, digest_module, sasl_server
 from tests.support.waiting import eventually
 from zkui.connections import requests

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from tests.conftest import classpath_of
 from tests.support.certificates import TlsServer
 from tests.support.commands import run_zkui
 from tests.support.relay import Relay
+from tests.support.releases import classpath_of
 from tests.support.waiting import eventually
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectError

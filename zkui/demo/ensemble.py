@@ -22,7 +22,7 @@ _RECONFIGURABLE = {"reconfigEnabled": "true", "standaloneEnabled": "false"}
 class Ensemble:
     """Serves inside a `with` block. `members` holds each `Server` by its id, voters first.
 
-    With `dynamic` off, the configuration has no client addresses, which ZooKeeper 3.4 needs.
+    With `dynamic` off, the configuration has no client addresses, as on ZooKeeper 3.4.
     `make_server` takes the arguments of `Server`.
     """
 
@@ -74,7 +74,7 @@ class Ensemble:
         quorum, election = Port(), Port()
         self._cleanup.callback(quorum.release)
         self._cleanup.callback(election.release)
-        clients = f";{server.address}" if self._dynamic else ""
+        clients = f";{server.address}" if self._dynamic and server.release >= (3, 5) else ""
         self.lines[number] = f"{server.host}:{quorum.number}:{election.number}:{role}{clients}"
         self.members[number] = server
         return number

@@ -1,7 +1,10 @@
 """Where this machine keeps Java and ZooKeeper."""
 
+import functools
 import os
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
 from zkui.errors import ZkuiError
@@ -32,6 +35,16 @@ def find_classpath() -> str:
         f"A local server needs ZooKeeper, which was not found. {_HOW_TO_INSTALL}, "
         "or set ZKUI_ZOOKEEPER_CLASSPATH to the jars of a release, as in 'zookeeper/lib/*'."
     )
+
+
+@functools.cache
+def release_of(classpath: str) -> tuple[int, int]:
+    """As in (3, 8)."""
+    command = [find_java(), "-XX:-UsePerfData", "-cp", classpath, "org.apache.zookeeper.Version"]
+    printed = subprocess.run(command, capture_output=True, check=False).stdout
+    if not (match := re.search(rb"^(\d+)\.(\d+)\.", printed, re.MULTILINE)):
+        raise NotInstalled(f"Java finds no ZooKeeper in the class path {classpath}.")
+    return int(match[1]), int(match[2])
 
 
 def find_java() -> str:

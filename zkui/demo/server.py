@@ -1,5 +1,6 @@
 """A real, throwaway ZooKeeper server on loopback."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -11,7 +12,7 @@ from typing import Self
 from zkui.connections.four_letter import four_letter
 from zkui.connections.profile import Endpoint
 from zkui.connections.workspace import Workspace
-from zkui.demo.installation import find_classpath, find_java
+from zkui.demo.installation import find_classpath, find_java, release_of
 from zkui.demo.ports import Port
 from zkui.errors import ZkuiError
 from zkui.znodes.printable import printable
@@ -89,13 +90,14 @@ class Server:
         self._reserved: list[Port] = []
         self._files = files or {}
         self._workspace: Workspace | None = None
+        self._classpath = _absolute(classpath or find_classpath())
         self._command = [
             find_java(),
             f"-Xmx{heap_mb}m",
             *([] if full_speed else ["-XX:TieredStopAtLevel=1"]),
             *_JAVA_OPTIONS,
             *java_options,
-            *("-cp", _absolute(classpath or find_classpath())),
+            *("-cp", self._classpath),
             *("org.apache.zookeeper.server.quorum.QuorumPeerMain", "./zoo.cfg"),
         ]
 
@@ -109,6 +111,10 @@ class Server:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def release(self) -> tuple[int, int]:
+        return release_of(self._classpath)
 
     @property
     def port(self) -> int:
@@ -225,4 +231,4 @@ class Server:
 
 def _absolute(classpath: str) -> str:
     """Java runs in the server's folder, where a relative entry would name nothing."""
-    return ":".join(str(Path(entry).absolute()) for entry in classpath.split(":"))
+    return os.pathsep.join(str(Path(entry).absolute()) for entry in classpath.split(os.pathsep))
