@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from zkui.connections.hosts import parse_connect_string, parse_hosts
 from zkui.connections.profile import DEFAULT_PORT, Profile
-from zkui.connections.profile_names import could_name_profile, nearest
+from zkui.connections.profile_names import could_name_profile
 from zkui.errors import InputError
+from zkui.spelling import nearest
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 

@@ -26,10 +26,11 @@ from zkui.connections.profile_file import (
     read_content,
     top_section,
 )
-from zkui.connections.profile_names import check_name, nearest
+from zkui.connections.profile_names import check_name
 from zkui.connections.profile_settings import spell_profile
 from zkui.errors import InputError
 from zkui.files import atomic_write, turn_in
+from zkui.spelling import nearest
 from zkui.znodes.printable import printable
 
 # What YAML counts as the end of a line, so that its marks index the split text.

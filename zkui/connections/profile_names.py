@@ -1,7 +1,6 @@
 """What a profile may be called, so that a word on the command line has one meaning."""
 
 import re
-from collections.abc import Iterable
 
 from zkui.errors import InputError
 from zkui.znodes.printable import printable
@@ -54,12 +53,3 @@ def check_name(name: str) -> str:
     else:
         return name
     raise InputError(f"A profile cannot be named '{printable(name)}': {problem}.")
-
-
-def nearest(word: str, known: Iterable[str]) -> str | None:
-    """The known word that was most likely meant."""
-    from difflib import get_close_matches
-
-    by_lower = {candidate.lower(): candidate for candidate in known}
-    matches = get_close_matches(word[:100].lower(), by_lower, n=1)
-    return by_lower[matches[0]] if matches else None

@@ -2,14 +2,14 @@
 
 import importlib
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from zkui.shell.grammar import Arguments, Command, Flag, Parameter, UsageError
 from zkui.znodes.printable import printable
 
 if TYPE_CHECKING:
-    from zkui.connections.requests import Request
     from zkui.shell.context import Shell
+    from zkui.shell.grammar import Foresee
     from zkui.shell.results import Result
 
 Run = TypeVar("Run", bound="Callable[[Shell, Arguments], Result | None]")
@@ -42,7 +42,7 @@ def command(
     name: str,
     summary: str,
     *parts: Flag | Parameter,
-    foresee: "Callable[[Shell, Arguments], Request[Any] | None] | None" = None,
+    foresee: "Foresee | None" = None,
     vital: bool = False,
 ) -> Callable[[Run], Run]:
     def declare(run: Run) -> Run:
@@ -67,7 +67,7 @@ def find(name: str) -> Command | None:
 def require(name: str) -> Command:
     found = find(name)
     if found is None:
-        from zkui.connections.profile_names import nearest
+        from zkui.spelling import nearest
 
         meant = nearest(name, _commands)
         hint = f"Did you mean {meant}?" if meant else "`help` lists the commands."

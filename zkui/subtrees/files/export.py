@@ -11,8 +11,8 @@ from yaml import (
     SequenceStartEvent,
 )
 
-from zkui.connections.profile_names import nearest
 from zkui.errors import InputError
+from zkui.spelling import nearest
 from zkui.subtrees.files.document import Document, Event, Value, is_simple, shown
 from zkui.subtrees.files.tree import Tree
 from zkui.subtrees.nodes import Node, Presence
