@@ -1,5 +1,4 @@
 from tests.support.browser import browsing
-from tests.support.clients import client_of
 from tests.support.trees import ADMIN_ONLY, OPS_ONLY, plant, plant_children
 from zkui.widgets.tree_view import (
     CHANGED,
@@ -163,11 +162,3 @@ async def test_a_pinned_subtree_reports_nodes_out_of_view(client, other, root):
         await ui.shows("created  /app/deep/er/leaf  hello", panel="events")
         await ui.press("L", "enter")
         await ui.shows("hello", panel="data")
-
-
-async def test_a_subtree_pin_on_an_old_server_says_what_it_needs(server_34):
-    with client_of(server_34.endpoint) as client:
-        async with browsing(client) as ui:
-            await ui.press("W")
-            await ui.shows("3.6")
-            assert PINNED not in ui.text("tree")

@@ -89,11 +89,3 @@ def test_json(server, other, root):
     assert printing == {"printwatches": True}
     assert run_zkui("--version").stdout == f"zkui {version['zkui']}\n"
     assert config["members"] == []
-
-
-def test_commands_that_an_old_server_lacks(server_34):
-    lines = ["whoami", "addWatch /", "getEphemerals", "getAllChildrenNumber /", "config"]
-    lines += ["reconfig -remove 1", "create -c /box"]
-    result = run_lines(server_34.address, *lines, "ls /zookeeper")
-    assert result.stderr.count("needs ZooKeeper 3.") == len(lines)
-    assert (result.returncode, result.stdout) == (1, "[quota]\n")

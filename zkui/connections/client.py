@@ -121,9 +121,7 @@ class Client:
         if writes:
             self.require_writable()
         for op in ops & features.NEEDS.keys():
-            release, action = features.NEEDS[op]
-            if not self.supports(release):
-                raise Unsupported(f"{action} needs ZooKeeper {release.version} or later.")
+            self.require(*features.NEEDS[op])
         exchange = session.frame(batch)
         session.send(exchange)
         return lambda: list(
@@ -164,6 +162,10 @@ class Client:
     def require_writable(self) -> None:
         if self.profile.read_only:
             raise ReadOnly(f"The profile {self.profile.name} is read-only.")
+
+    def require(self, release: features.Release, action: str) -> None:
+        if not self.supports(release):
+            raise Unsupported(f"{action} needs ZooKeeper {release.version} or later.")
 
     def supports(self, release: features.Release) -> bool:
         """Asked once, since a server drops the connection over an opcode that it does not know."""

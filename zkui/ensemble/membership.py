@@ -83,8 +83,7 @@ def read(client: Client) -> Membership:
 
 
 def require_support(client: Client) -> None:
-    if not client.supports(features.V3_5):
-        raise Unsupported("Reading the members needs ZooKeeper 3.5 or later.")
+    client.require(features.V3_5, "Reading the members")
 
 
 def reconfigure(client: Client, change: Reconfiguration, *, confirmed: bool) -> Membership:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
+from zkui.connections import features
 from zkui.connections.client import Client
 from zkui.connections.errors import NoNode, Refused
 from zkui.errors import ZkuiError
@@ -32,6 +33,9 @@ class Limit(StrEnum):
     BYTES = "bytes"
     HARD_COUNT = "countHardLimit"
     HARD_BYTES = "byteHardLimit"
+
+
+_HARD = Limit.HARD_COUNT, Limit.HARD_BYTES
 
 
 class Quota(NamedTuple):
@@ -109,6 +113,9 @@ def plan_set(client: Client, path: str, limits: Mapping[Limit, int], job: Job) -
         raise Refused(f"cannot set a quota under the path: {paths.QUOTAS}")
     if client.exists(path) is None:
         raise Refused(f"{printable(path)} does not exist.")
+    if any(limits.get(key, UNLIMITED) != UNLIMITED for key in _HARD):
+        # An older server would store it, and enforce nothing.
+        client.require(features.V3_7, "A hard quota")
     _refuse_nesting(client, path, job)
     plan, folder = Plan(f"setquota {path}"), _folder(path)
     if client.exists(limits_path(path)):
