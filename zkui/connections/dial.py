@@ -25,7 +25,9 @@ def tls_context(tls: Tls, credentials: Credentials | None = None) -> ssl.SSLCont
         if file and not file.is_file():
             raise ConnectError(Stage.TLS, f"The TLS file {file} does not exist.")
     context = _trusting(tls, credentials.truststore_password)
-    # Python 3.13 turns this on, and it rejects many private CAs that Java accepts.
+    # Python 3.13 changed the default of both flags. As to Java, each trusted certificate is an
+    # anchor even if it is not a root, and a private CA need not have every extension.
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     if tls.version:
         only = ssl.TLSVersion.TLSv1_3 if tls.version == "1.3" else ssl.TLSVersion.TLSv1_2
@@ -51,14 +53,10 @@ def _trusting(tls: Tls, password: Secret | None) -> ssl.SSLContext:
         if not stores.is_pem(tls.truststore):
             pem, der = None, stores.trusted_certificates(tls.truststore, password)
     try:
-        context = ssl.create_default_context(cafile=pem, cadata=der)
+        return ssl.create_default_context(cafile=pem, cadata=der)
     except OSError as error:
         what = f"a PEM certificate from {pem}" if pem else f"the certificates in {tls.truststore}"
         raise ConnectError(Stage.TLS, f"Cannot read {what}: {_reason(error)}.") from None
-    if tls.truststore:
-        # To Java each certificate in it is an anchor, even one that is not a root.
-        context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
-    return context
 
 
 def _load_identity(context: ssl.SSLContext, cert: Path, key: Path, password: Secret | None) -> None:
