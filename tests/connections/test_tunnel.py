@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pexpect
+import psutil
 import pytest
 
 from tests.support.bastion import PASSPHRASE, Bastion, children_of
@@ -125,7 +126,7 @@ def test_tls_checks_the_members_own_name(tls_server, certificates, direct_dials)
 
 
 def open_files():
-    return len(list(Path("/proc/self/fd").iterdir()))
+    return psutil.Process().num_fds()
 
 
 def test_connections_leave_nothing_open(server):
@@ -296,8 +297,8 @@ def test_ctrl_c_in_a_command_spares_the_tunnel(save, bastion, root):
 
 def is_running(pid):
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
         return False
 
 

@@ -6,16 +6,16 @@ import shutil
 import signal
 import socket
 import subprocess
-import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.support.waiting import eventually
 from zkui.connections.workspace import Workspace
 from zkui.demo.ports import Port
 
-UNPACKED = Path(sys.prefix, "sshd")
+UNPACKED = Path(__file__).parents[2] / ".venv" / "sshd"
 PASSPHRASE = "open sesame"
 
 
@@ -144,8 +144,7 @@ class Bastion:
 
 
 def children_of(pid):
-    found = []
-    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
-        with contextlib.suppress(OSError):
-            found += map(int, listing.read_text().split())
-    return found
+    try:
+        return [child.pid for child in psutil.Process(pid).children()]
+    except psutil.NoSuchProcess:
+        return []
