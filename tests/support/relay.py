@@ -3,20 +3,33 @@
 import contextlib
 import queue
 import socket
+import struct
 import threading
 import time
+from collections import deque
+from typing import NamedTuple
 
 from zkui.connections.profile import Endpoint
+
+
+class Request(NamedTuple):
+    op: int
+    packet: bytes
+    link: "Link"
 
 
 class Relay:
     """Passes TCP on to `target`, an Endpoint, inside a `with` block.
 
     `latency` is the seconds added to a round trip, half each way; it does not limit throughput.
+
+    With a `tap`, the traffic must be ZooKeeper's, in clear text. The tap gets each `Request` but
+    pings and logins, before the server does, and may return a function to be called before the
+    client gets the reply. Either holds its direction up while it runs, and may cut the link.
     """
 
-    def __init__(self, target, latency=0.0):
-        self.target, self.latency = target, latency
+    def __init__(self, target, latency=0.0, tap=None):
+        self.target, self.latency, self.tap = target, latency, tap
         self.connections = 0
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
@@ -74,16 +87,19 @@ class Relay:
                     near.close()
                 else:
                     self.connections += 1
-                    self._links.add(link := _Link(self, near, far))
+                    self._links.add(link := Link(self, near, far))
                     _spawn(link.run)
             if self._closed:
                 return
 
 
-class _Link:
+class Link:
     def __init__(self, relay, near, far):
         self.relay, self.near, self.far = relay, near, far
-        self.doomed = False
+        self.doomed = self._severed = False
+        self.session = None
+        """Its id and password, once a tapped link has seen them."""
+        self._before_replies = deque()
 
     def run(self):
         threads = []
@@ -100,20 +116,37 @@ class _Link:
             self.far.close()
 
     def cut(self):
+        self._severed = True
         for end in self.near, self.far:
             with contextlib.suppress(OSError):
                 end.shutdown(socket.SHUT_RDWR)
 
     def _read(self, source, chunks):
         relay = self.relay
+        arriving = iter(lambda: source.recv(1 << 18), b"")
         with contextlib.suppress(OSError):
-            while chunk := source.recv(1 << 18):
+            for chunk in self._tapped(source) if relay.tap else arriving:
                 if source is self.near and relay._marker and relay._marker in chunk:
                     relay._marker, self.doomed = None, True
                 elif source is self.far and self.doomed:
                     break
                 chunks.put((time.monotonic() + relay.latency / 2, chunk))
         chunks.put(None)
+
+    def _tapped(self, source):
+        for index, packet in enumerate(packets(source)):
+            if index == 0:
+                if source is self.far:
+                    self.session = struct.unpack_from("!12xq4x16s", packet)
+            # Only pings, logins and watches have a negative xid. The rest are answered in order.
+            elif (header := struct.unpack_from("!4xii", packet))[0] > 0:
+                if source is self.near:
+                    self._before_replies.append(self.relay.tap(Request(header[1], packet, self)))
+                elif before_reply := self._before_replies.popleft():
+                    before_reply()
+            if self._severed:
+                return
+            yield packet
 
     def _write(self, sink, chunks):
         with contextlib.suppress(OSError):
@@ -124,6 +157,16 @@ class _Link:
                 sink.sendall(chunk)
         self.relay._flowing.wait()
         self.cut()
+
+
+def packets(connection):
+    """Each with its length in front, until the connection ends."""
+    with connection.makefile("rb") as stream:
+        while len(head := stream.read(4)) == 4:
+            size = int.from_bytes(head)
+            if len(body := stream.read(size)) < size:
+                return
+            yield head + body
 
 
 def _spawn(function, *args):

@@ -1,0 +1,1 @@
+"""A long run of the real browser under churn, in which nothing may grow."""

@@ -1,0 +1,100 @@
+"""A seeded user, who looks at everything and writes nothing."""
+
+import random
+import time
+
+from tests.faults.soak.churn import GROUPS
+from tests.faults.soak.terminal import ESCAPE
+
+SESSION_SECONDS = 4
+
+# The key, what shows once it is open, and what to type there.
+_DIALOGS = (
+    ("?", "Help", ""),
+    ("i", "y copy", ""),
+    ("n", "New node", "name"),
+    ("f", "Find under", "value"),
+    (":", "Command on", "ls\r"),
+    ("U", "History of", ""),
+    ("E", "Export", ""),
+    ("g", "Go to", "/busy/"),
+)
+_DIALOGS_OF_A_NODE = (
+    ("e", "^s save", ""),
+    ("a", "^s apply", ""),
+    ("d", "Go ahead?", ""),
+    ("S", "Sizes in", "l"),
+    ("1", "Ensemble", ""),
+    ("2", "Sessions", ""),
+    ("6", "Locks", ""),
+)
+
+
+class User:
+    def __init__(self, terminal, relay, churn, seed):
+        self._terminal, self._relay, self._churn = terminal, relay, churn
+        self._random = random.Random(seed)
+        self._weights = {
+            self.move: 30,
+            self.toggle: 16,
+            self.go_to: 8,
+            self.filter: 6,
+            self.pin: 8,
+            self.rearrange: 4,
+            self.open_a_dialog: 10,
+            self.resize: 1,
+            self.lose_the_connection: 1,
+            self.lose_the_session: 0.5,
+        }
+        self.deeds = list(self._weights)
+
+    def choose(self):
+        return self._random.choices(self.deeds, list(self._weights.values()))[0]
+
+    def move(self):
+        self._terminal.press(self._random.choice("jjk") * self._random.randint(1, 4))
+
+    def toggle(self):
+        self._terminal.press(self._random.choice(("l", "l", "ll", " ", "h")))
+
+    def go_to(self):
+        self._go(self._random.choice(self._churn.paths()))
+
+    def filter(self):
+        ending = self._random.choice(("\r", ESCAPE, ESCAPE))
+        self._terminal.press(f"/{self._random.randrange(10)}{ending}")
+
+    def pin(self):
+        self._terminal.press(self._random.choice("wwW"))
+
+    def rearrange(self):
+        self._terminal.press(self._random.choice(("s", "vvv", "r", "[", "]")))
+
+    def open_a_dialog(self):
+        dialog = self._random.choice(_DIALOGS + _DIALOGS_OF_A_NODE)
+        key, title, typed = dialog
+        if dialog in _DIALOGS_OF_A_NODE:
+            # Any other node may be gone by the time the dialog reads it.
+            self._go(self._random.choice(GROUPS))
+        self._terminal.press(key, title)
+        self._terminal.press(typed)
+        time.sleep(0.3)
+        self._terminal.press(ESCAPE * 3)
+
+    def resize(self):
+        self._terminal.resize(*self._random.choice(((80, 24), (100, 30), (60, 18))))
+
+    def lose_the_connection(self, seconds=0.3):
+        self._relay.cut(stay_down=True)
+        self._terminal.press("", "STALE")
+        time.sleep(seconds)
+        self._relay.resume()
+        self._terminal.press("", "● connected")
+
+    def lose_the_session(self):
+        self.lose_the_connection(SESSION_SECONDS + 1)
+
+    def _go(self, path):
+        self._terminal.press("g", "Go to")
+        self._terminal.press(f"{path}\r", "g go to", "does not exist")
+        self._terminal.press(ESCAPE)

@@ -1,0 +1,52 @@
+"""The table of workloads, and the running of one schedule.
+
+To add a workload, write a function of a `Trial` in a file of its own, and give it a line in
+`WORKLOADS`. It takes every choice from `trial.rng`, works below `trial.root`, checks the servers
+through `trial.other`, and raises an AssertionError, as `require` does, for a broken promise.
+Its faults come from `draw_fault`. It passes them to `trial.zkui` for a process, or, for a zkui
+inside this process, connects by `trial.profile` and works within `with trial.injecting(faults)`.
+"""
+
+import os
+import tempfile
+import time
+import traceback
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+from tests.faults.trees import remove
+from tests.faults.trial import Trial, Violation
+
+WORKLOADS = {}
+
+
+class Outcome(NamedTuple):
+    seed: int
+    workload: str
+    fired: list
+    violation: str | None
+    log: list[str]
+    seconds: float
+
+
+def workload_of(seed):
+    return list(WORKLOADS)[seed % len(WORKLOADS)]
+
+
+def run_schedule(rig, seed, workload=None):
+    workload, began, violation = workload or workload_of(seed), time.monotonic(), None
+    with tempfile.TemporaryDirectory(prefix="zkui-faults-") as folder:
+        trial = Trial(rig, seed, Path(folder))
+        rig.other.create(trial.root)
+        try:
+            with mock.patch.dict(os.environ, trial.environment):
+                WORKLOADS[workload](trial)
+        except Violation as error:
+            violation = str(error)
+        except Exception:  # noqa: BLE001 - the other schedules still run
+            violation = traceback.format_exc()
+        rig.end_sessions()
+        remove(rig.other, trial.root)
+        rig.revive()
+    return Outcome(seed, workload, trial.fired, violation, trial.log, time.monotonic() - began)
