@@ -12,6 +12,8 @@ FAILED = 1
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 
 class Interrupted(ZkuiError):
     """Work that Ctrl+C stopped, with a message that says where."""
@@ -32,8 +34,11 @@ def run_guarded(command: Callable[[], int | None], failed: int = FAILED) -> int:
         return INTERRUPTED
     except BrokenPipeError:
         return PIPE_CLOSED
+    except MemoryError:
+        notify("zkui: Out of memory. Work on a smaller file or subtree at a time.")
+        return failed
     except Exception as error:  # noqa: BLE001
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:
             notify(f"zkui: Cannot write the output: {error.strerror}.")
             return failed
 
@@ -49,8 +54,6 @@ def notify(message: str) -> None:
 
 
 def _flush_output() -> None:
-    if sys.stdout is None:
-        return
     try:
         sys.stdout.flush()
     except OSError as error:
