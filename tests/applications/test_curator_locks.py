@@ -12,6 +12,9 @@ from tests.support.applications import lines_under
 from tests.support.waiting import eventually
 from zkui.demo.installation import DEBIAN_JARS, find_classpath, find_java
 
+# Curator 5 creates nodes by operations that 3.4 lacks.
+pytestmark = pytest.mark.since("3.5")
+
 SOURCE = Path(__file__).parent.parent / "fixtures" / "Contenders.java"
 JARS = ("curator-recipes", "curator-framework", "curator-client", "guava")
 

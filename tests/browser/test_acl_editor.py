@@ -41,7 +41,12 @@ async def test_a_digest_from_a_password_and_the_lockout_question(client, other, 
     ("keys", "entry"),
     [
         (["left"], make_digest_acl("me", "pw", all=True)),
-        (["right", "tab", *"127.0.0.0/8"], make_acl("ip", "127.0.0.0/8", all=True)),
+        # Only whoami tells which address the server sees.
+        pytest.param(
+            ["right", "tab", *"127.0.0.0/8"],
+            make_acl("ip", "127.0.0.0/8", all=True),
+            marks=pytest.mark.since("3.7"),
+        ),
     ],
 )
 async def test_an_acl_that_covers_the_session_needs_no_question(

@@ -100,6 +100,7 @@ async def test_addauth_refreshes_the_tree_and_is_never_recalled(client, other, r
         await ui.shows("hidden value", panel="data")
 
 
+@pytest.mark.since("3.6")
 async def test_the_shell_and_the_tree_keep_their_own_watches(client, other, root):
     async with browsing(client, "/far") as ui:
         await ui.press("W")

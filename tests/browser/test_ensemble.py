@@ -1,6 +1,8 @@
 from tests.support.browser import browsing
+from tests.support.releases import since
 from zkui.connections.client import Client
 from zkui.connections.secrets import look_up
+from zkui.demo import sample
 from zkui.demo.ensemble import Ensemble
 from zkui.demo.running import running_demo
 from zkui.ensemble import membership
@@ -47,5 +49,7 @@ def test_the_demo_s_user_may_reconfigure_its_ensemble():
         credentials = look_up(profile, ask=None)
         # Not through the observer, which hangs up as it leaves.
         with Client(profile._replace(hosts=profile.hosts[:3]), credentials) as client:
-            change = membership.Reconfiguration(leaving="4")
-            assert len(membership.reconfigure(client, change, confirmed=True).members) == 3
+            assert client.exists(sample.RATE_LIMIT)
+            if since("3.5"):
+                change = membership.Reconfiguration(leaving="4")
+                assert len(membership.reconfigure(client, change, confirmed=True).members) == 3

@@ -30,9 +30,11 @@ async def test_data_parents_and_the_nearest_ancestors_acl(client, other, root):
         ("tab space", Mode.SEQUENTIAL),
         ("right", Mode.EPHEMERAL),
         ("right tab space", Mode.EPHEMERAL_SEQUENTIAL),
-        ("right right", Mode.CONTAINER),
-        ("left tab tab tab 2 h", Mode.TTL),
-        ("left tab space tab tab 2 h", Mode.TTL_SEQUENTIAL),
+        pytest.param("right right", Mode.CONTAINER, marks=pytest.mark.since("3.5")),
+        pytest.param("left tab tab tab 2 h", Mode.TTL, marks=pytest.mark.since("3.5")),
+        pytest.param(
+            "left tab space tab tab 2 h", Mode.TTL_SEQUENTIAL, marks=pytest.mark.since("3.5")
+        ),
     ],
 )
 async def test_each_type(client, other, root, monkeypatch, keys, mode):

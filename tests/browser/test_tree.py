@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.browser import browsing
 from tests.support.trees import ADMIN_ONLY, OPS_ONLY, plant, plant_children
 from zkui.widgets.tree_view import (
@@ -153,6 +155,7 @@ async def test_a_pin_outlasts_the_cursor_and_enter_jumps_to_its_event(client, ot
         await ui.hides(PINNED, panel="tree")
 
 
+@pytest.mark.since("3.6")
 async def test_a_pinned_subtree_reports_nodes_out_of_view(client, other, root):
     plant(other, root, {"/app/deep/er": b""})
     async with browsing(client) as ui:

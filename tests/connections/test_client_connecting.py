@@ -7,8 +7,9 @@ import threading
 import pytest
 from kazoo.security import make_digest_acl
 
-from tests.support.clients import client_of
+from tests.support.clients import client_of, logins_of
 from tests.support.relay import Relay
+from tests.support.releases import since
 from tests.support.waiting import eventually
 from zkui.connections import errors, requests
 from zkui.connections.errors import ConnectError, Stage
@@ -108,11 +109,14 @@ def test_a_chroot_prefixes_requests_and_is_stripped_from_events(server, other, r
     other.create(f"{root}/apple")
     with client_of(server.endpoint, chroot=f"{root}/app") as client:
         assert client.children("/", watch=True) == []
-        client.watch("/", recursive=True)
+        if persistent := since("3.6"):
+            client.watch("/", recursive=True)
+        else:
+            client.send([requests.stat(path, watch=True) for path in ("/apple", "/0000000001")])()
         other.set(f"{root}/apple", b"outside")
         client.call(requests.multi([requests.create("/apple", b"inside", OPEN)]))
         assert client.call(requests.create("/", b"", OPEN, Mode.SEQUENTIAL)) == "0000000001"
-        eventually(lambda: WatchEvent(Change.CREATED, "/0000000001", True) in client.events)
+        eventually(lambda: WatchEvent(Change.CREATED, "/0000000001", persistent) in client.events)
         assert {event.path for event in client.events[1:]} == {"/", "/apple", "/0000000001"}
         with pytest.raises(errors.NoNode, match=r"^/missing does not"):
             client.get("/missing")
@@ -154,7 +158,8 @@ def test_a_missing_login_is_named_on_a_protected_node(client, secret):
 def test_a_credential_with_no_colon_never_becomes_a_user_name(client):
     with pytest.raises(errors.Refused, match="user:password"):
         client.add_auth("digest", "hunter2")
-    assert [identity.scheme for identity in client.call(requests.who_am_i())] == ["ip"]
+    with pytest.raises(errors.InvalidAcl):  # The server knows of no login to fill in.
+        logins_of(client, "digest")
 
 
 def test_a_password_that_is_not_text_is_refused_and_not_shown(server):

@@ -14,6 +14,7 @@ from zkui.demo.server import Server
 from zkui.znodes.acl import OPEN
 
 
+@pytest.mark.since("3.5")
 def test_a_container_goes_with_its_last_child(client, other, root):
     assert client.call(requests.create(f"{root}/box", b"", OPEN, Mode.CONTAINER)) == "box"
     assert not client.exists(f"{root}/box").is_ephemeral
@@ -22,11 +23,13 @@ def test_a_container_goes_with_its_last_child(client, other, root):
 
 
 @pytest.mark.parametrize(("mode", "name"), [(Mode.TTL, "t"), (Mode.TTL_SEQUENTIAL, "t0000000000")])
+@pytest.mark.since("3.5")
 def test_a_ttl_node_expires(client, other, root, mode, name):
     assert client.call(requests.create(f"{root}/t", b"", OPEN, mode, ttl=50)) == name
     eventually(lambda: not other.get_children(root))
 
 
+@pytest.mark.since("3.5")
 def test_ttl_on_a_server_without_extended_types_names_the_setting():
     with Server({"extendedTypesEnabled": "false"}) as server, client_of(server.endpoint) as client:
         with pytest.raises(errors.Unimplemented, match="extendedTypesEnabled"):
@@ -34,6 +37,7 @@ def test_ttl_on_a_server_without_extended_types_names_the_setting():
         assert client.children("/") == ["zookeeper"]
 
 
+@pytest.mark.since("3.6")
 def test_multi_read_gives_a_result_or_an_error_for_each(client, other, root):
     other.set(root, b"top")
     parts = [requests.get(path) for path in (root, f"{root}/missing", root)]
@@ -43,23 +47,28 @@ def test_multi_read_gives_a_result_or_an_error_for_each(client, other, root):
     assert replies.multi_read(reply, 3, replies.value_at) == [found, -101, found]
 
 
+@pytest.mark.since("3.6")
 def test_ephemerals_are_those_of_this_session(client, other, root):
     other.create(f"{root}/theirs", ephemeral=True)
     client.call(requests.create(f"{root}/mine", b"", OPEN, Mode.EPHEMERAL))
     assert client.call(requests.ephemerals(root)) == [f"{root}/mine"]
 
 
+@pytest.mark.since("3.6")
 def test_counts_descendants(client, other, root):
     other.ensure_path(f"{root}/a/b/c")
     assert client.call(requests.count_descendants(root)) == 3
 
 
+@pytest.mark.since("3.7")
 def test_who_am_i(client):
     client.add_auth("digest", "ops:pw")
     assert set(client.call(requests.who_am_i())) == {("ip", "127.0.0.1"), ("digest", "ops")}
 
 
-@pytest.mark.parametrize("kind", ["server", "server_39"])
+@pytest.mark.parametrize(
+    "kind", [pytest.param("server", marks=pytest.mark.since("3.7")), "server_39"]
+)
 def test_asking_a_recent_server_what_it_supports_keeps_the_connection(request, kind):
     with (
         Relay(request.getfixturevalue(kind).endpoint) as relay,

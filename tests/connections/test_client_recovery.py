@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from kazoo.security import make_digest_acl
 
-from tests.support.clients import client_of
+from tests.support.clients import client_of, logins_of
 from tests.support.relay import Relay
+from tests.support.releases import since
 from tests.support.waiting import eventually
 from tests.support.witness import witness
 from zkui.connections import errors, requests
@@ -92,10 +93,12 @@ def test_replies_reach_their_own_callers_even_around_logins(server, other, root)
 def test_closing_ends_its_threads(server):
     before = set(threading.enumerate())
     with client_of(server.endpoint) as client:
-        client.watch("/zookeeper", recursive=False)
+        if since("3.6"):
+            client.watch("/zookeeper", recursive=False)
     eventually(lambda: set(threading.enumerate()) <= before)
 
 
+@pytest.mark.since("3.6")
 def test_closing_for_good_means_no_new_session_for_a_watch(server):
     with client_of(server.endpoint) as client:
         client.call(requests.count_descendants("/zookeeper"))
@@ -123,7 +126,10 @@ def test_comes_back_with_its_logins_and_watches(mishap):
         client.get("/data", watch=True)
         client.children("/parent", watch=True)
         client.exists("/missing", watch=True)
-        client.watch("/pinned", recursive=True)
+        if since("3.6"):
+            client.watch("/pinned", recursive=True)
+        else:
+            client.get("/pinned", watch=True)
         session = client.session.id
 
         relay.cut(stay_down=True)
@@ -151,10 +157,11 @@ def test_comes_back_with_its_logins_and_watches(mishap):
             WatchEvent(Change.CHANGED, "/data"),
             WatchEvent(Change.CHILDREN, "/parent"),
             WatchEvent(Change.CREATED, "/missing"),
-            WatchEvent(Change.CREATED, "/pinned/below", True),
         }
+        if since("3.6"):
+            expected.add(WatchEvent(Change.CREATED, "/pinned/below", True))
         eventually(lambda: expected <= set(client.events))
-        assert {"first", "ops"} <= {each.user for each in client.call(requests.who_am_i())}
+        assert {"first", "ops"} <= set(logins_of(client, "digest"))
 
 
 def test_stays_with_a_server_that_has_lost_its_quorum_only_if_asked():

@@ -17,7 +17,7 @@ def client(relay):
         yield client
 
 
-@pytest.fixture(params=["server", "server_39"])
+@pytest.fixture(params=[pytest.param("server", marks=pytest.mark.since("3.6")), "server_39"])
 def any_server(request):
     return request.getfixturevalue(request.param)
 
@@ -73,6 +73,7 @@ def test_a_one_shot_watch_does_not_break_a_persistent_one(any_server):
         assert client.events.count(WatchEvent(Change.CHANGED, "/both", False)) == 3
 
 
+@pytest.mark.since("3.6")
 def test_a_recursive_watch_reports_nodes_but_not_children_or_acls(client, other, root):
     client.watch(root, recursive=True)
     other.create(f"{root}/a")

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from kazoo.security import make_acl, make_digest_acl
 
 from tests.support.clients import client_of
+from tests.support.releases import since
 from tests.support.waiting import eventually
 from zkui.connections import errors, requests
 from zkui.connections.requests import Mode
@@ -85,16 +86,24 @@ def test_a_failed_multi_raises_names_the_culprit_and_changes_nothing(client, oth
     assert other.get_children(root) == []
 
 
-def test_a_multi_takes_null_data_a_trailing_slash_containers_and_ttls(client, other, root):
+@pytest.mark.since("3.5")
+def test_a_multi_takes_containers_and_ttls(client, root):
     parts = [
-        requests.create(f"{root}/", None, OPEN, Mode.SEQUENTIAL),
         requests.create(f"{root}/box", b"", OPEN, Mode.CONTAINER),
         requests.create(f"{root}/brief", b"", OPEN, Mode.TTL, ttl=600_000),
+        requests.check(root, 0),
+    ]
+    assert list(client.call(requests.multi(parts))) == ["box", "brief", None]
+
+
+def test_a_multi_takes_null_data_and_a_trailing_slash(client, other, root):
+    parts = [
+        requests.create(f"{root}/", None, OPEN, Mode.SEQUENTIAL),
         requests.check(root, 0),
         requests.set_data(root, None, 0),
     ]
     *results, stat = client.call(requests.multi(parts))
-    assert results == ["0000000000", "box", "brief", None]
+    assert results == ["0000000000", None]
     assert stat.version == 1
     assert other.get(root)[0] is other.get(f"{root}/0000000000")[0] is None
 
@@ -197,7 +206,8 @@ def test_read_only_refuses_every_kind_of_write(server, other, root):
 def test_a_closed_client_refuses_calls_and_its_ephemerals_go_at_once(client, other, root):
     client.call(requests.create(f"{root}/mine", b"", OPEN, Mode.EPHEMERAL))
     assert client.exists(f"{root}/mine").ephemeral_owner == client.session.id
-    client.watch(root, recursive=True)
+    if since("3.6"):
+        client.watch(root, recursive=True)
     client.close()
     eventually(lambda: not other.exists(f"{root}/mine"), timeout=20)
     with pytest.raises(ZkuiError, match="closed"):

@@ -4,13 +4,14 @@ import sys
 
 import pytest
 
+from tests.support.clients import logins_of
 from tests.support.commands import run_zkui
 from tests.support.kerberos import PROGRAMS, REALM, Kdc
 from tests.support.relay import Relay
+from tests.support.releases import since
 from tests.support.sasl import ENFORCED, digest_module, sasl_server
 from tests.support.unpacked import missing_programs
 from tests.support.waiting import eventually
-from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectError, ConnectionLost
 from zkui.connections.identity import Identity
@@ -55,7 +56,9 @@ def client_of(server, **settings):
 def test_a_keytab_logs_in_and_leaves_the_ticket_cache_alone(kdc, kerberized, keytab, principal):
     with client_of(kerberized, keytab=keytab, principal=principal) as client:
         assert client.sasl_user == ALICE
-        assert Identity(client).entry() == AclEntry("sasl", ALICE, ALL)
+        assert logins_of(client, "sasl") == [ALICE]
+        if since("3.7"):
+            assert Identity(client).entry() == AclEntry("sasl", ALICE, ALL)
     assert not (kdc.folder / "no-tickets").exists()
 
 
@@ -82,7 +85,7 @@ def test_kinit_mends_a_session_whose_ticket_is_gone(kdc, kerberized, keytab, tmp
             with pytest.raises(ConnectionLost, match="kinit"):
                 client.get("/")
             kdc.kinit(ALICE, keytab, cache)
-            assert ("sasl", ALICE) in client.call(requests.who_am_i())
+            assert logins_of(client, "sasl") == [ALICE]
 
 
 def test_failures_name_their_cause(kdc, kerberized, keytab, tmp_path):

@@ -5,9 +5,10 @@ import uuid
 import pytest
 
 from tests.support.browser import browsing
+from tests.support.clients import logins_of
 from tests.support.commands import run_zkui
 from tests.support.relay import Relay
-from tests.support.releases import classpath_of
+from tests.support.releases import classpath_of, since
 from tests.support.sasl import ENFORCED, digest_module, sasl_server
 from tests.support.waiting import eventually
 from zkui.connections import requests
@@ -34,7 +35,7 @@ def client_as(server, user, password=None):
 
 
 def sasl_ids(client):
-    return [user for scheme, user in client.call(requests.who_am_i()) if scheme == "sasl"]
+    return logins_of(client, "sasl")
 
 
 @pytest.fixture
@@ -60,7 +61,10 @@ def test_the_login_and_watches_come_back_after_a_reconnect(enforcing):
     with Relay(enforcing.endpoint) as relay, client_as(relay, "bob") as client:
         events, node = [], f"/{uuid.uuid4().hex}"
         client.listeners.append(events.append)
-        client.watch(node, recursive=True)
+        if since("3.6"):
+            client.watch(node, recursive=True)
+        else:
+            client.exists(node, watch=True)
         relay.cut()
         eventually(lambda: State.RECONNECTING in events and client.state is State.CONNECTED)
         assert sasl_ids(client) == ["bob"]
@@ -124,10 +128,15 @@ def test_a_login_refused_on_reconnecting_fails_calls_until_it_is_mended():
 
 def test_profile_test(zkui, enforcing):
     good, bad = (zkui(password, "profile", "test", "bob") for password in ("s3cret", "wrong"))
-    anonymous = zkui("", "profile", "test", enforcing.address)
-    assert (good.returncode, bad.returncode, anonymous.returncode) == (0, 1, 1)
+    assert (good.returncode, bad.returncode) == (0, 1)
     assert "auth ok bob, by SASL DIGEST-MD5" in " ".join(good.stdout.split())
     assert "auth FAILED the SASL login of bob was refused" in " ".join(bad.stdout.split())
+
+
+@pytest.mark.since("3.6")
+def test_profile_test_where_a_login_is_required(zkui, enforcing):
+    anonymous = zkui("", "profile", "test", enforcing.address)
+    assert anonymous.returncode == 1
     assert "auth FAILED The server requires a login" in " ".join(anonymous.stdout.split())
 
 

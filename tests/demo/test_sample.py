@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
+from tests.support.releases import since
 from tests.support.waiting import eventually
 from zkui.connections import requests
 from zkui.connections.client import Client
@@ -12,7 +13,7 @@ from zkui.connections.errors import NoAuth, NoNode
 from zkui.connections.profile import Credentials, Profile
 from zkui.demo import sample
 from zkui.demo.activity import PINS, Activity
-from zkui.demo.running import running_demo
+from zkui.demo.running import demo_pins, running_demo
 from zkui.demo.server import Server
 from zkui.znodes import paths
 
@@ -79,6 +80,7 @@ def test_distinct_sessions_contend_for_the_lock(fresh):
     assert fresh.children(sample.LOCK) == []
 
 
+@pytest.mark.since("3.6")
 def test_something_happens_under_every_pin_and_nothing_piles_up(fresh):
     events = []
     fresh.listeners.append(events.append)
@@ -90,6 +92,12 @@ def test_something_happens_under_every_pin_and_nothing_piles_up(fresh):
             assert any(paths.is_within(event.path, pin) for event in events[:200])
         assert len(fresh.children(sample.LOCK)) in (2, 3)
         assert len(fresh.children("/services/orders")) in (3, 4)
+
+
+def test_the_demo_pins_only_what_its_server_can_watch(fresh):
+    for pin in demo_pins():
+        fresh.watch(pin, recursive=True)
+    assert list(fresh.persistent_watches) == list(PINS) * since("3.6")
 
 
 def test_activity_goes_on_when_the_user_deletes_its_nodes(fresh):

@@ -13,6 +13,8 @@ from zkui.demo.ensemble import Ensemble
 from zkui.ensemble import membership, quorum_change
 from zkui.errors import ZkuiError
 
+pytestmark = pytest.mark.since("3.5")
+
 
 @pytest.fixture(scope="module")
 def own():

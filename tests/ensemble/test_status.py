@@ -137,13 +137,14 @@ def test_other_releases(version, survives):
     def make_server(*arguments, classpath=classpath_of(version), **options):  # noqa: B008
         return Server(*arguments, classpath=classpath, **options)
 
-    with Ensemble(dynamic=version != "3.4", make_server=make_server) as ensemble:
+    with Ensemble(make_server=make_server) as ensemble:
         health = health_of(ensemble.profile)
     assert roles(health) == ["follower", "follower", "leader", "observer"]
     assert (health.verdict.level, health.verdict.survives) == (Level.HEALTHY, survives)
     assert all(m.vitals.version.startswith(version) and m.vitals.data_size for m in health.members)
 
 
+@pytest.mark.since("3.5")
 def test_tls_never_asks_the_plain_ports_of_the_configuration(certificates):
     def make_server(settings, java_options, files):
         server = TlsServer(certificates, False, java_options=java_options, files=files)
@@ -161,6 +162,7 @@ def test_tls_never_asks_the_plain_ports_of_the_configuration(certificates):
 
 
 @pytest.mark.parametrize("https", [False, True])
+@pytest.mark.since("3.5")
 def test_the_admin_server_stands_in_for_words(https, config_file, certificates):
     port = Port()
     # The manifest of Debian's zookeeper.jar leaves out what Jetty needs.

@@ -39,6 +39,7 @@ def test_watch_follows_one_node_through_its_life(request, which, root):
         assert process.wait(30) == 130
 
 
+@pytest.mark.since("3.6")
 def test_watch_shows_diffs_in_a_subtree(server, other, root):
     other.create(f"{root}/a/b", b"one\ntwo", makepath=True)
     with running(server, "watch", "-R", root, "--count", 3, *PATIENCE) as process:
@@ -54,6 +55,7 @@ def test_watch_shows_diffs_in_a_subtree(server, other, root):
         assert part in output
 
 
+@pytest.mark.since("3.6")
 def test_watch_says_when_it_was_cut_off_and_catches_up(relay, other, root):
     other.create(f"{root}/old")
     with running(relay, "watch", "-R", root, "--json", *PATIENCE) as process:

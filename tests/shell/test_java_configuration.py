@@ -48,12 +48,13 @@ def test_a_jaas_file_logs_in(tmp_path):
     env = {"CLIENT_JVMFLAGS": "-Xmx1g -Djava.security.auth.login.config=jaas.conf"}
     module = "org.apache.zookeeper.server.auth.DigestLoginModule required"
 
-    def whoami(password):
+    def own_acl(password):
         section = f'Client {{\n  {module}\n  username="ops"\n  password="{password}";\n}};\n'
         (tmp_path / "jaas.conf").write_text(section)
-        return run_zkui("shell", server.endpoint, "whoami", env=env, cwd=tmp_path)
+        script = "-c", "create /own x auth::cdrwa", "-c", "getAcl /own"
+        return run_zkui("shell", server.endpoint, *script, env=env, cwd=tmp_path)
 
     with sasl_server(digest_module({"ops": "sesame"})) as server:
-        assert "sasl: ops" in whoami("sesame").stdout
-        refused = whoami("not-sesame")
+        assert "'sasl,'ops" in own_acl("sesame").stdout
+        refused = own_acl("not-sesame")
     assert refused.returncode and not refused.stdout and "sesame" not in refused.stderr

@@ -63,6 +63,7 @@ def test_after_close_commands_fail(server):
     assert result.returncode == 1
 
 
+@pytest.mark.since("3.6")
 def test_ephemerals_under_a_chroot(server, root):
     lines = "create -e /apple", "create -e /pear", "getEphemerals /ap", "getEphemerals --json"
     by_prefix, everything = run_lines(server.address + root, *lines).stdout.splitlines()
@@ -78,14 +79,21 @@ def test_quotas_are_refused_under_a_chroot(server, other, root):
 
 def test_json(server, other, root):
     other.create(f"{root}/a", b"abc")
-    reads = f"getAllChildrenNumber {root}", f"listquota {root}", "whoami", "printwatches", "version"
-    lines = f"setquota -n 5 {root}", "addauth digest bob:pw", *reads, "config", f"delquota {root}"
+    reads = f"listquota {root}", "printwatches", "version"
+    lines = f"setquota -n 5 {root}", *reads, f"delquota {root}"
     result = run_lines(server.address, *lines, options=["--json"])
-    answers = [json.loads(line) for line in result.stdout.splitlines()]
-    count, quota, identities, printing, version, config = answers
-    assert count["descendants"] == 1
+    quota, printing, version = map(json.loads, result.stdout.splitlines())
     assert (quota["limits"]["count"], quota["usage"]) == (5, {"count": 2, "bytes": 3})
-    assert {"scheme": "digest", "user": "bob"} in identities
     assert printing == {"printwatches": True}
     assert run_zkui("--version").stdout == f"zkui {version['zkui']}\n"
+
+
+@pytest.mark.since("3.7")
+def test_json_of_the_newer_commands(server, other, root):
+    other.create(f"{root}/a")
+    lines = "addauth digest bob:pw", f"getAllChildrenNumber {root}", "whoami", "config"
+    result = run_lines(server.address, *lines, options=["--json"])
+    count, identities, config = map(json.loads, result.stdout.splitlines())
+    assert count["descendants"] == 1
+    assert {"scheme": "digest", "user": "bob"} in identities
     assert config["members"] == []

@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from tests.support.releases import since
 from tests.support.shells import conversation, events_in, run_lines
 from tests.support.waiting import eventually
 from zkui.shell.console import StandardStreams
@@ -29,6 +30,7 @@ def guest(client):
     shell.stop_watching()
 
 
+@pytest.mark.since("3.6")
 def test_an_event_comes_before_the_next_commands_output(server, root):
     lines, expected = [f"addWatch {root}"], []
     for number in range(50):
@@ -39,7 +41,16 @@ def test_an_event_comes_before_the_next_commands_output(server, root):
     assert events_in(run_lines(server.address, *lines).stdout) == expected
 
 
-def test_events_are_printed_while_a_script_waits(server, other, root):
+def test_an_event_is_printed_while_a_script_waits(server, other, root):
+    with conversation(server.address) as (say, hear):
+        say(f"ls -w {root}")
+        assert hear() == "[]"
+        other.create(f"{root}/a")
+        assert hear() == f"NodeChildrenChanged {root}"
+
+
+@pytest.mark.since("3.6")
+def test_persistent_events_are_printed_while_a_script_waits(server, other, root):
     with conversation(server.address) as (say, hear):
         say(f"ls -w {root}\naddWatch -m PERSISTENT {root}/a\nsync /")
         assert [hear(), hear()] == ["[]", "Sync is OK"]
@@ -50,7 +61,8 @@ def test_events_are_printed_while_a_script_waits(server, other, root):
 
 
 def test_a_new_session_has_no_watches(server, root):
-    lines = f"addWatch {root}", "connect", f"set {root} 1", f"get -w {root}", f"set {root} 2"
+    watch = f"addWatch {root}" if since("3.6") else f"stat -w {root}/a"
+    lines = watch, "connect", f"create {root}/a", f"set {root} 1", f"get -w {root}", f"set {root} 2"
     assert events_in(run_lines(server.address, *lines).stdout) == ["1", f"NodeDataChanged {root}"]
 
 
@@ -58,7 +70,8 @@ def test_only_this_shells_watches_are_printed(guest, client, other, root):
     run_line(guest, f"get -w {root}/a")  # It fails, and so sets none.
     run_line(guest, f"ls -w {root}")
     client.exists(f"{root}/a", watch=True)
-    client.watch(root, recursive=True)
+    if since("3.6"):
+        client.watch(root, recursive=True)
     guest.console.threads.clear()
     other.create(f"{root}/a")
     eventually(lambda: len(guest.console.lines) > 1)

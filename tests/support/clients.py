@@ -1,7 +1,10 @@
 """zkui clients with unusual profiles."""
 
+from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.profile import Credentials, Login, Profile, Secret
+from zkui.connections.requests import Mode
+from zkui.znodes import acl
 
 
 def client_of(*endpoints, login=None, key_password=None, **settings):
@@ -16,3 +19,11 @@ def client_of(*endpoints, login=None, key_password=None, **settings):
     client.events = []
     client.listeners.append(client.events.append)
     return client
+
+
+def logins_of(client, scheme):
+    """The users that the server takes the session for. It spells them out in an `auth` ACL."""
+    name = client.call(requests.create("/me", b"", acl.parse("auth::cdrwa"), Mode.SEQUENTIAL))
+    entries, _ = client.get_acl(f"/{name}")
+    client.call(requests.delete(f"/{name}", requests.ANY_VERSION))
+    return [entry.id.partition(":")[0] for entry in entries if entry.scheme == scheme]

@@ -15,10 +15,10 @@ def demo(
 ) -> None:
     """Start a throwaway local ZooKeeper with sample data, and browse it."""
     from zkui.app import browse
-    from zkui.demo import activity, sample
-    from zkui.demo.running import running_demo
+    from zkui.demo import sample
+    from zkui.demo.running import demo_pins, running_demo
 
     require_terminal("demo")
     print("Starting a throwaway ZooKeeper on loopback...", file=sys.stderr)
     with running_demo(ensemble=ensemble) as profile:
-        browse(profile, sample.RATE_LIMIT, pins=activity.PINS)
+        browse(profile, sample.RATE_LIMIT, pins=demo_pins())

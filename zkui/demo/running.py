@@ -3,12 +3,13 @@
 import contextlib
 from collections.abc import Iterator
 
-from zkui.connections import requests
+from zkui.connections import features, requests
 from zkui.connections.client import Client
 from zkui.connections.profile import Endpoint, Login, PasswordSource, Profile, Secret
 from zkui.demo import sample
-from zkui.demo.activity import Activity
+from zkui.demo.activity import PINS, Activity
 from zkui.demo.ensemble import Ensemble
+from zkui.demo.installation import find_classpath, release_of
 from zkui.demo.server import Server
 from zkui.ensemble.membership import CONFIG
 from zkui.znodes import acl
@@ -27,6 +28,11 @@ def running_demo(width: int = sample.WIDTH, *, ensemble: bool = False) -> Iterat
             yield anonymous._replace(digest=Login(sample.USER, password))
 
 
+def demo_pins() -> tuple[str, ...]:
+    """The subtrees to pin at the start, which takes ZooKeeper 3.6."""
+    return PINS if release_of(find_classpath()) >= (3, 6) else ()
+
+
 @contextlib.contextmanager
 def _standalone() -> Iterator[tuple[Endpoint, ...]]:
     with Server() as server:
@@ -40,5 +46,6 @@ def _ensemble() -> Iterator[tuple[Endpoint, ...]]:
             # The demo's user may reconfigure, yet is bound by the sample's ACLs.
             user = acl.digest_id(sample.USER, sample.PASSWORD)
             entries = acl.parse(f"world:anyone:r,digest:{user}:rw")
-            client.call(requests.set_acl(CONFIG, entries, requests.ANY_VERSION))
+            if client.supports(features.V3_5):
+                client.call(requests.set_acl(CONFIG, entries, requests.ANY_VERSION))
         yield ensemble.profile.hosts
