@@ -1,5 +1,6 @@
 """Reading small files, and replacing files whole or not at all."""
 
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,22 +9,37 @@ from typing import BinaryIO
 
 from zkui.errors import InputError, ZkuiError
 
+_CHUNK = 1 << 16
+
 
 def user_path(text: str) -> Path:
     """With ~ expanded. Path's own method raises on an unknown user; this leaves a missing file."""
+    check_file_name(Path(text))
     return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
 def read_limited(path: Path, limit: int) -> bytes:
     """The content of a file of at most `limit` bytes."""
+    content = io.BytesIO()
     try:
-        with path.open("rb") as file:
-            content = file.read(limit + 1)
+        with check_file_name(path).open("rb") as file:
+            # A pipe has no size, and one read of `limit` bytes would reserve them all.
+            size = os.fstat(file.fileno()).st_size
+            while size <= limit and (chunk := file.read(_CHUNK)):
+                content.write(chunk)
+                size = max(size, content.tell())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(content) > limit:
+    if size > limit:
         raise InputError(f"{path} is larger than the limit of {limit:,} bytes.")
-    return content
+    return content.getvalue()
+
+
+def check_file_name(path: Path) -> Path:
+    """Python raises ValueError for this, where every other bad name gives an OSError."""
+    if "\0" in str(path):
+        raise InputError("A file's name cannot hold a null character.")
+    return path
 
 
 @contextmanager
@@ -33,7 +49,7 @@ def atomic_write(path: Path, mode: int = 0o600) -> Iterator[BinaryIO]:
     A symlink is followed. A device or a pipe, such as /dev/null, is written to directly.
     """
     try:
-        if path.exists() and not path.is_file():
+        if check_file_name(path).exists() and not path.is_file():
             with path.open("wb") as stream:
                 yield stream
         else:

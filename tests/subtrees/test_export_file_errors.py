@@ -13,7 +13,7 @@ from zkui.subtrees.files import limits
 from zkui.subtrees.files.reader import read_snapshot
 from zkui.subtrees.job import Job
 
-EXPORT = (Path(__file__).parent.parent / "fixtures" / "export-v1.yaml").read_bytes()
+EXPORT = (Path(__file__).parent.parent / "fixtures/formats/export-v1.yaml").read_bytes()
 
 
 @pytest.fixture
@@ -54,7 +54,6 @@ def export_with(entry):
         ("/b: {data: x, acl: 'world:anyone:r'}", "must be a list"),
         ("/b: {data: x, acl: ['world:anyone:rx']}", "unknown permission"),
         ("/b: {data: x, acl: ['world:all:r']}", "only id"),
-        ("/b: {data: x, acl: ['digest:ops:hunter2:r']}", "not a password"),
         ("/b: !!python/name:os.system hunter2", "unknown tag"),
         ("/b: !!binary hunter2!", "base64"),
         ("/b: *hunter2", "alias"),

@@ -17,7 +17,7 @@ from zkui.znodes import units
 from zkui.znodes.acl import Acl
 from zkui.znodes.codecs import Decoded, decode
 from zkui.znodes.codecs.registry import MOST_INFLATED_TO_COMPARE
-from zkui.znodes.printable import printable
+from zkui.znodes.printable import escaped, printable
 from zkui.znodes.values import as_text
 
 _CONTEXT_LINES = 2
@@ -98,12 +98,12 @@ def lines(change: Change) -> Iterator[Line]:
         yield from _whole(ink, _decode(data))
         # Most nodes are open to all, and saying so of each would bury those that are not.
         if (acl := change.acl if created else change.old_acl) != acls.OPEN:
-            yield from (_line(ink, f"(ACL {printable(str(entry))})") for entry in acl or ())
+            yield from (_line(ink, f"(ACL {printable(entry.shown)})") for entry in acl or ())
 
 
 def value_diff(old: bytes | None, new: bytes | None) -> Iterator[Line]:
     was, now = _decode(old), _decode(new)
-    before, after = was.text, now.text
+    before, after = was.rough_text, now.rough_text
     if not before or not after:
         yield from _whole(Ink.OLD, was)
         yield from _whole(Ink.NEW, now)
@@ -132,7 +132,7 @@ def as_json(change: Change) -> dict[str, object]:
         entry["data"] = _json_data(change.data)
     for key, acl in ("old_acl", change.old_acl), ("acl", change.acl):
         if acl is not None:
-            entry[key] = list(map(str, acl))
+            entry[key] = [each.shown for each in acl]
     if change.action is Action.ADVANCE:
         entry["by"] = change.number
     return entry
@@ -166,7 +166,7 @@ def _fingerprint(value: Decoded) -> str:
 def _whole(ink: Ink, value: Decoded) -> Iterator[Line]:
     if not value.stored:
         yield _line(ink, "(null)" if value.stored is None else "(empty)")
-    elif not (text := value.text):
+    elif not (text := value.rough_text):
         yield _line(ink, _fingerprint(value))
         if value.problem:
             yield _line(Ink.QUIET, f"({value.problem})")
@@ -181,11 +181,11 @@ def _acl_lines(old: Acl | None, new: Acl | None) -> Iterator[Line]:
     reordered = before == after
     for entry in before:
         yield _line(
-            Ink.QUIET if entry in after and not reordered else Ink.OLD, _visible(str(entry))
+            Ink.QUIET if entry in after and not reordered else Ink.OLD, _visible(entry.shown)
         )
     for entry in after:
         if entry not in before or reordered:
-            yield _line(Ink.NEW, _visible(str(entry)))
+            yield _line(Ink.NEW, _visible(entry.shown))
 
 
 def _text_diff(old: Sequence[str], new: Sequence[str]) -> Iterator[Line]:
@@ -236,5 +236,5 @@ def _visible(text: str) -> str:
     kept = text.rstrip(" ")
     dots = "·" * (len(text) - len(kept))
     if not kept.isprintable():
-        kept = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in kept)
+        kept = "".join(c if c.isprintable() else escaped(c) for c in kept)
     return kept + dots

@@ -225,6 +225,8 @@ def _checked_acl(change: Change) -> Acl:
         return _check_writable(change.acl)
     except AclError as error:
         hint = " --acl chooses another." if not change.acl or acls.is_masked(change.acl) else ""
+        if any(entry.holds_password for entry in change.acl or ()):
+            hint = " In an import, a copy or an undo, --acl chooses another."
         raise AclError(f"Cannot write {printable(change.path)}. {error}{hint}") from None
 
 

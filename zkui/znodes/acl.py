@@ -33,6 +33,18 @@ class AclEntry(NamedTuple):
         """Whether the server hid the digest, as it does from readers without ADMIN."""
         return self.scheme == "digest" and self.id.endswith(":x")
 
+    @property
+    def holds_password(self) -> bool:
+        """Whether a password stands where its hash belongs. The server takes it, to no effect."""
+        is_digest = self.scheme.lower() == "digest"
+        return is_digest and not self.is_masked and not _DIGEST_ID.fullmatch(self.id)
+
+    @property
+    def shown(self) -> str:
+        """Its spelling, without such a password."""
+        user = self.id.partition(":")[0] if ":" in self.id else ""
+        return str(self._replace(id=f"{user}:********") if self.holds_password else self)
+
     def __str__(self) -> str:
         return f"{self.scheme}:{self.id}:{self.letters}"
 
@@ -52,6 +64,8 @@ def parse_entry(text: str) -> AclEntry:
         raise AclError(
             f"The {scheme} ACL entry has an unknown permission; the letters are c, d, r, w and a."
         )
+    if scheme.lower() == "auth":
+        identity = ""  # The server ignores it, and tutorials put user:password there.
     return AclEntry(scheme, identity, sum(LETTERS[letter] for letter in set(letters)))
 
 
@@ -69,8 +83,10 @@ def is_masked(acl: Acl) -> bool:
 
 
 def or_fallback(acl: Acl | None, fallback: Acl | None) -> Acl | None:
-    """The fallback, if there is one, in the place of an ACL that is masked or absent."""
-    return fallback if fallback and (acl is None or is_masked(acl)) else acl
+    """The fallback, if there is one, in the place of an ACL that is absent or cannot be set."""
+    if fallback and (acl is None or any(e.is_masked or e.holds_password for e in acl)):
+        return fallback
+    return acl
 
 
 def same(a: Acl, b: Acl) -> bool:
@@ -104,7 +120,7 @@ def check_writable(acl: Acl) -> Acl:
                 f"The digest of {user} is masked (digest:{user}:x), because it was read without "
                 "ADMIN permission. Applying it would lock that user out."
             )
-        if entry.scheme == "digest" and not _DIGEST_ID.fullmatch(entry.id):
+        if entry.holds_password:
             raise AclError(
                 "A digest ACL needs user:hash, not a password, or nobody can use it. "
                 "The shell's `digest` command gives the hash."

@@ -25,7 +25,7 @@ def describe(old: bytes | None, new: bytes | None) -> str:
     recoded = f"{was.label or 'plain'} → {now.label or 'plain'}" * (was.label != now.label)
     if was.content == now.content:
         return f"same content, {recoded or 'encoded differently'}"
-    if (before := was.text) and (after := now.text):
+    if (before := was.rough_text) and (after := now.rough_text):
         change = _changed_fields(before, after) or _first_changed_line(before, after)
         return f"{change} ({recoded})" if recoded else change
     return f"{_preview(was, _EXCERPT)} → {_preview(now, _EXCERPT)}"
@@ -34,7 +34,7 @@ def describe(old: bytes | None, new: bytes | None) -> str:
 def _preview(value: Decoded, length: int) -> str:
     if not value.stored:
         return "null" if value.stored is None else "empty"
-    if (text := value.text) is None:
+    if (text := value.rough_text) is None:
         return f"{value.label or 'binary'}, {units.size(len(value.stored))}"
     return f"{value.label}: {_cut(text, length) or 'empty'}" if value.label else _cut(text, length)
 

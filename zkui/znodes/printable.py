@@ -11,8 +11,15 @@ _UNSAFE_IN_LINE = re.compile(f"[{_UNSAFE}\t\n]")
 _UNSAFE_IN_TEXT = re.compile(f"[{_UNSAFE}]")
 
 
+def escaped(character: str) -> str:
+    """A byte that was not UTF-8 is spelt as that byte, not as the surrogate that stands for it."""
+    if "\udc80" <= character <= "\udcff":
+        return f"\\x{ord(character) & 0xFF:x}"
+    return character.encode("unicode_escape").decode("ascii")
+
+
 def _escape(match: re.Match[str]) -> str:
-    return match[0].encode("unicode_escape").decode("ascii")
+    return escaped(match[0])
 
 
 def printable(text: str) -> str:

@@ -40,6 +40,13 @@ def as_text(data: bytes) -> str | None:
     return None if _BINARY.search(text) else text
 
 
+def as_rough_text(data: bytes) -> str | None:
+    """Text in any charset that extends ASCII, such as GBK. Its other bytes become surrogates."""
+    text = data.decode(errors="surrogateescape")
+    # No text in GBK or its like holds FF, and most binary data that has no controls does.
+    return None if _BINARY.search(text) or "\udcff" in text else text
+
+
 def present(data: bytes | None, form: Form = Form.PRETTY) -> Presented:
     if not data:
         return Presented("null" if data is None else "empty")

@@ -18,7 +18,7 @@ from zkui.subtrees.files.tree import Tree
 from zkui.subtrees.nodes import Node, Presence
 from zkui.subtrees.scope import Scope
 from zkui.subtrees.snapshot import Snapshot
-from zkui.znodes.acl import Acl, AclError, check_writable, parse_entry
+from zkui.znodes.acl import Acl, AclError, parse_entry
 
 VERSION = 1
 
@@ -205,10 +205,12 @@ class _Export:
 
 
 def check_acl(acl: Acl) -> Acl:
-    """Masked entries pass: the file can still be compared, or imported with another ACL."""
-    unmasked = tuple(entry for entry in acl if not entry.is_masked)
-    if unmasked or not acl:
-        check_writable(unmasked)
+    """All that a server can hold passes, masked digests and passwords in their place included.
+
+    The file can then still be compared, or imported with another ACL.
+    """
+    if not acl:
+        raise AclError("An ACL needs at least one entry.")
     if any(entry.scheme == "world" and entry.id != "anyone" for entry in acl):
         raise AclError("The only id of the world scheme is anyone. Give each entry its own quotes.")
     return acl

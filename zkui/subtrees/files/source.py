@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from zkui.errors import InputError
+from zkui.files import check_file_name
 from zkui.subtrees.files import limits
 from zkui.subtrees.job import Job
 from zkui.yaml_files import error_at
@@ -78,7 +79,7 @@ class Source:
 def open_source(file: Path | None, job: Job) -> Iterator[Source]:
     name = printable(str(file)) if file else "stdin"
     try:
-        with file.open("rb") if file else nullcontext(sys.stdin.buffer) as stream:
+        with check_file_name(file).open("rb") if file else nullcontext(sys.stdin.buffer) as stream:
             yield Source(name, stream, job)
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror or error}.") from None

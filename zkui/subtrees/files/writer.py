@@ -14,6 +14,7 @@ from yaml import Event, ScalarEvent
 
 from zkui.errors import InputError
 from zkui.files import atomic_write
+from zkui.subtrees.files import limits
 from zkui.subtrees.files.document import BINARY_TAG
 from zkui.subtrees.files.export import VERSION
 from zkui.subtrees.nodes import Node, Presence
@@ -28,6 +29,8 @@ _STAYS_TEXT = re.compile(r"/|(?!(?i:y|n|yes|no|on|off|true|false|null|nan|inf)\Z
 _DISPUTED_BREAK = re.compile("[\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _BASE64_LINE_BYTES = 57
+_BUFFERED = 1 << 16
+"""The emitter and the parser each count a value only to the size of their buffers."""
 
 _BEGIN_MAPPING = yaml.MappingStartEvent(None, None, True, flow_style=False)
 _END_MAPPING = yaml.MappingEndEvent()
@@ -76,10 +79,15 @@ def write_export(
         reason = "ephemeral. Add --ephemeral" if summary.ephemerals_left_out else "excluded"
         raise InputError(f"There is nothing to export: {printable(root)} is {reason}.")
 
-    emit = yaml.CBaseDumper(stream, allow_unicode=True, width=-1, encoding="utf-8").emit
+    output = _Measured(stream)
+    emit = yaml.CBaseDumper(output, allow_unicode=True, width=-1, encoding="utf-8").emit
     for event in _opening(root, first.acl, scope):
         emit(event)
-    for node in itertools.chain([first], kept):
+    most_nodes = min(limits.MAX_NODES, limits.MAX_BYTES // len(root))
+    for count, node in enumerate(itertools.chain([first], kept)):
+        if count == most_nodes:
+            raise _too_large(f"hold more than {most_nodes:,} nodes")
+        output.of_node = 0
         emit(_text(paths.relative(node.path, root)))
         if node.presence is Presence.PERSISTENT and node.acl == first.acl and not node.sequence:
             emit(_data(node.data))
@@ -89,6 +97,30 @@ def write_export(
     for event in _closing():
         emit(event)
     return summary
+
+
+class _Measured:
+    """Holds the file to the reader's limits: a backup that cannot be read is worse than none."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream, self._size = stream, 0
+        self.of_node = 0
+
+    def write(self, chunk: bytes) -> None:
+        self._size += len(chunk)
+        self.of_node += len(chunk)
+        if self._size > limits.MAX_BYTES:
+            raise _too_large(f"be larger than {limits.MAX_BYTES:,} bytes")
+        if self.of_node > limits.MAX_SCALAR_BYTES - _BUFFERED:
+            raise _too_large(f"hold a value of {limits.MAX_SCALAR_BYTES:,} bytes or so")
+        self._stream.write(chunk)
+
+
+def _too_large(fault: str) -> InputError:
+    return InputError(
+        f"The export would {fault}, which is past the limit of what zkui can import. "
+        "Export its subtrees to separate files, or leave some out with --exclude."
+    )
 
 
 def _kept(nodes: Iterable[Node], summary: ExportSummary, ephemeral: bool) -> Iterator[Node]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from zkui.errors import InputError
 from zkui.znodes.codecs.layer import Layer
-from zkui.znodes.values import as_text
+from zkui.znodes.values import as_rough_text, as_text
 
 
 class Decoded(NamedTuple):
@@ -23,6 +23,11 @@ class Decoded(NamedTuple):
     def text(self) -> str | None:
         """None if the content is null or binary, or could not be decoded."""
         return None if self.problem or self.content is None else as_text(self.content)
+
+    @property
+    def rough_text(self) -> str | None:
+        """For comparing, where text in a charset that nobody has named is still lines."""
+        return None if self.problem or self.content is None else as_rough_text(self.content)
 
     @property
     def label(self) -> str:
