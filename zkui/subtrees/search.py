@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from zkui.errors import InputError
 from zkui.subtrees.nodes import Node, Presence
-from zkui.znodes.codecs import searchable_text
+from zkui.znodes.codecs import decode, searchable_text
+from zkui.znodes.codecs.charsets import check as check_charset
 from zkui.znodes.printable import printable
 from zkui.znodes.url_names import readable_name
 
@@ -33,7 +34,11 @@ class Hit(NamedTuple):
 
 
 class Pattern:
-    def __init__(self, text: str, *, is_regex: bool, any_case: bool) -> None:
+    def __init__(
+        self, text: str, *, is_regex: bool, any_case: bool, charsets: Iterable[str] = ()
+    ) -> None:
+        """Values are searched as UTF-8, and then in each of the `charsets` that they fit."""
+        self._charsets = [check_charset(name) for name in charsets]
         flags = re.MULTILINE | re.IGNORECASE * any_case
         self._search: Callable[[str], Any] = (
             _bounded_search(text, flags) if is_regex else re.compile(re.escape(text), flags).search
@@ -46,7 +51,13 @@ class Pattern:
         return self._first(shown, node) or (None if shown is name else self._first(name, node))
 
     def in_value(self, node: Node) -> Excerpt | None:
-        return None if node.data is None else self._first(searchable_text(node.data), node)
+        if node.data is None:
+            return None
+        found = self._first(searchable_text(node.data), node)
+        for charset in self._charsets:
+            if not found and (text := decode(node.data, charset).text):
+                found = self._first(text, node)
+        return found
 
     def _first(self, text: str, node: Node) -> Excerpt | None:
         try:

@@ -89,6 +89,7 @@ def find(shell: Shell, arguments: Arguments) -> None:
     "List the nodes whose data matches a regular expression",
     Flag("-i", "in any letter case"),
     Flag("-F", "the pattern is plain text"),
+    Flag("--charset", "also read the values in this charset", "NAME"),
     *WALK_FLAGS,
     JSON,
     Parameter("pattern"),
@@ -97,7 +98,10 @@ def find(shell: Shell, arguments: Arguments) -> None:
 def grep(shell: Shell, arguments: Arguments) -> None:
     try:
         pattern = Pattern(
-            arguments.words[0], is_regex=not arguments.has("-F"), any_case=arguments.has("-i")
+            arguments.words[0],
+            is_regex=not arguments.has("-F"),
+            any_case=arguments.has("-i"),
+            charsets=arguments.flags.get("--charset", ()),
         )
     except BadPattern as error:
         raise UsageError(f"{error} -F searches for plain text.") from None
