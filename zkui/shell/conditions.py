@@ -43,7 +43,7 @@ def conditions_of(arguments: Arguments) -> Conditions:
     found.on_path.extend(map(_named, flags.get("--name", ())))
     for kind in flags.get("--type", ()):
         if kind == "sequential":
-            found.on_path.append(lambda node: paths.sequence(paths.name(node.path)) is not None)
+            found.on_path.append(lambda node: paths.looks_sequential(paths.name(node.path)))
         elif kind == "leaf":
             found.on_stat.append(lambda stat: not stat.num_children)
         elif kind == "ephemeral":

@@ -164,7 +164,7 @@ class TreeView(CursorLines):
             (state.just_changed, CHANGED, "notice"),
             (holds, "holder" if words else HOLDER, "good"),
             (stat and stat.is_ephemeral, "ephemeral" if words else EPHEMERAL, "accent"),
-            (paths.sequence(name) is not None, SEQUENTIAL, "muted"),
+            (paths.looks_sequential(name), SEQUENTIAL, "muted"),
             (denied, "unreadable" if words else UNREADABLE, "bad"),
             (state.watched and state.pins, PINNED * state.pins, "good"),
             (state.watched and not state.pins, WATCHED, "muted"),

@@ -18,6 +18,12 @@ _BAD_SEGMENT = re.compile(r"/\.{0,2}(?:/|\Z)")
 _SEQUENCE = re.compile(r"(?:[0-9]{10}|-0[0-9]{8})\Z")
 # Past 2³¹ the counter turns negative. Only a doubled dash tells its sign from a separator.
 _NEGATIVE_SEQUENCE = re.compile(r"(?<=[-_])-[0-9]{9,10}\Z")
+_SURELY_A_COUNTER = 1_000_000
+# Seconds since 1970 (2008 on), with or without fractions, or a date as 2024013123[59[59[999]]].
+_TIMESTAMP = re.compile(
+    r"(?<![0-9])(?:(?:1[2-9]|2[01])[0-9]{8}(?:[0-9]{3}){0,3}"
+    r"|20[0-9]{2}(?:0[1-9]|1[0-2])[0-3][0-9][0-2][0-9](?:[0-5][0-9]){1,2}(?:[0-9]{3})?)\Z"
+)
 
 
 class PathError(InputError):
@@ -83,6 +89,12 @@ def under(top: str, path: str) -> str:
 def relative(path: str, top: str) -> str:
     """The inverse of `under`, for a path within `top`."""
     return path if top == ROOT else path[len(top) :] or ROOT
+
+
+def looks_sequential(name: str) -> bool:
+    """The server does not record it. Far more names end in a time than counters pass a billion."""
+    number = sequence(name)
+    return number is not None and (number < _SURELY_A_COUNTER or not _TIMESTAMP.search(name))
 
 
 def sequence(name: str) -> int | None:
