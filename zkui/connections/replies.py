@@ -1,6 +1,7 @@
 """Reads the server's replies. Each reader takes a whole reply, header included."""
 
 import functools
+import struct
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
@@ -14,6 +15,7 @@ from kazoo.protocol.serialization import (
     stat_struct,
 )
 
+from zkui.errors import ZkuiError
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl, AclEntry
 from zkui.znodes.stat import Stat
@@ -32,6 +34,8 @@ _PART_HEADER_SIZE: int = multiheader_struct.size
 _FAILED_PART = -1
 _CREATE, _SET_DATA, _CREATE_WITH_STAT = 1, 5, (15, 19, 21)
 _ROLLED_BACK = (0, -2)
+# Each reader catches these itself: a decorator would cost a call for every node of a walk.
+_MALFORMED = (struct.error, UnicodeDecodeError, IndexError)
 
 
 class PartFailed(Exception):
@@ -39,6 +43,14 @@ class PartFailed(Exception):
 
     def __init__(self, position: int, code: int) -> None:
         self.position, self.code = position, code
+
+
+class BadReply(ZkuiError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The server's reply does not follow ZooKeeper's protocol. If this was a write, it "
+            "may have happened. Is a proxy in between?"
+        )
 
 
 class Identity(NamedTuple):
@@ -55,17 +67,26 @@ def nothing(_: bytes) -> None:
 
 
 def number(reply: bytes) -> int:
-    return int(_read_int(reply, BODY)[0])
+    try:
+        return int(_read_int(reply, BODY)[0])
+    except _MALFORMED:
+        raise BadReply from None
 
 
 def stat(reply: bytes) -> Stat:
     """The stat that ends a reply."""
-    return tuple.__new__(Stat, _read_stat(reply, len(reply) - _STAT_SIZE))
+    try:
+        return tuple.__new__(Stat, _read_stat(reply, len(reply) - _STAT_SIZE))
+    except _MALFORMED:
+        raise BadReply from None
 
 
 def value_at(reply: bytes, offset: int) -> tuple[Value, int]:
-    data, offset = read_buffer(reply, offset)
-    return (data, tuple.__new__(Stat, _read_stat(reply, offset))), offset + _STAT_SIZE
+    try:
+        data, offset = read_buffer(reply, offset)
+        return (data, tuple.__new__(Stat, _read_stat(reply, offset))), offset + _STAT_SIZE
+    except _MALFORMED:
+        raise BadReply from None
 
 
 def value(reply: bytes) -> Value:
@@ -73,14 +94,19 @@ def value(reply: bytes) -> Value:
 
 
 def names_at(reply: bytes, offset: int) -> tuple[list[str], int]:
-    found: list[str] = []
-    count = _read_int(reply, offset)[0]
-    offset += 4
-    for _ in range(count):
-        start = offset + 4
-        offset = start + _read_int(reply, offset)[0]
-        found.append(reply[start:offset].decode())
-    return found, offset
+    try:
+        found: list[str] = []
+        count = _read_int(reply, offset)[0]
+        offset, size = offset + 4, len(reply)
+        for _ in range(count):
+            start = offset + 4
+            offset = start + _read_int(reply, offset)[0]
+            if not start <= offset <= size:
+                raise BadReply
+            found.append(reply[start:offset].decode())
+        return found, offset
+    except _MALFORMED:
+        raise BadReply from None
 
 
 def names(reply: bytes) -> list[str]:
@@ -98,64 +124,79 @@ def acl_and_stat(reply: bytes) -> tuple[Acl, Stat]:
 @functools.lru_cache(maxsize=1024)
 def _acl(encoded: bytes) -> Acl:
     """Cached, since a tree of any size has few distinct ACLs."""
-    entries, offset = [], 4
-    for _ in range(_read_int(encoded)[0]):
-        entry, offset = read_acl(encoded, offset)
-        entries.append(AclEntry(entry.id.scheme, entry.id.id or "", entry.perms))
-    return tuple(entries)
+    try:
+        entries, offset = [], 4
+        for _ in range(_read_int(encoded)[0]):
+            entry, offset = read_acl(encoded, offset)
+            entries.append(AclEntry(entry.id.scheme or "", entry.id.id or "", entry.perms))
+        return tuple(entries)
+    except _MALFORMED:
+        raise BadReply from None
 
 
 def created_name(reply: bytes) -> str:
     """The new node's name. Only a sequential node's is news, and a name has no chroot in it."""
-    return paths.name(read_string(reply, BODY)[0])
+    try:
+        return paths.name(read_string(reply, BODY)[0] or "")
+    except _MALFORMED:
+        raise BadReply from None
 
 
 def identities(reply: bytes) -> list[Identity]:
-    found, offset = [], BODY + 4
-    for _ in range(number(reply)):
-        scheme, offset = read_string(reply, offset)
-        user, offset = read_string(reply, offset)
-        found.append(Identity(scheme, user or ""))
-    return found
+    try:
+        found, offset = [], BODY + 4
+        for _ in range(number(reply)):
+            scheme, offset = read_string(reply, offset)
+            user, offset = read_string(reply, offset)
+            found.append(Identity(scheme or "", user or ""))
+        return found
+    except _MALFORMED:
+        raise BadReply from None
 
 
 def multi(reply: bytes) -> list[str | Stat | None]:
     """For each operation: a create's name, a set's stat, or None."""
-    results: list[str | Stat | None] = []
-    offset = BODY
-    while True:
-        kind, done, _ = multiheader_struct.unpack_from(reply, offset)
-        offset += _PART_HEADER_SIZE
-        if done:
-            return results
-        result: str | Stat | None = None
-        if kind == _FAILED_PART:
-            code = _read_int(reply, offset)[0]
-            if code not in _ROLLED_BACK:
-                raise PartFailed(len(results), code)
-            offset += 4
-        elif kind == _SET_DATA:
-            result = Stat._make(_read_stat(reply, offset))
-            offset += _STAT_SIZE
-        elif kind == _CREATE or kind in _CREATE_WITH_STAT:
-            path, offset = read_string(reply, offset)
-            result = paths.name(path)
-            offset += 0 if kind == _CREATE else _STAT_SIZE
-        results.append(result)
+    try:
+        results: list[str | Stat | None] = []
+        offset = BODY
+        while True:
+            kind, done, _ = multiheader_struct.unpack_from(reply, offset)
+            offset += _PART_HEADER_SIZE
+            if done:
+                return results
+            result: str | Stat | None = None
+            if kind == _FAILED_PART:
+                code = _read_int(reply, offset)[0]
+                if code not in _ROLLED_BACK:
+                    raise PartFailed(len(results), code)
+                offset += 4
+            elif kind == _SET_DATA:
+                result = Stat._make(_read_stat(reply, offset))
+                offset += _STAT_SIZE
+            elif kind == _CREATE or kind in _CREATE_WITH_STAT:
+                path, offset = read_string(reply, offset)
+                result = paths.name(path or "")
+                offset += 0 if kind == _CREATE else _STAT_SIZE
+            results.append(result)
+    except _MALFORMED:
+        raise BadReply from None
 
 
 def multi_read(
     reply: bytes, count: int, read_at: Callable[[bytes, int], tuple[T, int]]
 ) -> list[T | int]:
     """For each read: its result, or its error code."""
-    results: list[T | int] = []
-    offset = BODY
-    for _ in range(count):
-        start = offset + _PART_HEADER_SIZE
-        if reply[offset] == 0xFF:
-            results.append(_read_int(reply, start)[0])
-            offset = start + 4
-        else:
-            result, offset = read_at(reply, start)
-            results.append(result)
-    return results
+    try:
+        results: list[T | int] = []
+        offset = BODY
+        for _ in range(count):
+            start = offset + _PART_HEADER_SIZE
+            if reply[offset] == 0xFF:
+                results.append(_read_int(reply, start)[0])
+                offset = start + 4
+            else:
+                result, offset = read_at(reply, start)
+                results.append(result)
+        return results
+    except _MALFORMED:
+        raise BadReply from None
