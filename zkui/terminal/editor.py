@@ -28,8 +28,11 @@ class Draft:
         try:
             # The name is never the node's: editors act on names such as +command and %.
             self.path = Path(tempfile.mkdtemp(prefix="zkui-edit-")) / f"value.{_suffix(data)}"
-            self.path.touch(0o600)
-            self.path.write_bytes(data or b"")
+            with contextlib.ExitStack() as failed:
+                failed.callback(self.discard)
+                self.path.touch(0o600)
+                self.path.write_bytes(data or b"")
+                failed.pop_all()
         except OSError as error:
             raise ZkuiError(f"Cannot write a file to edit: {error.strerror}.") from None
 

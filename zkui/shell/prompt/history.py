@@ -2,13 +2,14 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterable
 
 from platformdirs import user_state_path
 from prompt_toolkit.history import History
 
 from zkui.errors import ZkuiError
-from zkui.files import atomic_write
+from zkui.files import atomic_write, turn_in
 from zkui.shell import roles, runner, words
 from zkui.shell.context import Shell
 from zkui.shell.grammar import Kind
@@ -28,7 +29,7 @@ class PrivateHistory(History):
 
     def load_history_strings(self) -> Iterable[str]:
         with contextlib.suppress(OSError):
-            return [line for line in self._tail(LARGEST_FILE)[::-1] if printable(line) == line]
+            return self._tail(LARGEST_FILE)[::-1] if self._file.is_file() else []
         return []
 
     def append_string(self, string: str) -> None:
@@ -67,19 +68,28 @@ class PrivateHistory(History):
 
     def _save(self, line: str) -> None:
         """Appended, so that shells that run side by side keep each other's lines."""
-        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        descriptor = os.open(self._file, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-        with os.fdopen(descriptor, "ab") as stream:
-            if self._file.is_file():  # People turn a history off with a link to /dev/null.
+        # People turn a history off with a link to /dev/null.
+        if self._file.exists() and not self._file.is_file():
+            return
+        with turn_in(self._file.parent):
+            descriptor = os.open(self._file, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
+            with os.fdopen(descriptor, "ab+", buffering=0) as stream:
                 os.fchmod(descriptor, 0o600)
-            stream.write(f"{line}\n".encode())
-        if self._file.stat().st_size > LARGEST_FILE:
-            kept = self._tail(LARGEST_FILE // 2)
-            with atomic_write(self._file) as trimmed:
-                trimmed.write("".join(f"{line}\n" for line in kept).encode())
+                size = stream.seek(0, os.SEEK_END)
+                is_ended = not size or os.pread(descriptor, 1, size - 1) == b"\n"
+                addition = b"\n" * (not is_ended) + f"{line}\n".encode()
+                # On a full disk, half of `deleteall /app/old` would be recalled as a command.
+                if stream.write(addition) < len(addition):
+                    stream.truncate(size)
+            if size + len(addition) > LARGEST_FILE:
+                kept = self._tail(LARGEST_FILE // 2)
+                with atomic_write(self._file) as trimmed:
+                    trimmed.write("".join(f"{line}\n" for line in kept).encode())
 
     def _tail(self, size: int) -> list[str]:
+        """A line that is not printable UTF-8 is left out, not recalled as another command."""
         with self._file.open("rb") as stream:
             start = stream.seek(max(self._file.stat().st_size - size, 0))
-            lines = stream.read(size).decode("utf-8-sig", errors="replace").splitlines()
-        return [line for line in lines[bool(start) :] if line.strip()]
+            text = stream.read(size).decode("utf-8-sig", errors="surrogateescape")
+        lines = re.split("[\r\n]", text)[bool(start) :]
+        return [line for line in lines if line.strip() and printable(line) == line]
