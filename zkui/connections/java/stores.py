@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -17,12 +17,13 @@ from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs12
 
 from zkui.connections.errors import ConnectError, Stage
+from zkui.connections.java import jks
 from zkui.connections.profile import Credentials, PasswordSource, Secret, Tls
 from zkui.files import read_limited
 
 MAX_BYTES = 16 * 1024 * 1024
 
-_JKS_MAGIC = b"\xfe\xed\xfe\xed"
+_JCEKS_MAGIC = b"\xce\xce\xce\xce"
 # The object identifier of an encrypted key in PKCS12. The library shows only the first key.
 _KEY_BAG = bytes.fromhex("060b2a864886f70d010c0a0102")
 
@@ -83,10 +84,9 @@ def is_pem(file: Path) -> bool:
 def trusted_certificates(file: Path, password: str | None) -> bytes:
     """In DER. As in Java, a key's own certificate is trusted, and the rest of its chain is not."""
     content = read_limited(file, MAX_BYTES)
-    if content.startswith(_JKS_MAGIC):
+    if content.startswith(jks.MAGIC):
         store = _open_jks(file, content, password)
-        found = [entry.cert for entry in store.certs.values()]
-        found += [der for key in store.private_keys.values() for _, der in key.cert_chain[:1]]
+        found = store.certificates + [der for key in store.keys for der in key.chain[:1]]
     else:
         bundle = _open_pkcs12(file, content, password)
         entries = [bundle.cert] if bundle.cert else []
@@ -108,7 +108,7 @@ def read_identity(
 ) -> tuple[PrivateKeyTypes, list[bytes]]:
     """The store's one key, and its chain of certificates in DER."""
     content = read_limited(file, MAX_BYTES)
-    if content.startswith(_JKS_MAGIC):
+    if content.startswith(jks.MAGIC):
         return _jks_identity(file, content, password, key_password)
     bundle = _open_pkcs12(file, content, password)
     _expect_one_key(file, max(content.count(_KEY_BAG), bool(bundle.key)))
@@ -154,42 +154,38 @@ def _expect_one_key(file: Path, count: int) -> None:
 def _jks_identity(
     file: Path, content: bytes, password: str | None, key_password: str | None
 ) -> tuple[PrivateKeyTypes, list[bytes]]:
-    import jks
-    from pyasn1.codec.ber import decoder
-    from pyasn1_modules.rfc5208 import EncryptedPrivateKeyInfo
-
     if password is None:
         raise _locked(file, password)
-    keys = list(_open_jks(file, content, password).private_keys.values())
+    keys = _open_jks(file, content, password).keys
     _expect_one_key(file, len(keys))
     with _damage(file):
-        # The entry's own decrypt() fails where the algorithm has no parameters, as Java 17 writes.
-        sealed = decoder.decode(keys[0]._encrypted, EncryptedPrivateKeyInfo())[0]["encryptedData"]
         try:
-            pkcs8 = jks.sun_crypto.jks_pkey_decrypt(bytes(sealed), key_password or password)
-        except jks.BadHashCheckException:
+            pkcs8 = jks.unseal(keys[0], key_password or password)
+        except jks.WrongPassword:
             fault = "is wrong" if key_password else "differs from the store's"
             raise KeyLocked(
                 Stage.TLS, f"The password of the key in {file} {fault} (tls.key_password)."
             ) from None
-        key = serialization.load_der_private_key(pkcs8, None)
-    return key, [der for _, der in keys[0].cert_chain]
+        return serialization.load_der_private_key(pkcs8, None), keys[0].chain
 
 
-def _open_jks(file: Path, content: bytes, password: str | None) -> Any:
-    """Certificates are not encrypted: the password, if given, only checks the file's integrity."""
-    import jks
-
+def _open_jks(file: Path, content: bytes, password: str | None) -> jks.Store:
     with _damage(file):
         try:
-            return jks.KeyStore.loads(content, password, try_decrypt_keys=False)
-        except jks.KeystoreSignatureException:
+            return jks.read_store(content, password)
+        except jks.WrongPassword:
             raise _locked(file, password) from None
 
 
 def _open_pkcs12(
     file: Path, content: bytes, password: str | None
 ) -> pkcs12.PKCS12KeyAndCertificates:
+    if content.startswith(_JCEKS_MAGIC):
+        raise ConnectError(
+            Stage.TLS,
+            f"{file} is a JCEKS store, which zkui does not read. "
+            "Convert it with `keytool -importkeystore -deststoretype PKCS12`.",
+        )
     with _damage(file), warnings.catch_warnings(action="ignore"):  # Of BER, which Java may write.
         try:
             return pkcs12.load_pkcs12(content, password.encode() if password else None)
@@ -211,7 +207,7 @@ def _damage(file: Path) -> Iterator[None]:
         raise
     except UnsupportedAlgorithm:
         raise ConnectError(Stage.TLS, f"{file} uses an algorithm that zkui lacks.") from None
-    except Exception:  # noqa: BLE001 - the parsers of ASN.1 and of Java's objects share no error.
+    except Exception:  # noqa: BLE001 - cryptography's parsers share no error.
         raise ConnectError(
             Stage.TLS, f"{file} is not a PKCS12, JKS or PEM store, or it is damaged."
         ) from None
