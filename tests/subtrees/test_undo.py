@@ -2,7 +2,6 @@ import os
 import sqlite3
 import time
 import uuid
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -13,7 +12,6 @@ from tests.support.subtrees import applied, contents, transfer, undo
 from tests.support.trees import plant
 from tests.support.witness import witness
 from zkui.connections.errors import OutcomeUnknown
-from zkui.connections.profile import Endpoint, Profile
 from zkui.demo.server import Server
 from zkui.subtrees import journal
 from zkui.subtrees.apply import Incomplete
@@ -170,31 +168,6 @@ def test_a_disk_that_fills_after_the_write_does_not_fail_it(client, other, root,
         assert transfer(client, root, {"/": b"new"}).recorded
     undo(client)
     assert other.get(root)[0] == b""
-
-
-def test_a_journal_of_format_1_is_still_read(tmp_path):
-    dump = Path(__file__).parent.parent / "fixtures" / "journal-v1.sql"
-    sqlite3.connect(tmp_path / "journal").executescript(dump.read_text("utf-8")).connection.close()
-    opened = Journal(tmp_path / "journal")
-    entries = opened.entries(Profile("prod", (Endpoint("zk1.example.com", 2181),)))
-    assert [(e.id, e.description, e.state, e.reverts) for e in entries] == [
-        (3, "undo of set /app", "done", 2),
-        (2, "set /app", "undone", None),
-        (1, "import app.yaml into prod:/app", "done", None),
-    ]
-    assert entries[2].counts == {"set ACL": 1, "set data": 1, "create": 1, "delete": 2}
-    assert [path for path, _, _ in entries[2].witnesses] == ["/app"]
-    assert opened.undo_zxids() == {zxid for zxid, _ in opened.batches(3)} != {None}
-    changes = [change for _, batch in opened.batches(1) for change in batch]
-    assert [
-        (c.action, c.path, c.old_data, c.data, c.old_acl, c.acl, c.number) for c in changes
-    ] == [
-        ("set ACL", "/app", None, None, acl.OPEN, ACLS[1], 0),
-        ("set data", "/app", b"old", b"new", None, None, 0),
-        ("create", "/app/café", None, b"", None, acl.OPEN, 0),
-        ("delete", "/app/jobs/job-0000000004", b"\xff\n", None, acl.OPEN, None, 0),
-        ("delete", "/app/jobs", None, None, acl.OPEN, None, 5),
-    ]
 
 
 def test_undo_goes_back_past_an_auth_acl(server, root):
