@@ -15,6 +15,7 @@ from zkui.connections.four_letter import four_letter
 from zkui.connections.session import State
 from zkui.demo.server import Server
 from zkui.live.listing import WIDE, Arrangement, Order
+from zkui.live.tree import DELETED_BRANCHES_KEPT, DELETED_PINS_KEPT
 from zkui.znodes.stat import hex_id
 
 FEW = {"/a/x": b"1", "/a/y": b"2", "/b/z": b"3"}
@@ -213,3 +214,24 @@ def test_going_to_a_node_clears_only_the_filters_that_hide_it(tree, other, root)
     tree.arrange("/a", Arrangement(filter="y"))
     tree.reveal("/a/x")
     assert [tree.branches.arrangement(path).filter for path in ("/", "/a")] == ["a", ""]
+
+
+def test_only_the_latest_deleted_nodes_stay_open_and_pinned(tree, other, root):
+    names = [f"/n{number}" for number in range(DELETED_BRANCHES_KEPT + 30)]
+    plant(other, root, dict.fromkeys([*names, "/stays"], b""))
+    for path in (*names, "/stays"):
+        tree.expand(path)
+        tree.arrange(path, Arrangement(Order.REVERSED))
+        tree.pin_node(path, True)
+    eventually(lambda: tree.pinned_nodes <= tree.branches.listings.keys())
+    for path in names:
+        other.delete(root + path)
+    tree.expand("/one-more")
+    tree.pin_node("/one-more", True)
+    eventually(lambda: len(tree.pinned_nodes) == DELETED_PINS_KEPT + 1)
+    eventually(lambda: len(tree.branches.arrangements) <= DELETED_BRANCHES_KEPT + 1)
+    assert len(tree.expanded) == DELETED_BRANCHES_KEPT + 2
+    assert "/stays" in tree.pinned_nodes & tree.expanded
+    # Each pin, the root's data and children, and the children of the node that stays.
+    eventually(lambda: tree.client.watch_count == len(tree.pinned_nodes) + 3)
+    assert any(event.kind == "unpinned" for event in tree.log.events.copy())

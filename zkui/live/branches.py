@@ -30,8 +30,9 @@ class Branches:
 
     def update(self, *, wide: bool) -> None:
         """Wide nodes have a worker of their own, so that they never hold up the others."""
-        for path in self.listings.copy().keys() - self.wanted:
+        for path in {*self.listings.copy(), *self.outdated.copy()} - self.wanted:
             self.listings.pop(path, None)
+            self.outdated.discard(path)
         mine = sorted(path for path in self.wanted if (path in self.wide) == wide)
         for path in mine:
             known = self.listings.get(path)
@@ -52,6 +53,15 @@ class Branches:
                 self._publish(path, [])
             elif not isinstance(answer, ZkuiError):
                 self._publish(path, name_lists.sort(answer[0]))
+
+    @property
+    def remembered(self) -> set[str]:
+        return self.wide | self.known_to_exist | set(self.arrangements)
+
+    def forget(self, path: str) -> None:
+        self.wide.discard(path)
+        self.known_to_exist.discard(path)
+        self.arrangements.pop(path, None)
 
     def _is_due(self, path: str) -> bool:
         if path in self.outdated or path not in self.listings:

@@ -32,6 +32,7 @@ class Readings:
     def update(self) -> None:
         wanted, watches = self.wanted, self._client.session.watches
         self.known = {path: self.known[path] for path in self.known.keys() & wanted}
+        self.outdated.difference_update(self.outdated - wanted)
         due = [
             path
             for path in wanted

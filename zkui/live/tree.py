@@ -6,6 +6,7 @@ whole values, so the screen reads without locks.
 
 import contextlib
 import functools
+import threading
 from collections.abc import Callable, Iterable
 
 from zkui.connections import features, requests
@@ -21,8 +22,12 @@ from zkui.live.listing import WIDE, Arrangement
 from zkui.live.narrator import Narrator
 from zkui.live.readings import Reading, Readings
 from zkui.live.rows import Rows
+from zkui.live.vanished import Vanished
 from zkui.live.worker import Worker
 from zkui.znodes import changes, paths, units
+
+DELETED_PINS_KEPT = 20
+DELETED_BRANCHES_KEPT = 100
 
 _EVENTS_A_LISTING = 100
 _WIDE_REST_FACTOR = 20
@@ -42,6 +47,10 @@ class LiveTree:
         self.expanded: frozenset[str] = frozenset()
         self.pinned_nodes: frozenset[str] = frozenset()
         self.pinned_subtrees: frozenset[str] = frozenset()
+        self._choosing = threading.RLock()
+        """Held to change what is open or pinned, which a worker does too."""
+        self._deleted_pins = Vanished(client, DELETED_PINS_KEPT)
+        self._deleted_branches = Vanished(client, DELETED_BRANCHES_KEPT)
         self._narrator = Narrator(client)
         self._rows = Rows({})
         self._connected = client.state is State.CONNECTED
@@ -76,8 +85,9 @@ class LiveTree:
         if (selected, shown) != (self.selected, self.facts.in_view):
             # Rows also come into view because the server changed, which is no reason to hurry.
             moved = selected != self.selected
-            self.selected, self.facts.in_view = selected, shown
-            self.readings.wanted = self.pinned_nodes | {selected}
+            with self._choosing:
+                self.selected, self.facts.in_view = selected, shown
+                self.readings.wanted = self.pinned_nodes | {selected}
             (self._reader.hurry if moved else self._reader.wake)()
 
     def expand(self, *opened: str) -> None:
@@ -85,12 +95,14 @@ class LiveTree:
             facts = self.facts.known.get(path)
             if facts and facts.stat and facts.stat.num_children > WIDE:
                 self.branches.wide.add(path)
-        self.expanded = self.expanded.union(opened)
-        self._want_branches()
+        with self._choosing:
+            self.expanded = self.expanded.union(opened)
+            self._want_branches()
 
     def collapse(self, top: str) -> None:
-        self.expanded = frozenset(p for p in self.expanded if not paths.is_within(p, top))
-        self._want_branches()
+        with self._choosing:
+            self.expanded = frozenset(p for p in self.expanded if not paths.is_within(p, top))
+            self._want_branches()
 
     def arrange(self, path: str, arrangement: Arrangement) -> None:
         self.branches.arrangements[path] = arrangement
@@ -110,9 +122,10 @@ class LiveTree:
 
     def pin_node(self, path: str, pinned: bool) -> None:
         """Follow a node's data and its list of children, wherever the cursor goes."""
-        self.pinned_nodes = self.pinned_nodes | {path} if pinned else self.pinned_nodes - {path}
-        self.readings.wanted = self.pinned_nodes | {self.selected}
-        self._want_branches()
+        with self._choosing:
+            self.pinned_nodes = self.pinned_nodes | {path} if pinned else self.pinned_nodes - {path}
+            self.readings.wanted = self.pinned_nodes | {self.selected}
+            self._want_branches()
 
     def pin_subtree(self, path: str, pinned: bool) -> None:
         """Follow everything below a node with one watch. Blocks."""
@@ -122,10 +135,11 @@ class LiveTree:
                 if reading.stat:
                     self._narrator.remember(known, reading.data)
             self.client.watch(path, recursive=True)
-            self.pinned_subtrees |= {path}
         else:
             self.client.unwatch(path)
-            self.pinned_subtrees -= {path}
+        with self._choosing:
+            others = self.pinned_subtrees - {path}
+            self.pinned_subtrees = others | {path} if pinned else others
         self._changed()
 
     def refresh(self) -> None:
@@ -164,6 +178,18 @@ class LiveTree:
             self._changed()
         if self._narrator.is_behind:
             self._storyteller.wake()
+        self._let_go_of_deleted_nodes()
+
+    def _let_go_of_deleted_nodes(self) -> None:
+        """They have no row, so the user can neither close nor unpin them."""
+        for path in self._deleted_pins.long_gone(self.pinned_nodes | self.pinned_subtrees):
+            if path in self.pinned_subtrees:
+                self.pin_subtree(path, False)
+            self.pin_node(path, False)
+            self.log.add("unpinned", path, f"only {DELETED_PINS_KEPT} deleted nodes stay pinned")
+        for path in self._deleted_branches.long_gone(self.expanded | self.branches.remembered):
+            self.collapse(path)
+            self.branches.forget(path)
 
     def _in_pinned_subtree(self, path: str) -> bool:
         """If so, the subtree's watch reports it, and no one else should."""
