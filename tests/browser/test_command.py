@@ -7,6 +7,7 @@ from textual import events
 
 from tests.support.browser import browsing
 from tests.support.trees import OPS_ONLY, plant, plant_children
+from zkui.connections.watches import Change, WatchEvent
 from zkui.screens.command import console
 
 
@@ -104,10 +105,11 @@ async def test_addauth_refreshes_the_tree_and_is_never_recalled(client, other, r
 async def test_the_shell_and_the_tree_keep_their_own_watches(client, other, root):
     async with browsing(client, "/far") as ui:
         await ui.press("W")
-        await ui.until(lambda: "/far" in client.persistent_watches)
+        await ui.shows("◉◉", panel="tree")
         await run(ui, ":get -w /app/also\rget -w .\raddWatch .\rremovewatches .", "Persistent")
         await ui.shows("esc close")
-        assert client.persistent_watches == {"/far": True}
+        other.create(f"{root}/far/below")
+        await ui.until(lambda: WatchEvent(Change.CREATED, "/far/below", True) in client.events)
         assert client.session.watches.on_data("/far")
         await ui.press("escape")
         await ui.go_to("/app/also")

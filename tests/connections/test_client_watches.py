@@ -2,10 +2,11 @@ import pytest
 from kazoo.security import make_digest_acl
 
 from tests.support.clients import client_of
+from tests.support.relay import Relay
 from tests.support.waiting import eventually
 from zkui.connections import requests
 from zkui.connections.four_letter import four_letter
-from zkui.connections.requests import WatchKind
+from zkui.connections.requests import Mode, WatchKind
 from zkui.connections.session import State
 from zkui.connections.watches import Change, WatchEvent
 from zkui.znodes.acl import OPEN
@@ -83,7 +84,7 @@ def test_a_recursive_watch_reports_nodes_but_not_children_or_acls(client, other,
     eventually(lambda: len(heard(client)) >= 3)
     changes = Change.CREATED, Change.CHANGED, Change.DELETED
     assert heard(client) == [WatchEvent(change, f"{root}/a", True) for change in changes]
-    assert client.persistent_watches == {root: True}
+    assert client.is_watching(root)
 
 
 def test_unwatch_frees_the_server_of_just_that_kind(any_server):
@@ -104,3 +105,23 @@ def test_unwatch_frees_the_server_of_just_that_kind(any_server):
         for _ in range(2):
             client.unwatch(path, WatchKind.CHILDREN)
         assert not client.is_watching(path)
+
+
+@pytest.mark.parametrize("modes", [(True, False), (False, True), (True, False, True)])
+def test_both_modes_on_one_path_report_the_same_after_a_reconnect(any_server, modes):
+    def reported(name):
+        client.events.clear()
+        client.call(requests.create(f"{top}/{name}", b"", OPEN))
+        client.await_persistent_events()
+        return sorted(event.change for event in heard(client))
+
+    with Relay(any_server.endpoint) as relay, client_of(relay.endpoint) as client:
+        top = "/" + client.call(requests.create("/modes", b"", OPEN, Mode.SEQUENTIAL)).strip("/")
+        for recursive in modes:
+            client.watch(top, recursive=recursive)
+        before = reported("before")
+        relay.cut()
+        eventually(lambda: relay.connections >= 4 and client.watch_count == 1)
+        eventually(lambda: client.state is State.CONNECTED)
+        client.await_persistent_events()
+        assert reported("after") == before != []

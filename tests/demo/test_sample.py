@@ -97,7 +97,7 @@ def test_something_happens_under_every_pin_and_nothing_piles_up(fresh):
 def test_the_demo_pins_only_what_its_server_can_watch(fresh):
     for pin in demo_pins():
         fresh.watch(pin, recursive=True)
-    assert list(fresh.persistent_watches) == list(PINS) * since("3.6")
+    assert [pin for pin in PINS if fresh.is_watching(pin)] == list(PINS) * since("3.6")
 
 
 def test_activity_goes_on_when_the_user_deletes_its_nodes(fresh):

@@ -208,11 +208,6 @@ class Client:
             with contextlib.suppress(ConnectionLost, ServerError):
                 self.call(requests.sync(paths.ROOT), self._watcher)
 
-    @property
-    def persistent_watches(self) -> dict[str, bool]:
-        """Whether each is recursive."""
-        return dict(self._watcher.watches.persistent) if self._watcher else {}
-
     def is_watching(self, path: str) -> bool:
         """Whether the server holds a watch on exactly this path right now."""
         return any(s.state is State.CONNECTED and path in s.watches for s in self._sessions())

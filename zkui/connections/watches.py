@@ -41,8 +41,11 @@ class Watches:
         self.missing: set[str] = set()
         """Data watches on nodes that do not exist yet."""
         self.children: set[str] = set()
-        self.persistent: dict[str, bool] = {}
-        """Whether each is recursive."""
+        self.persistent: dict[str, list[bool]] = {}
+        """Whether each watch on a path is recursive, in the order in which they were set.
+
+        From 3.9 a server keeps both modes, and before that the later. The order restores either.
+        """
 
     def __len__(self) -> int:
         return len(self.data) + len(self.missing) + len(self.children) + len(self.persistent)
@@ -63,7 +66,9 @@ class Watches:
         elif request.op is Op.EXISTS and request.watch and code == _NO_NODE:
             self.missing.add(path)
         elif code == 0 and request.op is Op.ADD_WATCH:
-            self.persistent[path] = bool(int.from_bytes(request.tail))
+            recursive = bool(int.from_bytes(request.tail))
+            earlier = [mode for mode in self.persistent.get(path, ()) if mode != recursive]
+            self.persistent[path] = [*earlier, recursive]
         elif code == 0 and request.watch:
             (self.data if request.watch is WatchKind.DATA else self.children).add(path)
 
@@ -85,8 +90,8 @@ class Watches:
             if not any(share):
                 break
             yield requests.restore_watches(zxid, *share)
-        for path, recursive in self.persistent.items():
-            yield requests.add_watch(path, recursive=recursive)
+        for path, modes in self.persistent.items():
+            yield from (requests.add_watch(path, recursive=recursive) for recursive in modes)
 
     def _forget(self, path: str, *, data: bool, children: bool) -> None:
         if data:
