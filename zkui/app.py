@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 from textual.theme import Theme
@@ -16,6 +17,7 @@ from zkui.connections.secrets import look_up
 from zkui.screens.browser import Browser
 from zkui.screens.palette import key_commands
 from zkui.terminal.prompts import ask
+from zkui.widgets.too_small import cover, has_room
 from zkui.znodes import paths
 
 DARK = Theme(
@@ -63,10 +65,21 @@ class ZkuiApp(App[None]):
         self.theme = DARK.name
 
     def on_mount(self) -> None:
+        self.screen_change_signal.subscribe(self, lambda _: self.on_resize())
         if self.client:
             self.push_screen(Browser(self.client, self._path, self._pins))
         else:
             self.action_pick_profile()
+
+    def on_resize(self) -> None:
+        if self.screen_stack:
+            cover(self.screen)
+
+    async def on_event(self, event: events.Event) -> None:
+        """Nothing is typed into a screen that cannot be seen."""
+        leaves = isinstance(event, events.Key) and event.key in ("escape", "ctrl+q")
+        if leaves or not isinstance(event, events.Key | events.Paste) or has_room(self):
+            await super().on_event(event)
 
     def action_pick_profile(self) -> None:
         from zkui.screens.profile_picker import ProfilePicker
@@ -128,6 +141,8 @@ def browse(
     sys.setswitchinterval(0.0005)
     # What was imported lives for ever, and scanning it again would stall a key.
     gc.freeze()
+    # Collections were rare while it started. From here on, many short ones suit keys better.
+    gc.set_threshold(700)
     app = ZkuiApp(source, path, pins)
     try:
         app.run()

@@ -1,18 +1,15 @@
-"""The table of commands. Each imports what it needs when it runs, to keep start-up quick."""
+"""The Typer application: every command's help, and the commands that need not be quick."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
 
-from zkui.cli import profile
+from zkui.cli import profile, quick
 from zkui.cli.completion.command import completion
-from zkui.cli.connect import connect
 from zkui.cli.demo import demo
-from zkui.cli.diff import diff
-from zkui.cli.export import export
-from zkui.cli.status import status
-from zkui.cli.transfer import copy, import_
-from zkui.cli.undo import undo
+from zkui.shell.grammar import Arguments, Flag
 from zkui.terminal.boundary import PIPE_CLOSED
 
 app = typer.Typer(
@@ -30,14 +27,47 @@ def _shell() -> None:
     # Only for the help: `__main__` hands the real thing to zkui.shell before Typer is imported.
 
 
+def _for_typer(command: quick.Quick) -> Callable[..., None]:
+    """A function with the signature from which Typer makes the command's help and its errors."""
+    words = {word.strip("[]").lower(): word for word in command.words}
+    flags = {flag.name[2:].replace("-", "_"): flag for flag in command.flags}
+
+    def call(**given: Any) -> None:
+        values = {
+            flag.name: given[key] if flag.value else [""]
+            for key, flag in flags.items()
+            if given[key]
+        }
+        typed = [given[key] for key in words if given[key] is not None]
+        raise typer.Exit(command.execute(Arguments(typed, values)))
+
+    parameters = [
+        *(_argument(key, word, command.words[word]) for key, word in words.items()),
+        *(_option(key, flag) for key, flag in flags.items()),
+    ]
+    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return call
+
+
+def _argument(key: str, word: str, sentence: str) -> inspect.Parameter:
+    default = typer.Argument(None if word.startswith("[") else ..., metavar=word, help=sentence)
+    return inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=str)
+
+
+def _option(key: str, flag: Flag) -> inspect.Parameter:
+    default = typer.Option(
+        None if flag.value else False,
+        *quick.spellings(flag),
+        metavar=flag.value or None,
+        help=f"{flag.help[0].upper()}{flag.help[1:]}.",
+    )
+    kind = list[str] if flag.value else bool
+    return inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
+
+
 app.command()(demo)
-app.command()(connect)
-app.command()(export)
-app.command("import")(import_)
-app.command()(diff)
-app.command()(copy)
-app.command()(undo)
-app.command()(status)
+for _name in quick.MODULES:
+    app.command(_name, help=quick.find(_name).summary)(_for_typer(quick.find(_name)))
 app.command("shell")(_shell)
 app.command()(completion)
 app.add_typer(profile.app, name="profile")

@@ -5,9 +5,12 @@ from pathlib import Path
 
 from zkui.connections.locations import Location, resolve_location
 from zkui.errors import InputError
-from zkui.terminal.transfer_flags import file_or_stream
 
 _FILE_ENDINGS = (".yaml", ".yml", ".json", ".gz")
+
+
+def file_or_stream(text: str) -> Path | None:
+    return None if text == "-" else Path(text)
 
 
 def file_or_location(text: str, *, bare_hosts: bool = False) -> Location | Path | None:

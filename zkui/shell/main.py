@@ -58,9 +58,8 @@ def run_shell(argv: list[str]) -> int:
         return 0
     if sum(map(bool, (options.words, options.has("-c"), options.has("-f")))) > 1:
         raise UsageError("Give one of a command, -c and -f.")
-    # What was imported lives for ever, and a walk makes millions of objects with no cycles.
+    # What was imported lives for ever.
     gc.freeze()
-    gc.set_threshold(100_000)
     profile = profile_of(target)
     shell = _configured(Shell(profile, StandardStreams()), options)
     try:

@@ -1,78 +1,32 @@
 """cp, mv, diff, export, import and undo."""
 
 import tempfile
-from typing import TYPE_CHECKING, BinaryIO, cast
+from typing import BinaryIO, cast
 
 from zkui.connections.locations import resolve_target
+from zkui.shell import transfer_flags as flags
 from zkui.shell.context import Shell
-from zkui.shell.grammar import (
-    JSON,
-    PATH_OR_HERE,
-    WRITE_FLAGS,
-    Arguments,
-    Flag,
-    Kind,
-    Parameter,
-    UsageError,
-)
+from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Kind, Parameter, UsageError
 from zkui.shell.places import Places, local_path
 from zkui.shell.results import Result, Text
 from zkui.shell.table import command
 from zkui.shell.writes import SHORT_YES, options_of
-from zkui.subtrees.scope import Scope
-from zkui.terminal import transfer_flags
-
-if TYPE_CHECKING:
-    from zkui.subtrees.planning import TransferOptions
 
 _EXPORT_IN_MEMORY = 64_000_000
-
-
-def _flag(name: str, value: str = "", kind: Kind = Kind.TEXT) -> Flag:
-    sentence = transfer_flags.HELP[name]
-    return Flag(name, sentence[0].lower() + sentence[1:].removesuffix("."), value, kind)
-
-
-_RATE, _ACL = _flag("--rate", "N"), _flag("--acl", "ACL", Kind.ACL)
-_OUTPUT = _flag("--output", "FILE", Kind.FILE)
-_READING = (
-    _flag("--exclude", "GLOB"),
-    _flag("--depth", "N"),
-    _flag("--no-acl"),
-    _flag("--skip-unreadable"),
-)
-_WRITING = (_flag("--dry-run"), _RATE, *WRITE_FLAGS, SHORT_YES)
-_TRANSFER = (_flag("--prune"), *_READING, _ACL, _flag("--no-sequence"), *_WRITING)
 _FROM_TO = (Parameter("source", Kind.PATH), Parameter("destination", Kind.PATH))
 
 
-def _scope(arguments: Arguments) -> Scope:
-    depth = arguments.number("--depth", least=0)
-    return transfer_flags.scope_of(arguments.flags.get("--exclude"), depth)
-
-
-def _transfer(arguments: Arguments) -> "TransferOptions":
-    return transfer_flags.transfer_options(
-        _scope(arguments),
-        prune=arguments.has("--prune"),
-        no_acl=arguments.has("--no-acl"),
-        acl=arguments.value("--acl"),
-        no_sequence=arguments.has("--no-sequence"),
-        skip_unreadable=arguments.has("--skip-unreadable"),
-    )
-
-
-@command("cp", "Copy a subtree, here or to TARGET:/path", *_TRANSFER, *_FROM_TO)
+@command("cp", "Copy a subtree, here or to TARGET:/path", *flags.TRANSFER, SHORT_YES, *_FROM_TO)
 def copy(shell: Shell, arguments: Arguments) -> None:
     from zkui.operations.transfer import copy_subtree
 
-    transfer, writing = _transfer(arguments), options_of(arguments)
+    transfer, writing = flags.transfer(arguments), options_of(arguments)
     with Places(shell) as places:
         source, destination = places.source(arguments.words[0]), places.place(arguments.words[1])
         copy_subtree(*source, *destination, shell.console, transfer, writing)
 
 
-@command("mv", "Move or rename a subtree", *_WRITING, *_FROM_TO)
+@command("mv", "Move or rename a subtree", *flags.WRITING, SHORT_YES, *_FROM_TO)
 def move(shell: Shell, arguments: Arguments) -> None:
     from zkui.operations.move import move_subtree
 
@@ -86,8 +40,8 @@ def move(shell: Shell, arguments: Arguments) -> None:
 @command(
     "diff",
     "Show what turns one subtree or export into another",
-    *_READING,
-    _RATE,
+    *flags.READING,
+    flags.RATE,
     JSON,
     Parameter("a", Kind.PATH),
     Parameter("b", Kind.PATH),
@@ -102,10 +56,10 @@ def diff(shell: Shell, arguments: Arguments) -> Result | None:
             places.side(arguments.words[0]),
             places.side(arguments.words[1]),
             shell.console,
-            scope=_scope(arguments),
+            scope=flags.scope(arguments),
             acls=not arguments.has("--no-acl"),
             skip_unreadable=arguments.has("--skip-unreadable"),
-            rate=arguments.number("--rate", least=1),
+            rate=flags.rate(arguments),
         )
     if arguments.has("--json"):
         return Text([], json_head(plan) | {"changes": list(map(as_json, plan.changes))})
@@ -116,11 +70,8 @@ def diff(shell: Shell, arguments: Arguments) -> Result | None:
 @command(
     "export",
     "Write a subtree as YAML",
-    _OUTPUT._replace(name="-o"),
-    _OUTPUT._replace(help="the same as -o"),
-    *_READING,
-    _flag("--ephemeral"),
-    _RATE,
+    flags.OUTPUT._replace(name="-o", help="the same as --output"),
+    *flags.EXPORT,
     JSON,
     PATH_OR_HERE,
 )
@@ -136,11 +87,11 @@ def export(shell: Shell, arguments: Arguments) -> None:
             root,
             file or cast("BinaryIO", spool),
             shell.console,
-            scope=_scope(arguments),
+            scope=flags.scope(arguments),
             acls=not arguments.has("--no-acl"),
             ephemeral=arguments.has("--ephemeral"),
             skip_unreadable=arguments.has("--skip-unreadable"),
-            rate=arguments.number("--rate", least=1),
+            rate=flags.rate(arguments),
         )
         spool.seek(0)
         if arguments.has("--json"):
@@ -154,14 +105,15 @@ def export(shell: Shell, arguments: Arguments) -> None:
 @command(
     "import",
     "Make a subtree match a file; with no path, where it came from",
-    *_TRANSFER,
+    *flags.TRANSFER,
+    SHORT_YES,
     Parameter("file", Kind.FILE),
     Parameter("path", Kind.PATH, optional=True),
 )
 def import_(shell: Shell, arguments: Arguments) -> None:
     from zkui.operations.transfer import import_file
 
-    transfer, writing, word = _transfer(arguments), options_of(arguments), arguments.word(1)
+    transfer, writing, word = flags.transfer(arguments), options_of(arguments), arguments.word(1)
     with Places(shell) as places:
         file = places.file(arguments.words[0])
         client, top = (shell.client, None) if word is None else places.place(word)
@@ -171,12 +123,8 @@ def import_(shell: Shell, arguments: Arguments) -> None:
 @command(
     "undo",
     "Revert zkui's last change",
-    _flag("--list"),
-    JSON,
-    _flag("--id", "N"),
-    _flag("--skip-changed"),
-    _ACL,
-    *_WRITING,
+    *flags.UNDO,
+    SHORT_YES,
     Parameter("target", Kind.TARGET, optional=True),
 )
 def undo(shell: Shell, arguments: Arguments) -> Result | None:
@@ -199,7 +147,7 @@ def undo(shell: Shell, arguments: Arguments) -> Result | None:
             shell.console,
             options_of(arguments),
             entry_id=arguments.number("--id"),
-            fallback_acl=transfer_flags.parse_acl(arguments.value("--acl")),
+            fallback_acl=flags.fallback_acl(arguments),
             skip_changed=arguments.has("--skip-changed"),
         )
     return None

@@ -1,0 +1,48 @@
+"""The quick commands: what they load, and that Typer still answers for their help and errors."""
+
+import pytest
+
+from tests.support.transfers import fail, succeed
+from zkui.cli import quick
+
+
+def test_the_quick_commands_load_no_user_interface_library(server, here, tmp_path):
+    file = tmp_path / "tree.yaml"
+    for line in (
+        ("export", here, f"-o{file}", "--depth=1"),
+        ("diff", file, here),
+        ("import", "-y", file, f"{here}/imported"),
+        ("copy", f"{here}/imported", f"{here}/copied", "--yes"),
+        ("undo", server.address, "-y"),
+        ("status", server.address),
+    ):
+        report = succeed(*line, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+        loaded = {row.rpartition("|")[2].strip() for row in report.splitlines()}
+        assert "kazoo" in loaded
+        assert not loaded & {"typer", "rich", "textual", "prompt_toolkit"}, line
+
+
+@pytest.mark.parametrize("name", quick.MODULES)
+def test_the_help_names_every_argument_and_flag(name):
+    command, shown = quick.find(name), succeed(name, "--help").stdout
+    flags = [spelling for flag in command.flags for spelling in quick.spellings(flag)]
+    assert [word for word in (*command.words, *flags) if word not in shown] == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--nonsense"], "No such option: --nonsense"),
+        (["--depth"], "requires an argument"),
+        (["--depth", "-1"], "--depth takes a whole number of at least 0"),
+        (["--rate", "0"], "--rate takes a whole number of at least 1"),
+        (["--no-acl=yes"], "does not take a value"),
+        (["extra"], "unexpected extra argument"),
+    ],
+)
+def test_bad_usage_exits_2(here, flags, cause):
+    assert cause in fail("export", here, *flags, status=2)
+
+
+def test_a_line_that_only_typer_takes_is_run_too(here):
+    assert "depth: 0" in succeed("--", "export", here, "--depth", "0", "--no-acl").stdout

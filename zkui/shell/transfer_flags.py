@@ -1,0 +1,68 @@
+"""The flags of export, import, diff, copy and undo, at the top level and in the shell."""
+
+from typing import TYPE_CHECKING
+
+from zkui.shell.grammar import WRITE_FLAGS, Arguments, Flag, Kind
+from zkui.subtrees.scope import Scope
+from zkui.znodes import acl as acls
+
+if TYPE_CHECKING:
+    from zkui.subtrees.planning import TransferOptions
+
+RATE = Flag("--rate", "read or write at most N nodes a second", "N")
+OUTPUT = Flag("--output", "in place of stdout; .gz is compressed", "FILE", Kind.FILE)
+_ACL = Flag(
+    "--acl",
+    "for nodes whose ACL is masked or not known: scheme:id:permissions[,...]",
+    "ACL",
+    Kind.ACL,
+)
+READING = (
+    Flag("--exclude", "leave out matching names or paths. Repeatable", "GLOB"),
+    Flag("--depth", "go at most N levels below the top", "N"),
+    Flag("--no-acl", "leave ACLs out"),
+    Flag("--skip-unreadable", "go on past nodes that may not be read"),
+)
+WRITING = (Flag("--dry-run", "show the whole plan, and change nothing"), RATE, *WRITE_FLAGS)
+EXPORT = (OUTPUT, *READING, Flag("--ephemeral", "include ephemeral nodes, marked as such"), RATE)
+TRANSFER = (
+    Flag("--prune", "delete the nodes that the source does not have"),
+    *READING,
+    _ACL,
+    Flag("--no-sequence", "do not restore sequence counters"),
+    *WRITING,
+)
+UNDO = (
+    Flag("--list", "show the history, and change nothing"),
+    Flag("--json", "with --list, print JSON"),
+    Flag("--id", "revert this change, not the latest", "N"),
+    Flag("--skip-changed", "leave nodes written since, and revert the rest"),
+    _ACL,
+    *WRITING,
+)
+
+
+def fallback_acl(arguments: Arguments) -> acls.Acl | None:
+    text = arguments.value(_ACL.name)
+    return None if text is None else acls.check_writable(acls.parse(text))
+
+
+def rate(arguments: Arguments) -> int | None:
+    return arguments.number(RATE.name, least=1)
+
+
+def scope(arguments: Arguments) -> Scope:
+    return Scope(tuple(arguments.flags.get("--exclude", ())), arguments.number("--depth", least=0))
+
+
+def transfer(arguments: Arguments) -> "TransferOptions":
+    from zkui.subtrees.planning import TransferOptions
+
+    return TransferOptions(
+        scope=scope(arguments),
+        prune=arguments.has("--prune"),
+        keep_acls=not arguments.has("--no-acl"),
+        fallback_acl=fallback_acl(arguments),
+        sequence=not arguments.has("--no-sequence"),
+        skip_unreadable=arguments.has("--skip-unreadable"),
+    )
