@@ -4,6 +4,7 @@ A test that stops, pauses or reconfigures a server starts a `Server` of its own.
 """
 
 import os
+import signal
 import uuid
 
 import hypothesis
@@ -20,6 +21,8 @@ from zkui.demo.server import Server
 
 # No test, and no process that one starts, may reach the developer's keyring.
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.null.Keyring"
+# A shell's background job ignores Ctrl+C, and so would every zkui that a test interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 hypothesis.settings.register_profile(
     "quick",
