@@ -160,6 +160,11 @@ def ephemerals(prefix: str) -> Request[list[str]]:
     return Request(Op.GET_EPHEMERALS, prefix, b"", replies.names)
 
 
+def quota_tops() -> Request[list[str]]:
+    """The children of the real root that have a quota on or below them, whatever the chroot."""
+    return Request(Op.GET_CHILDREN, None, _text(paths.QUOTAS) + b"\0", replies.names)
+
+
 def who_am_i() -> Request[list[replies.Identity]]:
     return Request(Op.WHO_AM_I, None, b"", replies.identities)
 

@@ -7,11 +7,12 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from zkui.connections.client import Client
-from zkui.connections.errors import ConnectionLost, ServerError
+from zkui.connections.errors import ConnectionLost
 from zkui.connections.profile import Profile
 from zkui.connections.requests import Request
 from zkui.connections.secrets import look_up
 from zkui.connections.session import State
+from zkui.errors import ZkuiError
 from zkui.shell.console import Console
 from zkui.terminal.prompts import ask
 from zkui.znodes import paths
@@ -41,8 +42,8 @@ class Shell:
         """What zkCli's flags do to each profile that it connects with."""
         self.patience = 0.0
         self.stdin_is_free = False
-        self.foreseen: deque[tuple[Request[Any], object]] = deque()
-        """Reads that a script made ahead, and their answers."""
+        self.foreseen: Any = None
+        """The result or error of the running line's request, if a script made it ahead."""
         self.transaction: OpenTransaction | None = None
         self.lend_terminal: Callable[[], AbstractContextManager[object]] = nullcontext
         """Entered while an editor has the terminal."""
@@ -106,6 +107,10 @@ class Shell:
             self._watch_printer.enabled = self._prints_watches
         return self._watch_printer
 
+    @property
+    def has_watches(self) -> bool:
+        return self._watch_printer is not None
+
     def print_watch_events(self) -> None:
         if self._watch_printer:
             self._watch_printer.drain()
@@ -113,10 +118,12 @@ class Shell:
     def read(self, request: Request[T]) -> T:
         if request.watch:
             return self.watch_printer.read(request)
-        if not self.foreseen or self.foreseen[0][0] != request:
-            return self.client.call(request)
-        answer: T | ServerError = self.foreseen.popleft()[1]  # type: ignore[assignment]
-        if isinstance(answer, ServerError):
+        answer: T | None = self.take_foreseen()
+        return self.client.call(request) if answer is None else answer
+
+    def take_foreseen(self) -> Any:
+        answer, self.foreseen = self.foreseen, None
+        if isinstance(answer, ZkuiError):
             raise answer
         return answer
 

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from zkui.connections.requests import Request
     from zkui.shell.context import Shell
     from zkui.shell.results import Result
+    from zkui.subtrees.plan import Plan
+
+    Foresee = Callable[[Shell, "Arguments"], Request[Any] | Plan | None]
 
 JAVA_PARSER = "org.apache.commons.cli"
 """zkCli prints its parser's exceptions whole."""
@@ -119,8 +122,8 @@ class Command(NamedTuple):
     flags: dict[str, Flag]
     run: "Callable[[Shell, Arguments], Result | None]"
     group: str
-    foresee: "Callable[[Shell, Arguments], Request[Any] | None] | None" = None
-    """The one read that it will make, so that a script can ask for many ahead."""
+    foresee: "Foresee | None" = None
+    """The one read or write that it will make, so that a script can make many together."""
     vital: bool = False
     """Whether a script stops if it fails, since what follows would act in the wrong place."""
 

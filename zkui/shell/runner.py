@@ -69,8 +69,10 @@ def run_words(shell: Shell, line: Sequence[str], parsed: Invocation | None = Non
     return Outcome()
 
 
-def run_line(shell: Shell, line: str, parsed: Invocation | None = None) -> Outcome:
-    found = words.split(line)
+def run_line(
+    shell: Shell, line: str, found: Sequence[str] = (), parsed: Invocation | None = None
+) -> Outcome:
+    found = found or words.split(line)
     if not found:
         return Outcome()
     shell.history.append(for_history(shell, line, found))

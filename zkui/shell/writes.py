@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from zkui.connections.errors import BadVersion, NoNode, NotEmpty
+from zkui.connections.errors import BadVersion, NoNode, NotEmpty, OutcomeUnknown
 from zkui.errors import InputError, ZkuiError
 from zkui.files import read_limited, user_path
 from zkui.operations.writing import WriteOptions, carry_out
@@ -16,7 +16,11 @@ from zkui.subtrees.plan import Plan
 FROM_FILE = Flag("--file", "take the data from a file, or - for stdin", "FILE", Kind.FILE)
 SHORT_YES = Flag("-y", "the same as --yes")
 
+Planner = Callable[[Job, bool], Plan]
+"""It is told whether what the write replaces must be read."""
+
 _ATTEMPTS = 20
+_NO_JOB = Job()
 
 
 def options_of(arguments: Arguments) -> WriteOptions:
@@ -31,17 +35,19 @@ def options_of(arguments: Arguments) -> WriteOptions:
 def write(
     shell: Shell,
     arguments: Arguments,
-    plan_it: Callable[[Job, bool], Plan],
+    plan_it: Planner,
     *,
     sweeping: bool = False,
     insistent: bool = False,
 ) -> Applied | None:
     """Apply a plan quietly, as zkCli would, unless it has to be shown and agreed to first.
 
-    `plan_it` is told whether what it replaces must be read. At the prompt a `sweeping` write is
-    asked about. An `insistent` one, which named no version, is planned afresh if it loses a race.
-    Inside a transaction, the write is only noted.
+    At the prompt a `sweeping` write is asked about. An `insistent` one, which named no version, is
+    planned afresh if it loses a race. Inside a transaction, the write is only noted.
     """
+    made_ahead: Applied | None = shell.take_foreseen()
+    if made_ahead:
+        return made_ahead
     client, console, options = shell.client, shell.console, options_of(arguments)
     client.require_writable()
     if shell.transaction:
@@ -76,6 +82,44 @@ def write(
         except ZkuiError as error:
             if not attempts or not isinstance(error.__cause__ or error, races):
                 raise
+
+
+def foreseeing(
+    planner: Callable[[Shell, Arguments], Planner],
+) -> Callable[[Shell, Arguments], Plan | None]:
+    """For a write that a script may make with others: one that reads, asks and sets off nothing."""
+
+    def foresee(shell: Shell, arguments: Arguments) -> Plan | None:
+        reads = arguments.has(FROM_FILE.name) or arguments.has("-p")
+        asks = shell.profile.protected and not options_of(arguments).yes
+        if reads or asks or shell.transaction or shell.has_watches:
+            return None
+        return planner(shell, arguments)(_NO_JOB, False)
+
+    return foresee
+
+
+def write_together(
+    shell: Shell, arguments: Arguments, writes: list[Plan], *, stop_at_failure: bool
+) -> list[Applied | ZkuiError]:
+    """How each of these foreseen writes went, up to the first that needs a turn of its own.
+
+    If this raises, nothing was written.
+    """
+    from zkui.subtrees.together import plan_together
+
+    client, record = shell.client, options_of(arguments).record
+    client.require_writable()
+    inspect = record and client.profile.undo
+    plan, fates = plan_together(client, writes, inspect=inspect, stop_at_failure=stop_at_failure)
+    try:
+        applied = apply(client, plan, Job(), confirmed=True, record=record)
+    except OutcomeUnknown as error:
+        count = len(plan.changes)
+        shared = f" The script's {count} writes from there on went together: all or none."
+        return [OutcomeUnknown(f"{error}{shared * (count > 1)}")] * len(fates)
+    results = iter(applied.results)
+    return [fate or Applied(1, applied.recorded, [next(results)]) for fate in fates]
 
 
 def claim_stdin(shell: Shell) -> None:

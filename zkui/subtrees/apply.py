@@ -128,7 +128,7 @@ class _Writer:
             self.applied.count += count
             self._job.done += count
             results = self.applied.results
-            stat = results[0] if len(batch.parts) == len(results) == 1 else None
+            stat = results[0] if len(batch.parts) == len(results) == len(made) else None
             known = stat if isinstance(stat, Stat) else None
             self.applied.recorded |= self._recorder.settle(made, zxid, known)
 

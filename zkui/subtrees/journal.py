@@ -9,7 +9,7 @@ import threading
 import time
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -69,7 +69,8 @@ class Entry(NamedTuple):
 class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._open_transaction = False
         with self._explained():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             # SQLite gives its side files the mode of this one.
@@ -93,47 +94,58 @@ class Journal:
             )
 
     def begin(
-        self, profile: Profile, description: str, reverts: int | None, witnesses: list[Witness]
-    ) -> int:
-        hosts = json.dumps(_addresses(profile))
-        row = (time.time(), hosts, profile.chroot, description, EntryState.INCOMPLETE, reverts)
-        with self._transaction() as db:
-            added = db.execute(
-                "INSERT INTO entry VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                (*row, json.dumps(witnesses)),
-            )
-            return added.lastrowid or 0
+        self, profile: Profile, reverts: int | None, entries: Iterable[tuple[str, list[Witness]]]
+    ) -> list[int]:
+        """An entry for each description and its witnesses."""
+        place = (time.time(), json.dumps(_addresses(profile)), profile.chroot)
+        return self._insert(
+            "INSERT INTO entry VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                (*place, description, EntryState.INCOMPLETE.value, reverts, json.dumps(witnesses))
+                for description, witnesses in entries
+            ),
+        )
 
-    def add(self, entry: int, changes: list[Change], zxid: int | None = None) -> int:
-        """A batch with no zxid was about to be sent, and may or may not have been applied."""
-        counts = json.dumps(Counter(change.action.value for change in changes))
-        row = (entry, zxid, counts, journal_codec.encode(changes))
-        with self._transaction() as db:
-            return db.execute("INSERT INTO batch VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
+    def add(
+        self, batches: Iterable[tuple[int, list[Change]]], zxid: int | None = None
+    ) -> list[int]:
+        """Each goes to its entry. One with no zxid may or may not have been applied."""
+        return self._insert(
+            "INSERT INTO batch VALUES (NULL, ?, ?, ?, ?)",
+            (
+                (entry, zxid, _counts(changes), journal_codec.encode(changes))
+                for entry, changes in batches
+            ),
+        )
 
-    def confirm(self, batch: int, zxid: int) -> None:
-        with self._transaction() as db:
-            db.execute("UPDATE batch SET zxid = ? WHERE id = ?", (zxid, batch))
+    def confirm(self, batches: list[int], zxid: int) -> None:
+        self._for_each(batches, "UPDATE batch SET zxid = ? WHERE id = ?", zxid)
 
-    def set_witnesses(self, entry: int, witnesses: list[Witness]) -> None:
-        with self._transaction() as db:
-            query = "UPDATE entry SET witnesses = ? WHERE id = ?"
-            db.execute(query, (json.dumps(witnesses), entry))
+    def discard(self, batches: list[int]) -> None:
+        self._for_each(batches, "DELETE FROM batch WHERE id = ?")
 
-    def discard(self, batch: int) -> None:
-        with self._transaction() as db:
-            db.execute("DELETE FROM batch WHERE id = ?", (batch,))
+    def set_witnesses(self, entries: list[int], witnesses: list[Witness]) -> None:
+        self._for_each(
+            entries, "UPDATE entry SET witnesses = ? WHERE id = ?", json.dumps(witnesses)
+        )
 
-    def mark(self, entry: int, state: EntryState) -> None:
-        with self._transaction() as db:
-            db.execute("UPDATE entry SET state = ? WHERE id = ?", (state, entry))
+    def mark(self, entries: list[int], state: EntryState) -> None:
+        self._for_each(entries, "UPDATE entry SET state = ? WHERE id = ?", state.value)
+
+    def _insert(self, query: str, rows: Iterable[tuple[object, ...]]) -> list[int]:
+        with self.transaction() as db:
+            return [db.execute(query, row).lastrowid or 0 for row in rows]
+
+    def _for_each(self, ids: list[int], query: str, *values: object) -> None:
+        with self.transaction() as db:
+            db.executemany(query, [(*values, id) for id in ids])
 
     def prune(self, *, at_most_every: float = 0) -> None:
         """Drop what is too old, then the oldest of the rest until the size fits."""
         if time.time() - self._pruned_at < at_most_every:
             return
         self._pruned_at = time.time()
-        with self._transaction() as db:
+        with self.transaction() as db:
             db.execute("DELETE FROM entry WHERE time < ?", (time.time() - KEPT_DAYS * 86400,))
             if self.path.stat().st_size > KEPT_BYTES:
                 db.execute(
@@ -149,7 +161,7 @@ class Journal:
     def entries(self, profile: Profile) -> list[Entry]:
         """Those made through any of the profile's hosts and under its chroot, newest first."""
         hosts = set(_addresses(profile))
-        with self._transaction() as db:
+        with self.transaction() as db:
             rows = db.execute(
                 """SELECT entry.*, group_concat(counts) FROM entry JOIN batch ON entry = entry.id
                 WHERE chroot = ? GROUP BY entry.id ORDER BY entry.id DESC""",
@@ -162,7 +174,7 @@ class Journal:
             ]
 
     def batches(self, entry: int) -> Iterator[tuple[int | None, list[Change]]]:
-        with self._transaction() as db:
+        with self.transaction() as db:
             query = "SELECT zxid, changes FROM batch WHERE entry = ? ORDER BY id"
             rows = db.execute(query, (entry,)).fetchall()
         with self._explained():
@@ -171,14 +183,23 @@ class Journal:
 
     def undo_zxids(self) -> set[int | None]:
         """Of the writes that only put something back. None stands for one of unknown outcome."""
-        with self._transaction() as db:
+        with self.transaction() as db:
             query = "SELECT zxid FROM batch JOIN entry ON entry = entry.id WHERE reverts NOT NULL"
             return {zxid for (zxid,) in db.execute(query)}
 
     @contextlib.contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._explained(), self._db:
-            yield self._db
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """One inside another joins it."""
+        with self._lock:
+            if self._open_transaction:
+                yield self._db
+                return
+            self._open_transaction = True
+            try:
+                with self._explained(), self._db:
+                    yield self._db
+            finally:
+                self._open_transaction = False
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
@@ -195,6 +216,10 @@ def _addresses(profile: Profile) -> list[str]:
     """Behind another bastion the same address is another server, whoever logs in to it."""
     via = f" via {spell_bastion(profile.ssh._replace(user=None))}" if profile.ssh else ""
     return [f"{host}{via}".lower() for host in profile.hosts]
+
+
+def _counts(changes: list[Change]) -> str:
+    return json.dumps(Counter([change.action for change in changes]))
 
 
 def _total(counts: str) -> Counter[Action]:

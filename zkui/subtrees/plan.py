@@ -1,6 +1,7 @@
 """What a write will do, as a value that any front end can show and one function can apply."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -71,6 +72,8 @@ class Plan:
     """Whether it must be refused rather than split over several requests."""
     just_read: bool = False
     """Whether it is applied straight after its one read, so that a second would gain nothing."""
+    recorded_apart: Sequence[str] = ()
+    """For an atomic plan: a description for each change, which is then undone by itself."""
     reverts: int | None = None
     """The journal entry that it undoes."""
     remedy: str = "Running it again finishes the job"

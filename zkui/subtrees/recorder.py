@@ -24,9 +24,10 @@ class Recorder:
 
     def __init__(self, client: Client, plan: Plan, *, enabled: bool) -> None:
         self._client, self._plan, self._enabled = client, plan, enabled
-        self._entry = self._batch = 0
+        self._entries: list[int] = []
+        self._batches: list[int] = []
         self._intended: list[Change] = []
-        self._witnessed = False
+        self._unwitnessed: list[int] = []
         if enabled:
             size = sum(len(c.data or b"") + len(c.old_data or b"") for c in plan.changes)
             if size > KEPT_BYTES:
@@ -39,13 +40,17 @@ class Recorder:
         self._intended = _worth_recording(changes) if self._enabled else []
         if not self._intended:
             return
-        if not self._entry:
-            plan, self._journal = self._plan, open_journal()
-            self._journal.prune(at_most_every=_SECONDS_BETWEEN_PRUNINGS)
-            witnesses = _witnesses(self._client, plan)
-            profile, self._witnessed = self._client.profile, bool(witnesses)
-            self._entry = self._journal.begin(profile, plan.description, plan.reverts, witnesses)
-        self._batch = self._journal.add(self._entry, self._intended)
+        plan, self._journal = self._plan, open_journal()
+        witnesses = [] if self._entries else _witnesses(self._client, self._shares(plan.changes))
+        with self._journal.transaction():
+            if witnesses:
+                self._journal.prune(at_most_every=_SECONDS_BETWEEN_PRUNINGS)
+                begun = zip(plan.recorded_apart or [plan.description], witnesses, strict=True)
+                self._entries = self._journal.begin(self._client.profile, plan.reverts, begun)
+                self._unwitnessed = [
+                    entry for entry, seen in zip(self._entries, witnesses, strict=True) if not seen
+                ]
+            self._batches = self._add(self._intended, None)
 
     def settle(self, made: list[Change], zxid: int, stat: Stat | None) -> bool:
         """Say which of the intended changes were made. Gives whether any is on record.
@@ -56,52 +61,65 @@ class Recorder:
             return False
         made = _worth_recording(made)
         renamed = any(change.mode.is_sequential for change in made if change.mode)
-        with contextlib.suppress(JournalError):
+        with contextlib.suppress(JournalError), self._journal.transaction():
             if len(made) == len(self._intended) and not renamed:
-                self._journal.confirm(self._batch, zxid)
+                self._journal.confirm(self._batches, zxid)
             else:
                 if made:
-                    self._journal.add(self._entry, made, zxid)
-                self._journal.discard(self._batch)
-            if made and not self._witnessed:
-                self._witness(made[0].path, stat)
+                    self._add(made, zxid)
+                self._journal.discard(self._batches)
+        if made and self._unwitnessed:
+            self._witness(made[0].path, stat)
         return bool(made)
+
+    def finish(self) -> None:
+        if not self._entries and not self._plan.reverts:
+            return
+        with contextlib.suppress(JournalError):
+            journal = self._journal if self._entries else open_journal()
+            with journal.transaction():
+                journal.mark(self._entries, EntryState.DONE)
+                if self._plan.reverts:
+                    journal.mark([self._plan.reverts], EntryState.UNDONE)
+            small = len(self._plan.changes) <= len(self._entries)
+            journal.prune(at_most_every=_SECONDS_BETWEEN_PRUNINGS if small else 0)
+
+    def _shares(self, changes: list[Change]) -> list[list[Change]]:
+        """What goes to each entry."""
+        return [[change] for change in changes] if self._plan.recorded_apart else [changes]
+
+    def _add(self, changes: list[Change], zxid: int | None) -> list[int]:
+        return self._journal.add(zip(self._entries, self._shares(changes), strict=True), zxid)
 
     def _witness(self, path: str, stat: Stat | None) -> None:
         """Two new ensembles that are set up alike count the same zxids, but at other times."""
-        self._witnessed = True
-        with contextlib.suppress(ServerError, ConnectionLost):
+        entries, self._unwitnessed = self._unwitnessed, []
+        with contextlib.suppress(ServerError, ConnectionLost, JournalError):
             stat = stat or self._client.call(requests.stat(path))
-            self._journal.set_witnesses(self._entry, [(path, stat.czxid, stat.ctime)])
-
-    def finish(self) -> None:
-        with contextlib.suppress(JournalError):
-            if self._entry:
-                self._journal.mark(self._entry, EntryState.DONE)
-                self._journal.prune(
-                    at_most_every=_SECONDS_BETWEEN_PRUNINGS if len(self._plan.changes) == 1 else 0
-                )
-            if self._plan.reverts:
-                open_journal().mark(self._plan.reverts, EntryState.UNDONE)
+            self._journal.set_witnesses(entries, [(path, stat.czxid, stat.ctime)])
 
 
 def _worth_recording(changes: list[Change]) -> list[Change]:
     return [change for change in changes if change.action not in (Action.ADVANCE, Action.CHECK)]
 
 
-def _witnesses(client: Client, plan: Plan) -> list[Witness]:
+def _witnesses(client: Client, entries: list[list[Change]]) -> list[list[Witness]]:
     """A written node shows by its zxid which ensemble it is on. A deleted one needs a witness."""
-    last = next((c for c in reversed(plan.changes) if c.action is Action.DELETE), None)
-    if last is None:
-        return []
-    found = [paths.parent(last.path)]
-    if found == [paths.ROOT] and client.profile.chroot == paths.ROOT:
+    parents = list(map(_parent_of_last_deleted, entries))
+    around = {parent: [parent] for parent in parents if parent}
+    if paths.ROOT in around and client.profile.chroot == paths.ROOT:
         # The real root is the same on every ensemble, so its other children must do.
         (root,) = client.send([requests.stat(paths.ROOT)])()
         wide = isinstance(root, ServerError) or root.num_children > _WIDEST_ROOT
-        (names,) = [[]] if wide else bulk.send(client, bulk.NAMES, found)()
-        touched = {change.path for change in plan.changes} | {paths.SYSTEM}
+        (names,) = [[]] if wide else bulk.send(client, bulk.NAMES, [paths.ROOT])()
+        touched = {change.path for changes in entries for change in changes} | {paths.SYSTEM}
         others = [] if isinstance(names, ServerError) else [f"/{name}" for name in names]
-        found = sorted(set(others) - touched)[:_WITNESSES]
-    stats = zip(found, bulk.read(client, bulk.STATS, found), strict=True)
-    return [(path, s.czxid, s.ctime) for path, s in stats if not isinstance(s, ServerError)]
+        around[paths.ROOT] = sorted(set(others) - touched)[:_WITNESSES]
+    asked = [path for found in around.values() for path in found]
+    stats = zip(asked, bulk.read(client, bulk.STATS, asked), strict=True)
+    seen = {path: (path, s.czxid, s.ctime) for path, s in stats if not isinstance(s, ServerError)}
+    return [[seen[path] for path in around.get(parent, ()) if path in seen] for parent in parents]
+
+
+def _parent_of_last_deleted(changes: list[Change]) -> str:
+    return next((paths.parent(c.path) for c in reversed(changes) if c.action is Action.DELETE), "")

@@ -1,5 +1,7 @@
 """Gathers creates, sets, deletes and checks into one atomic plan."""
 
+from collections.abc import Iterable
+
 from zkui.connections.client import Client
 from zkui.connections.errors import NoNode
 from zkui.connections.requests import ANY_VERSION, Mode
@@ -14,9 +16,9 @@ _MOST_NAMED = 3
 class Transaction:
     """A node is read when a step first names it, and must still be so when the plan is applied."""
 
-    def __init__(self) -> None:
+    def __init__(self, known: Iterable[Node] = ()) -> None:
         self._changes: list[Change] = []
-        self._nodes: dict[str, Node | None] = {}
+        self._nodes = {n.path: None if n.presence is Presence.MISSING else n for n in known}
         """As the steps so far leave them; None if deleted."""
         self._versions: dict[str, int] = {}
 
@@ -34,6 +36,10 @@ class Transaction:
             self._create(change)
         else:
             self._change(client, change)
+
+    def node(self, path: str) -> Node | None:
+        """As the steps so far leave it, if it is known to exist."""
+        return self._nodes.get(path)
 
     def plan(self) -> Plan:
         named = list(dict.fromkeys(change.path for change in self._changes))

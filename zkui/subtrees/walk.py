@@ -42,9 +42,11 @@ def walk(
         yield from batch
 
 
-def read_nodes(client: Client, wanted: Iterable[str], job: Job) -> Iterator[Node]:
-    """Just these nodes, with their data and ACLs, missing ones included."""
-    for batch in Reader(client, Detail.ACL, job).read(map(Node, wanted)):
+def read_nodes(
+    client: Client, wanted: Iterable[str], job: Job, detail: Detail = Detail.ACL
+) -> Iterator[Node]:
+    """Just these nodes, missing ones included."""
+    for batch in Reader(client, detail, job).read(map(Node, wanted)):
         job.pace(len(batch))
         job.advance(len(batch))
         yield from batch

@@ -22,7 +22,7 @@ from zkui.shell.grammar import (
 from zkui.shell.node_results import NodeResult
 from zkui.shell.results import Result
 from zkui.shell.table import command
-from zkui.shell.writes import FROM_FILE, data_of, options_of, write
+from zkui.shell.writes import FROM_FILE, Planner, data_of, foreseeing, options_of, write
 from zkui.subtrees import edits
 from zkui.subtrees.apply import Applied
 from zkui.znodes import acl as acls
@@ -79,6 +79,24 @@ def _mode(arguments: Arguments) -> Mode:
     )
 
 
+def _creating(shell: Shell, arguments: Arguments) -> Planner:
+    mode, ttl = _mode(arguments), arguments.number("-t", zkcli="-t argument must be a long value")
+    if ttl is not None and not 0 < ttl <= LONGEST_TTL:
+        raise UsageError(f"ttl must be positive and cannot be larger than: {LONGEST_TTL}")
+    path = shell.absolute(arguments.words[0])
+    if paths.check(path + "1" if mode.is_sequential and path else path) == paths.ROOT:
+        raise shell.client.error(NodeExists.code, path)
+    rest = arguments.words[1:]
+    word = rest.pop(0) if rest and not (arguments.has(FROM_FILE.name) and len(rest) == 1) else None
+    data = data_of(shell, arguments, word)
+    acl = acls.parse(rest[0]) if rest else acls.OPEN
+    _guard_against_lockout(shell, arguments, path, acl)
+    parents = arguments.has("-p")
+    return lambda *_: edits.plan_create(
+        shell.client, path, data, acl, mode, ttl or 0, parents=parents
+    )
+
+
 @command(
     "create",
     "Create a node",
@@ -92,34 +110,33 @@ def _mode(arguments: Arguments) -> Mode:
     PATH,
     _DATA,
     Parameter("acl", Kind.ACL, optional=True),
+    foresee=foreseeing(_creating),
 )
 def create(shell: Shell, arguments: Arguments) -> None:
-    mode, ttl = _mode(arguments), arguments.number("-t", zkcli="-t argument must be a long value")
-    if ttl is not None and not 0 < ttl <= LONGEST_TTL:
-        raise UsageError(f"ttl must be positive and cannot be larger than: {LONGEST_TTL}")
     path = shell.absolute(arguments.words[0])
-    if paths.check(path + "1" if mode.is_sequential and path else path) == paths.ROOT:
-        raise shell.client.error(NodeExists.code, path)
-    rest = arguments.words[1:]
-    word = rest.pop(0) if rest and not (arguments.has(FROM_FILE.name) and len(rest) == 1) else None
-    data = data_of(shell, arguments, word)
-    acl = acls.parse(rest[0]) if rest else acls.OPEN
-    _guard_against_lockout(shell, arguments, path, acl)
     try:
-        applied = write(
-            shell,
-            arguments,
-            lambda *_: edits.plan_create(
-                shell.client, path, data, acl, mode, ttl or 0, parents=arguments.has("-p")
-            ),
-        )
+        applied = write(shell, arguments, _creating(shell, arguments))
     except InvalidAcl:
         if not shell.console.interactive:
             shell.console.notice(f"KeeperErrorCode = InvalidACL for {printable(path)}")
         raise
     if applied:
-        created = applied.results[-1] if mode.is_sequential else path
+        created = applied.results[-1] if arguments.has("-s") else path
         shell.console.notice(f"Created {printable(str(created))}")
+
+
+def _setting(shell: Shell, arguments: Arguments) -> Planner:
+    path, version = shell.path(arguments.words[0]), _version(arguments, 2)
+    data = data_of(shell, arguments, arguments.word(1))
+    if data is None:
+        raise WrongWords("set", "Give the data, as a word or with --file.")
+    if arguments.has("-b"):
+        try:
+            # Java's decoder does not insist on the padding.
+            data = base64.b64decode(data + b"=" * (-len(data) % 4), validate=True)
+        except binascii.Error:
+            raise UsageError("With -b, the data must be base64.") from None
+    return lambda _, inspect: edits.plan_set(shell.client, path, data, version, inspect=inspect)
 
 
 @command(
@@ -133,43 +150,38 @@ def create(shell: Shell, arguments: Arguments) -> None:
     PATH,
     _DATA,
     _OLD_VERSION,
+    foresee=foreseeing(_setting),
 )
 def set_data(shell: Shell, arguments: Arguments) -> Result | None:
-    path, version = shell.path(arguments.words[0]), _version(arguments, 2)
-    data = data_of(shell, arguments, arguments.word(1))
-    if data is None:
-        raise WrongWords("set", "Give the data, as a word or with --file.")
-    if arguments.has("-b"):
-        try:
-            # Java's decoder does not insist on the padding.
-            data = base64.b64decode(data + b"=" * (-len(data) % 4), validate=True)
-        except binascii.Error:
-            raise UsageError("With -b, the data must be base64.") from None
-    applied = write(
-        shell,
-        arguments,
-        lambda _, inspect: edits.plan_set(shell.client, path, data, version, inspect=inspect),
-        insistent=version == ANY_VERSION,
-    )
-    return _stat_if_wanted(arguments, path, applied)
+    planner = _setting(shell, arguments)
+    applied = write(shell, arguments, planner, insistent=_version(arguments, 2) == ANY_VERSION)
+    return _stat_if_wanted(arguments, shell.path(arguments.words[0]), applied)
 
 
-@command("delete", "Delete a node that has no children", _VERSION, *WRITE_FLAGS, PATH, _OLD_VERSION)
-def delete(shell: Shell, arguments: Arguments) -> None:
+def _deleting(shell: Shell, arguments: Arguments) -> Planner:
     path, version = shell.path(arguments.words[0]), _version(arguments, 1)
+    if path == paths.ROOT:
+        raise BadArguments(BadArguments.code, path, "The root cannot be deleted.")
+    return lambda _, inspect: edits.plan_delete(shell.client, path, version, inspect=inspect)
+
+
+@command(
+    "delete",
+    "Delete a node that has no children",
+    _VERSION,
+    *WRITE_FLAGS,
+    PATH,
+    _OLD_VERSION,
+    foresee=foreseeing(_deleting),
+)
+def delete(shell: Shell, arguments: Arguments) -> None:
+    planner = _deleting(shell, arguments)
     if len(arguments.words) > 1:
         shell.console.notice(
             "'delete path [version]' has been deprecated. "
             "Please use 'delete [-v version] path' instead."
         )
-    if path == paths.ROOT:
-        raise BadArguments(BadArguments.code, path, "The root cannot be deleted.")
-    write(
-        shell,
-        arguments,
-        lambda _, inspect: edits.plan_delete(shell.client, path, version, inspect=inspect),
-        insistent=version == ANY_VERSION,
-    )
+    write(shell, arguments, planner, insistent=_version(arguments, 1) == ANY_VERSION)
 
 
 @command("rmr", "The old spelling of deleteall", *WRITE_FLAGS, PATH)

@@ -1,0 +1,96 @@
+"""A script's lines share round trips, and still do exactly what they would do one by one."""
+
+import itertools
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from tests.support.shells import run_lines
+from tests.support.subtrees import contents, undo
+from zkui.shell.console import StandardStreams
+from zkui.shell.context import Shell
+from zkui.shell.script import run_script
+from zkui.subtrees.journal import history
+
+NODES = st.sampled_from(["a", "b", "a/x", "a/y", "b/x", "a/s-0000000001", "a/s-0000000002"])
+VALUES = st.sampled_from(["1", "2", "''"])
+LINES = st.one_of(
+    st.builds("create {} {}".format, NODES, VALUES),
+    st.builds("create {} {} world:anyone:rwa".format, NODES, VALUES),
+    st.builds("setAcl {} world:anyone:{}".format, NODES, st.sampled_from(["rwa", "cdrwa"])),
+    st.builds("create -s a/s- {}".format, VALUES),
+    st.builds("set {} {}".format, NODES, VALUES),
+    st.builds("set -v {} {} {}".format, st.integers(0, 2), NODES, VALUES),
+    st.builds("set --no-undo {} {}".format, NODES, VALUES),
+    st.builds("delete {}".format, NODES),
+    st.builds("{} {}".format, st.sampled_from(["get", "ls", "getAcl"]), NODES),
+    st.sampled_from(["", "ls .", "set a", "nonsense"]),
+)
+NUMBERS = itertools.count()
+
+
+def planted(other, root):
+    top = f"{root}/{next(NUMBERS)}"
+    other.create(f"{top}/a/x", b"old", makepath=True)
+    return top
+
+
+def run(client, top, groups, stop_at_failure=False):
+    shell = Shell(client.profile, StandardStreams(), client)
+    shell.cwd = top
+    return run_script(shell, groups, stop_at_failure=stop_at_failure)
+
+
+@example(["create -s a/s- 1", "set a/s-0000000001 2", "get a/s-0000000001"], False)
+@example(["create b 1", "get b/x", "create b/x 2", "ls b", "delete b/x"], True)
+@given(st.lists(LINES, min_size=2, max_size=25), st.booleans())
+def test_a_script_does_what_its_lines_do_alone(client, other, root, capfd, lines, stop):
+    def outcome(groups):
+        top, known = planted(other, root), len(history(client))
+        succeeded = run(client, top, groups, stop)
+        entries = [(e.description, e.counts, e.state) for e in history(client)[::-1][known:]]
+        return repr((succeeded, capfd.readouterr(), entries)).replace(top, ""), contents(other, top)
+
+    assert outcome([lines]) == outcome([[line] for line in lines])
+
+
+def test_writes_made_together_are_undone_one_by_one(client, other, root):
+    lines = ["set a/x 1", "set a/x 2", "create b 3", "create -s a/s- 4", "delete a/x", "delete b"]
+    alone, states = planted(other, root), []
+    for line in lines:
+        states.append(contents(other, alone))
+        assert run(client, alone, [[line]])
+
+    top = planted(other, root)
+    before = other.exists(top).pzxid
+    assert run(client, top, [lines])
+    assert other.exists(top).pzxid == other.exists(f"{top}/a").pzxid > before
+    for state in reversed(states):
+        undo(client)
+        assert contents(other, top) == state
+
+
+def test_someone_elses_write_after_the_read_is_recorded_not_lost(client, other, root, monkeypatch):
+    top, send = planted(other, root), client.send
+
+    def interfere(batch, *rest):
+        if batch and batch[0].parts and other.get(f"{top}/a/x")[0] == b"old":
+            other.set(f"{top}/a/x", b"theirs")
+        return send(batch, *rest)
+
+    monkeypatch.setattr(client, "send", interfere)
+    assert run(client, top, [["set a 1", "set a/x 2"]])
+    assert other.get(f"{top}/a/x")[0] == b"2"
+    undo(client)
+    assert other.get(f"{top}/a/x")[0] == b"theirs"
+
+
+@pytest.mark.parametrize("options, complaints", [((), 3), (("-e",), 1)])
+def test_writes_whose_reply_is_lost_are_not_repeated(relay, other, root, options, complaints):
+    relay.cut_before_reply(b"together")
+    lines = [f"create -s {root}/s- {data}" for data in ("alone", "together", "too", "these")]
+    result = run_lines(relay.address, *lines, options=options)
+    assert result.returncode == 1
+    assert result.stderr.count("all or none") == complaints
+    assert len(other.get_children(root)) == 4
