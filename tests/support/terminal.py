@@ -12,16 +12,16 @@ from tests.support.waiting import PATIENCE
 
 
 class Terminal:
-    def __init__(self, *arguments, program=ZKUI, **variables):
+    def __init__(self, *arguments, program=ZKUI, columns=100, **variables):
         inherited = {k: v for k, v in os.environ.items() if k not in ("PAGER", "LESS", "NO_COLOR")}
         self.child = pexpect.spawn(
             program[0],
             [*program[1:], *arguments],
-            dimensions=(24, 100),
+            dimensions=(24, columns),
             env={**inherited, "TERM": "xterm", "LESSHISTFILE": "-", **variables},
         )
         self.child.delaybeforesend = None
-        self.screen = pyte.Screen(100, 24)
+        self.screen = pyte.Screen(columns, 24)
         self.screen.write_process_input = self.child.send
         self._stream = pyte.ByteStream(self.screen)
         self.output = b""

@@ -1,4 +1,4 @@
-"""Reads zkui's own format, which docs/export-format.md describes."""
+"""Reads zkui's own format, which docs/transfer.md describes."""
 
 import re
 from collections.abc import Collection

@@ -1,0 +1,82 @@
+"""What the docs point at exists, and what exists is in the docs."""
+
+import os
+import re
+
+import pytest
+import typer
+
+from tests.docs.pages import PAGES, PROJECT, anchors, code_spans, links
+from tests.docs.parsing import parse
+from zkui.cli.commands import app
+from zkui.connections.profile import Kerberos, Ssh, Tls
+from zkui.connections.profile_names import PROFILE_KEYS
+from zkui.screens.keys import KEYS
+from zkui.shell import table
+
+
+def documented(*names):
+    return {span for name in names for span in code_spans(f"docs/{name}.md")}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_and_anchors_resolve(page):
+    assert len(set(anchors(page))) == len(anchors(page)), "two headings share an anchor"
+    for link in links(page):
+        file, _, anchor = link.partition("#")
+        target = os.path.normpath((PROJECT / page).parent / file) if file else page
+        assert (PROJECT / target).is_file(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+def test_the_readme_leads_to_every_page():
+    assert set(PAGES) - set(links("README.md")) == {"README.md"}
+
+
+def test_the_pages_that_the_code_names_exist():
+    for folder in "zkui", "tests", "benchmarks":
+        for file in (PROJECT / folder).rglob("*.py"):
+            for page in re.findall(r"docs/[\w-]+\.md", file.read_text("utf-8")):
+                assert page in PAGES, file
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_files_that_a_page_names_exist(page):
+    for span in code_spans(page):
+        if path := re.match(r"(zkui|tests|scripts|benchmarks)/[\w/.-]*", span):
+            assert (PROJECT / path[0]).exists(), span
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_commands_in_running_text_parse(page):
+    for span in code_spans(page):
+        line = re.split(r" [|<] ", span)[0]
+        # Two words only name a command, as does a request for help.
+        if re.match(r"zkui \S+ ", line) and not line.endswith("--help"):
+            try:
+                parse(line)
+            except Exception as error:
+                if type(error).__name__ != "MissingParameter":
+                    raise AssertionError(span) from error
+
+
+def test_every_command_is_documented():
+    commands = typer.main.get_command(app).commands
+    text = "".join((PROJECT / page).read_text("utf-8") for page in PAGES)
+    assert [name for name in commands if f"zkui {name}" not in text] == []
+    assert commands["profile"].commands.keys() - documented("profiles") == set()
+
+
+def test_every_shell_command_is_documented():
+    first_words = {span.split()[0] for span in documented("shell", "admin")}
+    assert {command.name for command in table.everything()} - first_words == set()
+
+
+def test_every_profile_key_is_documented():
+    passwords = ("password", "password_env", "password_command")
+    keys = {*PROFILE_KEYS, *Tls._fields, *Kerberos._fields, *Ssh._fields, *passwords}
+    assert keys - documented("profiles") == set()
+
+
+def test_every_browser_key_is_documented():
+    assert {sign for key in KEYS for sign in key.shown.split()} - documented("browser") == set()
