@@ -13,8 +13,10 @@ from zkui.znodes.url_names import readable_name
 
 MOST_HITS = 10_000
 SECONDS_A_TEXT = 2.0
+LONGEST_UNROLLED = 1_000_000
 
 _CONTEXT = 100
+_TOKEN = re.compile(r"(?s)\\.|\[(?:\\.|[^]\\])*+\]|\{0*([0-9]+)(?:,[0-9]*)?\}|.")
 
 
 class BadPattern(InputError):
@@ -80,11 +82,32 @@ def _bounded_search(text: str, flags: int) -> Callable[[str], Any]:
     """`re` cannot be stopped, and would freeze every thread for hours over `.*x` on a megabyte."""
     import regex
 
+    if _unrolled_length(text) > LONGEST_UNROLLED:
+        raise BadPattern(
+            f"The regular expression's {{repeats}} add up to more than the limit of "
+            f"{LONGEST_UNROLLED:,} characters."
+        )
     try:
         search = regex.compile(text, flags).search
     except (regex.error, ValueError, OverflowError, RecursionError) as error:
         raise BadPattern(f"Not a regular expression: {printable(str(error))}.") from None
     return lambda subject: search(subject, concurrent=True, timeout=SECONDS_A_TEXT)
+
+
+def _unrolled_length(text: str) -> int:
+    """Roughly. `regex` writes out each {repeat}, which can take gigabytes and has no timeout."""
+    groups, last = [0], 0
+    for token in _TOKEN.finditer(text):
+        if token[0] == "(":
+            groups.append(0)
+        elif token[1]:
+            repeated = min(last * max(int(token[1][:12]), 1), LONGEST_UNROLLED + 1)
+            groups[-1] += repeated - last
+            last = repeated
+        else:
+            last = groups.pop() if token[0] == ")" and len(groups) > 1 else 1
+            groups[-1] += last
+    return sum(groups)
 
 
 class Findings:
