@@ -10,7 +10,9 @@ from zkui.ensemble import membership
 
 async def test_it_follows_failures_and_keeps_the_members_that_it_found():
     with Ensemble() as ensemble:
-        profile = ensemble.profile._replace(hosts=ensemble.profile.hosts[:1])
+        profile = ensemble.profile
+        if since("3.5"):  # Before that, no server names the others.
+            profile = profile._replace(hosts=profile.hosts[:1])
         with Client(profile) as client:
             async with browsing(client) as driver:
                 await driver.press("1")
@@ -26,7 +28,7 @@ async def test_a_word_by_hand_asks_first_on_a_protected_profile(ensemble):
     with Client(ensemble.profile._replace(protected=True)) as client:
         async with browsing(client) as driver:
             await driver.press("1")
-            await driver.shows("Healthy")
+            await driver.shows("Healthy" if since("3.5") else "every member asked serves")
             await driver.press("w", *"ruok", "tab", "space", "enter")
             await driver.until(lambda: driver.text().count("imok") == 4)
             await driver.press("escape", "w", *"crst", "enter")

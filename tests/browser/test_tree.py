@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.browser import browsing
+from tests.support.releases import since
 from tests.support.trees import ADMIN_ONLY, OPS_ONLY, plant, plant_children
 from zkui.widgets.tree_view import (
     CHANGED,
@@ -82,7 +83,8 @@ async def test_a_wide_node_scrolls_and_filters(client, other, root):
         await ui.press("end")
         await ui.shows("n05999", panel="tree")
         await ui.is_on("/wide/n05999")
-        await ui.until(lambda: client.watch_count == 3)
+        if since("3.5"):  # Before that, a watch cannot be removed.
+            await ui.until(lambda: client.watch_count == 3)
         await ui.type("/N0123")
         await ui.press("enter")
         await ui.shows("n01230", "10 of 6,000", panel="tree")
@@ -150,7 +152,7 @@ async def test_a_pin_outlasts_the_cursor_and_enter_jumps_to_its_event(client, ot
         await ui.shows("changed  /a  id 3 → 2", panel="events")
         await ui.press("L", "enter")
         await ui.shows('"id": 2', panel="data")
-        await ui.until(lambda: ui.row("b") == [])
+        await ui.until(lambda: ui.row("b") == ([] if since("3.5") else [WATCHED]))
         await ui.press("w")
         await ui.hides(PINNED, panel="tree")
 

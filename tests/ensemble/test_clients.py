@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.browser import browsing
 from tests.support.commands import run_zkui
+from tests.support.releases import since
 from tests.support.waiting import eventually
 from tests.support.witness import witness
 from zkui.connections.client import Client
@@ -56,13 +57,16 @@ def test_sessions_and_watches_under_a_chroot(request, which):
         assert [w["sessions"] for w in by_path if w["path"] == "/in side"] == [[session]]
         by_session = as_json(target, "watches", "--by-session")["watches"]
         assert [w["paths"] for w in by_session if w["session"] == session] == [["/in side"]]
-        listed = run_zkui("shell", target, "sessions", "--ephemerals").stdout
-        assert f"/in side\t{session}\t{address_of(app)}\n" in listed
+        listed = run_zkui("shell", target, "sessions", "--ephemerals")
+        assert f"/in side\t{session}\t{address_of(app)}\n" in listed.stdout
+        assert ("only the profile's hosts" in listed.stderr) == (server.release < (3, 5))
 
 
 def test_sessions_of_all_members_with_one_dump(ensemble, asked):
     first, *_, observer = ensemble.members.values()
-    with witness(observer) as app, Client(Profile("one", (first.endpoint,))) as client:
+    # Before 3.5, no server names the others.
+    hosts = (first.endpoint,) if since("3.5") else ensemble.profile.hosts
+    with witness(observer) as app, Client(Profile("test", hosts)) as client:
         reader = SessionReader(client)
         reader.read()
         found = {session.id: session for session in reader.read().sessions}

@@ -5,7 +5,7 @@ import pytest
 from tests.support.certificates import TlsServer
 from tests.support.commands import run_zkui
 from tests.support.relay import Relay
-from tests.support.releases import classpath_of
+from tests.support.releases import classpath_of, since
 from tests.support.waiting import eventually
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectError
@@ -54,10 +54,15 @@ def test_a_healthy_ensemble(ensemble):
     health = health_of(ensemble.profile)
     assert roles(health) == ["follower", "follower", "leader", "observer"]
     assert health.verdict.level is Level.HEALTHY
-    assert (health.verdict.voters, health.verdict.survives, health.notes) == (3, 1, [])
+    if since("3.5"):
+        assert (health.verdict.voters, health.verdict.survives, health.notes) == (3, 1, [])
+    else:
+        assert health.verdict.sentences[1].startswith("If these are its 3 voters, it survives 1")
+        assert "needs ZooKeeper 3.5" in health.notes[0]
     assert all(m.vitals.data_size and m.lag is not None for m in health.members)
 
 
+@pytest.mark.since("3.5")
 def test_srvr_alone_and_one_host_are_enough(default_ensemble, config_file):
     config_file.write_text(
         f"profiles:\n  p:\n    hosts: {default_ensemble.members[4].address}/missing\n"
@@ -71,6 +76,7 @@ def test_srvr_alone_and_one_host_are_enough(default_ensemble, config_file):
 
 
 @pytest.mark.parametrize("name", ["ensemble", "default_ensemble"])
+@pytest.mark.since("3.5")
 def test_second_names_and_balancers_are_not_voters(name, request):
     ensemble = request.getfixturevalue(name)
     first = ensemble.members[1].endpoint
@@ -90,15 +96,15 @@ def test_failures_one_after_another():
         members[4].pause()
         report = status(target, 1)
         assert "no answer in 2 s" in report["members"][3]["problem"]
-        eventually(lambda: status(target, 1)["survives"] == 1)
+        if since("3.5"):
+            eventually(lambda: status(target, 1)["survives"] == 1)
         members[4].resume()
 
         first = eventually(ensemble.leader)
         members[first].stop()
         second = eventually(ensemble.leader)
-        eventually(
-            lambda: "With 2 of 3 voters serving, it survives no" in status(target, 1)["verdict"]
-        )
+        voters = "With 2 of 3 voters serving" if since("3.5") else "If these are its 3 voters"
+        eventually(lambda: f"{voters}, it survives no" in status(target, 1)["verdict"])
 
         (last,) = {1, 2, 3} - {first, second}
         members[last].pause()
@@ -113,7 +119,7 @@ def test_failures_one_after_another():
             Client(ensemble.profile).connect()
 
         ensemble.start(first, last)
-        assert status(target, 0)["survives"] == 1
+        assert status(target, 0)["survives"] == (1 if since("3.5") else None)
 
 
 def test_a_read_only_member_is_not_serving():
@@ -123,6 +129,7 @@ def test_a_read_only_member_is_not_serving():
         assert health_of(ensemble.profile).verdict.level is Level.NOT_SERVING
 
 
+@pytest.mark.since("3.5")
 def test_members_with_no_client_address():
     with Ensemble(3, 0, DEFAULT_WORDS, dynamic=False) as ensemble:
         one = health_of(ensemble.profile, ensemble.members[1].endpoint).verdict

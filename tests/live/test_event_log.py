@@ -19,7 +19,13 @@ def tree(other, root, server, watch_tree):
     return tree
 
 
-@pytest.mark.parametrize("subtrees", [[], ["/app"], ["/app/node"], ["/", "/app"]], ids=str)
+SUBTREES = [
+    pytest.param(tops, marks=pytest.mark.since("3.6"))
+    for tops in (["/app"], ["/app/node"], ["/", "/app"])
+]
+
+
+@pytest.mark.parametrize("subtrees", [[], *SUBTREES], ids=str)
 def test_overlapping_watches_tell_each_change_once(tree, other, root, subtrees):
     tree.pin_node("/app/node", True)
     for top in subtrees:
@@ -61,6 +67,7 @@ def test_a_deletion_below_an_unreadable_node_is_told(tree, other, root):
     eventually(lambda: "deleted /app/node" in logged(tree))
 
 
+@pytest.mark.since("3.6")
 def test_a_value_from_an_earlier_pin_is_not_given_as_the_old_one(tree, other, root):
     tree.pin_subtree("/", True)
     far = other.create(f"{root}/far", b"first")

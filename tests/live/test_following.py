@@ -8,6 +8,7 @@ import pytest
 from kazoo.exceptions import NodeExistsError, NoNodeError, NotEmptyError
 
 from tests.support.relay import Relay
+from tests.support.releases import since
 from tests.support.trees import ADMIN_ONLY, OPS_ONLY, logged, plant, plant_children, shown
 from tests.support.waiting import eventually
 from tests.support.witness import witness
@@ -48,7 +49,7 @@ def walk(kazoo, top, path=""):
         yield from walk(kazoo, top, f"{path}/{name}")
 
 
-@pytest.mark.parametrize("newest", [False, True])
+@pytest.mark.parametrize("newest", [pytest.param(False, marks=pytest.mark.since("3.6")), True])
 def test_the_servers_watches_follow_what_is_in_view(request, watch_tree, newest):
     # A server of its own, since the count is the whole server's.
     with Server(classpath=request.getfixturevalue("classpath_39") if newest else None) as server:
@@ -117,8 +118,10 @@ def test_catches_up_and_stays_live_after(own_server, watch_tree, mishap):
         tree = watch_tree(relay.endpoint, chroot=top, session_timeout=timeout)
         tree.expand("/a")
         tree.look_at("/a/x", [])
-        tree.pin_subtree("/b", True)
-        eventually(lambda: tree.client.watch_count == 4 and "/a/y" in shown(tree))
+        # A pinned node has two watches, for its data and its children.
+        pin, watches = (tree.pin_subtree, 4) if since("3.6") else (tree.pin_node, 5)
+        pin("/b", True)
+        eventually(lambda: tree.client.watch_count == watches and "/a/y" in shown(tree))
         session = hex_id(tree.client.session.id)
         relay.cut(stay_down=True)
         eventually(lambda: tree.client.state is State.RECONNECTING)
@@ -135,7 +138,7 @@ def test_catches_up_and_stays_live_after(own_server, watch_tree, mishap):
             relay.resume()
             eventually(lambda: shown(tree) == ["/", "/a", "/a/x", "/b"])
             eventually(lambda: tree.readings.known["/a/x"].data == b"meanwhile")
-            eventually(lambda: tree.client.watch_count == 4)
+            eventually(lambda: tree.client.watch_count == watches)
             plant(kazoo, top, {"/a/new": b"", "/b/new": b""})
             eventually(lambda: {"created /a/new", "created /b/new"} <= set(logged(tree)))
         kinds = [event.kind for event in tree.log.events.copy() if event.kind.endswith("connected")]
@@ -233,5 +236,6 @@ def test_only_the_latest_deleted_nodes_stay_open_and_pinned(tree, other, root):
     assert len(tree.expanded) == DELETED_BRANCHES_KEPT + 2
     assert "/stays" in tree.pinned_nodes & tree.expanded
     # Each pin, the root's data and children, and the children of the node that stays.
-    eventually(lambda: tree.client.watch_count == len(tree.pinned_nodes) + 3)
+    if since("3.5"):  # Before that, a watch cannot be removed.
+        eventually(lambda: tree.client.watch_count == len(tree.pinned_nodes) + 3)
     assert any(event.kind == "unpinned" for event in tree.log.events.copy())

@@ -167,6 +167,10 @@ class Client:
         if not self.supports(release):
             raise Unsupported(f"{action} needs ZooKeeper {release.version} or later.")
 
+    def lacks(self, release: features.Release) -> bool:
+        """Whether the server has been found too old. This asks nothing, so it works offline."""
+        return self._releases.get(release.version) is False
+
     def supports(self, release: features.Release) -> bool:
         """Asked once, since a server drops the connection over an opcode that it does not know."""
         if release.version not in self._releases:

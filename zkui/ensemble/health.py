@@ -149,7 +149,10 @@ def _notes(canvass: Canvass, members: Sequence[MemberHealth]) -> Iterator[str]:
     if missing := [str(m.endpoint) for m in members if m.endpoint and not m.in_profile]:
         yield f"Not in the profile: {', '.join(missing)}."
     if not canvass.configuration and not any(m.role is Role.STANDALONE for m in members):
-        yield "The configuration could not be read, so there may be other members."
+        if any((m.vitals.version or "").startswith("3.4.") for m in members):
+            yield "Reading the members needs ZooKeeper 3.5 or later, so there may be others."
+        else:
+            yield "The configuration could not be read, so there may be other members."
     refused = {word for (_, word), reply in canvass.extras.items() if isinstance(reply, NotAllowed)}
     if all(m.votes is not None or m.role not in IN_QUORUM for m in members):
         refused.discard("conf")

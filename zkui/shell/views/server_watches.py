@@ -47,5 +47,5 @@ def report(client: Client, *, by_session: bool = False) -> Report:
         rows,
         {"watches": data, "problems": {str(member): str(p) for member, p in problems.items()}},
         [(headline, "notice" if problems else "plain")],
-        [*sessions.problem_notes(problems), _LEFT_OUT],
+        [*sessions.problem_notes(client, problems), _LEFT_OUT],
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from zkui.connections import features
 from zkui.connections.client import Client
 from zkui.ensemble.sessions import Census, Problems, Session, nobody_answered
 from zkui.errors import ZkuiError
@@ -48,12 +49,15 @@ def path_details(wholes: list[str], chroot: str) -> Iterator[Span]:
         yield f"… and {len(wholes) - MOST_DETAILS:,} more", "muted"
 
 
-def problem_notes(problems: Problems) -> list[str]:
+def problem_notes(client: Client, problems: Problems) -> list[str]:
     """Members with the same problem share a line."""
     members: dict[str, list[str]] = {}
     for member, problem in problems.items():
         members.setdefault(str(problem), []).append(str(member))
-    return [f"Missing {', '.join(names)}: {why}" for why, names in members.items()]
+    notes = [f"Missing {', '.join(names)}: {why}" for why, names in members.items()]
+    if client.lacks(features.V3_5):
+        notes.append("Before ZooKeeper 3.5, only the profile's hosts can be asked.")
+    return notes
 
 
 def report(
@@ -77,7 +81,7 @@ def report(
     ]
     if not isinstance(dumped_at, ZkuiError):
         parts.append(units.count(sum(len(s.ephemerals or ()) for s in sessions), "ephemeral"))
-    notes = [*problem_notes(census.problems), note]
+    notes = [*problem_notes(client, census.problems), note]
     if loose:
         notes.append("A member lists only the clients of the port asked: TLS or plain, not both.")
     data = {
