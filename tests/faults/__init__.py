@@ -1,1 +1,1 @@
-"""Seeded schedules of faults, against a real ensemble. `python -m tests.faults --help` runs them."""
+"""Seeded schedules of faults against a real ensemble. `python -m tests.faults` runs them."""

@@ -15,10 +15,19 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+from tests.faults import scripts, subtrees
 from tests.faults.trees import remove
 from tests.faults.trial import Trial, Violation
 
-WORKLOADS = {}
+WORKLOADS = {
+    "import": subtrees.under_faults(subtrees.importing),
+    "import --prune": subtrees.under_faults(subtrees.pruning),
+    "copy": subtrees.under_faults(subtrees.copying),
+    "mv": subtrees.under_faults(subtrees.moving),
+    "deleteall": subtrees.under_faults(subtrees.deleting),
+    "undo": subtrees.undo_under_faults,
+    "script": scripts.script_under_faults,
+}
 
 
 class Outcome(NamedTuple):
@@ -45,7 +54,7 @@ def run_schedule(rig, seed, workload=None):
         except Violation as error:
             violation = str(error)
         except Exception:  # noqa: BLE001 - the other schedules still run
-            violation = traceback.format_exc()
+            violation = traceback.format_exc(limit=12)
         rig.end_sessions()
         remove(rig.other, trial.root)
         rig.revive()
