@@ -75,6 +75,24 @@ def test_an_interrupted_mv_says_what_finishes_it(server, other, root, deleting):
     assert not other.exists(f"{root}/a")
 
 
+def test_the_remedy_for_a_move_quotes_names_with_spaces(server, other, root):
+    plant(other, root, {"/a b/x": b"1", '/c "d"': b""})
+    said = failing_script(server, f"mv -y '{root}/a b' '{root}/c \"d\"'")
+    copy, delete = re.search("`(cp .*)` and then `(deleteall .*)`", said).groups()
+    script(server, f"{copy} --yes", delete)
+    assert other.get(f'{root}/c "d"/x')[0] == b"1"
+    assert not other.exists(f"{root}/a b")
+    assert tree_of(other, f"{root}/a") == TREE
+
+
+@pytest.mark.parametrize("closed", ["", "/a/y"])
+def test_mv_copies_nothing_that_it_may_not_delete(server, other, root, closed):
+    other.set_acls(root + closed, [make_acl("world", "anyone", read=True, create=True, admin=True)])
+    assert "permission" in failing_script(server, f"mv -y {root}/a {root}/b")
+    assert tree_of(other, f"{root}/a") == TREE
+    assert not other.exists(f"{root}/b")
+
+
 def test_across_ensembles(server, server_34, other, root):
     there = f"{server_34.address}:"
     said = script(server, f"cd {root}", f"cp -y a {there}", f"diff a {there}").stderr

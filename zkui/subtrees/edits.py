@@ -135,7 +135,7 @@ def plan_move(
     below = LiveSubtree(client, top).place_of(LiveSubtree(to, destination))
     if below or (to is client and destination == top):
         raise Refused(f"Cannot move {printable(top)} into itself.")
-    by_hand = printable(f"`cp {source} {target}` and then `deleteall {top}`")
+    by_hand = f"`cp {_word(source)} {_word(target)}` and then `deleteall {_word(top)}`"
     by_hand += f" on {client.profile.name}" * (to is not client)
     if to.exists(destination):
         raise Refused(
@@ -155,6 +155,12 @@ def plan_move(
         deletes.append(Change.of(Action.DELETE, node))
     remedy = f"No node is lost: {by_hand} finishes the job"
     return Plan(f"move {source} to {target}", creates + advances + deletes[::-1], remedy=remedy)
+
+
+def _word(place: str) -> str:
+    """As the shell takes it. Cut at a space, it would name another node, which may exist."""
+    quote = "" if " " not in place else "'" if '"' in place else '"'
+    return printable(f"{quote}{place}{quote}")
 
 
 def _all_readable(client: Client, top: str, detail: Detail, job: Job) -> Iterator[Node]:
