@@ -57,9 +57,9 @@ def test_sessions_and_watches_under_a_chroot(request, which):
         assert [w["sessions"] for w in by_path if w["path"] == "/in side"] == [[session]]
         by_session = as_json(target, "watches", "--by-session")["watches"]
         assert [w["paths"] for w in by_session if w["session"] == session] == [["/in side"]]
-        listed = run_zkui("shell", target, "sessions", "--ephemerals")
-        assert f"/in side\t{session}\t{address_of(app)}\n" in listed.stdout
-        assert ("only the profile's hosts" in listed.stderr) == (server.release < (3, 5))
+        listed = run_zkui("shell", target, "sessions", "--ephemerals").stdout
+        assert f"/in side\t{session}\t{address_of(app)}\n" in listed
+        assert ("only the profile's hosts" in listed) == (server.release < (3, 5))
 
 
 def test_sessions_of_all_members_with_one_dump(ensemble, asked):

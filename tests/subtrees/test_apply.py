@@ -4,6 +4,7 @@ import pytest
 from kazoo.security import make_acl
 
 from tests.support.clients import client_of
+from tests.support.releases import since
 from tests.support.subtrees import applied, contents, planned, transfer, undo
 from tests.support.trees import plant
 from zkui.connections.errors import BadVersion, OutcomeUnknown, ReadOnly, Refused, TooLarge
@@ -158,7 +159,7 @@ def test_an_acl_for_the_whole_tree_passes_over_the_configuration():
         private = (acl.AclEntry("digest", client.digests[0], acl.ALL),)
         transfer(client, "/a", {"/": b""})
         plan = plan_set_acl(client, "/", private, Job(), recursive=True)
-        assert "/zookeeper/config" in plan.notes[0]
+        assert ("/zookeeper/config" in "".join(plan.notes[:1])) == since("3.5")
         applied(client, plan)
         assert client.get_acl("/")[0] == client.get_acl("/a")[0] == private
         undo(client)
