@@ -3,6 +3,7 @@ import os
 import signal
 import socket
 import subprocess
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -302,9 +303,22 @@ def is_running(pid):
         return False
 
 
-def test_nothing_outlives_a_killed_zkui(save, tmp_path_factory):
+def test_a_temporary_folder_too_deep_for_a_socket(save, tmp_path):
+    save("bastion")
+    (deep := tmp_path / ("x" * 110)).mkdir()
+    result = run_zkui("shell", "far", "ls", "/zookeeper", env={"TMPDIR": str(deep)})
+    assert "quota" in result.stdout, result.stderr
+
+
+@pytest.fixture
+def temporary():
+    """Short enough for a socket, which pytest's own need not be."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        yield Path(folder)
+
+
+def test_nothing_outlives_a_killed_zkui(save, temporary):
     save("inner")
-    temporary = tmp_path_factory.mktemp("t")
     with subprocess.Popen(
         [*ZKUI, "shell", "far"],
         stdin=subprocess.PIPE,

@@ -99,7 +99,7 @@ class Tunnel:
             return workspace
         self.close()
         try:
-            workspace = self._workspace = Workspace("ssh", stop=signal.SIGTERM)
+            workspace = self._workspace = Workspace("ssh", stop=signal.SIGTERM, socket=_CONTROL)
             self._log_in(workspace, may_ask=may_ask)
         except BaseException as error:
             self.close()

@@ -24,12 +24,19 @@ rm -rf -- "$1"
 _ANNOUNCE_AND_RUN = 'echo $$; exec "$@" >output.log 2>&1'
 # Ctrl+C on a terminal that the process shares is meant for zkui alone.
 _IGNORE_INTERRUPTS = "trap '' INT; "
+# On macOS and the BSDs. Linux allows 107 bytes.
+_LONGEST_SOCKET_PATH = 103
 
 
 class Workspace:
-    def __init__(self, purpose: str = "server", stop: signal.Signals = signal.SIGKILL) -> None:
+    def __init__(
+        self, purpose: str = "server", stop: signal.Signals = signal.SIGKILL, socket: str = ""
+    ) -> None:
+        """`socket` names a Unix socket that the folder will hold, which needs a short path."""
         self._stop = stop
         self.folder = Path(tempfile.gettempdir(), f"zkui-{purpose}-{secrets.token_hex(8)}")
+        if socket and len(bytes(self.folder / socket)) > _LONGEST_SOCKET_PATH:
+            self.folder = Path("/tmp", self.folder.name)
         self.process: subprocess.Popen[bytes] | None = None
         self._janitor = subprocess.Popen(
             ["/bin/sh", "-c", _JANITOR, "zkui-janitor", self.folder, str(stop.value)],
