@@ -161,14 +161,14 @@ class Journal:
     def entries(self, profile: Profile) -> list[Entry]:
         """Those made through any of the profile's hosts and under its chroot, newest first."""
         hosts = set(_addresses(profile))
-        with self.transaction() as db:
+        with self.transaction() as db, _decoding():
             rows = db.execute(
                 """SELECT entry.*, group_concat(counts) FROM entry JOIN batch ON entry = entry.id
                 WHERE chroot = ? GROUP BY entry.id ORDER BY entry.id DESC""",
                 (profile.chroot,),
             )
             return [
-                Entry(id, at, text, _total(counts), EntryState(state), reverts, json.loads(seen))
+                _entry(id, at, text, counts, state, reverts, seen)
                 for id, at, used, _, text, state, reverts, seen, counts in rows
                 if hosts.intersection(json.loads(used))
             ]
@@ -177,9 +177,9 @@ class Journal:
         with self.transaction() as db:
             query = "SELECT zxid, changes FROM batch WHERE entry = ? ORDER BY id"
             rows = db.execute(query, (entry,)).fetchall()
-        with self._explained():
+        with self._explained(), _decoding():
             for zxid, stored in rows:
-                yield zxid, journal_codec.decode(stored)
+                yield zxid if zxid is None else int(zxid), journal_codec.decode(stored)
 
     def undo_zxids(self) -> set[int | None]:
         """Of the writes that only put something back. None stands for one of unknown outcome."""
@@ -205,11 +205,33 @@ class Journal:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError, zlib.error) as error:
+        except (sqlite3.Error, OSError) as error:
+            # SQLite's other failures, such as a full disk, are subclasses.
+            remedy = "Move it away to start a new one. " * (type(error) is sqlite3.DatabaseError)
             raise JournalError(
                 f"Cannot use the undo journal {self.path}: {getattr(error, 'strerror', error)}. "
-                "--no-undo writes without it."
+                f"{remedy}--no-undo writes without it."
             ) from None
+
+
+@contextlib.contextmanager
+def _decoding() -> Iterator[None]:
+    """SQLite has no checksums, so damage may show only as a value that makes no sense."""
+    try:
+        yield
+    except (zlib.error, ValueError, TypeError, LookupError, AttributeError, OverflowError):
+        raise sqlite3.DatabaseError("an entry is damaged") from None
+
+
+def _entry(
+    id: int, at: float, text: str, counts: str, state: str, reverts: int | None, seen: str
+) -> Entry:
+    if not isinstance(text, str) or not 0 <= at < 2**36:
+        raise ValueError
+    witnesses = [(str(path), int(czxid), int(ctime)) for path, czxid, ctime in json.loads(seen)]
+    return Entry(
+        id, at, text, _total(counts), EntryState(state), reverts and int(reverts), witnesses
+    )
 
 
 def _addresses(profile: Profile) -> list[str]:
@@ -225,7 +247,7 @@ def _counts(changes: list[Change]) -> str:
 def _total(counts: str) -> Counter[Action]:
     total: Counter[Action] = Counter()
     for batch in json.loads(f"[{counts}]"):
-        total.update({Action(action): count for action, count in batch.items()})
+        total.update({Action(action): int(count) for action, count in batch.items()})
     return total
 
 
