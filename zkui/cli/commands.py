@@ -1,18 +1,37 @@
 """The Typer application: every command's help, and the commands that need not be quick."""
 
 import inspect
+import re
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from zkui.cli import profile, quick
 from zkui.cli.completion.command import completion
 from zkui.cli.demo import demo
 from zkui.shell.grammar import Arguments, Flag
 from zkui.terminal.boundary import PIPE_CLOSED
+from zkui.znodes.printable import discreet
+
+
+class _Discreet(TyperGroup):
+    """Typer's errors quote the words that it has no place for, which may be passwords."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as error:
+            error.message = re.sub(r"(?s)(extra argument\(s\)).*", r"\1.", error.message)
+            error.message = re.sub(
+                r"(?s)(?<=No such command ').*?(?='\.)", lambda m: discreet(m[0]), error.message
+            )
+            raise
+
 
 app = typer.Typer(
+    cls=_Discreet,
     help="A live terminal browser, shell and admin console for Apache ZooKeeper.",
     no_args_is_help=True,
     add_completion=False,

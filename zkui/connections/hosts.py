@@ -5,10 +5,10 @@ import re
 from zkui.connections.profile import DEFAULT_PORT, Endpoint, Profile
 from zkui.errors import InputError
 from zkui.znodes import paths
-from zkui.znodes.printable import printable
+from zkui.znodes.printable import discreet, printable
 
 _ENDPOINT = re.compile(
-    r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>(?:\w[\w-]{0,62}\.)*\w[\w-]{0,62}\.?))(?::(?P<port>[^:]*))?"
+    r"(?:\[(?P<ipv6>[\w:.%-]+)\]|(?P<name>(?:\w[\w-]{0,62}\.)*\w[\w-]{0,62}\.?))(?::(?P<port>[^:]*))?"
 )
 
 
@@ -48,12 +48,12 @@ def _refuse_url(text: str) -> None:
 def _parse_endpoint(text: str) -> Endpoint:
     match = _ENDPOINT.fullmatch(text)
     if not match or (match["ipv6"] and not _is_ipv6(match["ipv6"])):
-        hint = (
-            "Put an IPv6 address in brackets, as in [::1]:2181"
-            if _is_ipv6(text) or _is_ipv6(text.rpartition(":")[0])
-            else "Write host:port, with commas between several"
-        )
-        raise InputError(f"'{printable(text)}' is not a host. {hint}.")
+        shown, hint = printable(text), "Write host:port, with commas between several"
+        if _is_ipv6(text) or _is_ipv6(text.rpartition(":")[0]):
+            hint = "Put an IPv6 address in brackets, as in [::1]:2181"
+        elif re.search(":[^0-9:]", text):
+            shown = discreet(text)
+        raise InputError(f"'{shown}' is not a host. {hint}.")
     host, port = match["ipv6"] or match["name"], match["port"]
     if host.isdigit():
         raise InputError(f"'{text}' is not a host. For a local port, write localhost:{host}.")

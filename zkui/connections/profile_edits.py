@@ -31,7 +31,7 @@ from zkui.connections.profile_settings import spell_profile
 from zkui.errors import InputError
 from zkui.files import atomic_write, turn_in
 from zkui.spelling import nearest
-from zkui.znodes.printable import printable
+from zkui.znodes.printable import discreet
 
 # What YAML counts as the end of a line, so that its marks index the split text.
 _AFTER_LINE = re.compile("(?<=[\n\x85\u2028\u2029])|(?<=\r)(?!\n)")
@@ -59,7 +59,7 @@ def remove_profile(name: str) -> Path:
         if name not in entries:
             meant = nearest(name, entries)
             hint = f" Did you mean '{meant}'?" if meant else ""
-            raise InputError(f"There is no profile '{printable(name)}' in {file}.{hint}")
+            raise InputError(f"There is no profile '{discreet(name)}' in {file}.{hint}")
         return _cut(text, file, name), {key: entries[key] for key in entries if key != name}
 
     _edit(file, remove)

@@ -3,7 +3,7 @@
 import re
 
 from zkui.errors import InputError
-from zkui.znodes.printable import printable
+from zkui.znodes.printable import discreet
 
 # In `zkui shell WORD`, the word is either a command or a profile.
 SHELL_COMMANDS = frozenset(
@@ -52,4 +52,4 @@ def check_name(name: str) -> str:
         problem = "it is the name of a setting"
     else:
         return name
-    raise InputError(f"A profile cannot be named '{printable(name)}': {problem}.")
+    raise InputError(f"A profile cannot be named '{discreet(name)}': {problem}.")

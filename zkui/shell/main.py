@@ -16,7 +16,7 @@ from zkui.shell import runner
 from zkui.shell.console import StandardStreams
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, NO_UNDO, YES, Arguments, Flag, UsageError
-from zkui.znodes.printable import printable
+from zkui.znodes.printable import discreet
 
 DEFAULT_TARGET = "localhost:2181"
 LARGEST_SCRIPT = 1_000_000_000
@@ -89,7 +89,7 @@ def parse_arguments(argv: list[str]) -> tuple[str | None, Arguments]:
                 value
             )
         elif word.startswith("-"):
-            raise UsageError(f"Unknown option {printable(word)}. `zkui shell --help` lists them.")
+            raise UsageError(f"Unknown option {discreet(word)}. `zkui shell --help` lists them.")
         elif targets or word in SHELL_COMMANDS:
             options.words.extend([word, *remaining])
         else:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from zkui.shell.grammar import Arguments, Command, Flag, Parameter, UsageError
-from zkui.znodes.printable import printable
+from zkui.znodes.printable import discreet
 
 if TYPE_CHECKING:
     from zkui.shell.context import Shell
@@ -71,7 +71,7 @@ def require(name: str) -> Command:
 
         meant = nearest(name, _commands)
         hint = f"Did you mean {meant}?" if meant else "`help` lists the commands."
-        raise UsageError(f"Command not found: Command not found {printable(name)}\n{hint}")
+        raise UsageError(f"Command not found: Command not found {discreet(name)}\n{hint}")
     return found
 
 

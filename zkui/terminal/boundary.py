@@ -3,6 +3,7 @@
 import errno
 import os
 import sys
+import threading
 from collections.abc import Callable
 
 from zkui.errors import ZkuiError
@@ -21,6 +22,7 @@ class Interrupted(ZkuiError):
 
 def run_guarded(command: Callable[[], int | None], failed: int = FAILED) -> int:
     """Run the command and return its exit status. No traceback gets past this."""
+    threading.excepthook = _report_thread
     try:
         try:
             return command() or 0
@@ -41,11 +43,20 @@ def run_guarded(command: Callable[[], int | None], failed: int = FAILED) -> int:
         if isinstance(error, OSError) and error.errno in _NO_ROOM:
             notify(f"zkui: Cannot write the output: {error.strerror}.")
             return failed
-
-        from zkui.terminal.crash_report import report_crash
-
-        notify(f"zkui: {report_crash(error)}")
+        _report(error)
         return failed
+
+
+def _report(error: BaseException) -> None:
+    from zkui.terminal.crash_report import report_crash
+
+    notify(f"zkui: {report_crash(error)}")
+
+
+def _report_thread(death: threading.ExceptHookArgs) -> None:
+    """Python's own report has the error's message, which may hold a password."""
+    if isinstance(death.exc_value, Exception) and not isinstance(death.exc_value, BrokenPipeError):
+        _report(death.exc_value)
 
 
 def notify(message: str) -> None:

@@ -10,6 +10,8 @@ from zkui.errors import InputError
 READ, WRITE, CREATE, DELETE, ADMIN = 1, 2, 4, 8, 16
 ALL = 31
 LETTERS = {"c": CREATE, "d": DELETE, "r": READ, "w": WRITE, "a": ADMIN}
+SCHEMES = ("world", "auth", "digest", "ip", "sasl", "x509")
+"""Those that ZooKeeper has without a plug-in."""
 
 # Base64 of a digest: SHA-1 by default, longer where the server is set to another algorithm.
 _DIGEST_ID = re.compile(r"[^:]*:(?=(?:.{4})+\Z)[A-Za-z0-9+/]{22,}={0,2}")
@@ -61,8 +63,10 @@ def parse_entry(text: str) -> AclEntry:
     if not scheme or not colon:
         raise AclError("An ACL entry has the form scheme:id:permissions, as in world:anyone:r.")
     if not set(letters) <= LETTERS.keys():
+        # What follows a comma in a password looks like a scheme.
+        which = f"The {scheme}" if scheme in SCHEMES else "An"
         raise AclError(
-            f"The {scheme} ACL entry has an unknown permission; the letters are c, d, r, w and a."
+            f"{which} ACL entry has an unknown permission; the letters are c, d, r, w and a."
         )
     if scheme.lower() == "auth":
         identity = ""  # The server ignores it, and tutorials put user:password there.

@@ -10,11 +10,10 @@ from zkui.subtrees.files.tree import Tree
 from zkui.subtrees.nodes import Presence
 from zkui.subtrees.snapshot import Snapshot
 from zkui.znodes import paths
-from zkui.znodes.acl import Acl, AclEntry, AclError
+from zkui.znodes.acl import SCHEMES, Acl, AclEntry, AclError
 
 # A plug-in may add any scheme, but `World` is a slip that the server would refuse midway.
 _SCHEME = re.compile(r"[\w-]+(?:\.[\w-]+)*", re.ASCII)
-_BUILT_IN = ("world", "auth", "digest", "ip", "sasl", "x509")
 
 
 class Dump:
@@ -64,7 +63,7 @@ class Dump:
         acl = tuple(map(entry, self.items(value, key)))
         if acl not in self._acls:
             if not all(_is_scheme(entry.scheme) for entry in acl):
-                problem = f"'scheme' must be {', '.join(_BUILT_IN)} or the name of a plug-in's."
+                problem = f"'scheme' must be {', '.join(SCHEMES)} or the name of a plug-in's."
                 raise self.error(value.line, problem)
             try:
                 self._acls[acl] = check_acl(acl)
@@ -74,7 +73,7 @@ class Dump:
 
 
 def _is_scheme(text: str) -> bool:
-    return text in _BUILT_IN or (bool(_SCHEME.fullmatch(text)) and text.lower() not in _BUILT_IN)
+    return text in SCHEMES or (bool(_SCHEME.fullmatch(text)) and text.lower() not in SCHEMES)
 
 
 def _is_null(value: Value) -> bool:

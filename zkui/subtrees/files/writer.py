@@ -80,7 +80,9 @@ def write_export(
         raise InputError(f"There is nothing to export: {printable(root)} is {reason}.")
 
     output = _Measured(stream)
-    emit = yaml.CBaseDumper(output, allow_unicode=True, width=-1, encoding="utf-8").emit
+    emit = yaml.CBaseDumper(
+        cast(BinaryIO, output), allow_unicode=True, width=-1, encoding="utf-8"
+    ).emit
     for event in _opening(root, first.acl, scope):
         emit(event)
     most_nodes = min(limits.MAX_NODES, limits.MAX_BYTES // len(root))
