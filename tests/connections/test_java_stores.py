@@ -1,13 +1,21 @@
+import hashlib
 import ssl
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from cryptography.hazmat.primitives import serialization
+from hypothesis import given
+from hypothesis import strategies as st
 
-from tests.support.keytool import KEY_PASSWORD, PASSWORD, stores_of
+from tests.support.keytool import KEY_PASSWORD, PASSWORD, keytool, stores_of
+from tests.support.mutations import mutated
 from zkui.connections import dial, requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectError
+from zkui.connections.java import jks
+from zkui.connections.java.stores import read_identity
 from zkui.connections.profile import Credentials, PasswordSource, Profile, Secret, Tls
 from zkui.connections.secrets import look_up
 
@@ -71,6 +79,34 @@ def test_a_store_that_was_cut_short_is_called_damaged(stores, kind, tmp_path):
     for length in 0, 3, 40, 400:
         (tmp_path / "cut").write_bytes(stores.key(kind).read_bytes()[:length])
         assert "damaged" in failure(keystore=tmp_path / "cut", keystore_password=GIVEN)
+
+
+@pytest.mark.parametrize("algorithm", ["RSA", "Ed25519"])
+def test_a_jks_key_is_the_one_that_keytool_made(tmp_path, algorithm):
+    where = ("-keystore", tmp_path / "store", "-storetype", "JKS", "-storepass:env", "STORE")
+    subject = ("-alias", "ops", "-dname", "CN=ops", "-keypass:env", "KEY")
+    keytool("-genkeypair", "-keyalg", algorithm, *subject, *where)
+    key, (certificate,) = read_identity(tmp_path / "store", PASSWORD, KEY_PASSWORD)
+    form = serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo
+    assert key.public_key().public_bytes(*form) in certificate
+
+
+def test_a_jceks_store_is_named_with_the_way_out(stores):
+    assert "is a JCEKS store" in failure(truststore=stores.trust("JCEKS"))
+
+
+@each_kind
+@given(st.data())
+def test_a_damaged_store_is_used_or_refused(stores, certificates, tmp_path, kind, data):
+    content = data.draw(mutated(stores.key(kind).read_bytes(), stores.trust(kind).read_bytes()))
+    if content.startswith(jks.MAGIC):  # Sealed anew, or the damage would stop at the seal.
+        salt = PASSWORD.encode("utf-16-be") + b"Mighty Aphrodite"
+        content = content[:-20] + hashlib.sha1(salt + content[:-20]).digest()
+    (file := tmp_path / "damaged").write_bytes(content)
+    secrets = Credentials(keystore_password=PASSWORD, truststore_password=PASSWORD)
+    for tls in Tls(truststore=file), Tls(ca=certificates.ca, keystore=file):
+        with suppress(ConnectError):
+            assert dial.tls_context(tls, secrets).verify_mode is ssl.CERT_REQUIRED
 
 
 @each_kind

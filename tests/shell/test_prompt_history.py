@@ -79,3 +79,9 @@ def test_an_unusable_file_costs_only_the_saving(history, file):
     file.mkdir(parents=True)
     history.append_string("pwd")
     assert (history.get_strings(), list(history.load_history_strings())) == (["pwd"], [])
+
+
+def test_a_line_that_is_not_utf8_is_not_recalled_as_another(history, file):
+    file.parent.mkdir(parents=True)
+    file.write_bytes(b"\xef\xbb\xbfls /a\r\n\r\nrmr /caf\xe9\rls /b")
+    assert history.load_history_strings() == ["ls /b", "ls /a"]

@@ -82,3 +82,10 @@ def test_an_unreadable_node_fails_the_command_but_hides_nothing_else(shell, othe
     assert result.returncode == 1
     assert "a b" in result.stdout
     assert "Insufficient permission : /a\n" in result.stderr
+
+
+def test_grep_in_a_named_charset(server, other, root):
+    for charset in "gbk", "utf-8", "big5":
+        other.create(f"{root}/{charset}", "说 你好".encode(charset, "replace"))
+    found = run_zkui("shell", server.address, "grep", "--charset", "gbk", "你好", root).stdout
+    assert found.split() == [f"{root}/gbk", f"{root}/utf-8"]

@@ -54,3 +54,12 @@ def test_every_line_is_printable(name, old, new):
     for action in Action:
         change = Change(action, f"/{name}\x1b", data=new + b"\x1b[2J", old_data=old)
         assert all(line.text.isprintable() for line in preview.lines(change))
+
+
+def test_text_in_another_charset_is_compared_by_line():
+    old, new = (f"greeting=你好\nport={port}\n".encode("gbk") for port in (1, 2))
+    assert [line.text.strip() for line in preview.value_diff(old, new)] == [
+        r"greeting=\xc4\xe3\xba\xc3",
+        "- port=1",
+        "+ port=2",
+    ]

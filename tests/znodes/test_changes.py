@@ -38,3 +38,8 @@ def test_any_change_fits_one_safe_line(old, new):
     assert said == printable(said)
     assert 0 < len(said) < 1000
     assert (said == "same value") == (old == new)
+
+
+def test_text_in_another_charset_is_described_by_line():
+    old, new = (f"greeting=你好\nport={port}\n".encode("gbk") for port in (1, 2))
+    assert describe(old, new) == "line 2: port=1 → port=2"

@@ -78,3 +78,17 @@ def test_reads_every_counter_that_the_server_can_append(prefix, counter):
 @pytest.mark.parametrize("name", ["", "lock", "broker-12", "n-9999999999"])
 def test_other_names_are_not_sequential(name):
     assert paths.sequence(name) is None
+
+
+@pytest.mark.parametrize(
+    "time", ["1700000000", "1700987654321", "1700000123456789", "20270104113313"]
+)
+def test_a_time_is_not_marked_as_a_counter(time):
+    assert not paths.looks_sequential(f"run-{time}")
+
+
+@pytest.mark.parametrize(
+    "name", ["n-0000000007", "n-0999999999", "app1700000000012", "n--2147483648"]
+)
+def test_a_counter_is_marked(name):
+    assert paths.looks_sequential(name)

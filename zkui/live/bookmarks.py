@@ -7,6 +7,7 @@ import platformdirs
 
 from zkui.errors import InputError
 from zkui.files import atomic_write, read_limited, turn_in
+from zkui.znodes import paths
 
 FORMAT = 1
 _LARGEST = 10_000_000
@@ -23,9 +24,14 @@ def _read() -> dict[str, list[str]]:
         stored = json.loads(read_limited(_file(), _LARGEST))
         if stored["format"] > FORMAT:
             raise InputError(f"{_file()} was written by a newer zkui.")
-        return {name: list(map(str, marked)) for name, marked in stored["profiles"].items()}
+        return {name: list(map(paths.check, marked)) for name, marked in stored["profiles"].items()}
+    except json.JSONDecodeError as error:
+        problem = f"is not valid JSON at line {error.lineno}"
+    except paths.PathError:
+        problem = "holds a bookmark that is not a path"
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise InputError(f"{_file()} is damaged. Mend or remove it.") from None
+        problem = "is damaged"
+    raise InputError(f"{_file()} {problem}. Mend or remove it.")
 
 
 def bookmarks_of(profile: str) -> list[str]:

@@ -91,7 +91,9 @@ def _get(settings: Settings, key: str, kind: type[T]) -> T | None:
             value = int(value)
     elif kind is int and isinstance(value, float) and value.is_integer():
         value = int(value)
-    if value is not None and type(value) is not kind:
+    if value is not None and (
+        type(value) is not kind or (isinstance(value, int) and value.bit_length() > 63)
+    ):
         raise InputError(f"'{key}' must be {_KINDS.get(kind, 'an object')}.")
     return value
 
