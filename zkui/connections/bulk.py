@@ -21,6 +21,8 @@ T = TypeVar("T")
 
 PIPELINE = 500
 """Requests in flight. Past 1,000 in all, a server stops reading from every client."""
+_FEW = 16
+"""So many go as quickly pipelined, which spares a small job the probe for multiRead."""
 
 
 class Read(NamedTuple, Generic[T]):
@@ -45,7 +47,7 @@ def send(client: Client, kind: Read[T], wanted: Sequence[str]) -> Pending[T]:
         encoded = [(prefix if path == paths.ROOT else prefix + path).encode() for path in wanted]
     else:
         encoded = [path.encode() for path in wanted]
-    if kind.read_part and len(wanted) > 1 and client.supports(features.V3_6):
+    if kind.read_part and len(wanted) > _FEW and client.supports(features.V3_6):
         return _send_together(client, kind, wanted, encoded)
     return _send_pipelined(client, kind, wanted, encoded)
 

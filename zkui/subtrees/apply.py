@@ -73,13 +73,12 @@ class _Writer:
         self.applied = Applied()
 
     def write(self, batches: Iterator[Batch]) -> None:
-        batch = next(batches, None)
+        batch, following = next(batches, None), next(batches, None)
         conflict = self._look_again(batch)()
         while batch:
             self._job.pace(len(batch.parts))
             if conflict:
                 raise conflict
-            following = next(batches, None)
             second_look = self._look_again(following)
             together = batch.changes[0].action is not Action.SET_ACL and (
                 len(batch.parts) > 1 or batch.changes[0].action is Action.CHECK
@@ -92,13 +91,17 @@ class _Writer:
             except ZkuiError:
                 self._settle(batch, [], 0)
                 raise
-            # Read while the server works on the write.
+            # Read and build while the server works on the write.
             conflict = second_look()
+            try:
+                after = next(batches, None)
+            except ZkuiError as error:
+                conflict, after = conflict or error, None
             if together:
                 self._settle_multi(batch, pending()[0])
             else:
                 self._settle_each(batch, pending())
-            batch = following
+            batch, following = following, after
 
     def _settle_multi(self, batch: Batch, answer: tuple[int, Any] | ServerError) -> None:
         if isinstance(answer, ServerError):

@@ -112,7 +112,7 @@ def plan_set_acl(
             old = Node(top, presence=Presence.UNREADABLE)
         return _single(description, Change.of(Action.SET_ACL, old, acl=acl), aversion, True)
     plan = Plan(description)
-    for node in _all_readable(client, top, Detail.ACL, job):
+    for node in _all_readable(client, top, Detail.ACL_ALONE, job):
         if node.path != top and paths.under(client.profile.chroot, node.path) == _CONFIG:
             # Only a super user may change it, and a refusal would stop the job partway.
             plan.notes.append(f"Left out: {_CONFIG}, which belongs to ZooKeeper itself.")

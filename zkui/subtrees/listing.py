@@ -25,7 +25,7 @@ def list_nodes(client: Client, top: str, scope: Scope, job: Job) -> Iterator[lis
     children_of = _expander(top, scope)
     # The mean number of children last seen at each depth, to foresee the size of a reply.
     fanout: dict[int, float] = {}
-    most = 1
+    most = bulk.PIPELINE
     while stack:
         ahead, unlisted = _take(stack, job.batch_size(most), fanout)
         job.pace(len(unlisted))
@@ -51,8 +51,8 @@ def list_nodes(client: Client, top: str, scope: Scope, job: Job) -> Iterator[lis
         ready = ready or len(sequence)
         stack += reversed(sequence[ready:])
         yield sequence[:ready]  # type: ignore[misc]  # No path comes before the first parent.
-        if most == 1 and stack:
-            most = _NODES_A_ROUND if client.supports(features.V3_6) else bulk.PIPELINE
+        if len(stack) > most and client.supports(features.V3_6):
+            most = _NODES_A_ROUND
 
 
 def _take(

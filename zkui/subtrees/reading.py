@@ -23,23 +23,27 @@ _LARGE_VALUE = 4_000
 
 
 class Detail(IntEnum):
-    """How much to read of each node. Each includes those before it."""
+    """How much to read of each node. Each includes those before it, up to ACL."""
 
     NAMES = 0
     STAT = 1
     DATA = 2
     ACL = 3
+    ACL_ALONE = 4
+    """With the stat, but no data."""
 
 
 class Reader:
     """A request is sent before the previous one's nodes are handed on."""
 
     def __init__(self, client: Client, detail: Detail, job: Job) -> None:
-        self._client, self._detail = client, detail
+        self._client = client
+        self._wants_acls = detail >= Detail.ACL
+        self._wants_data = detail in (Detail.DATA, Detail.ACL)
         self._window = job.batch_size(bulk.PIPELINE)
 
     def read(self, nodes: Iterator[Node]) -> Iterator[list[Node]]:
-        if self._detail is not Detail.ACL:
+        if not self._wants_acls:
             yield from self._read_blind(nodes)
         yield from self._read_sized(nodes)
 
@@ -71,7 +75,7 @@ class Reader:
         while window:
             sized = self._with_stats(window, pending_stats)
             window = list(itertools.islice(nodes, self._window))
-            if self._detail is Detail.STAT:
+            if not self._wants_data:
                 pending_stats = self._send_stats(window)
                 yield sized
                 continue
@@ -85,7 +89,7 @@ class Reader:
         return bulk.send(self._client, bulk.VALUES, [node.path for node in _readable(batch)])
 
     def _send_stats(self, batch: list[Node]) -> Pending[object]:
-        kind = bulk.ACLS if self._detail is Detail.ACL else bulk.STATS
+        kind = bulk.ACLS if self._wants_acls else bulk.STATS
         return bulk.send(self._client, kind, [node.path for node in _readable(batch)])  # type: ignore[arg-type]
 
     def _with_stats(self, batch: list[Node], pending: Pending[object]) -> list[Node]:
@@ -96,7 +100,7 @@ class Reader:
                 node.acl, node.stat = answer[0] or None, answer[1]
             elif isinstance(answer, ServerError):
                 _failed(node, answer)
-        return _finished(batch) if self._detail is Detail.STAT else batch
+        return batch if self._wants_data else _finished(batch)
 
     def _with_values(self, batch: list[Node], pending: Pending[Value]) -> list[Node]:
         for node, answer in zip(_readable(batch), pending(), strict=True):
