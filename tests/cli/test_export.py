@@ -4,6 +4,7 @@ import os
 import yaml
 
 from tests.support.commands import run_zkui
+from tests.support.releases import since
 from tests.support.transfers import fail, finish, on_terminal, succeed, tree_of
 from tests.support.trees import OPS_ONLY, plant, plant_children
 from tests.support.witness import witness
@@ -106,7 +107,8 @@ def test_progress_shows_and_ctrl_c_keeps_the_old_file(other, root, here, tmp_pat
     (tmp_path / "out").mkdir()
     (file := tmp_path / "out" / "a.yaml").write_text("old")
     child = on_terminal("export", here, "-o", file, "--rate", 30)
-    child.expect(r"\d+ of 3,001, \d+ a second, \d+ \w+ left")
+    # Before 3.6, no server counts a subtree.
+    child.expect(r"\d+ of 3,001, \d+ a second, \d+ \w+ left" if since("3.6") else r"\d+ a second")
     child.sendintr()
     status, output = finish(child)
     assert (status, "Cancelled" in output) == (130, True)

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.commands import run_zkui
+from tests.support.releases import since
 from zkui.connections.four_letter import four_letter
 from zkui.demo.ports import Port
 from zkui.demo.server import Server
@@ -10,7 +11,9 @@ from zkui.demo.server import Server
 
 def test_on_all_members_or_one(ensemble):
     first, second = ensemble.members[1].address, ensemble.members[2].address
-    done = run_zkui("shell", first, "-c", "sync /", "-c", "4lw ruok --json")
+    # Before 3.5, no server names the others.
+    target = first if since("3.5") else ",".join(map(str, ensemble.profile.hosts))
+    done = run_zkui("shell", target, "-c", "sync /", "-c", "4lw ruok --json")
     assert [item["reply"] for item in json.loads(done.stdout.splitlines()[1])] == ["imok"] * 4
     done = run_zkui("shell", f"{first},{second}", "4lw", "conf", "--member", second)
     assert "serverId=2" in done.stdout and "serverId=1" not in done.stdout

@@ -217,6 +217,7 @@ def test_a_crash_keeps_the_session(start):
     assert "quota" in prompt.text
 
 
+@pytest.mark.since("3.6")
 def test_watch_is_never_paged(prompt, other, root):
     prompt.type("watch -R\r")
     prompt.sees("atching")
