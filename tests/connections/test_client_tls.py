@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.certificates import TlsServer
 from tests.support.clients import client_of
 from tests.support.relay import Relay
 from zkui.connections import dial, requests
@@ -117,6 +118,15 @@ def test_a_ca_replaces_the_system_store(tls_server, certificates, monkeypatch):
     with client_of(tls_server.secure_endpoint, tls=Tls()) as client:
         assert client.exists("/")
     assert "not trusted" in tls_failure(tls_server.secure_endpoint, Tls(certificates.other_ca))
+
+
+@pytest.mark.since("3.5")
+def test_a_version_that_the_server_does_not_take(certificates):
+    server = TlsServer(certificates, mutual=False)
+    server.settings["ssl.enabledProtocols"] = "TLSv1.2"
+    with server:
+        message = tls_failure(server.secure_endpoint, Tls(certificates.ca, version="1.3"))
+    assert "tls.version" in message
 
 
 def test_a_wrong_name(tls_server, certificates):

@@ -58,6 +58,8 @@ class TlsServer(Server):
             "ssl.clientAuth": "need" if mutual else "none",
         }
         super().__init__(settings, extra_ports=["secureClientPort"], **options)
+        if self.release >= (3, 9):  # By default it takes only TLS 1.3.
+            self.settings["ssl.enabledProtocols"] = "TLSv1.2,TLSv1.3"
 
     @property
     def secure_port(self):

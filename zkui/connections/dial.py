@@ -134,7 +134,12 @@ def start_tls(
     except TimeoutError:
         problem = "no answer to the TLS handshake. The server hangs, or the port is not TLS."
     except OSError as error:
-        if "alert" in _reason(error):
+        if "alert protocol version" in _reason(error):
+            problem = (
+                "the server does not take this version of TLS. "
+                "Compare the profile's tls.version with its ssl.enabledProtocols."
+            )
+        elif "alert" in _reason(error):
             problem = (
                 f"the server refused the TLS handshake ({_reason(error)}). "
                 "It may need a client certificate that it trusts (tls.cert or tls.keystore)."
