@@ -1,6 +1,14 @@
-from zkui.connections.profile_names import SHELL_COMMANDS
-from zkui.shell import table
+import importlib
+import pkgutil
+
+from zkui.command_names import SHELL_COMMANDS
+from zkui.shell import commands, table
 
 
-def test_no_command_can_be_taken_for_a_profile():
-    assert {command.name for command in table.everything()} - SHELL_COMMANDS == set()
+def test_every_command_is_listed_with_its_module():
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}")
+    declared = {
+        name: command.run.__module__.rpartition(".")[2] for name, command in table._commands.items()
+    }
+    assert declared == SHELL_COMMANDS

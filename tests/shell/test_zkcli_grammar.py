@@ -4,7 +4,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from zkui.connections.profile_names import SHELL_COMMANDS
+from zkui.command_names import SHELL_COMMANDS
 from zkui.shell import table, words
 from zkui.shell.error_lines import error_line
 from zkui.shell.grammar import UsageError

@@ -2,19 +2,9 @@
 
 import re
 
+from zkui.command_names import SHELL_COMMANDS
 from zkui.errors import InputError
 from zkui.znodes.printable import discreet
-
-# In `zkui shell WORD`, the word is either a command or a profile.
-SHELL_COMMANDS = frozenset(
-    """
-    abort addauth addWatch cd check close commit config connect cp create delete deleteall
-    delquota diff digest du edit exit export find get getAcl getAllChildrenNumber getEphemerals
-    grep help history import listquota locks ls ls2 members mv printwatches properties pwd quit
-    quotas reconfig redo release removewatches rmr services sessions set setAcl setquota stat status
-    sync tree txn undo version wait watch watches whoami 4lw
-    """.split()  # noqa: SIM905
-)
 
 # A profile with one of these names is a setting that has lost its indentation.
 PROFILE_KEYS = (

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from zkui.command_names import SHELL_COMMANDS
 from zkui.connections.locations import resolve_target
 from zkui.connections.profile import Profile
-from zkui.connections.profile_names import SHELL_COMMANDS
 from zkui.errors import InputError
 from zkui.files import read_limited, user_path
 from zkui.shell import runner

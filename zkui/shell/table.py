@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
+from zkui.command_names import SHELL_COMMANDS
 from zkui.shell.grammar import Arguments, Command, Flag, Parameter, UsageError
 from zkui.znodes.printable import discreet
 
@@ -14,8 +15,7 @@ if TYPE_CHECKING:
 
 Run = TypeVar("Run", bound="Callable[[Shell, Arguments], Result | None]")
 
-# The modules of `commands`, and their headings in the help. They are imported in this order until
-# a command is found, so that the commonest pay for the least.
+# The modules of `commands`, and their headings in the help.
 _FAMILIES = {
     "reading": "Read",
     "writing": "Write",
@@ -56,11 +56,8 @@ def command(
 
 
 def find(name: str) -> Command | None:
-    if name not in _commands:
-        for family in _FAMILIES:
-            importlib.import_module(f"zkui.shell.commands.{family}")
-            if name in _commands:
-                break
+    if name not in _commands and name in SHELL_COMMANDS:
+        importlib.import_module(f"zkui.shell.commands.{SHELL_COMMANDS[name]}")
     return _commands.get(name)
 
 
@@ -69,13 +66,12 @@ def require(name: str) -> Command:
     if found is None:
         from zkui.spelling import nearest
 
-        meant = nearest(name, _commands)
+        meant = nearest(name, SHELL_COMMANDS)
         hint = f"Did you mean {meant}?" if meant else "`help` lists the commands."
         raise UsageError(f"Command not found: Command not found {discreet(name)}\n{hint}")
     return found
 
 
 def everything() -> Sequence[Command]:
-    find("")
     order = list(_FAMILIES.values())
-    return sorted(_commands.values(), key=lambda entry: order.index(entry.group))
+    return sorted(map(require, SHELL_COMMANDS), key=lambda entry: order.index(entry.group))
