@@ -1,37 +1,52 @@
 """Trees to work on. Each yields (path, data) or (path, data, acl), parents first."""
 
+import json
 import random
 
 from zkui.znodes.acl import OPEN, READ, AclEntry
 
-
-def _value(chance, size=110):
-    return b'{"host":"' + chance.randbytes(size // 2 - 6).hex().encode() + b'"} '
+_LONG = "dubbo%3A%2F%2F10.0.0.1%3A20880%2Fcom.example.OrderService%3F" + "side%3Dprovider%26" * 11
 
 
-def bushy(top, *widths):
+def _value(chance):
+    """110 bytes."""
+    return b'{"host":"' + chance.randbytes(49).hex().encode() + b'"} '
+
+
+def bushy(top, *widths, name="node-{}"):
     chance = random.Random(1)
     stack = [(top, 0)]
     while stack:
         path, level = stack.pop()
         yield path, _value(chance)
         if level < len(widths):
-            stack += ((f"{path}/node-{n}", level + 1) for n in range(widths[level]))
+            stack += ((f"{path}/{name.format(n)}", level + 1) for n in range(widths[level]))
 
 
 def deep(top, levels):
-    for level in range(levels):
-        yield top + "/d" * level, b"level %d" % level
-
-
-def large_values(top):
-    """150 values of 1 MB among 10,000 small ones."""
     chance = random.Random(1)
-    yield from bushy(top, 10_000)
-    for number in range(150):
-        yield f"{top}/node-5000-{number}", _value(chance, 1_000_000)
+    for level in range(levels):
+        yield top, _value(chance)
+        top += f"/node-{level}"
 
 
-def many_acls(top, count):
-    for number, (path, data) in enumerate(bushy(top, count // 100, 99)):
+def large_values(top, count):
+    """JSON values of 1 MB, each with 20 small ones below it."""
+    items = [{"id": n, "host": f"item {n}", "on": True} for n in range(21_500)]
+    large = json.dumps(items).encode()
+    for path, data in bushy(top, count, 20):
+        yield path, large if path.count("/") == 2 else data
+
+
+def many_acls(top, hundreds):
+    for number, (path, data) in enumerate(bushy(top, hundreds, 99)):
         yield path, data, (*OPEN, AclEntry("ip", f"10.0.{number // 256}.{number % 256}", READ))
+
+
+def long_names(top, hundreds):
+    """Of about 250 characters, as Dubbo's are."""
+    return bushy(top, hundreds, 99, name=_LONG + "node-{}")
+
+
+def log(top, count):
+    return bushy(top, count, name="log-{:010d}")

@@ -1,0 +1,73 @@
+"""How each tool is started, and the timing of a whole process."""
+
+import functools
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from zkui.demo.installation import find_classpath, find_java
+
+COMMAND, SHELL, BROWSER, ZKCLI, ZK_SHELL = TOOLS = (
+    "command",
+    "shell",
+    "browser",
+    "zkCli",
+    "zk-shell",
+)
+PEERS = (ZKCLI, ZK_SHELL)
+ZKUI = str(Path(sys.executable).with_name("zkui"))
+LONGEST = 300
+"""Seconds after which zkui counts as hung."""
+
+_ZK_SHELL_RELEASE = "zk-shell==1.3.4"
+
+
+class Run(NamedTuple):
+    tool: str
+    seconds: float
+    cpu_seconds: float = 0
+    megabytes: int = 0
+    output: str = ""
+    capped: bool = False
+
+
+def run(stage, tool, line, cap=LONGEST):
+    """A line that ends with a newline is a script, and goes to stdin."""
+    script = line.endswith("\n")
+    source, sink, report = (stage.folder / name for name in ("stdin", "stdout", "report"))
+    source.write_text(line * script)
+    stopwatch = [sys.executable, "-S", Path(__file__).with_name("stopwatch.py"), report, str(cap)]
+    command = _command(stage, tool, "" if script else line)
+    with source.open() as stdin, sink.open("w") as stdout:
+        subprocess.run([*stopwatch, *command], stdin=stdin, stdout=stdout, stderr=stdout)
+    status, seconds, cpu_seconds, megabytes = map(float, report.read_text().split())
+    output, capped = sink.read_text(errors="replace"), seconds >= cap
+    assert not status or (capped and tool in PEERS), f"wait status {status:.0f}: {output[-500:]}"
+    return Run(tool, seconds, cpu_seconds, int(megabytes), output, capped)
+
+
+def _command(stage, tool, line):
+    words = shlex.split(line)
+    if tool == COMMAND:
+        return [ZKUI, *words]
+    if tool == SHELL:
+        return [ZKUI, "shell", stage.target, *words]
+    if tool == ZKCLI:
+        java = [find_java(), *stage.java_options, "-cp", find_classpath()]
+        return [*java, "org.apache.zookeeper.ZooKeeperMain", "-server", stage.address, *words]
+    return [_zk_shell(), stage.address, *(["--run-once", line] if line else ["--run-from-stdin"])]
+
+
+@functools.cache
+def _zk_shell():
+    """In a virtualenv of its own, since it pins another kazoo."""
+    home = platformdirs.user_cache_path("zkui-benchmarks") / _ZK_SHELL_RELEASE
+    if not (home / "bin" / "zk-shell").exists():
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+        pip = [home / "bin" / "pip", "install", "--quiet", _ZK_SHELL_RELEASE, "setuptools<80"]
+        subprocess.run(pip, check=True)
+    return home / "bin" / "zk-shell"
