@@ -9,6 +9,7 @@ from tests.support.relay import Relay
 from tests.support.subtrees import contents
 from tests.support.trees import OPS_ONLY, plant, plant_children
 from tests.support.witness import witness
+from zkui.connections import bulk
 from zkui.connections.errors import NoNode
 from zkui.subtrees import listing
 from zkui.subtrees.job import Cancelled, Job
@@ -29,7 +30,9 @@ def walked(client, top, detail=Detail.NAMES, scope=EVERYTHING):
 @settings(max_examples=30)
 @given(TREES, st.sampled_from(Detail), st.integers(1, 7))
 def test_every_node_comes_once_in_tree_order(client, other, root, monkeypatch, tree, detail, size):
-    monkeypatch.setattr(listing, "_NODES_A_ROUND", size)
+    monkeypatch.setattr(bulk, "PIPELINE", size)
+    monkeypatch.setattr(bulk, "_FEW", 1)
+    monkeypatch.setattr(listing, "_NODES_A_ROUND", size + 1)
     top = other.create(f"{root}/{uuid.uuid4()}")
     for path in tree:
         other.ensure_path(f"{top}/{path}")
@@ -100,3 +103,16 @@ def test_a_cancelled_walk_stops_and_the_session_lives_on(client, other, root):
         list(nodes)
     assert job.done < 3000
     assert client.exists(root)
+
+
+def test_a_small_tree_costs_no_probe(server, other, root):
+    plant(other, root, {"/a/b/c": b"1", "/d": b"2"})
+    with client_of(server.endpoint) as client:
+        client.supports = lambda _: pytest.fail("it asked what the server supports")
+        assert len(walked(client, root, Detail.ACL)) == 5
+
+
+def test_acls_can_be_read_without_the_values(client, other, root):
+    plant(other, root, {"/a": b"value"})
+    node = walked(client, root, Detail.ACL_ALONE)["/a"]
+    assert (node.acl, node.stat.data_length, node.data) == (OPEN, 5, None)

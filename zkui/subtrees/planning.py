@@ -1,5 +1,6 @@
 """Plans that make one subtree like another: import, copy and diff."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -7,9 +8,10 @@ from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, NoNode, Refused
 from zkui.errors import ZkuiError
 from zkui.subtrees.job import Job
-from zkui.subtrees.nodes import Node, Presence, Subtree
+from zkui.subtrees.nodes import Node, Presence, Subtree, tree_order
 from zkui.subtrees.plan import Action, Change, Plan
 from zkui.subtrees.scope import EVERYTHING, Scope
+from zkui.subtrees.snapshot import Snapshot
 from zkui.subtrees.walk import LiveSubtree
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
@@ -52,7 +54,7 @@ def plan_transfer(
     plan = Plan(f"{source.name} → {top}", notes=list(getattr(source, "notes", ())))
     comparison = _Comparison(plan, options)
     scope = options.scope.joined(Scope(tops=(source.root, top))).joined(source.scope)
-    comparison.want(source, top, scope, job)
+    comparison.want(_moved(comparison.readable(source, scope, job), source.root, top))
     if (presence := comparison.wanted[top].presence) not in _WRITTEN:
         raise Refused(f"There is nothing to write: {printable(source.name)} is {presence}.")
     try:
@@ -92,10 +94,27 @@ def differences(
     options = TransferOptions(scope, True, acls, sequence=False, skip_unreadable=skip_unreadable)
     comparison = _Comparison(plan, options, writing=False)
     scope = scope.joined(Scope(tops=(a.root, b.root))).joined(a.scope).joined(b.scope)
-    comparison.want(b, paths.ROOT, scope, job)
-    comparison.meet(_moved(comparison.readable(a, scope, job), a.root, paths.ROOT))
+    wanted = _moved(comparison.readable(b, scope, job), b.root, paths.ROOT)
+    if not isinstance(a, Snapshot):
+        # Two walks at once would double the load on a server.
+        comparison.want(wanted)
+    present = _moved(comparison.readable(a, scope, job), a.root, paths.ROOT)
+    comparison.meet(_in_step(present, wanted, comparison))
     comparison.finish()
     return plan
+
+
+def _in_step(
+    present: Iterator[Node], wanted: Iterator[Node], comparison: "_Comparison"
+) -> Iterator[Node]:
+    """Takes in the wanted nodes only as far as each present one, so that few are held at once."""
+    ahead = next(wanted, None)
+    for node in present:
+        while ahead and (ahead.path == node.path or tree_order(ahead.path) < tree_order(node.path)):
+            comparison.want([ahead])
+            ahead = next(wanted, None)
+        yield node
+    comparison.want(itertools.chain([ahead] if ahead else [], wanted))
 
 
 def missing_parents(client: Client, path: str) -> tuple[list[str], Acl | None]:
@@ -138,8 +157,8 @@ class _Comparison:
         strict = isinstance(source, LiveSubtree) and not self.options.skip_unreadable
         return require_readable(nodes) if strict else nodes
 
-    def want(self, source: Subtree, top: str, scope: Scope, job: Job) -> None:
-        for node in _moved(self.readable(source, scope, job), source.root, top):
+    def want(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
             if node.presence is Presence.EPHEMERAL:
                 self._passed_over["ephemeral"] += 1
             elif node.presence is Presence.UNREADABLE:
