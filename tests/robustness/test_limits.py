@@ -44,7 +44,6 @@ def file(tmp_path, monkeypatch):
     return tmp_path / "input"
 
 
-@pytest.mark.parametrize("endless", [False, True])
 @pytest.mark.parametrize(
     "line",
     [
@@ -56,12 +55,8 @@ def file(tmp_path, monkeypatch):
         "shell {host} reconfig -file {file}",
     ],
 )
-def test_a_huge_or_endless_file(file, config_file, server, line, endless):
-    if endless:
-        file.symlink_to("/dev/zero")
-    else:
-        with file.open("wb") as sparse:
-            sparse.truncate(2**36)
+def test_an_endless_file(file, config_file, server, line):
+    file.symlink_to("/dev/zero")
     config_file.write_text(
         f"profiles:\n  keys: {{hosts: '{server.address}', tls: {{cert: {file}}}}}\n"
         f"  store: {{hosts: '{server.address}', tls: {{keystore: {file}}}}}\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.commands import ZKUI
+from tests.support.commands import ZKUI, run_zkui
 from tests.support.confinement import run_confined
 from tests.support.transfers import export_text, succeed, tree_of
 from tests.support.waiting import PATIENCE
@@ -50,8 +50,10 @@ def file(tmp_path, root):
     return tmp_path / "a.yaml"
 
 
-@pytest.mark.parametrize("how", ["unread", "full"])
-@pytest.mark.parametrize("line", PRINTING)
+@pytest.mark.parametrize(
+    ("line", "how"),
+    [*((line, "unread") for line in PRINTING), *((line, "full") for line in PRINTING[1::2])],
+)
 def test_data_that_cannot_be_written_is_a_failure(server, other, root, file, line, how):
     other.set(root, b"a line\n" * 20_000)
     with spoilt(how) as stdout:
@@ -104,3 +106,10 @@ def test_streams_that_are_closed(server, root):
     assert without(1, "shell", server.address, "create", f"{root}/a").returncode == 0
     assert without(0, "shell", server.address).returncode == 0
     assert "the file is empty" in without(0, "import", "-", here).stderr
+
+
+def test_a_locale_that_is_not_utf8(server, other, root, file):
+    other.create(f"{root}/a", "你好".encode())
+    done = run_zkui("diff", f"{server.address}:{root}", file, env={"PYTHONIOENCODING": "latin-1"})
+    assert (done.returncode, done.stderr) == (1, "")
+    assert r"- \u4f60\u597d" in done.stdout

@@ -18,10 +18,10 @@ def _file() -> Path:
 
 
 def _read() -> dict[str, list[str]]:
-    if not _file().exists():
+    if not _file().exists() or not (content := read_limited(_file(), _LARGEST)).strip():
         return {}
     try:
-        stored = json.loads(read_limited(_file(), _LARGEST))
+        stored = json.loads(content)
         if stored["format"] > FORMAT:
             raise InputError(f"{_file()} was written by a newer zkui.")
         return {name: list(map(paths.check, marked)) for name, marked in stored["profiles"].items()}

@@ -32,6 +32,9 @@ def settle_streams() -> None:
         os.close(reader)
         _place(writer, _STDOUT)
         sys.stdout = io.TextIOWrapper(io.BufferedWriter(io.FileIO(_STDOUT, "w", closefd=False)))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Over SSH the locale may be Latin-1 or ASCII, which lack most of what a node can hold.
+        sys.stdout.reconfigure(errors="backslashreplace")
     if sys.stderr is None:
         _place(os.open(os.devnull, os.O_WRONLY), _STDERR)
     sys.stderr = io.TextIOWrapper(
