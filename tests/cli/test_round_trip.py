@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from kazoo.security import OPEN_ACL_UNSAFE, make_acl
 
+from tests.support.releases import since
 from tests.support.transfers import data_and_acl, succeed, tree_of
 from tests.support.trees import OPS_ONLY, plant
 from zkui.operations.export import export_subtree
@@ -24,12 +25,13 @@ names = (st.sampled_from(WORDS) | st.text(letters, min_size=1, max_size=6)).filt
 )
 texts = st.text() | st.lists(st.sampled_from(WORDS + BREAKS), max_size=6).map("".join)
 values = st.none() | st.binary() | texts.map(str.encode)
+NETWORK = "10.0.0.0/8" if since("3.5") else "10.0.0.1"  # 3.4 takes no mask.
 acls = st.sampled_from(
     [
         OPEN_ACL_UNSAFE,
         [make_acl("world", "anyone", read=True)],
         [make_acl("world", "anyone", read=True, admin=True), *OPS_ONLY],
-        [make_acl("ip", "127.0.0.1", all=True), make_acl("ip", "10.0.0.0/8", read=True)],
+        [make_acl("ip", "127.0.0.1", all=True), make_acl("ip", NETWORK, read=True)],
     ]
 )
 trees = st.recursive(

@@ -18,6 +18,7 @@ from tests.support.browser import browsing
 from tests.support.clients import client_of
 from tests.support.commands import ZKUI, run_zkui
 from tests.support.prompt import CTRL_C, Prompt
+from tests.support.releases import since
 from tests.support.waiting import PATIENCE, eventually
 from zkui.connections import dial, requests, tunnel
 from zkui.connections.checkup import Outcome, check_hosts
@@ -84,7 +85,9 @@ def failure(endpoint, **settings):
 
 def test_sessions_twins_and_status_share_one_login(ensemble, bastion, direct_dials):
     before = bastion.logins
-    with client_of(ensemble.profile.hosts[0], ssh=VIA) as client, client.twin() as twin:
+    # Before 3.5, no server names the others.
+    hosts = ensemble.profile.hosts[: 1 if since("3.5") else None]
+    with client_of(*hosts, ssh=VIA) as client, client.twin() as twin:
         assert "zookeeper" in twin.children("/")
         assert len(members_of(client.profile, client)) == 4
         health = Monitor(client.profile, Credentials()).read(deadline=PATIENCE)
