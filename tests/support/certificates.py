@@ -1,8 +1,11 @@
 """Certificates made afresh for each run, and servers that use them."""
 
+import socket
+
 import trustme
 from cryptography.hazmat.primitives import serialization
 
+from tests.support.waiting import eventually
 from zkui.connections.profile import Endpoint
 from zkui.demo.server import Server
 
@@ -60,6 +63,15 @@ class TlsServer(Server):
         super().__init__(settings, extra_ports=["secureClientPort"], **options)
         if self.release >= (3, 9):  # By default it takes only TLS 1.3.
             self.settings["ssl.enabledProtocols"] = "TLSv1.2,TLSv1.3"
+
+    def wait_until_serving(self):
+        """The secure port opens after the plain one."""
+        super().wait_until_serving()
+        eventually(self._listens)
+
+    def _listens(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(self.secure_endpoint) == 0
 
     @property
     def secure_port(self):
