@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from textual import events
+from textual._styles_cache import StylesCache
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 from textual.theme import Theme
@@ -65,15 +66,20 @@ class ZkuiApp(App[None]):
         self.theme = DARK.name
 
     def on_mount(self) -> None:
-        self.screen_change_signal.subscribe(self, lambda _: self.on_resize())
+        self.screen_change_signal.subscribe(self, self._screen_changed)
         if self.client:
             self.push_screen(Browser(self.client, self._path, self._pins))
         else:
             self.action_pick_profile()
 
+    def _screen_changed(self, _: Screen[Any]) -> None:
+        self.on_resize()
+        # Its keys hold all that the last 1,024 widgets drew, which comes to tens of megabytes.
+        StylesCache.get_inner_outer.cache_clear()
+
     def on_resize(self) -> None:
-        if self.screen_stack:
-            cover(self.screen)
+        # Later, since the app has yet to take the new size.
+        self.call_later(lambda: cover(self.screen) if self.screen_stack else None)
 
     async def on_event(self, event: events.Event) -> None:
         """Nothing is typed into a screen that cannot be seen."""

@@ -144,3 +144,26 @@ async def test_connect_switches_and_drops_what_was_typed_for_it(client, server, 
         assert not other.exists(f"{root}/app/stray")
         type_ahead(ui, ":quit\r")
         await ui.until(lambda: ui.app.return_code == 0)
+
+
+async def test_a_paste_of_several_lines_waits_for_enter_and_then_runs_whole(client, other, root):
+    async with browsing(client, "/far") as ui:
+        await ui.press(":")
+        ui.app.post_message(events.Paste("create dropped\ncreate too"))
+        await ui.shows("create dropped", "Enter runs these 2 lines")
+        await ui.press("escape", *"create ")
+        ui.app.post_message(events.Paste("a\r\n\r\ncreate b\rcreate c\n"))
+        await ui.shows("create a", "create b", "create c", "Enter runs these 3 lines")
+        assert other.get_children(f"{root}/far") == []
+        await ui.press("enter")
+        await ui.until(lambda: sorted(other.get_children(f"{root}/far")) == ["a", "b", "c"])
+
+
+@pytest.mark.parametrize("key", ["g", "f", "n", "D", "slash"])
+async def test_other_inputs_take_one_pasted_line_and_refuse_several(client, key):
+    async with browsing(client) as ui:
+        await ui.press(key)
+        ui.app.post_message(events.Paste("one\ntwo"))
+        await ui.shows("Not pasted: it has 2 lines")
+        ui.app.post_message(events.Paste("\nalone\n"))
+        await ui.until(lambda: ui.app.focused.value == "alone")

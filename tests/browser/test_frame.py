@@ -1,11 +1,14 @@
 """The header, help, palette, themes, sizes, quitting and crashing."""
 
+import gc
 import subprocess
 import sys
 import threading
 from pathlib import Path
 
 import pytest
+from textual._styles_cache import StylesCache
+from textual.widget import Widget
 
 from tests.support.browser import browsing
 from tests.support.clients import client_of
@@ -162,3 +165,25 @@ def test_a_crash_shows_no_variables(server, other, root, monkeypatch, victim):
     report = Path(message.partition("A report is in ")[2]).read_text()
     assert "in broken" in report
     assert "hunter2" not in message + report
+
+
+async def test_a_click_on_the_bottom_line_presses_its_key(client):
+    async with browsing(client) as ui:
+        await ui.click("? help")
+        await ui.shows("Open the node")
+
+
+async def test_closed_dialogs_leave_nothing_behind(client):
+    async def held_after(rounds):
+        for key in "gE" * rounds:
+            await ui.press(key)
+            await ui.shows("esc cancel")
+            await ui.press("escape")
+            await ui.hides("esc cancel")
+        gc.collect()
+        return sum(issubclass(type(each), Widget | StylesCache) for each in gc.get_objects())
+
+    async with browsing(client) as ui:
+        first = await held_after(1)
+        # The last dialog or two may still be on their way out.
+        assert await held_after(6) < first + 60

@@ -88,3 +88,57 @@ async def test_a_chosen_acl_that_locks_out_is_asked_about(client, other, root):
         await ui.press("y")
         await ui.is_on("/x")
     assert other.get_acls(f"{root}/x")[0][0].perms == 15
+
+
+@pytest.fixture
+def relayed(relay, root):
+    relay.tap = lambda _: None  # Only a connection that is tapped from its start can be.
+    with client_of(relay.endpoint, chroot=root, timeout=2) as client:
+        yield client
+
+
+async def fill_in_a_sequential_node(ui):
+    await ui.press("n", "x", "tab", "tab", "space", "shift+tab", "shift+tab", "shift+tab", *"mine")
+    await ui.shows("Creates /x<counter>", "mine")
+
+
+async def test_a_sequential_node_whose_reply_is_lost_is_found(relayed, relay, other, root):
+    other.create(f"{root}/x", b"mine", sequence=True)
+    async with browsing(relayed) as ui:
+        await fill_in_a_sequential_node(ui)
+        relay.cut_before_reply(b"mine")
+        await ui.press("ctrl+s")
+        await ui.is_on("/x0000000001")
+        assert len(other.get_children(root)) == 2
+        await ui.press("u")
+        await ui.shows("Go ahead?")
+        await ui.press("y")
+        await ui.until(lambda: other.get_children(root) == ["x0000000000"])
+
+
+@pytest.mark.parametrize("consumed", [False, True])
+async def test_a_retry_first_looks_for_the_earlier_try(relayed, relay, other, root, consumed):
+    def go_down_before_the_reply(request):
+        if b"mine" in request.packet:
+            relay.tap = lambda _: None
+            return lambda: relay.cut(stay_down=True)
+        return None
+
+    async with browsing(relayed) as ui:
+        await fill_in_a_sequential_node(ui)
+        relay.tap = go_down_before_the_reply
+        await ui.press("ctrl+s")
+        await ui.shows("Checking whether the write arrived")
+        await ui.press("escape")
+        await ui.shows("may have arrived", "mine")
+        if consumed:
+            other.delete(f"{root}/x0000000000")
+        relay.resume()
+        await ui.press("ctrl+s")
+        if consumed:
+            await ui.shows("Take it as not created?")
+            await ui.press("n")
+            await ui.shows("Nothing more was sent", "mine")
+        else:
+            await ui.is_on("/x0000000000")
+    assert other.exists(root).cversion == 1 + consumed

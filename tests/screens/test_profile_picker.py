@@ -1,7 +1,6 @@
 import contextlib
 
 from textual.app import App
-from textual.widgets import Input
 
 from tests.support.waiting import eventually_async
 from zkui.connections.profile_file import load_profiles
@@ -89,7 +88,7 @@ async def test_the_first_run_saves_a_profile_and_connects(server):
         await pilot.press(*"ls")
         await app.shows("shell command")
         await pilot.press("1", "enter")
-        app.screen.query_one("#hosts", Input).value = server.address
+        app.screen.inputs[1].value = server.address
         await app.shows("Enter saves")
         await pilot.press("enter")
         client = await eventually_async(lambda: app.client)
@@ -99,9 +98,10 @@ async def test_the_first_run_saves_a_profile_and_connects(server):
 async def test_a_password_typed_as_the_variable_is_not_saved(config_file, server):
     async with picker() as (app, pilot):
         await eventually_async(lambda: isinstance(app.screen, ProfileForm) and app.focused)
-        fields = {"name": "p", "hosts": server.address, "user": "u", "password_env": "hunter2"}
-        for field, value in fields.items():
-            app.screen.query_one(f"#{field}", Input).value = value
+        for entry, value in zip(
+            app.screen.inputs, ("p", server.address, "u", "hunter2"), strict=False
+        ):
+            entry.value = value
         await pilot.press("ctrl+s")
         await app.shows("No variable of that name")
         assert not config_file.exists()
@@ -119,5 +119,5 @@ async def test_a_broken_file_is_explained_and_can_be_reloaded(config_file):
 async def test_a_ca_turns_tls_on_visibly_without_colour(certificates):
     async with picker() as (app, _):
         await app.shows("▐ ▌ TLS")
-        app.screen.query_one("#ca", Input).value = str(certificates.ca)
+        app.screen.inputs[4].value = str(certificates.ca)
         await app.shows("▐X▌ TLS")

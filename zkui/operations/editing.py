@@ -1,27 +1,27 @@
-"""Writes what the user has composed: a value, a new node or an ACL.
+"""Writes what the user has composed: a value or an ACL.
 
 They have just seen it, so only a protected profile or a recursive change shows the plan.
 """
 
 import time
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import TypeVar
 
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, ConnectionLost, NoNode, OutcomeUnknown
-from zkui.connections.requests import Mode
-from zkui.errors import InputError, ZkuiError
+from zkui.errors import ZkuiError
 from zkui.operations.lockout import confirm_access
 from zkui.operations.operator import Operator
 from zkui.operations.writing import Declined, WriteOptions, carry_out
 from zkui.subtrees import edits
 from zkui.subtrees.nodes import Node
 from zkui.subtrees.plan import Plan
-from zkui.subtrees.planning import missing_parents
-from zkui.znodes import acl as acls
-from zkui.znodes.acl import Acl, AclEntry
+from zkui.znodes.acl import Acl
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
+
+T = TypeVar("T")
 
 _SECONDS_TO_RECONNECT = 15
 _SECONDS_BETWEEN_TRIES = 0.1
@@ -35,22 +35,12 @@ class Overtaken(ZkuiError):
         self.theirs = theirs
 
 
-class NewNode(NamedTuple):
-    path: str
-    data: bytes | None
-    acl: Acl | None
-    """None takes `default_acl`."""
-    mode: Mode
-    ttl: int
-    parents: bool
-
-
 def save_value(client: Client, old: Node, data: bytes | None, operator: Operator) -> None:
     """Return once the node is known to hold the data."""
     try:
-        _write(client, edits.plan_edit(old, data), operator)
+        write_composed(client, edits.plan_edit(old, data), operator)
     except OutcomeUnknown as error:
-        now = _read_after_reconnecting(client, old.path, operator)
+        now = after_reconnecting(lambda: _read_latest(client, old.path), operator)
         if now and now.data == data:
             operator.notice("Saved. The connection broke, but the write had arrived.")
         elif now and now.stat and old.stat and now.stat.mzxid == old.stat.mzxid:
@@ -62,29 +52,6 @@ def save_value(client: Client, old: Node, data: bytes | None, operator: Operator
         if not now or now.data != data:
             raise Overtaken(old.path, now) from error
         operator.notice("The node already holds this value.")
-
-
-def default_acl(client: Client, inherited: Acl | None) -> Acl:
-    """The parent's, or else one for this login alone. Never a wider one: it may be empty."""
-    if inherited and not acls.is_masked(inherited):
-        return inherited
-    return tuple(AclEntry("digest", digest, acls.ALL) for digest in client.digests)
-
-
-def create_node(client: Client, new: NewNode, operator: Operator) -> str:
-    """Gives its path, which for a sequential node the server decides."""
-    missing, inherited = missing_parents(client, new.path + "0" * new.mode.is_sequential)
-    if missing and not new.parents:
-        raise client.error(NoNode.code, missing[0])
-    acl = default_acl(client, inherited) if new.acl is None else new.acl
-    if not acl:
-        raise InputError("The ACL to copy is hidden from this session. Choose one for the node.")
-    confirm_access(client, new.path, acl, operator)
-    plan = edits.plan_create(
-        client, new.path, new.data, acl, new.mode, new.ttl, parents=bool(missing)
-    )
-    _write(client, plan, operator)
-    return plan.changes[-1].path
 
 
 def replace_acl(
@@ -103,10 +70,12 @@ def replace_acl(
     plan.changes, plan.unchanged = needed, len(plan.changes) - len(needed)
     if needed:
         confirm_access(client, path, acl, operator)
-    _write(client, plan, operator, sweeping=recursive)
+    write_composed(client, plan, operator, sweeping=recursive)
 
 
-def _write(client: Client, plan: Plan, operator: Operator, *, sweeping: bool = False) -> None:
+def write_composed(
+    client: Client, plan: Plan, operator: Operator, *, sweeping: bool = False
+) -> None:
     carry_out(client, plan, operator, WriteOptions(yes=not (sweeping or client.profile.protected)))
 
 
@@ -120,13 +89,14 @@ def _read_latest(client: Client, path: str) -> Node | None:
     return Node(path, data, stat=stat)
 
 
-def _read_after_reconnecting(client: Client, path: str, operator: Operator) -> Node | None:
+def after_reconnecting(look: Callable[[], T], operator: Operator) -> T:
+    """Finds out what became of a write whose reply was lost."""
     deadline = time.monotonic() + _SECONDS_TO_RECONNECT
     with operator.job() as job:
         job.begin("Checking whether the write arrived")
         while not job.is_cancelled and time.monotonic() < deadline:
             try:
-                return _read_latest(client, path)
+                return look()
             except ConnectionLost:
                 time.sleep(_SECONDS_BETWEEN_TRIES)
     raise OutcomeUnknown(

@@ -38,6 +38,7 @@ class AclChooser(Drafting[Acl]):
     DEFAULT_CSS = """
     AclChooser > .frame { padding: 1 2 0 2; }
     AclChooser AclList { height: 8; margin-bottom: 1; }
+    AclChooser.-short AclList { height: 1fr; }
     AclChooser #verdict { min-height: 2; }
     AclChooser Checkbox { margin-bottom: 1; }
     """

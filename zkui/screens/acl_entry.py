@@ -4,12 +4,13 @@ import ipaddress
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
+from textual.binding import BindingType
 from textual.widgets import Label
 
 from zkui.errors import InputError
-from zkui.screens.drafting import Drafting, line_input
+from zkui.screens.drafting import Drafting
+from zkui.screens.form import FIELD_KEYS
+from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.picker import Picker
 from zkui.znodes import acl as acls
 from zkui.znodes.acl import AclEntry
@@ -31,11 +32,7 @@ _FIXED_IDS = {"world": "anyone", "auth": ""}
 
 
 class AclEntryForm(Drafting[AclEntry]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "in_turn('submit')", priority=True),
-        Binding("tab,down", "app.focus_next", priority=True),
-        Binding("shift+tab,up", "app.focus_previous", priority=True),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = FIELD_KEYS
     DEFAULT_CSS = """
     AclEntryForm > .frame { height: 13; padding: 1 2 0 2; }
     AclEntryForm #verdict { dock: bottom; height: 2; }
@@ -49,15 +46,15 @@ class AclEntryForm(Drafting[AclEntry]):
         self._scheme = Picker(list(self._schemes), entry.scheme, self._follow_scheme)
         shown = entry.id.removesuffix(":x") if entry.is_masked else entry.id
         self._shown = "" if entry.scheme in _FIXED_IDS else printable(shown)
-        self._identity, self._label = line_input(self._shown), Label()
-        self._password, self._again = line_input(password=True), line_input(password=True)
+        self._identity, self._label = OrderedInput(self._shown), Label()
+        self._password, self._again = OrderedInput(password=True), OrderedInput(password=True)
 
     def compose(self) -> ComposeResult:
         with self.frame("ACL entry", "←→ scheme · tab next · enter take · esc cancel"):
-            yield Horizontal(Label("Scheme"), self._scheme, classes="row")
-            yield Horizontal(self._label, self._identity, classes="row", id="identity")
-            yield Horizontal(Label("Password"), self._password, classes="row secret")
-            yield Horizontal(Label("Again"), self._again, classes="row secret")
+            yield self.row("Scheme", self._scheme)
+            yield self.row(self._label, self._identity, id="identity")
+            yield self.row("Password", self._password).add_class("secret")
+            yield self.row("Again", self._again).add_class("secret")
             yield self.verdict
 
     def on_mount(self) -> None:

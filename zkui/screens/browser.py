@@ -1,8 +1,6 @@
 """The main screen: joins the live tree to the panels, and answers the keys of `keys.py`."""
 
-import base64
 import importlib
-import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
@@ -10,30 +8,30 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Grid
-from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Footer, Input
 
 from zkui.connections.client import Client
 from zkui.connections.session import State
 from zkui.errors import ZkuiError
-from zkui.live.listing import WIDE, Order
+from zkui.live.listing import Order
 from zkui.live.trail import Trail
 from zkui.live.tree import LiveTree
 from zkui.screens import keys
 from zkui.screens.background import off_thread
+from zkui.screens.filter_bar import FilterBar
+from zkui.screens.flows import pin
 from zkui.screens.go_to import GoTo
 from zkui.screens.help import Help
 from zkui.screens.node_panels import NodePanels
-from zkui.screens.whole_path import WholePath
+from zkui.screens.pacing import Pacer
 from zkui.widgets.event_view import EventView
 from zkui.widgets.header import Header, Status
+from zkui.widgets.key_bar import KeyBar
 from zkui.widgets.lines import LinesView, shorten
 from zkui.widgets.tree_view import RowState, TreeView
 from zkui.znodes import paths
 from zkui.znodes.printable import printable, printable_lines
 from zkui.znodes.url_names import readable_path
-from zkui.znodes.values import as_text
 
 if TYPE_CHECKING:
     from zkui.screens.command.shell import BrowserShell
@@ -41,42 +39,32 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_SECONDS_BETWEEN_PAINTS = 0.025
-_SECONDS_BETWEEN_PAINTS_IN_A_FLOOD = 0.075
-_EVENTS_IN_A_FLOOD = 10
-
 
 class Browser(Screen[None]):
     AUTO_FOCUS = "#tree"
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = keys.bindings()
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-tiny"), (22, "-short"), (32, "-tall")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-thin"), (70, "-narrow"), (130, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-flat"), (15, "-tiny"), (22, "-short"), (32, "-tall")]  # noqa: RUF012
     CSS_PATH = "browser.tcss"
-
-    class ModelChanged(Message):
-        pass
 
     def __init__(self, client: Client, path: str = paths.ROOT, pins: Sequence[str] = ()) -> None:
         super().__init__()
         self.client = client
-        self.live = LiveTree(client, self._model_changed, self._worker_crashed)
+        self._pacer = Pacer(self, self._paint, lambda: self.live.log.total)
+        self.live: LiveTree = LiveTree(client, self._pacer.request, self._worker_crashed)
         self.tree_view = TreeView(self._describe)
         self.panels = NodePanels(self, self.live)
         self.event_view = EventView("events")
         self.event_view.hint = "" if client.profile.is_file else "w pins a watch"
         self.shell: BrowserShell | None = None
         self._header = Header()
-        self._filter = Input(placeholder="Filter by part of a name", id="filter", compact=True)
-        self._filtered = paths.ROOT
+        self._filter = FilterBar(self.live, self.tree_view)
         self._first_path, self._first_pins = path, pins
         self._destination: str | None = None
         self._trail = Trail()
         offered = keys.offered(keys.KEYS, client.profile)
         self._withheld = {key.action for key in keys.KEYS if key not in offered}
-        self._paint_is_due = False
-        self._next_paint_at = 0.0
-        self._events_painted = 0
 
     def compose(self) -> ComposeResult:
         yield self._header
@@ -84,22 +72,18 @@ class Browser(Screen[None]):
             yield from (self.tree_view, self.panels.data, self.panels.stat, self.panels.acl)
         yield self.event_view
         yield self._filter
-        yield Footer(compact=True, show_command_palette=False)
+        offered = keys.offered(keys.KEYS, self.client.profile)
+        yield KeyBar([(key.keys, key.shown, key.footer) for key in offered if key.footer])
 
     def on_mount(self) -> None:
         self.live.start()
         if self._first_path != paths.ROOT:
             self.jump(self._first_path)
         for path in self._first_pins:
-            self._pin_subtree(path)
+            pin.toggle_subtree(self, path)
 
     def on_unmount(self) -> None:
         self.live.stop()
-
-    def _model_changed(self) -> None:
-        if not self._paint_is_due:
-            self._paint_is_due = True
-            self.post_message(self.ModelChanged())
 
     def _worker_crashed(self, error: Exception) -> None:
         def fail() -> None:
@@ -107,20 +91,7 @@ class Browser(Screen[None]):
 
         self.call_later(fail)
 
-    @on(ModelChanged)
-    def _paint_soon(self) -> None:
-        """However fast the server changes, painting leaves time for the keys."""
-        wait = self._next_paint_at - time.monotonic()
-        if wait > 0:
-            self.set_timer(wait, self._paint)
-        else:
-            self._paint()
-
     def _paint(self) -> None:
-        flood = self.live.log.total - self._events_painted >= _EVENTS_IN_A_FLOOD
-        pause = _SECONDS_BETWEEN_PAINTS_IN_A_FLOOD if flood else _SECONDS_BETWEEN_PAINTS
-        self._paint_is_due, self._next_paint_at = False, time.monotonic() + pause
-        self._events_painted = self.live.log.total
         client = self.client
         self._header.show(
             Status(
@@ -143,10 +114,9 @@ class Browser(Screen[None]):
     def _follow_cursor(self) -> None:
         view = self.tree_view
         if view.selected != self.live.selected:
-            # The user is waiting for this node's data, so it is painted as soon as it comes.
-            self._next_paint_at = 0.0
+            self._pacer.hurry()
         self.live.look_at(view.selected, (view.rows[row] for row in view.in_view))
-        order, needle = self.live.branches.arrangement(self._branch_in_view())
+        order, needle = self.live.branches.arrangement(self.branch_in_view)
         notes = [f"/{printable(needle)}"] * bool(needle) + [f"by {order}"] * (order != Order.NAME)
         room = max(view.size.width - 4, 8)
         title = printable(readable_path(view.selected))
@@ -163,7 +133,8 @@ class Browser(Screen[None]):
             live.facts.just_changed(path),
         )
 
-    def _branch_in_view(self) -> str:
+    @property
+    def branch_in_view(self) -> str:
         """The node whose children the user is looking at."""
         path = self.tree_view.selected
         listing = self.tree_view.rows.listings.get(path)
@@ -183,7 +154,10 @@ class Browser(Screen[None]):
         return self.tree_view.selected
 
     async def action_flow(self, name: str) -> None:
-        await importlib.import_module(f"zkui.screens.flows.{name}").start(self)
+        """Call `module.function` in `flows/`, or the module's `start`."""
+        module, _, function = name.partition(".")
+        flow = importlib.import_module(f"zkui.screens.flows.{module}")
+        await getattr(flow, function or "start")(self)
 
     async def ask(self, dialog: Screen[T | None], then: Callable[[T], object]) -> None:
         """Show a dialog. `then`, which may be async, gets its answer unless it is cancelled."""
@@ -211,7 +185,8 @@ class Browser(Screen[None]):
                 self.say(str(outcome), failed=True)
             return None
 
-        await self.app.push_screen(Operation(self.client.profile, task, ended))
+        operation = Operation(self.client.profile, task, ended)
+        await self.ask(operation, self.app.call_later)
 
     async def attempt(self, job: Callable[[], object]) -> bool:
         """Run a blocking job, and show its error if it fails."""
@@ -263,7 +238,7 @@ class Browser(Screen[None]):
 
     def action_close(self) -> None:
         path = self.tree_view.selected
-        if path != paths.ROOT and path == self._branch_in_view():
+        if path != paths.ROOT and path == self.branch_in_view:
             self.live.collapse(path)
         else:
             self.tree_view.select(paths.parent(path))
@@ -274,41 +249,14 @@ class Browser(Screen[None]):
         (self.live.collapse if path in self.live.expanded else self.live.expand)(path)
 
     def action_filter(self) -> None:
-        self._filtered = self._branch_in_view()
-        self._filter.value = self.live.branches.arrangement(self._filtered).filter
-        self._filter.display = True
-        self.set_focus(self._filter)
-
-    @on(Input.Changed, "#filter")
-    def _apply_filter(self) -> None:
-        self._set_filter(self._filtered, self._filter.value)
-
-    def _set_filter(self, path: str, needle: str) -> None:
-        self.live.arrange(path, self.live.branches.arrangement(path)._replace(filter=needle))
-
-    @on(Input.Submitted, "#filter")
-    @on(Input.Blurred, "#filter")
-    def _leave_filter(self) -> None:
-        if self._filter.has_focus:
-            self.set_focus(self.tree_view)
-        self._filter.display = False
+        self._filter.open_on(self.branch_in_view)
 
     def action_retreat(self) -> None:
         if self._filter.has_focus:
-            self._set_filter(self._filtered, "")
+            self._filter.narrow(self._filter.branch, "")
         elif self.tree_view.has_focus:
-            self._set_filter(self._branch_in_view(), "")
+            self._filter.narrow(self.branch_in_view, "")
         self.set_focus(self.tree_view)
-
-    def action_sort(self) -> None:
-        path = self._branch_in_view()
-        arrangement = self.live.branches.arrangement(path)
-        orders = list(Order)
-        order = orders[(orders.index(arrangement.order) + 1) % len(orders)]
-        if order.needs_stats and len(self.tree_view.rows.listings.get(path, ())) > WIDE:
-            self.say(f"Other orders read every child. Filter down to {WIDE:,} to use them.")
-            order = Order.NAME
-        self.live.arrange(path, arrangement._replace(order=order))
 
     def action_next_form(self) -> None:
         self.panels.next_form()
@@ -320,42 +268,6 @@ class Browser(Screen[None]):
         elif isinstance(self.focused, LinesView):
             panel = self.panels.data if self.focused is self.tree_view else self.focused
             self.maximize(panel.focus(), container=False)
-
-    def action_show_path(self) -> None:
-        path = self.tree_view.selected
-        self.app.push_screen(WholePath(path), lambda wanted: self._copy(path) if wanted else None)
-
-    def action_copy_path(self) -> None:
-        self._copy(self.tree_view.selected)
-
-    def action_copy_value(self) -> None:
-        reading = self.panels.reading
-        if not reading or not reading.data:
-            self.say("There is no value to copy.")
-        elif (text := as_text(reading.data)) is not None:
-            self._copy(text, "the value")
-        else:
-            self._copy(base64.b64encode(reading.data).decode(), "the value, as base64")
-
-    def _copy(self, text: str, what: str = "the path") -> None:
-        self.app.copy_to_clipboard(text)
-        self.say(f"Copied {what}.")
-
-    def action_pin_node(self) -> None:
-        path = self.tree_view.selected
-        if path in self.live.pinned_subtrees:
-            self._pin_subtree(path)
-        else:
-            self.live.pin_node(path, path not in self.live.pinned_nodes)
-
-    def action_pin_subtree(self) -> None:
-        self._pin_subtree(self.tree_view.selected)
-
-    @work
-    async def _pin_subtree(self, path: str) -> None:
-        await self.attempt(
-            lambda: self.live.pin_subtree(path, path not in self.live.pinned_subtrees)
-        )
 
     def action_show_events(self) -> None:
         self.event_view.focus()

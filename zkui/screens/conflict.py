@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 from textual.widgets import Button, Label, Static
 
 from zkui.screens.background import off_thread
-from zkui.screens.dialog import Dialog
+from zkui.screens.confirmation import Confirmation
 from zkui.subtrees.nodes import Node
 from zkui.widgets.lines import shorten
 from zkui.widgets.side_by_side import SideBySide, pair_up
@@ -24,7 +24,7 @@ class Resolution(StrEnum):
     DISCARD = "discard"
 
 
-class Conflict(Dialog[Resolution]):
+class Conflict(Confirmation[Resolution]):
     AUTO_FOCUS = "SideBySide"
     # It comes up unasked, so a letter that was meant for the text must not lose anyone's work.
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -61,14 +61,21 @@ class Conflict(Dialog[Resolution]):
                 yield _button("O Overwrite theirs", Resolution.OVERWRITE)
                 yield _button("D Discard yours", Resolution.DISCARD)
 
+    def on_mount(self) -> None:
+        self._compare()
+
     @work
-    async def on_mount(self) -> None:
+    async def _compare(self) -> None:
         view = self.query_one(SideBySide)
         view.show(await off_thread(lambda: pair_up(*self._versions)))
 
     def action_choose(self, resolution: str) -> None:
         if self._mergeable or resolution != Resolution.MERGE:
-            self.dismiss(Resolution(resolution))
+            self.accept(Resolution(resolution))
+
+    def fits(self) -> bool:
+        room = self.query_one(".frame").content_region
+        return super().fits() and all(room.contains_region(b.region) for b in self.query(Button))
 
 
 def _button(label: str, resolution: Resolution) -> Button:

@@ -75,9 +75,7 @@ class Find(Dialog[str]):
         super().__init__()
         self._client, self._top, self.search = client, top, last
         self._is_regex = bool(last and last.is_regex)
-        self._input = OrderedInput(
-            last.text if last else "", "Part of a name or a value", compact=True
-        )
+        self._input = OrderedInput(last.text if last else "", "Part of a name or a value")
         self._syntax = Static(id="syntax")
         self._hits, self._status, self._problem = HitList(), FixedLines(), ValueView()
         self._status.can_focus = self._problem.can_focus = False

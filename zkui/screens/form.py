@@ -6,15 +6,21 @@ from typing import ClassVar, NamedTuple, TypeVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
-from textual.widgets import Checkbox, Input, Label, Static
+from textual.widgets import Checkbox, Input, Label
 
 from zkui.errors import ZkuiError
 from zkui.screens.dialog import Dialog
+from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.tick import Tick
-from zkui.znodes.printable import printable_lines
+from zkui.widgets.verdict import Verdict
 
 T = TypeVar("T")
+
+FIELD_KEYS: list[BindingType] = [
+    Binding("enter", "in_turn('submit')", priority=True),
+    Binding("tab,down", "app.focus_next", priority=True),
+    Binding("shift+tab,up", "app.focus_previous", priority=True),
+]
 
 
 class Field(NamedTuple):
@@ -31,20 +37,13 @@ class Answers(NamedTuple):
 class Form(Dialog[T]):
     """Dismisses with what `read` makes of the answers. It raises to say what is wrong with them."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", priority=True),
-        Binding("down", "app.focus_next", priority=True),
-        Binding("up", "app.focus_previous", priority=True),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = FIELD_KEYS
     DEFAULT_CSS = """
-    Form > .frame { padding: 1 2 0 2; }
-    Form Horizontal { height: 1; margin-bottom: 1; }
-    Form Label { width: 10; color: $text-muted; }
-    Form Input { width: 1fr; }
-    Form Checkbox { margin-left: 10; }
-    Form #verdict { min-height: 2; margin-top: 1; color: $text-muted; }
-    Form #verdict.problem { color: $text-error; }
+    Form > .frame { padding: 1 2 0 2; overflow-y: auto; scrollbar-size-vertical: 1; }
+    Form Verdict { dock: bottom; min-height: 2; max-height: 50vh; }
+    Form.-roomy Verdict { min-height: 3; padding-top: 1; }
     """
+    SUBMIT_KEYS = "enter go on"
 
     def __init__(
         self,
@@ -55,50 +54,51 @@ class Form(Dialog[T]):
         hint: str = "",
     ) -> None:
         super().__init__()
-        self._title, self._read, self._hint = title, read, hint
-        self._initial, self._touched = [field.value for field in fields], False
-        self._labels = [field.label for field in fields]
-        self._inputs = [
-            Input(field.value, field.placeholder, compact=True, select_on_focus=False)
-            for field in fields
-        ]
-        self._switches = [Tick(label, compact=True) for label in switches]
-        self._verdict = Static(hint, id="verdict", markup=False)
+        self._title, self._fields, self._read, self._hint = title, fields, read, hint
+        self._touched = False
+        self.inputs = [OrderedInput(field.value, field.placeholder) for field in fields]
+        self.switches = [Tick(label, compact=True) for label in switches]
+        self.verdict = Verdict()
 
     def compose(self) -> ComposeResult:
-        space = "space switch · " if self._switches else ""
-        with self.frame(self._title, f"{space}enter go on · esc cancel"):
-            for label, entry in zip(self._labels, self._inputs, strict=True):
-                yield Horizontal(Label(label), entry)
-            yield from self._switches
-            yield self._verdict
+        space = "space switch · " if self.switches else ""
+        column = max(10, *(len(field.label) + 1 for field in self._fields))
+        with self.frame(self._title, f"{space}{self.SUBMIT_KEYS} · esc cancel"):
+            for field, entry in zip(self._fields, self.inputs, strict=True):
+                label = Label(field.label)
+                label.styles.width = column
+                yield self.row(label, entry)
+            for switch in self.switches:
+                switch.styles.margin = (0, 0, 0, column * (self.app.size.width > 60))
+                yield switch
+            yield self.verdict
 
     def on_mount(self) -> None:
-        self.set_focus(self._inputs[0])
-        self._inputs[0].action_end()
+        self.verdict.tell(self._hint)
+        self.set_focus(self.inputs[0])
+        self.inputs[0].action_end()
 
-    def _outcome(self) -> T | None:
-        answers = Answers([i.value for i in self._inputs], [s.value for s in self._switches])
-        try:
-            outcome, problem = self._read(answers), ""
-        except ZkuiError as error:
-            outcome, problem = None, str(error)
-        self._verdict.update(printable_lines(problem or self._hint))
-        self._verdict.set_class(bool(problem), "problem")
-        return outcome
+    @property
+    def answers(self) -> Answers:
+        return Answers([i.value for i in self.inputs], [s.value for s in self.switches])
+
+    def remark_on(self, answers: Answers) -> str:
+        """While they are being typed. It raises to say what is wrong with them."""
+        self._read(answers)
+        return self._hint
 
     @on(Input.Changed)
     @on(Checkbox.Changed)
     def _check(self) -> None:
         # Nothing is wrong until the user has typed something.
-        self._touched |= [entry.value for entry in self._inputs] != self._initial
-        if self._touched:
-            self._outcome()
+        self._touched |= self.answers.texts != [field.value for field in self._fields]
+        try:
+            self.verdict.tell(self.remark_on(self.answers) if self._touched else self._hint)
+        except ZkuiError as error:
+            self.verdict.tell(str(error), problem=True)
 
     def action_submit(self) -> None:
-        # The input may still have typed keys in its queue.
-        (self.focused or self).call_later(self._submit)
-
-    def _submit(self) -> None:
-        if self.is_active and (outcome := self._outcome()) is not None:
-            self.dismiss(outcome)
+        try:
+            self.dismiss(self._read(self.answers))
+        except ZkuiError as error:
+            self.verdict.tell(str(error), problem=True)

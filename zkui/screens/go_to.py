@@ -30,6 +30,7 @@ class GoTo(Dialog[str]):
     DEFAULT_CSS = """
     GoTo Input { margin-bottom: 1; }
     GoTo Choices { height: 10; }
+    GoTo.-short Choices { height: 1fr; }
     GoTo ValueView { height: 2; }
     """
 
@@ -37,7 +38,7 @@ class GoTo(Dialog[str]):
         super().__init__()
         self._live = live
         self._completer = NameCompleter(live.client)
-        self._input = OrderedInput(placeholder="/path, or a path below the selection", compact=True)
+        self._input = OrderedInput(placeholder="/path, or a path below the selection")
         self._choices = Choices()
         self._note = ValueView()
         self._note.can_focus = False

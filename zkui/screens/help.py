@@ -15,6 +15,7 @@ from zkui.znodes.styled import Line
 
 class Help(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("q,question_mark", "dismiss(None)")]
+    DEFAULT_CSS = "Help FixedLines { height: 1fr; }"
 
     def __init__(self, profile: Profile) -> None:
         super().__init__()
@@ -35,6 +36,4 @@ class Help(Dialog[None]):
         for title, entries in sections.items():
             lines.append([(title, "strong")])
             lines += ([(f"  {sign:10}", ink), (text, "plain")] for (sign, ink), text in entries)
-        view = self.query_one(FixedLines)
-        view.show_lines(lines)
-        view.styles.height = min(len(lines), self.app.size.height - 2)
+        self.query_one(FixedLines).show_lines(lines)

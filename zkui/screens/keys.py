@@ -42,7 +42,7 @@ GROUPS = {
         Key("g", "go_to", "Go to a path", "go to"),
         Key("slash", "filter", "Filter the children in view", "filter"),
         Key("escape", "retreat", "Clear the filter, or return to the tree"),
-        Key("s", "sort", "Sort the children by name, last change, size or count"),
+        Key("s", "flow('sort')", "Sort the children by name, last change, size or count"),
         Key("left_square_bracket", "travel(False)", "Go back to before the last jump"),
         Key("right_square_bracket", "travel(True)", "Go forward again"),
         Key("b", "flow('bookmark')", "Bookmark the node, or remove its bookmark"),
@@ -53,17 +53,17 @@ GROUPS = {
         Key("v", "next_form", "Show the data pretty, raw or as hex"),
         Key("C", "flow('charset')", "Name the data's charset, such as GBK"),
         Key("z", "zoom", "Zoom the data, or the focused panel, to the whole screen"),
-        Key("i", "show_path", "Show the whole path"),
-        Key("y", "copy_path", "Copy the path"),
-        Key("Y", "copy_value", "Copy the value"),
+        Key("i", "flow('clipboard.whole_path')", "Show the whole path"),
+        Key("y", "flow('clipboard.path')", "Copy the path"),
+        Key("Y", "flow('clipboard.value')", "Copy the value"),
     ),
     "Find": (
         Key("f", "flow('find')", "Find in the names and values under the node"),
         Key("S", "flow('sizes')", "Rank what is under the node by size or count"),
     ),
     "Watch": (
-        Key("w", "pin_node", "Pin or unpin a watch on the node", "watch", live=True),
-        Key("W", "pin_subtree", "Pin or unpin a watch on the whole subtree", live=True),
+        Key("w", "flow('pin.node')", "Pin or unpin a watch on the node", "watch", live=True),
+        Key("W", "flow('pin.subtree')", "Pin or unpin a watch on the whole subtree", live=True),
         Key("L", "show_events", "Move to the event log; enter jumps to the node"),
         Key("r", "refresh", "Read everything in view again"),
     ),
@@ -119,7 +119,4 @@ def offered(keys: Iterable[Key], profile: Profile) -> list[Key]:
 def bindings() -> list[BindingType]:
     # Priority bindings run before the next key is routed. Otherwise a path typed quickly after
     # `g` would reach the browser as commands.
-    return [
-        Binding(key.keys, key.action, key.footer, bool(key.footer), priority=True, tooltip=key.help)
-        for key in KEYS
-    ]
+    return [Binding(key.keys, key.action, priority=True) for key in KEYS]

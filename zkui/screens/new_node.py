@@ -8,21 +8,20 @@ from typing import TYPE_CHECKING, ClassVar
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import Button, Checkbox, Input, Label
+from textual.widgets import Button, Checkbox, Input
 
 from zkui.connections.errors import NodeExists
 from zkui.connections.requests import LONGEST_TTL, Mode
 from zkui.errors import InputError, ZkuiError
-from zkui.operations.editing import NewNode, create_node, default_acl
+from zkui.operations.creating import Creator, NewNode, default_acl
 from zkui.screens.acl_editor import AclChooser
 from zkui.screens.background import off_thread
-from zkui.screens.drafting import line_input
 from zkui.screens.value_dialog import ValueDialog
 from zkui.subtrees.nodes import Node
 from zkui.subtrees.planning import missing_parents
 from zkui.widgets.lines import shorten
+from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.picker import Picker
 from zkui.widgets.tick import Tick
 from zkui.widgets.value_field import ValueField
@@ -61,19 +60,19 @@ class NewNodeForm(ValueDialog[str]):
     NewNodeForm #type { margin-bottom: 0; }
     NewNodeForm Checkbox { margin-right: 2; }
     NewNodeForm Button { width: 1fr; text-align: left; content-align: left top; }
-    NewNodeForm #value { height: 1fr; }
+    NewNodeForm > .frame > #value { height: 1fr; }
     NewNodeForm ValueField > _Area { background: $surface; }
-    NewNodeForm #verdict { min-height: 2; }
+    NewNodeForm #verdict { dock: bottom; min-height: 2; }
     """
 
     def __init__(self, browser: "Browser", parent: str, data: bytes | None = b"") -> None:
         super().__init__(browser, ValueField(data))
-        self._under = parent
-        self._name_input = line_input(placeholder="a name, a/deeper/name, or a /full/path")
+        self._under, self._creator = parent, Creator(browser.client)
+        self._name_input = OrderedInput(placeholder="a name, a/deeper/name, or a /full/path")
         self._type = Picker(list(_TYPES), "persistent", self._check)
         self._sequential = Tick("Sequential", compact=True)
         self._parents = Tick("Create missing parents", value=True, compact=True)
-        self._ttl = line_input(placeholder="as in 500 ms, 30 s, 10 min, 2 h or 7 d")
+        self._ttl = OrderedInput(placeholder="as in 500 ms, 30 s, 10 min, 2 h or 7 d")
         self._acl_button = Button("the parent's", compact=True, action="screen.choose_acl")
         self._chosen_acl: Acl | None = None
         self._default_acl: Acl = ()
@@ -82,7 +81,7 @@ class NewNodeForm(ValueDialog[str]):
     def again(cls, browser: "Browser", former: Node) -> "NewNodeForm":
         """Filled in from a node that was deleted."""
         form = cls(browser, paths.parent(former.path), former.data)
-        form._name_input = line_input(paths.name(former.path))
+        form._name_input = OrderedInput(paths.name(former.path))
         if former.stat and former.stat.is_ephemeral:
             form._type.value = "ephemeral"
         if former.acl:
@@ -91,12 +90,12 @@ class NewNodeForm(ValueDialog[str]):
 
     def compose(self) -> ComposeResult:
         with self.frame(f"New node under {shorten(printable(self._under), 54, 36)}", _KEYS):
-            yield Horizontal(Label("Name"), self._name_input, classes="row")
-            yield Horizontal(Label("Type"), self._type, classes="row", id="type")
-            yield Horizontal(Label(), self._sequential, self._parents, classes="row")
-            yield Horizontal(Label("TTL"), self._ttl, classes="row")
-            yield Horizontal(Label("ACL"), self._acl_button, classes="row")
-            yield Horizontal(Label("Data"), self.field, classes="row", id="value")
+            yield self.row("Name", self._name_input)
+            yield self.row("Type", self._type, id="type")
+            yield self.row("", self._sequential, self._parents)
+            yield self.row("TTL", self._ttl)
+            yield self.row("ACL", self._acl_button)
+            yield self.row("Data", self.field, id="value")
             yield self.verdict
 
     def on_mount(self) -> None:
@@ -176,10 +175,10 @@ class NewNodeForm(ValueDialog[str]):
         await self.browser.ask(AclChooser(self.browser, "ACL of the new node", self._acl), chosen)
 
     async def action_submit(self) -> None:
-        client, new = self.browser.client, self._read()
+        new = self._read()
         self.workers.cancel_group(self, "look ahead")
         await self.browser.operate(
-            lambda operator: create_node(client, new, operator), self._created, self.failed
+            lambda operator: self._creator.create(new, operator), self._created, self.failed
         )
 
     def _created(self, path: str) -> None:

@@ -1,5 +1,6 @@
 """Keeps the data, stat and ACL panels on the selected node."""
 
+import asyncio
 from typing import NamedTuple
 
 from textual.screen import Screen
@@ -17,6 +18,7 @@ from zkui.znodes.codecs.showing import present_decoded
 from zkui.znodes.values import Form, Presented
 
 _QUICK_TO_PRESENT = 10_000
+_SECONDS_TO_SETTLE = 0.1
 _NOTES = {"null": "No data: null, which is not the same as empty.", "empty": "Empty: 0 bytes."}
 
 
@@ -94,10 +96,13 @@ class NodePanels:
 
     async def _present_slowly(self, wanted: _Wanted) -> None:
         path, data, form, charset = wanted
-        presented = await off_thread(lambda: present_decoded(decode(data, charset), form))
-        self._presenting = False
+        # A megabyte takes a fifth of a second, which keys would share. So not in passing.
+        await asyncio.sleep(_SECONDS_TO_SETTLE * min(len(data or b"") / 1_000_000, 1))
         if path == self._live.selected:
-            self._put(wanted, presented)
+            presented = await off_thread(lambda: present_decoded(decode(data, charset), form))
+            if path == self._live.selected:
+                self._put(wanted, presented)
+        self._presenting = False
         self.update()
 
     def _put(self, shown: _Wanted, presented: Presented) -> None:

@@ -92,8 +92,11 @@ class ScreenOperator:
         return answer.result()
 
 
-class Operation(Dialog[None], Generic[T]):
-    """It holds the keys from the start, but stays out of sight unless the work takes a while."""
+class Operation(Dialog[Callable[[], object]], Generic[T]):
+    """It holds the keys from the start, but stays out of sight unless the work takes a while.
+
+    It dismisses with what is to happen next.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+c", "cancel", priority=True)]
     DEFAULT_CSS = """
@@ -111,7 +114,6 @@ class Operation(Dialog[None], Generic[T]):
         super().__init__()
         self.operator = ScreenOperator(profile, self)
         self._work, self._ended = task, ended
-        self._finish: Callable[[], object] | None = None
 
     def compose(self) -> ComposeResult:
         with self.frame("Working", "esc cancel"):
@@ -129,15 +131,7 @@ class Operation(Dialog[None], Generic[T]):
             outcome = await off_thread(lambda: self._work(self.operator))
         except ZkuiError as error:
             outcome = error
-        self._finish = functools.partial(self._ended, outcome, self.operator.notices)
-        self.on_screen_resume()
-
-    def on_screen_resume(self) -> None:
-        # Only the top screen may leave, and the palette may have covered this one.
-        if self._finish and self.is_active:
-            finish, self._finish = self._finish, None
-            self.dismiss(None)
-            self.app.call_later(finish)
+        self.dismiss(functools.partial(self._ended, outcome, self.operator.notices))
 
     def _redraw(self) -> None:
         job = self.operator.current_job

@@ -10,7 +10,6 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.message import Message
-from textual.screen import Screen
 from textual.widgets import Footer, OptionList, Static
 
 from zkui.connections import profile_summary
@@ -19,9 +18,11 @@ from zkui.connections.profile import Profile
 from zkui.connections.profile_file import Entries, profiles_path, read_profiles
 from zkui.connections.secrets import look_up
 from zkui.errors import InputError, ZkuiError
+from zkui.screens.dialog import Dialog
 from zkui.screens.password import PasswordPrompt
 from zkui.screens.profile_form import ProfileForm
-from zkui.znodes.printable import printable, printable_lines
+from zkui.widgets.verdict import Verdict
+from zkui.znodes.printable import printable
 
 _MARK_STYLES = {
     "TLS": "$text-success",
@@ -38,7 +39,7 @@ class Attempt:
         self.result: Future[Client] = Future()
 
 
-class ProfilePicker(Screen[Client]):
+class ProfilePicker(Dialog[Client]):
     """Dismisses with a connected client, which is then the caller's to close."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -52,18 +53,18 @@ class ProfilePicker(Screen[Client]):
     ]
     DEFAULT_CSS = """
     ProfilePicker {
-        align: center middle;
+        background: $background;
         & > Vertical { width: 76; max-width: 100%; height: auto; }
         #title { margin: 0 1 1 1; }
         OptionList, OptionList:focus {
-            height: auto; max-height: 60vh; padding: 0 1;
+            height: auto; max-height: 50vh; padding: 0 1;
             border: round $primary; border-title-style: bold;
             background: $background; background-tint: $background 0%;
             text-wrap: nowrap; text-overflow: ellipsis;
             & > .option-list--option-highlighted { background: $primary 25%; color: $foreground; }
         }
-        #status { height: auto; min-height: 3; margin: 0 2; color: $text-muted; }
-        #status.problem { color: $text-error; }
+        Verdict { min-height: 3; margin: 0 2; }
+        &.-short #title { display: none; }
     }
     """
 
@@ -82,6 +83,7 @@ class ProfilePicker(Screen[Client]):
         super().__init__()
         self._optional = optional
         self._entries: Entries = {}
+        self._status = Verdict()
         self._attempt: Attempt | None = None
 
     def compose(self) -> ComposeResult:
@@ -90,7 +92,7 @@ class ProfilePicker(Screen[Client]):
             profiles = OptionList()
             profiles.border_title = "Profiles"
             yield profiles
-            yield Static(id="status", markup=False)
+            yield self._status
         yield Footer()
 
     def on_mount(self) -> None:
@@ -109,10 +111,12 @@ class ProfilePicker(Screen[Client]):
             self._entries = read_profiles()
         except ZkuiError as error:
             self._entries, readable = {}, False
-            self._say(f"{error} Fix it, then press r.", problem=True)
+            self._status.tell(f"{error} Fix it, then press r.", problem=True)
         else:
             readable = True
-            self._say(str(profiles_path()) if self._entries else "No profiles yet. Press n.")
+            self._status.tell(
+                str(profiles_path()) if self._entries else "No profiles yet. Press n."
+            )
         profiles = self.query_one(OptionList)
         profiles.set_options(_row(name, entry) for name, entry in self._entries.items())
         profiles.highlighted = 0 if self._entries else None
@@ -143,10 +147,10 @@ class ProfilePicker(Screen[Client]):
             return
         self._abandon()
         if isinstance(entry, InputError):
-            self._say(str(entry), problem=True)
+            self._status.tell(str(entry), problem=True)
             return
         self._attempt = Attempt(entry)
-        self._say(f"Connecting to {entry.name}… Esc cancels.")
+        self._status.tell(f"Connecting to {entry.name}… Esc cancels.")
         # A Textual worker would hold up the exit until a silent host timed out.
         threading.Thread(target=self._connect, args=[self._attempt], daemon=True).start()
 
@@ -158,7 +162,7 @@ class ProfilePicker(Screen[Client]):
     def action_cancel(self) -> None:
         if self._attempt:
             self._abandon()
-            self._say("Cancelled.")
+            self._status.tell("Cancelled.")
 
     def _abandon(self) -> None:
         if self._attempt:
@@ -191,27 +195,17 @@ class ProfilePicker(Screen[Client]):
             message.answer.set_result(None)
 
     def on_profile_picker_attempt_ended(self, message: AttemptEnded) -> None:
-        if message.attempt is self._attempt and self.is_active:
+        if message.attempt is self._attempt:
             self._finish(message.attempt)
-
-    def on_screen_resume(self) -> None:
-        # Only the top screen may dismiss itself, and the palette may have covered this one.
-        if self._attempt and self._attempt.result.done() and self.is_active:
-            self._finish(self._attempt)
 
     def _finish(self, attempt: Attempt) -> None:
         self._attempt = None
         try:
             self.dismiss(attempt.result.result())
         except CancelledError:
-            self._say("Cancelled.")
+            self._status.tell("Cancelled.")
         except ZkuiError as error:
-            self._say(str(error), problem=True)
-
-    def _say(self, message: str, problem: bool = False) -> None:
-        status = self.query_one("#status", Static)
-        status.update(printable_lines(message))
-        status.set_class(problem, "problem")
+            self._status.tell(str(error), problem=True)
 
 
 def _close_unwanted(result: Future[Client]) -> None:

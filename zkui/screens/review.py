@@ -6,11 +6,10 @@ from typing import ClassVar
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
-from textual.widgets import Button, Input, Static
+from textual.widgets import Input, Static
 
 from zkui.screens.background import off_thread
-from zkui.screens.dialog import Dialog
+from zkui.screens.confirmation import YesOrNo
 from zkui.subtrees import preview
 from zkui.subtrees.plan import Change, Plan
 from zkui.widgets.change_list import INKS, ChangeList
@@ -29,12 +28,11 @@ def diff_of(change: Change) -> list[Span]:
     return spans
 
 
-class Review(Dialog[bool]):
+class Review(YesOrNo):
     """Dismisses with True only if it asked a question and the user agreed."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "agree"),
-        Binding("n,q", "dismiss(None)"),
+        Binding("q", "dismiss(None)"),
         Binding("down", "step(1)", priority=True),
         Binding("up", "step(-1)", priority=True),
     ]
@@ -47,19 +45,17 @@ class Review(Dialog[bool]):
     Review > .frame InkedView, Review > .frame InkedView:focus {
         height: 1fr; border-top: solid $foreground 25%;
     }
-    Review Horizontal { height: 1; }
-    Review Button { margin-right: 2; }
-    Review Input { width: 1fr; }
+    Review.-short #notes { max-height: 25vh; }
     """
 
     def __init__(self, plan: Plan, summary: str, question: str = "", word: str = "") -> None:
-        """With a `word`, agreeing takes typing it."""
-        super().__init__(classes="-alarming" if word else "")
-        self._plan, self._summary, self._question, self._word = plan, summary, question, word
+        super().__init__(word)
+        self.set_class(bool(word), "-alarming")
+        self._plan, self._summary, self._question = plan, summary, question
         self._changes, self._diff = ChangeList(), InkedView()
 
     def compose(self) -> ComposeResult:
-        agree = "enter confirm · " if self._word else "y yes · " if self._question else ""
+        agree = "enter confirm · " if self.word else "y yes · " if self._question else ""
         keys = f"↑↓ changes · tab diff · {agree}esc {'cancel' if self._question else 'close'}"
         with self.frame(printable(self._plan.description), keys):
             yield Static(self._summary, id="summary", markup=False)
@@ -69,35 +65,23 @@ class Review(Dialog[bool]):
             yield self._diff
             if self._question:
                 yield Static(printable_lines(self._question), markup=False)
-                with Horizontal():
-                    if self._word:
-                        yield Input(placeholder=f"Type {self._word} to confirm", compact=True)
-                    else:
-                        yield Button("Yes", "error", compact=True, action="screen.agree")
-                    yield Button("Cancel", compact=True, action="screen.dismiss(None)")
+                yield self.answers("Cancel")
 
     def on_mount(self) -> None:
         self._changes.show(self._plan.changes)
         self._changes.styles.max_height = max(len(self._plan.changes), 1)
-        self.set_focus(self.query_one(Input) if self._word else self._changes)
+        self.set_focus(self.query_one(Input) if self.word else self._changes)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "agree":
-            return bool(self._question) and not self._word
+            return bool(self._question)
         return action != "step" or not self._diff.has_focus
 
     def action_step(self, lines: int) -> None:
         self._changes.action_step(lines)
 
-    def action_agree(self) -> None:
-        self.dismiss(True)
-
-    @on(Input.Submitted)
-    def _check_word(self, event: Input.Submitted) -> None:
-        if event.value.strip() == self._word:
-            self.dismiss(True)
-        else:
-            event.input.value = ""
+    def fits(self) -> bool:
+        return not self._question or super().fits()
 
     @on(ChangeList.Moved)
     @work(exclusive=True)

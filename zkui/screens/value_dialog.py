@@ -1,6 +1,5 @@
 """A dialog with a value in it, which can go to $EDITOR, come from a file or go to one."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
@@ -8,9 +7,8 @@ from textual.binding import Binding, BindingType
 
 from zkui.errors import ZkuiError
 from zkui.files import atomic_write, read_limited
-from zkui.operations.writing import Declined
 from zkui.screens.drafting import Drafting
-from zkui.screens.flows.export import file_named
+from zkui.screens.file_names import confirm_replacing, file_named
 from zkui.screens.form import Field, Form
 from zkui.screens.lending import lent_terminal
 from zkui.screens.operation import ScreenOperator
@@ -84,8 +82,7 @@ class ValueDialog(Drafting[T]):
         content = self.field.content or b""
 
         def write(operator: ScreenOperator, file: Path) -> str:
-            if os.path.exists(file) and not operator.confirm(f"{file} exists. Replace it?"):  # noqa: PTH110
-                raise Declined("No file was written.")
+            confirm_replacing(file, operator)
             with atomic_write(file) as stream:
                 stream.write(content)
             return f"Wrote {units.size(len(content))} to {file}."

@@ -19,7 +19,7 @@ class WholePath(Dialog[bool]):
         Binding("y", "dismiss(True)"),
         Binding("i,q,enter", "dismiss(None)"),
     ]
-    DEFAULT_CSS = "WholePath ValueView { height: 12; }"
+    DEFAULT_CSS = "WholePath ValueView { height: 1fr; max-height: 12; }"
 
     def __init__(self, path: str) -> None:
         super().__init__()

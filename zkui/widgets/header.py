@@ -61,7 +61,11 @@ class Header(FixedLines, can_focus=False):
         # On a narrow screen the longest fields give way first, so that every one shows.
         for longest in range(max(self.text_width, 8), 7, -1):
             left = [
-                (shorten(printable(text), 22 if ink == "notice" else longest, 5) + "  ", ink)
+                (
+                    shorten(printable(text), 22 if ink in ("notice", "good") else longest, 5)
+                    + "  ",
+                    ink,
+                )
                 for text, ink in fields
                 if text
             ]

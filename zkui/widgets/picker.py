@@ -24,13 +24,19 @@ class Picker(Widget, can_focus=True):
         super().__init__()
         self._words, self.value, self._changed = words, value, changed
 
+    @property
+    def _shown(self) -> Sequence[str]:
+        """Where there is no room for all, they start at the one that is picked."""
+        fits = sum(len(f"○ {word}  ") for word in self._words) <= self.size.width + 2
+        return self._words[0 if fits else self._words.index(self.value) :]
+
     def render(self) -> Content:
         return Content.assemble(
             *(
                 (f"● {word}  ", "bold $text-primary")
                 if word == self.value
                 else (f"○ {word}  ", "$foreground 55%")
-                for word in self._words
+                for word in self._shown
             )
         )
 
@@ -38,7 +44,7 @@ class Picker(Widget, can_focus=True):
         self._pick(self._words[(self._words.index(self.value) + by) % len(self._words)])
 
     def on_click(self, event: events.Click) -> None:
-        columns = [word for word in self._words for _ in f"○ {word}  "]
+        columns = [word for word in self._shown for _ in f"○ {word}  "]
         if 0 <= event.x < len(columns):
             self._pick(columns[event.x])
 

@@ -52,7 +52,8 @@ def detect(text: str) -> Syntax:
 def json_problem(text: str) -> str | None:
     try:
         # Numbers stay text, since Python refuses integers of thousands of digits.
-        json.loads(text, parse_int=str)
+        # The hook keeps nothing, and lets other threads run during a long text.
+        json.loads(text, parse_int=str, object_pairs_hook=lambda _: None)
     except ValueError as error:
         return str(error)
     except RecursionError:

@@ -12,6 +12,7 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from zkui.screens.background import off_thread
+from zkui.screens.command.line import CommandLine
 from zkui.screens.command.shell import BrowserShell
 from zkui.screens.dialog import Dialog
 from zkui.shell import completion, roles, runner, words
@@ -19,7 +20,6 @@ from zkui.shell.completion import Completions, Edit
 from zkui.terminal.progress import describe
 from zkui.widgets.choices import Choices
 from zkui.widgets.lines import FixedLines, shorten
-from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.transcript_view import TranscriptView
 from zkui.znodes.printable import printable
 from zkui.znodes.styled import Line
@@ -66,8 +66,9 @@ class CommandPanel(Dialog[None]):
         self._shell = shell
         self._output, self._choices = TranscriptView(shell.transcript), Choices("choices")
         self._prompt, self._hint = Static(id="prompt", markup=False), FixedLines("hint")
-        self._input = OrderedInput(compact=True, select_on_focus=False, id="line")
-        self._hint.can_focus = False
+        self._input = CommandLine()
+        self._pasted = FixedLines("pasted")
+        self._hint.can_focus = self._pasted.can_focus = False
         self._frame = self.frame("", "")
         self._menu: Completions | None = None
         self._completed = self._draft = ""
@@ -76,7 +77,7 @@ class CommandPanel(Dialog[None]):
 
     def compose(self) -> ComposeResult:
         with self._frame:
-            yield self._output
+            yield from (self._output, self._pasted)
             yield Horizontal(self._prompt, self._input)
             yield from (self._choices, self._hint)
 
@@ -93,8 +94,12 @@ class CommandPanel(Dialog[None]):
 
     def _redraw(self) -> None:
         shell, output, menu = self._shell, self._output, self._open_menu()
-        menu_rows = min(len(menu.items), _MENU_ROWS) if menu else 0
-        room = self.app.size.height - _OWN_ROWS - menu_rows - 1
+        menu_rows = min(len(menu.items), _MENU_ROWS, self.app.size.height // 4) if menu else 0
+        pasted = self._input.pasted
+        pasted_rows = min(len(pasted), self.app.size.height // 4)
+        self._pasted.display, self._pasted.styles.height = bool(pasted), pasted_rows
+        self._pasted.show_lines([[(printable(line), "plain")] for line in pasted[:pasted_rows]])
+        room = self.app.size.height - _OWN_ROWS - menu_rows - pasted_rows - 1
         rows = max(min(max(output.line_count, shell.transcript.total), room), 1)
         output.display, output.styles.height = bool(shell.transcript.total), rows + 1
         self._choices.display, self._choices.styles.height = bool(menu), menu_rows
@@ -120,7 +125,9 @@ class CommandPanel(Dialog[None]):
             "Any command of the shell. `help` lists them.",
         )
         remark = (meaning, "muted")
-        if menu and menu.total > len(menu.items):
+        if pasted := self._input.pasted:
+            remark = (f"Enter runs these {len(pasted) + 1:,} lines; esc drops them", "notice")
+        elif menu and menu.total > len(menu.items):
             remark = (f"The first {len(menu.items)} of {menu.total:,}; type more of it", "muted")
         elif shell.is_busy and shell.console.is_cancelled:
             remark = ("Stopping…", "notice")
@@ -141,15 +148,16 @@ class CommandPanel(Dialog[None]):
         self._input.replace_all(edit.line, edit.cursor)
 
     def action_run(self) -> None:
-        line, self._recalled, self._menu = self._input.value, 0, None
-        self._input.replace_all("")
-        if words.split(line):
+        self._recalled, self._menu = 0, None
+        for line in filter(words.split, self._input.take_lines()):
             self._output.follow()
             self._shell.submit(line)
 
     def action_retreat(self) -> None:
         if self._open_menu():
             self._menu = None
+        elif self._input.pasted:
+            self._input.take_lines()
         elif self._shell.is_busy and not self._shell.console.is_cancelled:
             self._shell.cancel()
         else:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 class Bookmarks(Dialog[str]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("x,delete", "remove")]
-    DEFAULT_CSS = "Bookmarks Choices { height: 12; }"
+    DEFAULT_CSS = "Bookmarks Choices { height: 1fr; max-height: 12; }"
 
     def __init__(self, browser: "Browser", marked: Sequence[str]) -> None:
         super().__init__()

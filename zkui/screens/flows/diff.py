@@ -9,7 +9,7 @@ from zkui.connections.locations import Location, resolve_location
 from zkui.connections.secrets import look_up
 from zkui.errors import InputError
 from zkui.operations.diff import Place, compare
-from zkui.screens.flows.export import file_named
+from zkui.screens.file_names import file_named
 from zkui.screens.form import Answers, Field, Form
 from zkui.screens.operation import ScreenOperator
 from zkui.znodes import paths

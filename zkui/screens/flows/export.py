@@ -1,14 +1,10 @@
 """`E`: export the selected subtree to a file."""
 
-import os
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from zkui.errors import InputError
-from zkui.files import user_path
 from zkui.operations.export import export_subtree
-from zkui.operations.writing import Declined
+from zkui.screens.file_names import confirm_replacing, file_named
 from zkui.screens.form import Answers, Field, Form
 from zkui.screens.operation import ScreenOperator
 from zkui.znodes import paths
@@ -18,20 +14,13 @@ if TYPE_CHECKING:
     from zkui.screens.browser import Browser
 
 
-def file_named(text: str) -> Path:
-    if not text.strip():
-        raise InputError("Name a file.")
-    return user_path(text.strip())
-
-
 async def start(browser: "Browser") -> None:
     client, path = browser.client, browser.selected
 
     def export(operator: ScreenOperator, answers: Answers) -> None:
         file = file_named(answers.texts[0])
         no_acl, ephemeral, skip_unreadable = answers.switches
-        if os.path.exists(file) and not operator.confirm(f"{file} exists. Replace it?"):  # noqa: PTH110
-            raise Declined("Nothing was exported.")
+        confirm_replacing(file, operator)
         export_subtree(
             client,
             path,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from zkui.operations.transfer import import_file
 from zkui.operations.writing import WriteOptions
-from zkui.screens.flows.export import file_named
+from zkui.screens.file_names import file_named
 from zkui.screens.form import Answers, Field, Form
 from zkui.subtrees.planning import TransferOptions
 from zkui.znodes import acl, paths

@@ -1,0 +1,103 @@
+"""The base of every dialog that asks for consent. None is given to text that is out of sight."""
+
+from typing import ClassVar, TypeVar
+
+from textual import on
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.widget import Widget
+from textual.widgets import Button, Input
+
+from zkui.screens.dialog import Dialog
+from zkui.widgets.ordered_input import OrderedInput
+from zkui.widgets.too_small import cover, has_room
+
+T = TypeVar("T")
+
+
+class Wording(VerticalScroll, can_focus=False):
+    """Text that may be longer than the screen, and must then be scrolled to its end."""
+
+    DEFAULT_CSS = """
+    Wording { height: auto; max-height: 100%; scrollbar-size-vertical: 1; }
+    """
+
+
+class Confirmation(Dialog[T]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,pagedown", "scroll_wording(1)"),
+        Binding("up,pageup", "scroll_wording(-1)"),
+    ]
+    DEFAULT_CSS = """
+    Confirmation Toast { display: none; }
+    Confirmation .answers { dock: bottom; height: 1; }
+    Confirmation .answers Button { margin-right: 2; min-width: 8; }
+    Confirmation .answers Input { width: 1fr; }
+    """
+
+    def on_mount(self) -> None:
+        self.screen_layout_refresh_signal.subscribe(self, lambda _: self._cover_if_cut_off())
+
+    def _cover_if_cut_off(self) -> None:
+        message = "Too small to show the question. Enlarge the terminal, or press esc."
+        cover(self, message * (not self.fits()))
+
+    def accept(self, result: T) -> None:
+        frame = self.query_one(".frame")
+        if not self.fits():
+            self.app.bell()
+        elif any(text.scroll_y < text.max_scroll_y for text in self.query(Wording)):
+            frame.border_subtitle = "↓ read to the end first"
+        else:
+            self.dismiss(result)
+
+    def fits(self) -> bool:
+        """Whether each part has a line of its own at least, and none is cut off."""
+        parts = [part for part in self.query_one(".frame").children if part.display]
+        room = self.query_one(".frame").content_region
+        return (
+            self.outer_size == self.app.size
+            and has_room(self.app)
+            and all(part.size.height and room.contains_region(part.region) for part in parts)
+            and sum(part.region.height for part in parts) <= room.height
+        )
+
+    def action_scroll_wording(self, pages: int) -> None:
+        for text in self.query(Wording):
+            step = pages * max(text.size.height - 1, 1)
+            text.scroll_relative(y=step, animate=False, immediate=True)
+
+
+class YesOrNo(Confirmation[bool]):
+    """Dismisses with True if the user agrees. With a `word`, agreeing takes typing it."""
+
+    AUTO_FOCUS = "Input, #no"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "agree"), Binding("n", "dismiss(None)")]
+
+    def __init__(self, word: str = "") -> None:
+        super().__init__()
+        self.word = word
+
+    @property
+    def answer_keys(self) -> str:
+        return "enter confirm · esc cancel" if self.word else "y yes · n no"
+
+    def answers(self, refusal: str = "No") -> Widget:
+        agree = (
+            OrderedInput(placeholder=f"Type {self.word} to confirm")
+            if self.word
+            else Button("Yes", "error", compact=True, action="screen.agree")
+        )
+        refuse = Button(refusal, id="no", compact=True, action="screen.dismiss(None)")
+        return Horizontal(agree, refuse, classes="answers")
+
+    def action_agree(self) -> None:
+        if not self.word:
+            self.accept(True)
+
+    @on(Input.Submitted)
+    def _check_word(self, event: Input.Submitted) -> None:
+        if event.value.strip() == self.word:
+            self.accept(True)
+        else:
+            event.input.value = ""

@@ -1,0 +1,34 @@
+"""The bottom line, which names the main keys. A click presses one.
+
+Textual's own `Footer` makes new widgets each time that a dialog closes, and never frees the old.
+"""
+
+from collections.abc import Sequence
+
+from textual import events
+
+from zkui.widgets.lines import FixedLines
+
+
+class KeyBar(FixedLines, can_focus=False):
+    DEFAULT_CSS = """
+    KeyBar {
+        height: 1; border: none; padding: 0 0 0 1; background: $panel;
+        overflow: hidden; scrollbar-gutter: auto;
+    }
+    KeyBar > .ink-key { text-style: bold; }
+    """
+
+    def __init__(self, keys: Sequence[tuple[str, str, str]]) -> None:
+        """Each is its name in Textual, its sign, and what it does."""
+        super().__init__()
+        self._keys = keys
+
+    def on_mount(self) -> None:
+        pairs = (((sign, "key"), (f" {does}  ", "plain")) for _, sign, does in self._keys)
+        self.show_lines([[span for pair in pairs for span in pair]])
+
+    def on_click(self, event: events.Click) -> None:
+        columns = [name for name, sign, does in self._keys for _ in f"{sign} {does}  "]
+        if (offset := event.get_content_offset(self)) is not None and offset.x < len(columns):
+            self.app.simulate_key(columns[offset.x])
