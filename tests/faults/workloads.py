@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
-from tests.faults import scripts, subtrees
+from tests.faults import live_tree, saves, scripts, subtrees
 from tests.faults.trees import remove
 from tests.faults.trial import Trial, Violation
 
@@ -27,6 +27,8 @@ WORKLOADS = {
     "deleteall": subtrees.under_faults(subtrees.deleting),
     "undo": subtrees.undo_under_faults,
     "script": scripts.script_under_faults,
+    "live tree": live_tree.live_tree_under_faults,
+    "saves": saves.saves_under_faults,
 }
 
 

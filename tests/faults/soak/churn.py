@@ -47,10 +47,10 @@ class Churn(threading.Thread):
         choose = self._random.choice
         for group in (*[GROUPS[0]] * 6, choose(GROUPS)):
             branch = choose(self._children[group])
-            self._delete(self._children[branch][0])
+            self._remove(self._children[branch][0])
             self._create(f"{branch}/n{next(self._numbers)}")
         if self._random.random() < 0.3:
-            self._delete(self._children[group := choose(GROUPS)][0])
+            self._remove(self._children[group := choose(GROUPS)][0])
             self._add_branch(group)
         for path in self._random.sample(self.paths(), 15):
             self._batch.set_data(self._chroot + path, self._value())
@@ -69,9 +69,9 @@ class Churn(threading.Thread):
         self._children.get(path.rpartition("/")[0], deque()).append(path)
         self._children[path] = deque()
 
-    def _delete(self, path):
+    def _remove(self, path):
         for child in list(self._children[path]):
-            self._delete(child)
+            self._remove(child)
         self._batch.delete(self._chroot + path)
         self._children[path.rpartition("/")[0]].remove(path)
         del self._children[path]

@@ -3,7 +3,9 @@
 import contextlib
 import os
 import re
+import signal
 import threading
+import time
 from collections import deque
 
 import pexpect
@@ -11,7 +13,7 @@ import psutil
 import pyte
 
 from tests.support.commands import ZKUI
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE
 
 ESCAPE = "\x1b[27u"
 """As kitty sends it, since a bare one would join the next key."""
@@ -21,7 +23,12 @@ _STYLES = re.compile(rb"\x1b\[[0-9;]*m")
 
 class Terminal:
     def __init__(self, arguments, variables):
-        environment = {**os.environ, "TERM": "xterm-256color", **variables}
+        environment = {
+            **os.environ,
+            "TERM": "xterm-256color",
+            "PYTHONFAULTHANDLER": "1",
+            **variables,
+        }
         self._child = pexpect.spawn(
             ZKUI[0], [*ZKUI[1:], *arguments], dimensions=(24, 80), env=environment
         )
@@ -41,25 +48,32 @@ class Terminal:
             while chunk := os.read(self._child.child_fd, 1 << 16):
                 self._recent.append(chunk)
 
-    def press(self, keys, *wanted):
-        """Then wait until one of the texts is drawn."""
+    def press(self, keys):
         self._recent.clear()
         os.write(self._child.child_fd, keys.encode())
-        if wanted:
-            self.await_any(*wanted)
 
-    def await_any(self, *texts):
-        def drawn():
-            output = _STYLES.sub(b"", b"".join(self._recent.copy())).decode(errors="replace")
-            assert self._child.isalive(), f"The browser has ended:\n{output[-2000:]}"
-            return any(text in output for text in texts)
+    def draws(self, text, seconds):
+        """Whether it does in this time, or has since the last key."""
+        deadline = time.monotonic() + seconds
+        while text not in self._output() and time.monotonic() < deadline:
+            assert self._child.isalive(), f"The browser has ended:\n{self._output()[-2000:]}"
+            time.sleep(0.05)
+        return text in self._output()
 
-        try:
-            eventually(drawn, timeout=60)
-        except AssertionError as error:
-            self.emulate(100, 40)
-            eventually(lambda: "".join(self.lines()).strip() or not self._child.isalive())
-            raise AssertionError("\n".join([f"No {texts}: {error}", *self.lines()])) from None
+    def expect(self, text):
+        assert self.draws(text, 2 * PATIENCE), f"{text!r} never showed.\n{self._post_mortem()}"
+
+    def _output(self):
+        return _STYLES.sub(b"", b"".join(self._recent.copy())).decode(errors="replace")
+
+    def _post_mortem(self):
+        """The screen, and where each thread stands."""
+        self.emulate(110, 30)
+        time.sleep(5)
+        screen = "\n".join(self.lines())
+        self.process.send_signal(signal.SIGABRT)
+        time.sleep(2)
+        return f"{screen}\n{self._output()}"
 
     def resize(self, columns, rows):
         self._child.setwinsize(rows, columns)

@@ -7,6 +7,7 @@ from tests.faults.soak.churn import GROUPS
 from tests.faults.soak.terminal import ESCAPE
 
 SESSION_SECONDS = 4
+_TRIES = 5
 
 # The key, what shows once it is open, and what to type there.
 _DIALOGS = (
@@ -71,12 +72,9 @@ class User:
         self._terminal.press(self._random.choice(("s", "vvv", "r", "[", "]")))
 
     def open_a_dialog(self):
-        dialog = self._random.choice(_DIALOGS + _DIALOGS_OF_A_NODE)
-        key, title, typed = dialog
-        if dialog in _DIALOGS_OF_A_NODE:
-            # Any other node may be gone by the time the dialog reads it.
-            self._go(self._random.choice(GROUPS))
-        self._terminal.press(key, title)
+        key, title, typed = dialog = self._random.choice(_DIALOGS + _DIALOGS_OF_A_NODE)
+        # Any node but a group may be gone by the time that the dialog reads it.
+        self._open(key, title, self._random.choice(GROUPS) * (dialog in _DIALOGS_OF_A_NODE))
         self._terminal.press(typed)
         time.sleep(0.3)
         self._terminal.press(ESCAPE * 3)
@@ -85,16 +83,31 @@ class User:
         self._terminal.resize(*self._random.choice(((80, 24), (100, 30), (60, 18))))
 
     def lose_the_connection(self, seconds=0.3):
+        self._terminal.press(ESCAPE)
         self._relay.cut(stay_down=True)
-        self._terminal.press("", "STALE")
+        self._terminal.expect("STALE")
         time.sleep(seconds)
+        self._terminal.press(ESCAPE)
         self._relay.resume()
-        self._terminal.press("", "● connected")
+        self._terminal.expect("● connected")
 
     def lose_the_session(self):
         self.lose_the_connection(SESSION_SECONDS + 1)
 
+    def _open(self, key, title, path=""):
+        """A key that comes while the last dialog is still closing is lost, so it tries again."""
+        for _ in range(_TRIES):
+            self._terminal.press(ESCAPE)
+            if path:
+                self._go(path)
+            self._terminal.press(key)
+            if self._terminal.draws(title, seconds=3):
+                return
+        self._terminal.expect(title)
+
     def _go(self, path):
-        self._terminal.press("g", "Go to")
-        self._terminal.press(f"{path}\r", "g go to", "does not exist")
+        self._open("g", "Go to")
+        self._terminal.press(f"{path}\r")
+        time.sleep(0.5)
         self._terminal.press(ESCAPE)
+        time.sleep(0.2)
