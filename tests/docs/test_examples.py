@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 
 import pytest
 import yaml
@@ -24,13 +25,25 @@ INSTALLS = {
     "python3 -m pip wheel --no-deps --wheel-dir dist .",
     "pipx install dist/zkui-*.whl",
 }
-RUN_THE_TESTS = {".ci/run", "scripts/test", "scripts/test tests/docs", "scripts/check-install"}
+RUN_THE_TESTS = {
+    ".ci/run",
+    "scripts/test",
+    "scripts/test tests/docs",
+    "scripts/check-install",
+    "ZOOKEEPER=3.4 scripts/test",
+    "PYTHON=python3.13 scripts/test",
+}
+TAKE_MINUTES = {
+    ".venv/bin/python -m tests.faults",
+    ".venv/bin/python -m tests.faults --seed 17",
+    ".venv/bin/python -m tests.faults.soak --minutes 30",
+}
 NEED_A_KEYRING = {
     "zkui profile password prod",
     "zkui profile password prod --kind sasl",
     "zkui profile password prod --forget",
 }
-ONLY_PARSED = INSTALLS | RUN_THE_TESTS | NEED_A_KEYRING
+ONLY_PARSED = INSTALLS | RUN_THE_TESTS | TAKE_MINUTES | NEED_A_KEYRING
 
 ANSWERS = {
     r"Password for .*:\s*\Z": f"{world.PASSWORD}\r",
@@ -151,6 +164,11 @@ def test_what_cannot_run_here_is_parsed(command):
     words = shlex.split(command)
     if words[0] == "zkui":
         parse(command)
+    if words[0] == ".venv/bin/python":
+        # argparse checks the values that come before --help, but not the names.
+        asked = [sys.executable, *words[1:], "--help"]
+        usage = subprocess.check_output(asked, cwd=PROJECT, text=True)
+        assert all(f"[{word}" in usage for word in words if word.startswith("--"))
     for word in words:
         if word.startswith(("scripts/", "tests/", ".ci/")):
             assert (PROJECT / word).exists()
