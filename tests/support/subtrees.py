@@ -30,8 +30,8 @@ def transfer(client, top, nodes, **options):
     return applied(client, planned(client, top, nodes, **options))
 
 
-def undo(client, **options):
-    return applied(client, plan_undo(client, Job(), **options))
+def undo(client, record=True, **options):
+    return applied(client, plan_undo(client, Job(), **options), record=record)
 
 
 def contents(kazoo, top):

@@ -6,7 +6,7 @@ import functools
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import Unsupported
-from zkui.znodes.acl import ALL, Acl, AclEntry
+from zkui.znodes.acl import ALL, OPEN, READ, Acl, AclEntry
 
 
 class Identity:
@@ -33,6 +33,11 @@ class Identity:
             return AclEntry("digest", self._client.digests[0], ALL)
         narrowest = sorted(self._reported, key=lambda identity: identity[0] == "ip")
         return AclEntry(*narrowest[0], ALL) if narrowest else None
+
+    def opened(self, acl: Acl) -> Acl | None:
+        """With that entry at its end. None if only showing the node to everyone would do."""
+        entry = self.entry() or (OPEN[0] if self.is_allowed(acl, READ) else None)
+        return (*acl, entry) if entry else None
 
     @functools.cached_property
     def _reported(self) -> list[tuple[str, str]]:

@@ -157,7 +157,8 @@ class _Writer:
                 if isinstance(answer, ServerError):
                     return answer
                 stat = answer[1] if small else answer
-                lost_acl = change.action is Action.DELETE and stat.aversion != change.aversion
+                same_acl = change.aversion in (stat.aversion, requests.ANY_VERSION)
+                lost_acl = change.action is Action.DELETE and not same_acl
                 if stat.czxid != change.czxid or lost_acl:
                     return BadVersion(BadVersion.code, change.path)
             return None

@@ -27,6 +27,8 @@ from zkui.subtrees.plan import Action, Change
 FORMAT = 1
 KEPT_DAYS = 30
 KEPT_BYTES = 2_000_000_000
+UNLISTED = ""
+"""The description of an entry that is no part of the history."""
 
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS entry (
@@ -164,8 +166,8 @@ class Journal:
         with self.transaction() as db, _decoding():
             rows = db.execute(
                 """SELECT entry.*, group_concat(counts) FROM entry JOIN batch ON entry = entry.id
-                WHERE chroot = ? GROUP BY entry.id ORDER BY entry.id DESC""",
-                (profile.chroot,),
+                WHERE chroot = ? AND description != ? GROUP BY entry.id ORDER BY entry.id DESC""",
+                (profile.chroot, UNLISTED),
             )
             return [
                 _entry(id, at, text, counts, state, reverts, seen)
@@ -181,11 +183,22 @@ class Journal:
             for zxid, stored in rows:
                 yield zxid if zxid is None else int(zxid), journal_codec.decode(stored)
 
-    def undo_zxids(self) -> set[int | None]:
-        """Of the writes that only put something back. None stands for one of unknown outcome."""
+    def reverting_writes(self, *, after: int) -> tuple[set[int], list[Change]]:
+        """Of the later undos and undone entries: the zxids, and the changes that have none."""
+        with self.transaction() as db, _decoding():
+            rows = db.execute(
+                """SELECT zxid, CASE WHEN zxid IS NULL THEN changes END
+                FROM entry JOIN batch ON entry = entry.id
+                WHERE entry.id > ? AND (reverts NOT NULL OR state = ?)""",
+                (after, EntryState.UNDONE.value),
+            ).fetchall()
+            unanswered = [c for _, stored in rows if stored for c in journal_codec.decode(stored)]
+        return {zxid for zxid, stored in rows if not stored}, unanswered
+
+    def attempts_to_undo(self, entry: int) -> list[int]:
         with self.transaction() as db:
-            query = "SELECT zxid FROM batch JOIN entry ON entry = entry.id WHERE reverts NOT NULL"
-            return {zxid for (zxid,) in db.execute(query)}
+            query = "SELECT id FROM entry WHERE id > ? AND reverts = ?"
+            return [id for (id,) in db.execute(query, (entry, entry))]
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

@@ -1,12 +1,14 @@
 """What a write will do, as a value that any front end can show and one function can apply."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from zkui.connections.requests import ANY_VERSION, Mode
 from zkui.subtrees.nodes import Node, Presence
+from zkui.znodes import acl as acls
+from zkui.znodes import paths
 from zkui.znodes.acl import Acl
 
 
@@ -81,3 +83,17 @@ class Plan:
 
     def counts(self) -> Counter[Action]:
         return Counter(change.action for change in self.changes)
+
+    def permissions_needed(self) -> defaultdict[str, int]:
+        """On each node, besides ADMIN."""
+        needed: defaultdict[str, int] = defaultdict(int)
+        for change in self.changes:
+            if change.action is Action.ADVANCE:
+                needed[change.path] |= acls.CREATE | acls.DELETE
+            elif change.action is Action.SET_DATA:
+                needed[change.path] |= acls.WRITE
+            elif change.action is Action.CREATE:
+                needed[paths.parent(change.path)] |= acls.CREATE
+            elif change.action is Action.DELETE:
+                needed[paths.parent(change.path)] |= acls.DELETE
+        return needed

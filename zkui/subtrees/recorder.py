@@ -5,7 +5,14 @@ import contextlib
 from zkui.connections import bulk, requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectionLost, Refused, ServerError
-from zkui.subtrees.journal import KEPT_BYTES, EntryState, JournalError, Witness, open_journal
+from zkui.subtrees.journal import (
+    KEPT_BYTES,
+    UNLISTED,
+    EntryState,
+    JournalError,
+    Witness,
+    open_journal,
+)
 from zkui.subtrees.plan import Action, Change, Plan
 from zkui.znodes import paths, units
 from zkui.znodes.stat import Stat
@@ -20,6 +27,9 @@ class Recorder:
 
     That record is enough for an undo. So a journal that fails after a write, as on a full disk,
     does not fail the write, which a script would then repeat.
+
+    An undo that is not to be recorded still leaves its paths and zxids, with no value or ACL.
+    Without them, the next undo would take its writes for someone else's.
     """
 
     def __init__(self, client: Client, plan: Plan, *, enabled: bool) -> None:
@@ -37,15 +47,24 @@ class Recorder:
                 )
 
     def intend(self, changes: list[Change]) -> None:
-        self._intended = _worth_recording(changes) if self._enabled else []
-        if not self._intended:
-            return
+        self._intended = _worth_recording(changes) if self._enabled or self._plan.reverts else []
+        try:
+            if self._intended:
+                self._record_intended()
+        except JournalError:
+            if self._enabled:
+                raise
+            # --no-undo is the way past a journal that cannot be written.
+            self._intended = []
+
+    def _record_intended(self) -> None:
         plan, self._journal = self._plan, open_journal()
         witnesses = [] if self._entries else _witnesses(self._client, self._shares(plan.changes))
+        descriptions = plan.recorded_apart or [plan.description if self._enabled else UNLISTED]
         with self._journal.transaction():
             if witnesses:
                 self._journal.prune(at_most_every=_SECONDS_BETWEEN_PRUNINGS)
-                begun = zip(plan.recorded_apart or [plan.description], witnesses, strict=True)
+                begun = zip(descriptions, witnesses, strict=True)
                 self._entries = self._journal.begin(self._client.profile, plan.reverts, begun)
                 self._unwitnessed = [
                     entry for entry, seen in zip(self._entries, witnesses, strict=True) if not seen
@@ -70,7 +89,7 @@ class Recorder:
                 self._journal.discard(self._batches)
         if made and self._unwitnessed:
             self._witness(made[0].path, stat)
-        return bool(made)
+        return self._enabled and bool(made)
 
     def finish(self) -> None:
         if not self._entries and not self._plan.reverts:
@@ -89,6 +108,8 @@ class Recorder:
         return [[change] for change in changes] if self._plan.recorded_apart else [changes]
 
     def _add(self, changes: list[Change], zxid: int | None) -> list[int]:
+        if not self._enabled:
+            changes = [Change(change.action, change.path) for change in changes]
         return self._journal.add(zip(self._entries, self._shares(changes), strict=True), zxid)
 
     def _witness(self, path: str, stat: Stat | None) -> None:
@@ -106,7 +127,7 @@ def _worth_recording(changes: list[Change]) -> list[Change]:
 def _witnesses(client: Client, entries: list[list[Change]]) -> list[list[Witness]]:
     """A written node shows by its zxid which ensemble it is on. A deleted one needs a witness."""
     parents = list(map(_parent_of_last_deleted, entries))
-    around = {parent: [parent] for parent in parents if parent}
+    around = {parent: _with_topmost(parent) for parent in parents if parent}
     if paths.ROOT in around and client.profile.chroot == paths.ROOT:
         # The real root is the same on every ensemble, so its other children must do.
         (root,) = client.send([requests.stat(paths.ROOT)])()
@@ -115,10 +136,15 @@ def _witnesses(client: Client, entries: list[list[Change]]) -> list[list[Witness
         touched = {change.path for changes in entries for change in changes} | {paths.SYSTEM}
         others = [] if isinstance(names, ServerError) else [f"/{name}" for name in names]
         around[paths.ROOT] = sorted(set(others) - touched)[:_WITNESSES]
-    asked = [path for found in around.values() for path in found]
+    asked = list({path: None for found in around.values() for path in found})
     stats = zip(asked, bulk.read(client, bulk.STATS, asked), strict=True)
     seen = {path: (path, s.czxid, s.ctime) for path, s in stats if not isinstance(s, ServerError)}
     return [[seen[path] for path in around.get(parent, ()) if path in seen] for parent in parents]
+
+
+def _with_topmost(path: str) -> list[str]:
+    """Someone may well delete a parent that has been emptied."""
+    return [path, *list(paths.ancestors(path))[-2:-1]]
 
 
 def _parent_of_last_deleted(changes: list[Change]) -> str:

@@ -1,6 +1,5 @@
 """Turns a plan into the requests that carry it out, checked before the first is sent."""
 
-import collections
 import dataclasses
 import functools
 import itertools
@@ -15,7 +14,7 @@ from zkui.connections.requests import ANY_VERSION, Request
 from zkui.subtrees.plan import Action, Change, Plan
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
-from zkui.znodes.acl import Acl, AclEntry, AclError
+from zkui.znodes.acl import Acl, AclError
 from zkui.znodes.printable import printable
 
 LONGEST_ADVANCE = 20_000_000
@@ -109,7 +108,7 @@ class Steps:
         if not self._identity.is_allowed(acl, _NEEDED_MEANWHILE):
             needed = self._needed_of.get(change.path, 0) | acls.WRITE * oversized
         if not self._identity.is_allowed(acl, needed):
-            self._interim[change.path] = (*acl, self._own_entry(change.path, acl))
+            self._interim[change.path] = self._opened(change.path, acl)
             self._deferred.append(Change(Action.SET_ACL, change.path, acl=acl, aversion=0))
             oversized = self._weight(change) > self._limit
         if oversized and not change.mode.is_sequential:
@@ -121,24 +120,11 @@ class Steps:
 
     @functools.cached_property
     def _needed_of(self) -> dict[str, int]:
-        """The permissions that the plan needs on each node, besides ADMIN."""
-        needed: dict[str, int] = collections.defaultdict(int)
-        for change in self._plan.changes:
-            if change.action is Action.ADVANCE:
-                needed[change.path] |= acls.CREATE | acls.DELETE
-            elif change.action is Action.SET_DATA:
-                needed[change.path] |= acls.WRITE
-            elif change.action is Action.CREATE:
-                needed[paths.parent(change.path)] |= acls.CREATE
-            elif change.action is Action.DELETE:
-                needed[paths.parent(change.path)] |= acls.DELETE
-        return needed
+        return self._plan.permissions_needed()
 
-    def _own_entry(self, path: str, acl: Acl) -> AclEntry:
-        if entry := self._identity.entry():
-            return entry
-        if self._identity.is_allowed(acl, acls.READ):
-            return acls.OPEN[0]
+    def _opened(self, path: str, acl: Acl) -> Acl:
+        if opened := self._identity.opened(acl):
+            return opened
         raise Refused(
             f"The ACL of {printable(path)} would block creating its children, and without a login "
             "the node would be open to everyone meanwhile. Log in as any digest user."
