@@ -4,7 +4,8 @@ from tests.faults.injection import NETWORK, PROCESS, SERVER, Kind, draw_fault
 from tests.faults.trees import read
 from tests.faults.trial import TARGET, require
 
-KINDS = (*NETWORK, *SERVER, *PROCESS, Kind.OUTAGE, Kind.RIVAL, Kind.RIVAL, Kind.SIGKILL)
+_MORE_OFTEN = (Kind.LOST_REPLY, Kind.SIGKILL, Kind.RIVAL, Kind.RIVAL, Kind.RIVAL)
+KINDS = (*NETWORK, *SERVER, *PROCESS, Kind.OUTAGE, Kind.RIVAL, *_MORE_OFTEN)
 NOTHING_TO_UNDO = "There is nothing to undo"
 
 _MOST_ENTRIES = 500

@@ -25,12 +25,14 @@ class Rival:
 
     def __call__(self, injector):
         other, made = self._trial.other, 0
+        # A child that comes or goes stops zkui by itself, and so would hide an overwritten value.
+        reshaping = self._rng.choice([0, 0.4])
         for path in self._rng.sample(self._paths, len(self._paths)):
             value, choice = b"rival-%d" % next(self._numbers), self._rng.random()
             with contextlib.suppress(NoNodeError, NotEmptyError):
-                if choice < 0.25 and path in self._parents:
+                if choice < reshaping and path in self._parents:
                     path = other.create(f"{path}/{value.decode()}", value)
-                elif choice < 0.25:
+                elif choice < reshaping:
                     other.delete(path)
                     value = None
                 else:

@@ -110,6 +110,8 @@ class Trial:
         profile = {
             "hosts": [relay.address for relay in self.rig.relays],
             "digest": {"user": USER, "password": PASSWORD},
+            # So long that a missed heartbeat cannot stand in for a deadline of zkui's own.
+            "session_timeout": 2 * DEADLINE,
             **self._limits(timeout),
         }
         (self.folder / "profiles.yaml").write_text(yaml.safe_dump({"profiles": {TARGET: profile}}))
