@@ -13,7 +13,12 @@ _DEEPEST_INDENT = 40
 _WIDEST_KEY = 40
 _SAMPLE = 4096
 
-_JSON_TOKEN = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|\{\s*\}|\[\s*\]|[][{},:]|[^][{},:"\s]+')
+_JSON_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+# A laid-out line: a key, then an empty pair, a bracket or a scalar, then a comma.
+_JSON_LINE = re.compile(
+    rf"(?:({_JSON_STRING})\s*+:\s*+)?"
+    rf'(?:([{{\[])\s*+([}}\]])?|([}}\]])|({_JSON_STRING}|[^][{{}},:"\s]++))\s*+(,?)\s*+'
+)
 _XML_TOKEN = re.compile(
     r"""<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|<(?:[^>"']|"[^"]*+"|'[^']*+')*+>|<?[^<]+""", re.S
 )
@@ -89,22 +94,14 @@ def _indent(depth: int) -> str:
 
 
 def _json_lines(text: str) -> Iterator[str]:
-    line, depth = "", 0
-    for match in _JSON_TOKEN.finditer(text):
-        token = match[0]
-        if token in ("{", "[", ","):
-            depth += token != ","
-            yield line + token
-            line = _indent(depth)
-        elif token in ("}", "]"):
-            depth -= 1
-            yield line
-            line = _indent(depth) + token
-        elif token[0] in "{[":
-            line += token[0] + token[-1]
-        else:
-            line += ": " if token == ":" else token
-    yield line
+    indent, depth = "", 0
+    for match in _JSON_LINE.finditer(text):
+        key, opens, closes_at_once, closes, scalar, comma = match.groups("")
+        if closes:
+            indent = _indent(depth := depth - 1)
+        yield f"{indent}{key}{key and ': '}{opens}{closes_at_once}{closes}{scalar}{comma}"
+        if opens and not closes_at_once:
+            indent = _indent(depth := depth + 1)
 
 
 def _xml_lines(text: str) -> Iterator[str]:
