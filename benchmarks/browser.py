@@ -59,7 +59,7 @@ def _moving(terminal, rows, keys):
     there, back = keys
     walk = [*((there, row) for row in rows[1:]), *((back, row) for row in rows[-2::-1])]
     steps = itertools.islice(itertools.cycle(walk), KEYS)
-    return Latency([terminal.press(key, f"{row[-12:]} ─") for key, row in steps])
+    return Latency([terminal.press(key, f"{row[-6:]} ─") for key, row in steps])
 
 
 def opening(stage):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import platformdirs
 
-from zkui.demo.installation import find_classpath, find_java
+from zkui.demo.installation import DEBIAN_JARS, find_classpath, find_java
 
 COMMAND, SHELL, BROWSER, ZKCLI, ZK_SHELL = TOOLS = (
     "command",
@@ -57,7 +57,9 @@ def _command(stage, tool, line):
     if tool == SHELL:
         return [ZKUI, "shell", stage.target, *words]
     if tool == ZKCLI:
-        java = [find_java(), *stage.java_options, "-cp", find_classpath()]
+        # Debian's build needs this jar for TLS, and does not name it.
+        classpath = f"{find_classpath()}:{DEBIAN_JARS / 'netty-resolver.jar'}"
+        java = [find_java(), *stage.java_options, "-cp", classpath]
         return [*java, "org.apache.zookeeper.ZooKeeperMain", "-server", stage.address, *words]
     return [_zk_shell(), stage.address, *(["--run-once", line] if line else ["--run-from-stdin"])]
 
