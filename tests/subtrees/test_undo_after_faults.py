@@ -201,13 +201,13 @@ def test_an_acl_is_put_back_on_a_node_that_an_undo_restored(client, other, root)
 
 def test_a_parent_that_someone_deleted_is_named_and_can_be_made_again(client, other, root):
     plant(other, root, {"/parent/a": b"1"})
-    delete_all(client, f"{root}/parent/a")
+    applied(client, edits.plan_move(client, f"{root}/parent/a", f"{root}/b", Job()))
     other.delete(f"{root}/parent")
-    with pytest.raises(UndoRefused, match="/parent/a has lost its parent"):
-        undo(client)
+    with pytest.raises(UndoRefused, match="/parent has been deleted since"):
+        undo(client, skip_changed=True)
     other.create(f"{root}/parent")
     undo(client)
-    assert other.get(f"{root}/parent/a")[0] == b"1"
+    assert contents(other, root) == {"/": b"", "/parent": b"", "/parent/a": b"1"}
 
 
 def test_someone_elses_added_acl_entry_is_not_taken_for_an_opening(client, other, root):

@@ -40,6 +40,7 @@ class Reversal:
         self._openings = Openings(Identity(client))
         self._parents = {paths.parent(p) for p, e in effects.items() if e.existed != e.exists}
         self.conflicts: list[tuple[str, str]] = []
+        self.lost_parents: set[str] = set()
         self._deletes: list[tuple[Change, int]] = []
         self._absent: set[str] = set()
         self._remade: set[str] = set()
@@ -91,7 +92,9 @@ class Reversal:
         elif not change.reversible:
             return "was unreadable when it was changed"
         elif node.stat is None:
-            return "has been deleted since" if effect.exists else self._restore(effect)
+            if effect.exists:
+                return "has been deleted since"
+            self._restore(effect)
         elif not effect.exists:
             if not (effect.existed and self._undos.include(node.path, node.stat.czxid)):
                 return "has been created again"
@@ -111,28 +114,29 @@ class Reversal:
                 changes.append(Change.of(Action.SET_ACL, node, acl=self._old_acl(change)))
         return None
 
-    def _restore(self, effect: Effect) -> str | None:
+    def _restore(self, effect: Effect) -> None:
         change, parent = effect.change, paths.parent(effect.change.path)
         if change.mode in _EPHEMERAL:
             self._ephemerals += 1
-        elif parent in self._absent:
-            return "has lost its parent"
-        else:
-            acl = self._old_acl(change)
-            self._plan.changes.append(Change(Action.CREATE, change.path, change.old_data, acl))
-            self._absent.discard(change.path)
-            self._counters[parent] += 1
-            self._note_counters(effect)
-        return None
+            return
+        if parent in self._absent:
+            self.lost_parents.add(parent)
+        acl = self._old_acl(change)
+        self._plan.changes.append(Change(Action.CREATE, change.path, change.old_data, acl))
+        self._absent.discard(change.path)
+        self._counters[parent] += 1
+        self._note_counters(effect)
 
     def _old_acl(self, change: Change) -> Acl | None:
         return acls.or_fallback(change.old_acl, self._fallback_acl)
 
     def _was_opened(self, node: Node, acl: Acl, effect: Effect | None) -> bool:
         """Whether its last entry is one that zkui added for a while, and then was stopped."""
+        if len(acl) == 1 or acl[-1].permissions != acls.ALL:
+            return False
         change = effect.change if effect else Change(Action.CHECK, node.path)
         known = [self._as_stored(each) for each in (change.acl, self._old_acl(change)) if each]
-        if acl[-1].permissions != acls.ALL or any(acls.same(acl, each) for each in known):
+        if any(acls.same(acl, each) for each in known):
             return False
         if node.path in self._undos.set_acls:
             return self._openings.is_own(acl[-1])

@@ -50,6 +50,12 @@ def plan_undo(
     for node in read_nodes(client, wanted, job):
         reversal.meet(node)
     reversal.finish()
+    if reversal.lost_parents:
+        # Never skipped: undoing a move would then delete the only copy of what belongs there.
+        raise UndoRefused(
+            f"Cannot undo {printable(entry.description)}: {printable(min(reversal.lost_parents))} "
+            "has been deleted since. Create it again, so that its children can be restored."
+        )
     if reversal.conflicts and not skip_changed:
         lines = [f"  {printable(path)} {why}" for path, why in reversal.conflicts[:MOST_NAMED]]
         more = len(reversal.conflicts) - MOST_NAMED
