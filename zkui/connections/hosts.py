@@ -56,7 +56,7 @@ def _parse_endpoint(text: str) -> Endpoint:
         raise InputError(f"'{shown}' is not a host. {hint}.")
     host, port = match["ipv6"] or match["name"], match["port"]
     if host.isdigit():
-        raise InputError(f"'{text}' is not a host. For a local port, write localhost:{host}.")
+        raise InputError(f"'{host}' is not a host. For a local port, write localhost:{host}.")
     if port is None:
         return Endpoint(host, DEFAULT_PORT)
     if not re.fullmatch("[0-9]{1,5}", port) or not 0 < int(port) < 65536:
