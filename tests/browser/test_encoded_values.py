@@ -57,6 +57,16 @@ async def test_a_charset_is_named_for_one_node(client, other, root):
         await ui.shows("binary", panel="data")
 
 
+async def test_a_search_reads_the_charsets_that_were_named(client, other, root):
+    plant(other, root, {"/a": "你".encode("gbk"), "/a/b": "你好".encode("gbk")})
+    async with browsing(client, "/a") as ui:
+        await ui.shows("binary", panel="data")
+        await ui.press("C", *"gbk", "enter")
+        await ui.shows("GBK · text", panel="data")
+        await ui.press("f", "好", "enter")
+        await ui.shows("1 match in 2 nodes", "你好")
+
+
 async def test_dubbo_names_are_shown_decoded_and_copied_true(client, other, root):
     plant(other, root, {f"/{DUBBO}": gzip.compress(b"1"), "/plain": b""})
     async with browsing(client, f"/{DUBBO}") as ui:

@@ -29,8 +29,10 @@ _REDRAW_SECONDS = 0.1
 class Search:
     """It runs on a thread of its own, and so goes on after a jump to an early match."""
 
-    def __init__(self, client: Client, top: str, text: str, is_regex: bool) -> None:
-        pattern = Pattern(text, is_regex=is_regex, any_case=True)
+    def __init__(
+        self, client: Client, top: str, text: str, is_regex: bool, charsets: set[str]
+    ) -> None:
+        pattern = Pattern(text, is_regex=is_regex, any_case=True, charsets=charsets)
         self.top, self.text, self.is_regex = top, text, is_regex
         self.job, self.findings = Job(watched=True), Findings()
         self.error: Exception | None = None
@@ -71,9 +73,10 @@ class Find(Dialog[str]):
     Find ValueView { height: 2; display: none; }
     """
 
-    def __init__(self, client: Client, top: str, last: Search | None) -> None:
+    def __init__(self, client: Client, top: str, last: Search | None, charsets: set[str]) -> None:
         super().__init__()
         self._client, self._top, self.search = client, top, last
+        self._charsets = charsets
         self._is_regex = bool(last and last.is_regex)
         self._input = OrderedInput(last.text if last else "", "Part of a name or a value")
         self._syntax = Static(id="syntax")
@@ -151,7 +154,9 @@ class Find(Dialog[str]):
         if not self._input.value:
             return
         try:
-            search = Search(self._client, self._top, self._input.value, self._is_regex)
+            search = Search(
+                self._client, self._top, self._input.value, self._is_regex, self._charsets
+            )
         except ZkuiError as error:
             self._refusal = str(error)
         else:

@@ -50,6 +50,11 @@ class NodePanels:
         """The one that the user named for the selected node."""
         return self._charsets.get(self._live.selected)
 
+    @property
+    def named_charsets(self) -> set[str]:
+        """For any node."""
+        return set(filter(None, self._charsets.values()))
+
     def name_charset(self, path: str, charset: str | None) -> None:
         self._charsets[path] = charset
         self.update()

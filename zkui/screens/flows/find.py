@@ -12,7 +12,9 @@ _last: "WeakKeyDictionary[Browser, Search]" = WeakKeyDictionary()
 
 
 async def start(browser: "Browser") -> None:
-    dialog = Find(browser.client, browser.selected, _last.get(browser))
+    dialog = Find(
+        browser.client, browser.selected, _last.get(browser), browser.panels.named_charsets
+    )
 
     def closed(path: str | None) -> None:
         if dialog.search:
