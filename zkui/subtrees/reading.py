@@ -40,6 +40,7 @@ class Reader:
         self._client = client
         self._wants_acls = detail >= Detail.ACL
         self._wants_data = detail in (Detail.DATA, Detail.ACL)
+        self._blind_count = max(_BLIND_BYTES // client.profile.max_request, 1)
         self._window = job.batch_size(bulk.PIPELINE)
 
     def read(self, nodes: Iterator[Node]) -> Iterator[list[Node]]:
@@ -53,7 +54,7 @@ class Reader:
         It stops once they prove not to be. The margins keep one large value or one busy moment
         from deciding that for a million nodes.
         """
-        count = min(max(_BLIND_BYTES // self._client.profile.max_request, 1), self._window)
+        count = min(self._blind_count, self._window)
         fastest, size = math.inf, 0
         batch = list(itertools.islice(nodes, count))
         sent_at, pending = time.perf_counter(), self._send_values(batch)
@@ -72,6 +73,9 @@ class Reader:
     def _read_sized(self, nodes: Iterator[Node]) -> Iterator[list[Node]]:
         window = list(itertools.islice(nodes, self._window))
         pending_stats = self._send_stats(window)
+        if self._wants_data and 0 < len(window) < min(self._window, self._blind_count):
+            yield self._with_stats_and_values(window, pending_stats)
+            return
         while window:
             sized = self._with_stats(window, pending_stats)
             window = list(itertools.islice(nodes, self._window))
@@ -84,6 +88,14 @@ class Reader:
                 if index == 0:
                     pending_stats = self._send_stats(window)
                 yield self._with_values(batch, pending)
+
+    def _with_stats_and_values(self, few: list[Node], stats: Pending[object]) -> list[Node]:
+        """In one round trip, since so few values need no sizes first."""
+        asked, values = _readable(few), self._send_values(few)
+        self._with_stats(few, stats)
+        answers = zip(asked, values(), strict=True)
+        kept = [answer for node, answer in answers if node.presence is Presence.PERSISTENT]
+        return self._with_values(few, lambda: kept)
 
     def _send_values(self, batch: list[Node]) -> Pending[Value]:
         return bulk.send(self._client, bulk.VALUES, [node.path for node in _readable(batch)])
