@@ -7,7 +7,8 @@ import sysconfig
 import time
 
 from benchmarks import tables, timing
-from benchmarks.features import Feature, named
+from benchmarks.declaring import Feature
+from benchmarks.features import named
 from benchmarks.matrix import SHAPES, Shape
 from benchmarks.shapes import bushy
 from benchmarks.stage import Servers, Stage

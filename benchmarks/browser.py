@@ -18,7 +18,7 @@ from zkui.live.listing import WIDE
 from zkui.znodes import names, paths
 from zkui.znodes.acl import OPEN
 
-KEYS = 50
+KEYS = 40
 STARTS = 3
 CHANGES_A_SECOND = 2000
 

@@ -9,7 +9,16 @@ from benchmarks.shapes import bushy
 from benchmarks.tools import BROWSER, COMMAND, SHELL, ZK_SHELL, ZKCLI
 
 OURS = (COMMAND, SHELL, BROWSER)
-BULK = (browser.opening, browser.keys, *READS, *TRANSFERS, *CHANGES)
+NO_BROWSER = (COMMAND, SHELL, ZKCLI, ZK_SHELL)
+
+EVERY_WAY = (browser.opening, browser.keys, *READS, *TRANSFERS, *CHANGES)
+# The browser's other flows share their screens with export and delete, and each run takes seconds.
+WRITES = (
+    *named("export"),
+    *named("import", "diff", "undo", "copy", "mv", without=[BROWSER]),
+    *named("deleteall", "deleteall --no-undo", "setAcl -R"),
+)
+BULK = (browser.opening, browser.keys, *READS, *WRITES)
 WIDE = (browser.opening, browser.keys, browser.filtering)
 
 
@@ -43,7 +52,7 @@ SHAPES = (
         "small",
         9,
         lambda top, _: bushy(top, 9),
-        (*ONE, *BULK, *ADMIN, browser.changes, prompt.opening),
+        (*ONE, *EVERY_WAY, *ADMIN, browser.changes, prompt.opening),
         twice=True,
     ),
     Shape(
@@ -52,33 +61,39 @@ SHAPES = (
         _large,
         (
             *READS,
-            *named(
-                "export", "import", "diff with a file", "undo", "deleteall", "deleteall --no-undo"
-            ),
-            named("copy")[0].without(ZK_SHELL),
+            *named("export"),
+            *named("import", "diff with a file", "undo", without=[BROWSER]),
+            *named("copy", without=[BROWSER, ZK_SHELL]),
+            *named("deleteall", "deleteall --no-undo", without=[ZK_SHELL]),
             *SCRIPTS,
             *APPLICATIONS,
             browser.keys_while_finding,
         ),
         cap=45,
     ),
-    Shape("flat", 10_000, bushy, (*named("ls"), *BULK, browser.churn), twice=True),
+    Shape("flat", 10_000, bushy, (*named("ls"), *EVERY_WAY, browser.churn), twice=True),
     Shape("deep", 500, shapes.deep, BULK),
     Shape("values of 1 MB", 50, shapes.large_values, (*named("get"), *BULK, browser.paging)),
-    Shape("distinct ACLs", 100, shapes.many_acls, (*TRANSFERS, *CHANGES)),
+    Shape("distinct ACLs", 50, shapes.many_acls, WRITES, NO_BROWSER),
     Shape("long names", 50, shapes.long_names, BULK),
-    Shape("20 ms away", 20, _hundreds, (*ONE, *BULK, *SCRIPTS), cap=4, delay=0.02, script_lines=50),
-    Shape("deep, 20 ms away", 25, shapes.deep, (*READS, *TRANSFERS, *CHANGES), delay=0.02),
-    Shape("one log", 100_000, shapes.log, APPLICATIONS),
+    Shape("20 ms away", 5, _hundreds, (*ONE, *BULK, *SCRIPTS), cap=4, delay=0.02, script_lines=50),
+    Shape("deep, 20 ms away", 25, shapes.deep, BULK, NO_BROWSER, delay=0.02),
+    Shape("one log", 100_000, shapes.log, APPLICATIONS, OURS),
     Shape("wide", 300_000, bushy, (*WIDE, browser.churn, prompt.completion), OURS),
     # zk-shell has no TLS.
     Shape("TLS", 100, _hundreds, (*named("get", "set"), *BULK), (*OURS, ZKCLI), tls=True),
-    Shape("a million children", 1_000_000, bushy, (*WIDE, *named("ls", "du")), OURS),
+    Shape(
+        "a million children",
+        1_000_000,
+        bushy,
+        (*WIDE, *named("ls"), *named("du", without=[SHELL])),
+        OURS,
+    ),
     Shape(
         "a million nodes",
         100,
         lambda top, count: bushy(top, count, 100, 100),
-        (*READS, *named("export", "import", "diff with a file", "undo")),
+        named("ls -R", "grep", "du", "export", "import", "diff with a file", "undo"),
         (COMMAND, SHELL),
     ),
 )

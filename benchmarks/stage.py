@@ -149,9 +149,16 @@ class Stage(contextlib.ExitStack):
 
     def with_copy(self):
         self.remove(MOVED)
-        if self.size_of(COPY) != self.count or self.client.exists(COPY).aversion:
+        # A peer may have stopped partway, or have left out the ACLs.
+        if self.size_of(COPY) != self.count or self._acls(COPY) != self._acls(TREE):
             self.remove(COPY)
             self.plant(self.nodes(COPY))
+
+    def _acls(self, top):
+        return [self.client.get_acl(path)[0] for path in (top, self.last_in(top))]
+
+    def last_in(self, top):
+        return top + self.last.removeprefix(TREE)
 
     def without_file(self, tool):
         (self.dump if tool == tools.ZK_SHELL else self.file).unlink(missing_ok=True)

@@ -8,7 +8,7 @@ from benchmarks.tools import BROWSER, COMMAND, PEERS, SHELL, Run
 from zkui.errors import ZkuiError
 
 _MOST_RUNS = 5
-_SECONDS_OF_RUNS = 1.0
+_SECONDS_OF_RUNS = 0.6
 _TIMES_AS_LONG = 12
 """A peer runs on until it shows whether zkui is ten times as fast, or for `_LONGEST_CAP`."""
 _LONGEST_CAP = 60
@@ -52,7 +52,7 @@ def _median(stage, feature, tool, cap):
                 break
     except _FAILURES as error:
         return _failure(stage.fill(feature.name), tool, error)
-    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]._replace(output="")
+    return sorted(runs, key=lambda run: run.seconds)[(len(runs) - 1) // 2]._replace(output="")
 
 
 def _once(stage, feature, tool, cap):
