@@ -1,7 +1,9 @@
 """Writes a stream of nodes as an export file. The same tree always gives the same bytes."""
 
 import base64
+import contextlib
 import gzip
+import io
 import itertools
 import re
 from collections.abc import Iterable, Iterator
@@ -59,7 +61,7 @@ def save_export(
     with atomic_write(path) as stream:
         if not path.name.lower().endswith(".gz"):
             return write_export(stream, root, nodes, scope, ephemeral=ephemeral)
-        with gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream, mtime=0) as packed:
+        with contextlib.closing(_Gzipped(stream)) as packed:
             return write_export(cast(BinaryIO, packed), root, nodes, scope, ephemeral=ephemeral)
 
 
@@ -99,6 +101,27 @@ def write_export(
     for event in _closing():
         emit(event)
     return summary
+
+
+class _Gzipped:
+    """Packs in memory: on Python 3.13, a GzipFile that met a full disk prints a traceback later."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream, self._packed = stream, io.BytesIO()
+        self._gzip = gzip.GzipFile("", "wb", compresslevel=6, fileobj=self._packed, mtime=0)
+
+    def write(self, chunk: bytes) -> None:
+        self._gzip.write(chunk)
+        self._pass_on()
+
+    def close(self) -> None:
+        self._gzip.close()
+        self._pass_on()
+
+    def _pass_on(self) -> None:
+        self._stream.write(self._packed.getvalue())
+        self._packed.seek(0)
+        self._packed.truncate()
 
 
 class _Measured:
