@@ -51,6 +51,8 @@ def grow(kazoo, path, tree):
 
 def test_any_tree(client, other, root, tmp_path):
     numbers, file, operator = itertools.count(), tmp_path / "a.yaml", TerminalOperator()
+    if not since("3.7"):  # Without whoami, only a login can keep a locked parent usable.
+        client.add_auth("digest", "me:pw")
 
     @settings(max_examples=80)
     @given(trees)

@@ -1,9 +1,12 @@
 """The soak's machinery, on a run too short to say anything about growth."""
 
+import pytest
+
 from tests.faults.soak.run import INTERVALS, Sample, growth, soak
 from zkui.demo.server import Server
 
 
+@pytest.mark.since("3.6")
 def test_a_short_soak_ends_with_the_screen_equal_to_the_server():
     with Server() as server:
         outcome = soak(server, seconds=5, seed=1)

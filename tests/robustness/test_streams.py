@@ -66,7 +66,9 @@ def test_data_that_cannot_be_written_is_a_failure(server, other, root, file, lin
         assert done.stderr.endswith("zkui: Cannot write the output: No space left on device.\n")
 
 
-@pytest.mark.parametrize("watch", ["watch {}", "addWatch {}"])
+@pytest.mark.parametrize(
+    "watch", ["watch {}", pytest.param("addWatch {}", marks=pytest.mark.since("3.6"))]
+)
 def test_a_watch_ends_when_its_reader_has_gone(server, other, root, watch):
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with (
