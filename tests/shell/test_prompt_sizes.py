@@ -60,7 +60,9 @@ def test_the_prompt_completes_searches_and_runs(prompt, other, root, size):
 def test_the_pager_opens_small_and_follows_a_resize(prompt, size):
     resize(prompt, size)
     type_until(prompt, "find /wide\r", b"\x1b=")  # less takes over the keypad.
+    prompt.until(lambda: b"\x1b[K" in prompt.output.rpartition(b"\x1b=")[2])  # Its prompt.
     resize(prompt, USUAL)
+    prompt.type("g")  # On one row it has shown no line, and so has no place to keep.
     prompt.until(lambda: "/wide/n00015" in prompt.lines and prompt.line == ":")
     type_until(prompt, "G", b"n00099")
     type_until(prompt, "q", NEXT_PROMPT)
