@@ -31,6 +31,9 @@ from zkui.connections.profile import Endpoint, Profile
 from zkui.connections.sasl.mechanism import LoginFailed, Mechanism, Rejected
 
 _READ_SIZE = 256 * 1024
+_TRICKLE_BYTES = 16 * 1024
+_TRICKLE_REPLIES = 50
+_TRICKLE_PAUSE = 0.0005
 _LONGEST_PAUSE = 1.0
 _LONGEST_PAUSE_AFTER_REFUSAL = 60.0
 _WOULD_BLOCK = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
@@ -321,6 +324,12 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
                 self._deliver(bytes(inbox[start + 4 : end]))
                 start = end
         del self._inbox[:start]
+        if available < _TRICKLE_BYTES and self._replies_due() > _TRICKLE_REPLIES:
+            # The server writes each reply by itself, and waking for one costs more than reading it.
+            time.sleep(_TRICKLE_PAUSE)
+
+    def _replies_due(self) -> int:
+        return len(self._awaited[0].frames) - len(self._awaited[0].replies) if self._awaited else 0
 
     def _deliver(self, reply: bytes) -> None:
         xid, zxid, code = reply_header_struct.unpack_from(reply)
