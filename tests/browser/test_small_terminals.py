@@ -8,6 +8,9 @@ from tests.support.clients import client_of
 from tests.support.trees import plant
 from zkui.live.bookmarks import toggle_bookmark
 from zkui.screens.question import Question
+from zkui.screens.review import Review
+from zkui.subtrees.plan import Action, Change, Plan
+from zkui.znodes.acl import OPEN
 
 TOO_SMALL = [(1, 1), (10, 3), (20, 5)]
 SMALLEST, USUAL = (40, 10), (80, 24)
@@ -112,6 +115,21 @@ async def test_a_question_that_is_cut_off_cannot_be_agreed_to(server, other, roo
             assert other.exists(f"{root}/app")
             await ui.press("enter")
             await ui.until(lambda: not other.exists(f"{root}/app"))
+
+
+async def test_a_plans_warnings_must_all_have_shown(client):
+    plan, answers = Plan("test", [Change(Action.CREATE, "/new", b"", OPEN)]), []
+    plan.notes = [f"Warning {number}." for number in range(10)]
+    async with browsing(client) as ui:
+        ui.app.push_screen(Review(plan, "1 node", "Go ahead?"), answers.append)
+        await ui.shows("Warning 0.", "Go ahead?")
+        await ui.press("y")
+        await ui.shows("read to the end first")
+        await ui.press("down")
+        await ui.shows("Warning 9.")
+        assert not answers
+        await ui.press("y")
+        await ui.until(lambda: answers == [True])
 
 
 async def test_a_conflict_cannot_be_settled_unseen(client, other, root):

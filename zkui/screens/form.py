@@ -78,6 +78,10 @@ class Form(Dialog[T]):
         self.set_focus(self.inputs[0])
         self.inputs[0].action_end()
 
+    def on_resize(self) -> None:
+        if self.focused:
+            self.call_after_refresh(self.focused.scroll_visible, animate=False)
+
     @property
     def answers(self) -> Answers:
         return Answers([i.value for i in self.inputs], [s.value for s in self.switches])

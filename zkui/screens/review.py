@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input, Static
 
 from zkui.screens.background import off_thread
-from zkui.screens.confirmation import YesOrNo
+from zkui.screens.confirmation import Wording, YesOrNo
 from zkui.subtrees import preview
 from zkui.subtrees.plan import Change, Plan
 from zkui.widgets.change_list import INKS, ChangeList
@@ -40,12 +40,11 @@ class Review(YesOrNo):
     Review > .frame { width: 100%; max-width: 130; height: 100%; max-height: 44; }
     Review.-alarming > .frame { border: round $error; }
     Review #summary { text-style: bold; }
-    Review #notes { color: $text-warning; max-height: 4; }
+    Review #notes { color: $text-warning; max-height: 30vh; }
     Review ChangeList { height: 1fr; }
     Review > .frame InkedView, Review > .frame InkedView:focus {
         height: 1fr; border-top: solid $foreground 25%;
     }
-    Review.-short #notes { max-height: 25vh; }
     """
 
     def __init__(self, plan: Plan, summary: str, question: str = "", word: str = "") -> None:
@@ -60,7 +59,8 @@ class Review(YesOrNo):
         with self.frame(printable(self._plan.description), keys):
             yield Static(self._summary, id="summary", markup=False)
             if self._plan.notes:
-                yield Static("\n".join(map(printable, self._plan.notes)), id="notes", markup=False)
+                notes = "\n".join(map(printable, self._plan.notes))
+                yield Wording(Static(notes, markup=False), id="notes")
             yield self._changes
             yield self._diff
             if self._question:
@@ -79,6 +79,7 @@ class Review(YesOrNo):
 
     def action_step(self, lines: int) -> None:
         self._changes.action_step(lines)
+        self.action_scroll_wording(lines)
 
     def fits(self) -> bool:
         return not self._question or super().fits()
