@@ -94,7 +94,7 @@ class _Saving:
 
     def faults(self):
         rng = self.trial.rng
-        first = draw_fault(rng, _KINDS, requests=4, writes=1)
+        first = draw_fault(rng, _KINDS, requests=2, writes=1)
         later = [draw_fault(rng, _KINDS, requests=12, writes=2) for _ in range(rng.randint(0, 2))]
         # A write from before the plan was shown is one that the user agrees to delete.
         return [

@@ -53,8 +53,7 @@ def soak(server, seconds, seed):
         churn.start()
         stack.callback(churn.stop)
         user = User(terminal, relay, churn, seed)
-        for deed in user.deeds:
-            deed()
+        user.try_everything()
         intervals = _live_through(seconds, user, terminal, server, churn)
         churn.stop()
         return Outcome(intervals, growth(intervals), _differences(terminal, server, kazoo))
@@ -89,7 +88,7 @@ def _live_through(seconds, user, terminal, server, churn):
     for number in range(1, INTERVALS + 1):
         samples = []
         while not samples or time.monotonic() < began + seconds * number / INTERVALS:
-            user.choose()()
+            user.do_something()
             time.sleep(_SECONDS_BETWEEN_DEEDS)
             rss = process.memory_info().rss / 2**20
             samples.append(Sample(rss, process.num_threads(), process.num_fds(), _watches(server)))
@@ -113,6 +112,13 @@ def _watches(server):
     return int(re.search(r"zk_watch_count\s+(\d+)", mntr)[1])
 
 
+def _agree_on_watches(header, server):
+    """Before 3.9 a server counts each recursive watch twice. They have a session of their own."""
+    sessions = four_letter(server.endpoint, "wchc", timeout=PATIENCE).split("0x")
+    held = _watches(server)
+    return any(f" {held - session.count(_CHROOT)} watch" in header for session in sessions)
+
+
 def _differences(terminal, server, kazoo):
     """Nothing is opened or refreshed for this, which would hide what had gone stale."""
     terminal.press(ESCAPE)
@@ -122,8 +128,8 @@ def _differences(terminal, server, kazoo):
         time.sleep(1)
         lines = terminal.lines()
         wrong = on_screen.differences(lines, kazoo, _CHROOT)
-        if f" {(held := _watches(server))} watch" not in lines[0]:
-            wrong.append(f"the server holds {held} watches")
+        if not wrong and not _agree_on_watches(lines[0], server):
+            wrong.append(f"the server holds {_watches(server)} watches")
         if not wrong:
             return []
         if time.monotonic() > deadline:

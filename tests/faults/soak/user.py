@@ -47,10 +47,16 @@ class User:
             self.lose_the_connection: 1,
             self.lose_the_session: 0.5,
         }
-        self.deeds = list(self._weights)
 
-    def choose(self):
-        return self._random.choices(self.deeds, list(self._weights.values()))[0]
+    def try_everything(self):
+        """So that what is loaded or opened on first use does not look like growth later."""
+        for deed in self._weights:
+            deed()
+        for dialog in _DIALOGS + _DIALOGS_OF_A_NODE:
+            self.open_a_dialog(dialog)
+
+    def do_something(self):
+        self._random.choices(list(self._weights), list(self._weights.values()))[0]()
 
     def move(self):
         self._terminal.press(self._random.choice("jjk") * self._random.randint(1, 4))
@@ -71,13 +77,14 @@ class User:
     def rearrange(self):
         self._terminal.press(self._random.choice(("s", "vvv", "r", "[", "]")))
 
-    def open_a_dialog(self):
-        key, title, typed = dialog = self._random.choice(_DIALOGS + _DIALOGS_OF_A_NODE)
+    def open_a_dialog(self, dialog=None):
+        key, title, typed = dialog = dialog or self._random.choice(_DIALOGS + _DIALOGS_OF_A_NODE)
         # Any node but a group may be gone by the time that the dialog reads it.
         self._open(key, title, self._random.choice(GROUPS) * (dialog in _DIALOGS_OF_A_NODE))
         self._terminal.press(typed)
         time.sleep(0.3)
         self._terminal.press(ESCAPE * 3)
+        time.sleep(0.3)
 
     def resize(self):
         self._terminal.resize(*self._random.choice(((80, 24), (100, 30), (60, 18))))
@@ -97,12 +104,14 @@ class User:
     def _open(self, key, title, path=""):
         """A key that comes while the last dialog is still closing is lost, so it tries again."""
         for _ in range(_TRIES):
-            self._terminal.press(ESCAPE)
             if path:
                 self._go(path)
             self._terminal.press(key)
             if self._terminal.draws(title, seconds=3):
                 return
+            self._terminal.press(ESCAPE)
+            if self._terminal.draws("Discard them?", seconds=2):
+                self._terminal.press("y")
         self._terminal.expect(title)
 
     def _go(self, path):
