@@ -126,6 +126,9 @@ class Journal:
     def discard(self, batches: list[int]) -> None:
         self._for_each(batches, "DELETE FROM batch WHERE id = ?")
 
+    def discard_unconfirmed(self, entry: int) -> None:
+        self._for_each([entry], "DELETE FROM batch WHERE entry = ? AND zxid IS NULL")
+
     def set_witnesses(self, entries: list[int], witnesses: list[Witness]) -> None:
         self._for_each(
             entries, "UPDATE entry SET witnesses = ? WHERE id = ?", json.dumps(witnesses)
