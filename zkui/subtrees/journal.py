@@ -73,12 +73,13 @@ class Journal:
         self.path = path
         self._lock = threading.RLock()
         self._open_transaction = False
-        with self._explained():
+        with self._explained(), contextlib.ExitStack() as unless_usable:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             # SQLite gives its side files the mode of this one.
             if not path.exists():
                 os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
             self._db = sqlite3.connect(path, timeout=30, check_same_thread=False)
+            unless_usable.callback(self._db.close)
             version = self._db.execute("PRAGMA user_version").fetchone()[0]
             if version > FORMAT:
                 raise JournalError(f"{path} was written by a newer zkui. Upgrade to use it.")
@@ -86,6 +87,7 @@ class Journal:
                 self._create()
             # A commit then survives a kill of zkui without costing each write an fsync.
             self._db.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
+            unless_usable.pop_all()
         self._pruned_at = 0.0
 
     def _create(self) -> None:
