@@ -17,8 +17,11 @@ def choose_request_limit(trial):
         trial.max_request = 20_000
 
 
-def draw_faults(trial, kinds=KINDS, **points):
-    return [draw_fault(trial.rng, kinds, **points) for _ in range(trial.rng.randint(1, 3))]
+def draw_faults(trial, written, kinds=KINDS, **points):
+    """One is at a write that is sure to come, by a mark from `written`. The others may miss."""
+    rng = trial.rng
+    faults = [draw_fault(rng, kinds, **points) for _ in range(rng.randint(1, 4))]
+    return [faults[0]._replace(nth=1, writes_only=True, mark=rng.choice(written)), *faults[1:]]
 
 
 def require_same(found, wanted, promise, ignored=()):

@@ -25,7 +25,7 @@ def script_under_faults(trial):
     # Each line has a deadline of its own, so a script that goes on would wait out every one.
     kinds = [kind for kind in KINDS if stops or kind is not Kind.OUTAGE]
     marks = [value.encode() for value in rng.sample(re.findall(r"v\d{3}", "".join(lines)), 5)]
-    faults = draw_faults(trial, kinds, requests=10, writes=4, marks=marks)
+    faults = draw_faults(trial, marks, kinds, requests=10, writes=4, marks=marks)
     rival = Rival(trial, names)
     run = trial.zkui(
         "shell", *["-e"] * stops, TARGET, input="".join(lines), faults=faults, rival=rival

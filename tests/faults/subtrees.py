@@ -164,8 +164,8 @@ def _faults(trial, scene):
     paths = [path.encode() for path in trial.rng.sample(scene.changed, 3)]
     closed = [path.encode() for path, node in scene.nodes if node.counter and node.acl != PRIVATE]
     set_acls = [struct.pack("!ii", Op.SET_ACL, len(path)) + path for path in closed[-2:]]
-    marks = [*paths, *largest[:2], *set_acls, b"zkui-advancing"]
-    return draw_faults(trial, requests=40, writes=5, marks=marks)
+    marks = [*largest[:2], *set_acls, b"zkui-advancing"]
+    return draw_faults(trial, paths, requests=40, writes=5, marks=marks)
 
 
 def _finish(trial, scene, found, run):
