@@ -124,7 +124,9 @@ def test_the_journal_is_bounded_in_age_and_size(client, root, monkeypatch):
 
 
 def test_a_newer_journal_is_left_alone(tmp_path):
-    sqlite3.connect(tmp_path / "journal").executescript("PRAGMA user_version = 2").close()
+    sqlite3.connect(tmp_path / "journal").executescript(
+        "PRAGMA user_version = 2"
+    ).connection.close()
     with pytest.raises(JournalError, match="newer zkui"):
         Journal(tmp_path / "journal")
 
