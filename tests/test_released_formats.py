@@ -12,7 +12,6 @@ from pathlib import Path
 
 import pytest
 from platformdirs import user_state_path
-from zkui.subtrees.files.reader import read_snapshot
 
 from tests.support.prompt import CTRL_D, UP, Prompt
 from tests.support.transfers import succeed, tree_of
@@ -28,6 +27,7 @@ from zkui.connections.profile import (
 from zkui.connections.profile_file import load_profiles
 from zkui.connections.requests import Mode
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
+from zkui.subtrees.files.reader import read_snapshot
 from zkui.subtrees.job import Job
 from zkui.subtrees.journal import open_journal
 from zkui.subtrees.nodes import Node, Presence
