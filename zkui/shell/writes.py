@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from zkui.connections.errors import BadVersion, NoNode, NotEmpty, OutcomeUnknown
+from zkui.connections.errors import BadVersion, NoNode, NotEmpty
 from zkui.errors import InputError, ZkuiError
 from zkui.files import read_limited, user_path
 from zkui.operations.writing import WriteOptions, carry_out
@@ -97,29 +97,6 @@ def foreseeing(
         return planner(shell, arguments)(_NO_JOB, False)
 
     return foresee
-
-
-def write_together(
-    shell: Shell, arguments: Arguments, writes: list[Plan], *, stop_at_failure: bool
-) -> list[Applied | ZkuiError]:
-    """How each of these foreseen writes went, up to the first that needs a turn of its own.
-
-    If this raises, nothing was written.
-    """
-    from zkui.subtrees.together import plan_together
-
-    client, record = shell.client, options_of(arguments).record
-    client.require_writable()
-    inspect = record and client.profile.undo
-    plan, fates = plan_together(client, writes, inspect=inspect, stop_at_failure=stop_at_failure)
-    try:
-        applied = apply(client, plan, Job(), confirmed=True, record=record)
-    except OutcomeUnknown as error:
-        count = len(plan.changes)
-        shared = f" The script's {count} writes from there on went together: all or none."
-        return [OutcomeUnknown(f"{error}{shared * (count > 1)}")] * len(fates)
-    results = iter(applied.results)
-    return [fate or Applied(1, applied.recorded, [next(results)]) for fate in fates]
 
 
 def claim_stdin(shell: Shell) -> None:

@@ -39,8 +39,19 @@ def check(client: Client, plan: Plan) -> None:
     Steps(client, plan)
 
 
-def apply(client: Client, plan: Plan, job: Job, *, confirmed: bool, record: bool = True) -> Applied:
-    """If nothing was written, the cause is raised as it is; otherwise `Incomplete` wraps it."""
+def apply(
+    client: Client,
+    plan: Plan,
+    job: Job,
+    *,
+    confirmed: bool,
+    record: bool = True,
+    once_sent: Callable[[], None] = lambda: None,
+) -> Applied:
+    """If nothing was written, the cause is raised as it is; otherwise `Incomplete` wraps it.
+
+    `once_sent` is called while each batch is on its way, and must not raise.
+    """
     steps = Steps(client, plan)
     if client.profile.protected and plan.changes and not confirmed:
         raise Refused(
@@ -50,7 +61,7 @@ def apply(client: Client, plan: Plan, job: Job, *, confirmed: bool, record: bool
     writer = _Writer(client, job, recorder, recheck=not plan.just_read)
     job.begin("Writing", len(steps))
     try:
-        writer.write(steps.batches(job.batch_size(sys.maxsize)))
+        writer.write(steps.batches(job.batch_size(sys.maxsize)), once_sent)
     except ZkuiError as error:
         if not writer.applied.count:
             raise
@@ -72,7 +83,7 @@ class _Writer:
         self._client, self._job, self._recorder, self._recheck = client, job, recorder, recheck
         self.applied = Applied()
 
-    def write(self, batches: Iterator[Batch]) -> None:
+    def write(self, batches: Iterator[Batch], once_sent: Callable[[], None]) -> None:
         batch, following = next(batches, None), next(batches, None)
         conflict = self._look_again(batch)()
         while batch:
@@ -92,6 +103,7 @@ class _Writer:
                 self._settle(batch, [], 0)
                 raise
             # Read and build while the server works on the write.
+            once_sent()
             conflict = second_look()
             try:
                 after = next(batches, None)
@@ -130,10 +142,11 @@ class _Writer:
             count = sum(change.action is not Action.ADVANCE for change in made)
             self.applied.count += count
             self._job.done += count
-            results = self.applied.results
-            stat = results[0] if len(batch.parts) == len(results) == len(made) else None
-            known = stat if isinstance(stat, Stat) else None
-            self.applied.recorded |= self._recorder.settle(made, zxid, known)
+            results = self.applied.results if len(batch.parts) == len(made) else ()
+            stats = (
+                (c.path, s) for c, s in zip(made, results, strict=False) if isinstance(s, Stat)
+            )
+            self.applied.recorded |= self._recorder.settle(made, zxid, stats)
 
     def _look_again(self, batch: Batch | None) -> Callable[[], ZkuiError | None]:
         """A version cannot tell a node from one that was deleted and made again since the plan."""

@@ -22,7 +22,8 @@ from zkui.connections.profile import Profile
 from zkui.errors import ZkuiError
 from zkui.files import turn_in
 from zkui.subtrees import journal_codec
-from zkui.subtrees.plan import Action, Change
+from zkui.subtrees.plan import Action, Change, Witness
+from zkui.znodes import paths
 
 FORMAT = 1
 KEPT_DAYS = 30
@@ -30,6 +31,15 @@ KEPT_BYTES = 2_000_000_000
 UNLISTED = ""
 """The description of an entry that is no part of the history."""
 
+_NONSENSE = (
+    AttributeError,
+    LookupError,
+    OverflowError,
+    TypeError,
+    ValueError,
+    zlib.error,
+    paths.PathError,
+)
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS entry (
     id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, hosts TEXT NOT NULL,
@@ -43,9 +53,6 @@ CREATE TABLE IF NOT EXISTS batch (
 CREATE INDEX IF NOT EXISTS batch_of_entry ON batch (entry);
 PRAGMA user_version = {FORMAT};
 """
-
-Witness = tuple[str, int, int]
-"""The path, czxid and ctime of a node that the change left alone. It tells the ensemble."""
 
 
 class JournalError(ZkuiError):
@@ -237,7 +244,7 @@ def _decoding() -> Iterator[None]:
     """SQLite has no checksums, so damage may show only as a value that makes no sense."""
     try:
         yield
-    except (zlib.error, ValueError, TypeError, LookupError, AttributeError, OverflowError):
+    except _NONSENSE:
         raise sqlite3.DatabaseError("an entry is damaged") from None
 
 
@@ -246,7 +253,9 @@ def _entry(
 ) -> Entry:
     if not isinstance(text, str) or not 0 <= at < 2**36:
         raise ValueError
-    witnesses = [(str(path), int(czxid), int(ctime)) for path, czxid, ctime in json.loads(seen)]
+    witnesses = [
+        (paths.check(path), int(czxid), int(ctime)) for path, czxid, ctime in json.loads(seen)
+    ]
     return Entry(
         id, at, text, _total(counts), EntryState(state), reverts and int(reverts), witnesses
     )

@@ -11,6 +11,9 @@ from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl
 
+Witness = tuple[str, int, int]
+"""The path, czxid and ctime of a node that the change left alone. It tells the ensemble."""
+
 
 class Action(StrEnum):
     CREATE = "create"
@@ -74,8 +77,8 @@ class Plan:
     """Whether it must be refused rather than split over several requests."""
     just_read: bool = False
     """Whether it is applied straight after its one read, so that a second would gain nothing."""
-    recorded_apart: Sequence[str] = ()
-    """For an atomic plan: a description for each change, which is then undone by itself."""
+    recorded_apart: Sequence[tuple[str, list[Witness]]] = ()
+    """For an atomic plan whose changes are undone one by one: their descriptions and witnesses."""
     reverts: int | None = None
     """The journal entry that it undoes."""
     remedy: str = "Running it again finishes the job"

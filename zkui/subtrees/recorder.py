@@ -1,24 +1,17 @@
 """Keeps the journal in step with a plan that is being applied."""
 
 import contextlib
+from collections.abc import Iterator
 
-from zkui.connections import bulk, requests
+from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectionLost, Refused, ServerError
-from zkui.subtrees.journal import (
-    KEPT_BYTES,
-    UNLISTED,
-    EntryState,
-    JournalError,
-    Witness,
-    open_journal,
-)
-from zkui.subtrees.plan import Action, Change, Plan
-from zkui.znodes import paths, units
+from zkui.subtrees.journal import KEPT_BYTES, UNLISTED, EntryState, JournalError, open_journal
+from zkui.subtrees.plan import Action, Change, Plan, Witness
+from zkui.subtrees.witnesses import witnesses_of
+from zkui.znodes import units
 from zkui.znodes.stat import Stat
 
-_WITNESSES = 8
-_WIDEST_ROOT = 10_000
 _SECONDS_BETWEEN_PRUNINGS = 60
 
 
@@ -59,22 +52,27 @@ class Recorder:
 
     def _record_intended(self) -> None:
         plan, self._journal = self._plan, open_journal()
-        witnesses = [] if self._entries else _witnesses(self._client, self._shares(plan.changes))
-        descriptions = plan.recorded_apart or [plan.description if self._enabled else UNLISTED]
+        begun = () if self._entries else plan.recorded_apart or [self._heading()]
         with self._journal.transaction():
-            if witnesses:
+            if begun:
                 self._journal.prune(at_most_every=_SECONDS_BETWEEN_PRUNINGS)
-                begun = zip(descriptions, witnesses, strict=True)
                 self._entries = self._journal.begin(self._client.profile, plan.reverts, begun)
                 self._unwitnessed = [
-                    entry for entry, seen in zip(self._entries, witnesses, strict=True) if not seen
+                    entry for entry, (_, seen) in zip(self._entries, begun, strict=True) if not seen
                 ]
             self._batches = self._add(self._intended, None)
 
-    def settle(self, made: list[Change], zxid: int, stat: Stat | None) -> bool:
+    def _heading(self) -> tuple[str, list[Witness]]:
+        """A written node shows by its zxid which ensemble it is on. A deleted one cannot."""
+        changes = self._plan.changes
+        last = next((c for c in reversed(changes) if c.action is Action.DELETE), None)
+        witnesses = witnesses_of(self._client, [last], changes)[0] if last else []
+        return self._plan.description if self._enabled else UNLISTED, witnesses
+
+    def settle(self, made: list[Change], zxid: int, stats: Iterator[tuple[str, Stat]]) -> bool:
         """Say which of the intended changes were made. Gives whether any is on record.
 
-        `stat` is that of the first, where the reply had it.
+        `stats` are those that the reply had, with their paths.
         """
         if not self._intended:
             return False
@@ -88,7 +86,7 @@ class Recorder:
                     self._add(made, zxid)
                 self._journal.discard(self._batches)
         if made and self._unwitnessed:
-            self._witness(made[0].path, stat)
+            self._witness(*next(stats, (made[0].path, None)))
         return self._enabled and bool(made)
 
     def finish(self) -> None:
@@ -122,30 +120,3 @@ class Recorder:
 
 def _worth_recording(changes: list[Change]) -> list[Change]:
     return [change for change in changes if change.action not in (Action.ADVANCE, Action.CHECK)]
-
-
-def _witnesses(client: Client, entries: list[list[Change]]) -> list[list[Witness]]:
-    """A written node shows by its zxid which ensemble it is on. A deleted one needs a witness."""
-    parents = list(map(_parent_of_last_deleted, entries))
-    around = {parent: _with_topmost(parent) for parent in parents if parent}
-    if paths.ROOT in around and client.profile.chroot == paths.ROOT:
-        # The real root is the same on every ensemble, so its other children must do.
-        (root,) = client.send([requests.stat(paths.ROOT)])()
-        wide = isinstance(root, ServerError) or root.num_children > _WIDEST_ROOT
-        (names,) = [[]] if wide else bulk.send(client, bulk.NAMES, [paths.ROOT])()
-        touched = {change.path for changes in entries for change in changes} | {paths.SYSTEM}
-        others = [] if isinstance(names, ServerError) else [f"/{name}" for name in names]
-        around[paths.ROOT] = sorted(set(others) - touched)[:_WITNESSES]
-    asked = list({path: None for found in around.values() for path in found})
-    stats = zip(asked, bulk.read(client, bulk.STATS, asked), strict=True)
-    seen = {path: (path, s.czxid, s.ctime) for path, s in stats if not isinstance(s, ServerError)}
-    return [[seen[path] for path in around.get(parent, ()) if path in seen] for parent in parents]
-
-
-def _with_topmost(path: str) -> list[str]:
-    """Someone may well delete a parent that has been emptied."""
-    return [path, *list(paths.ancestors(path))[-2:-1]]
-
-
-def _parent_of_last_deleted(changes: list[Change]) -> str:
-    return next((paths.parent(c.path) for c in reversed(changes) if c.action is Action.DELETE), "")

@@ -1,78 +1,92 @@
-"""Plans one request for separate writes, which `undo` still reverts one by one."""
+"""Makes separate reads and writes in few round trips, exactly in their order.
 
-import functools
-import itertools
-from collections.abc import Callable
+What the writes replace is read for all of them at once. Then each run of writes goes as one
+`multi`, with the reads that follow it right behind. A `multi` makes all of its writes or none, and
+the next waits for it, so no write overtakes one that failed. `undo` reverts them one by one.
+"""
 
-from zkui.connections import requests
-from zkui.connections.client import Client
-from zkui.connections.errors import BadVersion, NodeExists, NoNode, ServerError
-from zkui.connections.identity import Identity
+import contextlib
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from zkui.connections.client import Client, Pending
+from zkui.connections.errors import OutcomeUnknown
+from zkui.connections.requests import Request
+from zkui.errors import ZkuiError
+from zkui.subtrees.apply import Applied, apply
 from zkui.subtrees.job import Job
-from zkui.subtrees.nodes import Presence
-from zkui.subtrees.plan import Action, Change, Plan
-from zkui.subtrees.transaction import Transaction
-from zkui.subtrees.walk import Detail, read_nodes
-from zkui.znodes import acl as acls
-from zkui.znodes import paths
+from zkui.subtrees.plan import Plan
+from zkui.subtrees.rehearsal import Write, rehearse
+
+_FRESH_SECONDS = 0.5
+"""For how long what was read beforehand counts as just read."""
+
+_Step = Request[Any] | Write | ZkuiError
 
 
-def plan_together(
-    client: Client, writes: list[Plan], *, inspect: bool, stop_at_failure: bool
-) -> tuple[Plan, list[ServerError | None]]:
-    """`writes` are from `edits`, of one change each, planned with `inspect` off.
+def run_together(
+    client: Client, wanted: Sequence[Request[Any] | Plan], *, record: bool, stop_at_failure: bool
+) -> list[object]:
+    """The result or error of each, up to the first that has to go by itself and was not made.
 
-    The list has an item for each write that was dealt with: None if it is in the plan, or the
-    error that it is bound to meet. It ends before a write that has to go by itself.
+    The plans are from `edits`, of one change each, planned with `inspect` off, and agreed to.
     """
-    writes = _before_any_quota(client, writes)
-    changes = [write.changes[0] for write in writes]
-    fates: list[ServerError | None] = [None] * len(writes)
-    if inspect:
-        named = {change.path: None for change in changes if not change.mode.is_sequential}
-        deletes = any(change.action is Action.DELETE for change in changes)
-        steps = Transaction(
-            read_nodes(client, named, Job(), Detail.ACL if deletes else Detail.DATA)
-        )
-        may_create = _creation_check(client, changes)
-        fates = []
-        for write, change in zip(writes, changes, strict=True):
-            node = None if change.mode.is_sequential else steps.node(change.path)
-            if (node and node.presence is Presence.UNREADABLE) or (stop_at_failure and any(fates)):
+    answers: list[object] = []
+    began, writes = time.monotonic(), [each for each in wanted if isinstance(each, Plan)]
+    with contextlib.suppress(ZkuiError):
+        inspect = record and client.profile.undo
+        rehearsed = rehearse(client, writes, inspect=inspect, stop_at_failure=stop_at_failure)
+        for flight in _flights(wanted, iter(rehearsed)):
+            for answer in _fly(client, flight, record):
+                answers.append(answer)
+            if time.monotonic() > began + _FRESH_SECONDS:
                 break
-            try:
-                if node and change.action is Action.CREATE and may_create(change):
-                    raise client.error(NodeExists.code, change.path)
-                steps.add(client, write)
-                fates.append(None)
-            except (NoNode, NodeExists, BadVersion) as error:
-                fates.append(error)
-        changes = steps.plan().changes
-    apart = [write.description for write, fate in zip(writes, fates, strict=False) if not fate]
-    return Plan("writes", changes, atomic=True, just_read=True, recorded_apart=apart), fates
+    return answers
 
 
-def _before_any_quota(client: Client, writes: list[Plan]) -> list[Plan]:
-    """A server holds each part of a `multi` to the usage from before it, so all would get by."""
-    tops, chroot = set(client.call(requests.quota_tops())), client.profile.chroot
+def _flights(
+    wanted: Sequence[Request[Any] | Plan], rehearsed: Iterator[Write | ZkuiError]
+) -> Iterator[list[_Step]]:
+    """Each has some writes and then some reads."""
+    flight: list[_Step] = []
+    is_full = False
+    for each in wanted:
+        step = each if isinstance(each, Request) else next(rehearsed, None)
+        if step is None:
+            break
+        if is_full and not isinstance(step, Request):
+            yield flight
+            flight = []
+        flight.append(step)
+        is_full = isinstance(step, Request) or (isinstance(step, Write) and step.under_quota)
+    yield flight
 
-    def is_free(write: Plan) -> bool:
-        return paths.under(chroot, write.changes[0].path).split("/")[1] not in tops
 
-    return list(itertools.takewhile(is_free, writes)) if tops else writes
+def _fly(client: Client, flight: list[_Step], record: bool) -> Iterator[object]:
+    """Gives the answers of the writes even if it then raises over the reads."""
+    reads = [step for step in flight if isinstance(step, Request)]
+    writes = [step for step in flight if isinstance(step, Write)]
+    others = flight[: len(flight) - len(reads)]
+    sent: list[Pending[Any]] = []
 
+    def send_reads() -> None:
+        with contextlib.suppress(ZkuiError):
+            sent.append(client.send(reads))
 
-def _creation_check(client: Client, changes: list[Change]) -> Callable[[Change], bool]:
-    """A server says that a node exists only once it has no fault to find with the ACLs."""
-
-    @functools.cache
-    def open_parents() -> set[str]:
-        parents = {paths.parent(change.path) for change in changes}
-        identity = Identity(client)
-        return {
-            parent.path
-            for parent in read_nodes(client, parents, Job())
-            if parent.acl and identity.is_allowed(parent.acl, acls.CREATE)
-        }
-
-    return lambda change: change.acl == acls.OPEN and paths.parent(change.path) in open_parents()
+    applied = Applied()
+    if writes:
+        plan = Plan("writes", [write.change for write in writes], atomic=True, just_read=True)
+        plan.recorded_apart = [(write.description, write.witnesses) for write in writes]
+        try:
+            applied = apply(
+                client, plan, Job(), confirmed=True, record=record, once_sent=send_reads
+            )
+        except OutcomeUnknown as error:
+            shared = f" The {len(writes)} writes from there on went together: all or none."
+            yield from [OutcomeUnknown(f"{error}{shared * (len(writes) > 1)}")] * len(others)
+            raise
+    results = iter(applied.results)
+    for step in others:
+        yield Applied(1, applied.recorded, [next(results)]) if isinstance(step, Write) else step
+    yield from (sent[0] if sent else client.send(reads))()

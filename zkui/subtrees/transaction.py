@@ -22,7 +22,7 @@ class Transaction:
         """As the steps so far leave them; None if deleted."""
         self._versions: dict[str, int] = {}
 
-    def add(self, client: Client, step: Plan) -> None:
+    def add(self, client: Client, step: Plan) -> Change:
         """`step` is from `edits`, planned with `inspect` off: the server lacks the earlier ones."""
         *parents, change = step.changes
         inherited = None
@@ -36,6 +36,7 @@ class Transaction:
             self._create(change)
         else:
             self._change(client, change)
+        return self._changes[-1]
 
     def node(self, path: str) -> Node | None:
         """As the steps so far leave it, if it is known to exist."""

@@ -1,0 +1,99 @@
+"""Plans a series of separate writes from one read, each as the earlier ones will leave things."""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+from zkui.connections import requests
+from zkui.connections.client import Client
+from zkui.connections.errors import BadVersion, NodeExists, NoNode, ServerError
+from zkui.connections.identity import Identity
+from zkui.subtrees.job import Job
+from zkui.subtrees.nodes import Presence
+from zkui.subtrees.plan import Action, Change, Plan, Witness
+from zkui.subtrees.transaction import Transaction
+from zkui.subtrees.walk import Detail, read_nodes
+from zkui.subtrees.witnesses import witnesses_of
+from zkui.znodes import acl as acls
+from zkui.znodes import paths
+
+
+class Write(NamedTuple):
+    change: Change
+    description: str
+    witnesses: list[Witness]
+    under_quota: bool
+    """A server holds each part of a `multi` to the usage from before it, so all would get by."""
+
+
+def rehearse(
+    client: Client, writes: list[Plan], *, inspect: bool, stop_at_failure: bool
+) -> list[Write | ServerError]:
+    """For each write, how to make it or the error that it is bound to meet.
+
+    The list ends before a write that cannot be planned ahead.
+    """
+    if not writes:
+        return []
+    client.require_writable()
+    quotas = client.send([requests.quota_tops()])
+    changes = [write.changes[0] for write in writes]
+    fates = _inspected(client, writes, stop_at_failure) if inspect else changes
+    witnesses = witnesses_of(client, changes, changes) if inspect else [[] for _ in changes]
+    (tops,) = quotas()
+
+    def under_quota(change: Change) -> bool:
+        top = paths.under(client.profile.chroot, change.path).split("/")[1]
+        return isinstance(tops, ServerError) or top in tops
+
+    return [
+        Write(fate, write.description, seen, under_quota(fate))
+        if isinstance(fate, Change)
+        else fate
+        for fate, write, seen in zip(fates, writes, witnesses, strict=False)
+    ]
+
+
+def _inspected(
+    client: Client, writes: list[Plan], stop_at_failure: bool
+) -> list[Change | ServerError]:
+    changes = [write.changes[0] for write in writes]
+    named = {change.path: None for change in changes if not change.mode.is_sequential}
+    deletes = any(change.action is Action.DELETE for change in changes)
+    steps = Transaction(read_nodes(client, named, Job(), Detail.ACL if deletes else Detail.DATA))
+    may_create = _creation_check(client, changes)
+    fates: list[Change | ServerError] = []
+    # The name of a sequential node is not known until it is made.
+    with_unknown_child: set[str] = set()
+    for write, change in zip(writes, changes, strict=True):
+        node, parent = steps.node(change.path), paths.parent(change.path)
+        if change.mode.is_sequential:
+            node = None
+            with_unknown_child.add(parent)
+        elif parent in with_unknown_child or (node and node.presence is Presence.UNREADABLE):
+            break
+        try:
+            if node and change.action is Action.CREATE and may_create(change):
+                raise client.error(NodeExists.code, change.path)
+            fates.append(steps.add(client, write))
+        except (NoNode, NodeExists, BadVersion) as error:
+            fates.append(error)
+            if stop_at_failure:
+                break
+    return fates
+
+
+def _creation_check(client: Client, changes: list[Change]) -> Callable[[Change], bool]:
+    """A server says that a node exists only once it has no fault to find with the ACLs."""
+
+    @functools.cache
+    def open_parents() -> set[str]:
+        parents = {paths.parent(change.path) for change in changes}
+        identity = Identity(client)
+        return {
+            parent.path
+            for parent in read_nodes(client, parents, Job())
+            if parent.acl and identity.is_allowed(parent.acl, acls.CREATE)
+        }
+
+    return lambda change: change.acl == acls.OPEN and paths.parent(change.path) in open_parents()
