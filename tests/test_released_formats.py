@@ -24,7 +24,7 @@ from zkui.connections.profile import (
     Ssh,
     Tls,
 )
-from zkui.connections.profile_file import load_profiles
+from zkui.connections.profiles.file import load_profiles
 from zkui.connections.requests import Mode
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
 from zkui.subtrees.files.reader import read_snapshot

@@ -14,7 +14,7 @@ from textual.theme import Theme
 
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
-from zkui.connections.secrets import look_up
+from zkui.connections.profiles.secrets import look_up
 from zkui.screens.browser import Browser
 from zkui.screens.palette import key_commands
 from zkui.terminal.prompts import ask

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from tests.support.transfers import fail, on_terminal, succeed
 from tests.support.trees import OPS_ONLY
-from zkui.connections import keyrings
 from zkui.connections.importing.arrival import save
 from zkui.connections.importing.prettyzoo import legal_name
 from zkui.connections.importing.sources import read_connections
 from zkui.connections.profile import Endpoint, Login, Ssh
-from zkui.connections.profile_file import read_profiles
-from zkui.connections.profile_names import check_name
+from zkui.connections.profiles import keyrings
+from zkui.connections.profiles.file import read_profiles
+from zkui.connections.profiles.names import check_name
 
 PROD = {
     "alias": "Prod (EU)",

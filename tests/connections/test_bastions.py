@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zkui.connections.bastions import parse_bastion, spell_bastion
 from zkui.connections.profile import Endpoint, Profile, Ssh
-from zkui.connections.profile_edits import check_savable
-from zkui.connections.profile_file import parse_profiles
-from zkui.connections.profile_summary import marks
-from zkui.connections.tunnel import Tunnel
+from zkui.connections.profiles.edits import check_savable
+from zkui.connections.profiles.file import parse_profiles
+from zkui.connections.profiles.summary import marks
+from zkui.connections.tunnels.bastions import parse_bastion, spell_bastion
+from zkui.connections.tunnels.tunnel import Tunnel
 from zkui.errors import InputError
 
 

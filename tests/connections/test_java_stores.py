@@ -17,7 +17,7 @@ from zkui.connections.errors import ConnectError
 from zkui.connections.java import jks
 from zkui.connections.java.stores import read_identity
 from zkui.connections.profile import Credentials, PasswordSource, Profile, Secret, Tls
-from zkui.connections.secrets import look_up
+from zkui.connections.profiles.secrets import look_up
 
 each_kind = pytest.mark.parametrize("kind", ["PKCS12", "JKS"])
 GIVEN = PasswordSource(Secret(PASSWORD))

@@ -75,7 +75,7 @@ def test_what_is_ambiguous_is_refused(text, message):
 def test_a_connect_string_pays_for_nothing_heavy(config_file):
     config_file.write_text("[broken")
     script = (
-        "import sys, zkui.__main__, zkui.terminal.prompts, zkui.connections.secrets\n"
+        "import sys, zkui.__main__, zkui.terminal.prompts, zkui.connections.profiles.secrets\n"
         "from zkui.connections.locations import resolve_location\n"
         "resolve_location('zk:2181/a:/b')\n"
         "print({'yaml', 'platformdirs', 'typer', 'rich', 'subprocess'} & set(sys.modules))"

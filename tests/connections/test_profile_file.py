@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from zkui.connections.locations import resolve_target
 from zkui.connections.profile import Endpoint, Login, PasswordSource, Profile, Tls
-from zkui.connections.profile_file import MAX_BYTES, load_profiles, read_profiles
+from zkui.connections.profiles.file import MAX_BYTES, load_profiles, read_profiles
 from zkui.errors import InputError
 
 FULL = """\

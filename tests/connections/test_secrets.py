@@ -1,7 +1,7 @@
 import pytest
 
-from zkui.connections import secrets
 from zkui.connections.profile import Endpoint, Login, PasswordSource, Profile, Secret, Tls
+from zkui.connections.profiles import secrets
 from zkui.errors import InputError
 
 PLAIN = Profile("prod", (Endpoint("zk"),))

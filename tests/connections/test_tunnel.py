@@ -20,12 +20,13 @@ from tests.support.commands import ZKUI, run_zkui
 from tests.support.prompt import CTRL_C, Prompt
 from tests.support.releases import since
 from tests.support.waiting import PATIENCE, eventually
-from zkui.connections import dial, requests, tunnel
+from zkui.connections import dial, requests
 from zkui.connections.checkup import Outcome, check_hosts
 from zkui.connections.errors import ConnectError, Stage
 from zkui.connections.four_letter import four_letter
 from zkui.connections.profile import Credentials, Endpoint, Profile, Ssh, Tls
 from zkui.connections.session import State
+from zkui.connections.tunnels import tunnel
 from zkui.demo.ports import Port
 from zkui.ensemble.health import Monitor
 from zkui.ensemble.roster import members_of

@@ -10,7 +10,7 @@ from tests.docs.pages import PAGES, PROJECT, anchors, code_spans, links
 from tests.docs.parsing import parse
 from zkui.cli.commands import app
 from zkui.connections.profile import Kerberos, Ssh, Tls
-from zkui.connections.profile_names import PROFILE_KEYS
+from zkui.connections.profiles.names import PROFILE_KEYS
 from zkui.screens.keys import KEYS
 from zkui.shell import table
 

@@ -13,8 +13,8 @@ from zkui.connections.importing.arrival import save
 from zkui.connections.importing.sources import read_connections
 from zkui.connections.java import settings
 from zkui.connections.profile import Profile
-from zkui.connections.profile_edits import add_profile, as_yaml, remove_profile
-from zkui.connections.profile_file import read_profiles
+from zkui.connections.profiles.edits import add_profile, as_yaml, remove_profile
+from zkui.connections.profiles.file import read_profiles
 from zkui.ensemble.membership import members_in
 from zkui.errors import ZkuiError
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark

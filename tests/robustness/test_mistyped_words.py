@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.mutations import AWKWARD, mutated
-from zkui.connections.bastions import parse_bastion, spell_bastion
 from zkui.connections.client import Client
 from zkui.connections.hosts import parse_connect_string, parse_hosts, spell_hosts
+from zkui.connections.tunnels.bastions import parse_bastion, spell_bastion
 from zkui.errors import ZkuiError
 from zkui.shell import runner, table
 from zkui.shell.console import StandardStreams

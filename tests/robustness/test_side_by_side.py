@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.commands import run_zkui
 from tests.support.transfers import export_text, finish, on_terminal, succeed, tree_of
-from zkui.connections.profile_file import read_profiles
+from zkui.connections.profiles.file import read_profiles
 from zkui.live.bookmarks import bookmarks_of
 
 TURNS = 40
 WRITER = f"""
 import sys
 from zkui.connections.profile import Endpoint, Profile
-from zkui.connections.profile_edits import add_profile
+from zkui.connections.profiles.edits import add_profile
 from zkui.live.bookmarks import toggle_bookmark
 from zkui.shell.console import StandardStreams
 from zkui.shell.context import Shell

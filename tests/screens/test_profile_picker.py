@@ -3,7 +3,7 @@ import contextlib
 from textual.app import App
 
 from tests.support.waiting import eventually_async
-from zkui.connections.profile_file import load_profiles
+from zkui.connections.profiles.file import load_profiles
 from zkui.screens.password import PasswordPrompt
 from zkui.screens.profile_form import ProfileForm
 from zkui.screens.profile_picker import ProfilePicker

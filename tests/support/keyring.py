@@ -14,7 +14,8 @@ BUS = """<busconfig><type>session</type><listen>unix:path={socket}</listen>
 
 
 def python(code, **options):
-    command = [sys.executable, "-c", f"from zkui.connections.keyrings import *; print({code})"]
+    imports = "from zkui.connections.profiles.keyrings import *"
+    command = [sys.executable, "-c", f"{imports}; print({code})"]
     return subprocess.run(command, capture_output=True, text=True, **options).stdout.strip()
 
 

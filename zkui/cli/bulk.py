@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from zkui.connections.client import Client
 from zkui.connections.profile import Credentials, Profile
-from zkui.connections.secrets import look_up
+from zkui.connections.profiles.secrets import look_up
 from zkui.terminal.prompts import ask
 
 

@@ -7,12 +7,12 @@ import typer
 
 from zkui.cli.profile_import import import_
 from zkui.cli.profile_password import forget_passwords, keep_password
-from zkui.connections import profile_summary
-from zkui.connections.bastions import parse_bastion
 from zkui.connections.hosts import parse_connect_string
 from zkui.connections.locations import resolve_target
 from zkui.connections.profile import Kerberos, Login, PasswordSource, Tls
-from zkui.connections.secrets import look_up
+from zkui.connections.profiles import summary
+from zkui.connections.profiles.secrets import look_up
+from zkui.connections.tunnels.bastions import parse_bastion
 from zkui.errors import InputError
 from zkui.terminal.boundary import FAILED, notify
 from zkui.terminal.prompts import ask
@@ -59,7 +59,7 @@ def add(
     read_only: Annotated[bool, typer.Option("--read-only", help="Refuse every write.")] = False,
 ) -> None:
     """Save a profile. A password is never saved: with no source, it is asked for."""
-    from zkui.connections.profile_edits import add_profile
+    from zkui.connections.profiles.edits import add_profile
 
     profile = parse_connect_string(hosts)._replace(
         name=name, protected=protected, read_only=read_only
@@ -102,13 +102,13 @@ app.command("import")(import_)
 @app.command("list")
 def list_() -> None:
     """List the profiles."""
-    from zkui.connections.profile_file import profiles_path, read_profiles
+    from zkui.connections.profiles.file import profiles_path, read_profiles
 
     entries = read_profiles()
     if not entries:
         notify(f"No profiles in {profiles_path()}. Save one with `zkui profile add NAME HOSTS`.")
     rows = [
-        (name, profile_summary.address(entry), ", ".join(profile_summary.marks(entry)))
+        (name, summary.address(entry), ", ".join(summary.marks(entry)))
         for name, entry in entries.items()
         if not isinstance(entry, InputError)
     ]
@@ -122,7 +122,7 @@ def list_() -> None:
 @app.command()
 def show(name: Name) -> None:
     """Print a profile's settings, with passwords masked."""
-    from zkui.connections.profile_edits import as_yaml
+    from zkui.connections.profiles.edits import as_yaml
 
     print(printable_lines(as_yaml(resolve_target(name))), end="")
 
@@ -130,7 +130,7 @@ def show(name: Name) -> None:
 @app.command()
 def remove(name: Name) -> None:
     """Remove a profile, and its passwords in the keyring."""
-    from zkui.connections.profile_edits import remove_profile
+    from zkui.connections.profiles.edits import remove_profile
 
     notify(f"Removed {name} from {remove_profile(name)}.")
     forget_passwords(name)

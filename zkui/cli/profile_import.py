@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from zkui.connections import profile_summary
 from zkui.connections.profile import Profile
+from zkui.connections.profiles import summary
 from zkui.errors import InputError
 from zkui.terminal.boundary import notify
 from zkui.znodes import units
@@ -23,7 +23,7 @@ def import_(
     """Add profiles from another tool's file. None is overwritten."""
     from zkui.connections.importing.arrival import save
     from zkui.connections.importing.sources import read_connections
-    from zkui.connections.profile_file import profiles_path, read_profiles
+    from zkui.connections.profiles.file import profiles_path, read_profiles
 
     arrivals = read_connections(file, name, hosts)
     read_profiles()  # A broken profiles file is one error, not one for each connection.
@@ -51,4 +51,4 @@ def import_(
 
 def _summary(profile: Profile | InputError) -> str:
     assert isinstance(profile, Profile)
-    return ", ".join([profile_summary.address(profile), *profile_summary.marks(profile)])
+    return ", ".join([summary.address(profile), *summary.marks(profile)])

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from zkui.connections import keyrings
 from zkui.connections.locations import resolve_target
 from zkui.connections.profile import PasswordSource, Profile
-from zkui.connections.profile_names import check_name
-from zkui.connections.secrets import prompt_for
+from zkui.connections.profiles import keyrings
+from zkui.connections.profiles.names import check_name
+from zkui.connections.profiles.secrets import prompt_for
 from zkui.errors import InputError
 from zkui.terminal.boundary import notify
 from zkui.terminal.prompts import ask

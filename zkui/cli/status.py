@@ -9,7 +9,7 @@ TROUBLE = 2
 def _status(arguments: Arguments) -> int:
     from zkui.connections.dial import open_tunnel
     from zkui.connections.locations import resolve_location
-    from zkui.connections.secrets import look_up
+    from zkui.connections.profiles.secrets import look_up
     from zkui.ensemble.health import Monitor
     from zkui.shell.console import StandardStreams
     from zkui.shell.views.status import status_report

@@ -8,10 +8,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from zkui.connections import dial
-from zkui.connections.bastions import spell_bastion
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectError, LoginRequired, NoAuth, Stage
 from zkui.connections.profile import Credentials, Endpoint, Profile
+from zkui.connections.tunnels.bastions import spell_bastion
 from zkui.errors import ZkuiError
 from zkui.znodes import acl, paths
 

@@ -152,7 +152,7 @@ def start_tls(
 def open_tunnel(profile: Profile) -> None:
     """Log in to the profile's bastion, if any, before a deadline starts: ssh may ask questions."""
     if profile.ssh:
-        from zkui.connections.tunnel import tunnel_to
+        from zkui.connections.tunnels.tunnel import tunnel_to
 
         tunnel_to(profile.ssh).open()
 
@@ -161,7 +161,7 @@ def reach(endpoint: Endpoint, timeout: float, via: Ssh | None) -> socket.socket:
     """With a tunnel, this machine neither looks the name up nor connects to it."""
     if via is None:
         return open_tcp(endpoint, look_up(endpoint), timeout)
-    from zkui.connections.tunnel import tunnel_to
+    from zkui.connections.tunnels.tunnel import tunnel_to
 
     return tunnel_to(via).connect(endpoint, timeout)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from zkui.connections.hosts import parse_connect_string, parse_hosts
 from zkui.connections.profile import DEFAULT_PORT, Profile
-from zkui.connections.profile_names import could_name_profile
+from zkui.connections.profiles.names import could_name_profile
 from zkui.errors import InputError
 from zkui.spelling import nearest
 from zkui.znodes import paths
@@ -34,7 +34,7 @@ def resolve_target(text: str) -> Profile:
         return parse_connect_string(text)
 
     # Imported only now: a connect string must not pay for PyYAML.
-    from zkui.connections.profile_file import read_profiles
+    from zkui.connections.profiles.file import read_profiles
 
     profiles = read_profiles()
     if word not in profiles:

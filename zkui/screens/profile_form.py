@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 
 from zkui.connections.hosts import parse_connect_string
 from zkui.connections.profile import Login, PasswordSource, Profile, Tls
-from zkui.connections.profile_edits import add_profile, check_savable
+from zkui.connections.profiles.edits import add_profile, check_savable
 from zkui.errors import InputError
 from zkui.files import user_path
 from zkui.screens.form import Answers, Field, Form

@@ -12,11 +12,11 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Footer, OptionList, Static
 
-from zkui.connections import profile_summary
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
-from zkui.connections.profile_file import Entries, profiles_path, read_profiles
-from zkui.connections.secrets import look_up
+from zkui.connections.profiles import summary
+from zkui.connections.profiles.file import Entries, profiles_path, read_profiles
+from zkui.connections.profiles.secrets import look_up
 from zkui.errors import InputError, ZkuiError
 from zkui.screens.dialog import Dialog
 from zkui.screens.password import PasswordPrompt
@@ -218,8 +218,7 @@ def _row(name: str, entry: Profile | InputError) -> Content:
         marks, detail = [("  broken", "$text-error")], "Enter shows why"
     else:
         marks = [
-            (f"  {mark}", _MARK_STYLES.get(mark, "$text-accent"))
-            for mark in profile_summary.marks(entry)
+            (f"  {mark}", _MARK_STYLES.get(mark, "$text-accent")) for mark in summary.marks(entry)
         ]
-        detail = profile_summary.address(entry)
+        detail = summary.address(entry)
     return Content.assemble((printable(name), "bold"), *marks, (f"\n  {detail}", "$text-muted"))

@@ -163,8 +163,8 @@ def files(typed: str) -> Found:
 
 
 def profiles() -> dict[str, str]:
-    from zkui.connections.profile_file import read_profiles
-    from zkui.connections.profile_summary import address, marks
+    from zkui.connections.profiles.file import read_profiles
+    from zkui.connections.profiles.summary import address, marks
 
     return {
         name: ", ".join([address(entry), *marks(entry)])

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectionLost
 from zkui.connections.profile import Profile
+from zkui.connections.profiles.secrets import look_up
 from zkui.connections.requests import Request
-from zkui.connections.secrets import look_up
 from zkui.connections.session import State
 from zkui.errors import ZkuiError
 from zkui.shell.console import Console

@@ -7,7 +7,7 @@ from pathlib import Path
 from zkui.connections.client import Client
 from zkui.connections.locations import resolve_location, resolve_target
 from zkui.connections.profile import Profile
-from zkui.connections.secrets import look_up
+from zkui.connections.profiles.secrets import look_up
 from zkui.errors import InputError
 from zkui.files import user_path
 from zkui.operations.diff import Place, Side

@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 import platformdirs
 
-from zkui.connections.bastions import spell_bastion
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
+from zkui.connections.tunnels.bastions import spell_bastion
 from zkui.errors import ZkuiError
 from zkui.files import turn_in
 from zkui.subtrees import journal_codec

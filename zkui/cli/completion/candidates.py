@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from zkui.connections.client import Client
 from zkui.connections.locations import resolve_target
 from zkui.connections.profile import Profile
-from zkui.connections.secrets import look_up
+from zkui.connections.profiles.secrets import look_up
 from zkui.errors import InputError, ZkuiError
 from zkui.shell import main as shell_main
 from zkui.shell import roles, words

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from zkui.connections import keyrings
 from zkui.connections.profile import PasswordSource, Profile, Secret
-from zkui.connections.profile_edits import add_profile, check_savable
-from zkui.connections.profile_file import read_profiles
+from zkui.connections.profiles import keyrings
+from zkui.connections.profiles.edits import add_profile, check_savable
+from zkui.connections.profiles.file import read_profiles
 from zkui.errors import InputError
 
 # For each kind of password: the profile's field, that value's field, and what the user calls it.

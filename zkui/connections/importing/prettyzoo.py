@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from zkui.connections.hosts import parse_connect_string
 from zkui.connections.importing.arrival import Arrival
 from zkui.connections.profile import Login, PasswordSource, Profile, Secret, Ssh
-from zkui.connections.profile_names import check_name
+from zkui.connections.profiles.names import check_name
 from zkui.errors import InputError
 from zkui.yaml_files import error_at
 

@@ -8,7 +8,7 @@ from zkui.connections.hosts import parse_connect_string
 from zkui.connections.importing import prettyzoo
 from zkui.connections.importing.arrival import Arrival
 from zkui.connections.java.settings import read_client_properties
-from zkui.connections.profile_names import check_name
+from zkui.connections.profiles.names import check_name
 from zkui.errors import InputError
 from zkui.files import read_limited
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from zkui.connections.client import Client
 from zkui.connections.locations import Location, resolve_location
-from zkui.connections.secrets import look_up
+from zkui.connections.profiles.secrets import look_up
 from zkui.errors import InputError
 from zkui.operations.diff import Place, compare
 from zkui.screens.file_names import file_named

@@ -4,7 +4,7 @@ from zkui.connections.client import Client
 from zkui.connections.dial import open_tunnel
 from zkui.connections.hosts import parse_hosts
 from zkui.connections.profile import Credentials
-from zkui.connections.secrets import look_up
+from zkui.connections.profiles.secrets import look_up
 from zkui.ensemble import words
 from zkui.ensemble.health import Monitor
 from zkui.ensemble.roster import members_of

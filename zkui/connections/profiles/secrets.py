@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable
 
-from zkui.connections import keyrings
 from zkui.connections.profile import Credentials, PasswordSource, Profile, Secret, Tls
-from zkui.connections.profile_names import could_name_profile
+from zkui.connections.profiles import keyrings
+from zkui.connections.profiles.names import could_name_profile
 from zkui.errors import InputError
 from zkui.files import read_limited
 from zkui.znodes.printable import printable

@@ -1,8 +1,8 @@
 """A profile in a few words, for lists."""
 
-from zkui.connections.bastions import spell_bastion
 from zkui.connections.hosts import spell_hosts
 from zkui.connections.profile import Profile
+from zkui.connections.tunnels.bastions import spell_bastion
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 

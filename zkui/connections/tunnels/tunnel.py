@@ -14,10 +14,10 @@ import sys
 import threading
 import time
 
-from zkui.connections import ssh_control
-from zkui.connections.bastions import check_bastion, spell_bastion
 from zkui.connections.errors import ConnectError, Stage
 from zkui.connections.profile import Endpoint, Ssh
+from zkui.connections.tunnels import ssh_control
+from zkui.connections.tunnels.bastions import check_bastion, spell_bastion
 from zkui.connections.workspace import Workspace
 from zkui.errors import ZkuiError
 from zkui.znodes.printable import printable

@@ -8,9 +8,9 @@ from typing import Any
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from zkui.connections.bastions import check_bastion, parse_bastion, spell_bastion
 from zkui.connections.hosts import parse_connect_string, spell_hosts
 from zkui.connections.profile import Kerberos, Login, PasswordSource, Profile, Secret, Ssh, Tls
+from zkui.connections.tunnels.bastions import check_bastion, parse_bastion, spell_bastion
 from zkui.errors import InputError
 from zkui.files import user_path
 from zkui.spelling import nearest

@@ -17,7 +17,7 @@ import yaml
 
 from zkui import yaml_files
 from zkui.connections.profile import PasswordSource, Profile
-from zkui.connections.profile_file import (
+from zkui.connections.profiles.file import (
     MAX_BYTES,
     Entries,
     parse_profiles,
@@ -26,8 +26,8 @@ from zkui.connections.profile_file import (
     read_content,
     top_section,
 )
-from zkui.connections.profile_names import check_name
-from zkui.connections.profile_settings import spell_profile
+from zkui.connections.profiles.names import check_name
+from zkui.connections.profiles.settings import spell_profile
 from zkui.errors import InputError
 from zkui.files import atomic_write, turn_in
 from zkui.spelling import nearest

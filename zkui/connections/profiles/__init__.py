@@ -1,0 +1,1 @@
+"""Saved profiles: their file, their names and their passwords."""

@@ -1,0 +1,1 @@
+"""Reaching servers through an SSH bastion."""
