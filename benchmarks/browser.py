@@ -68,7 +68,7 @@ def opening(stage):
         with opened(stage, TREE, first[:5]) as it:
             starts.append(it.seconds)
             it.settle()
-            mntr, megabytes = four_letter(stage.server.endpoint, "mntr"), it.peak_mb()
+            mntr, megabytes = four_letter(stage.server.endpoint, "mntr", via=None), it.peak_mb()
     watches = re.search(r"zk_watch_count\s+(\d+)", mntr)[1]
     yield (
         "start to the tree",

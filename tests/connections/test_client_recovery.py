@@ -136,7 +136,9 @@ def test_comes_back_with_its_logins_and_watches(mishap):
         eventually(lambda: client.state is State.RECONNECTING and client.watch_count == 0)
         if mishap == "expiry":
             eventually(
-                lambda: hex_id(session) not in four_letter(server.endpoint, "dump", None, 30)
+                lambda: (
+                    hex_id(session) not in four_letter(server.endpoint, "dump", None, 30, via=None)
+                )
             )
         elif mishap != "cut":
             server.restart(wipe=mishap == "wiped restart")
@@ -146,7 +148,9 @@ def test_comes_back_with_its_logins_and_watches(mishap):
                 build(kazoo)
             relay.resume()
             eventually(lambda: client.watch_count == 4)
-            eventually(lambda: "/pinned" in four_letter(server.endpoint, "wchp", None, 30))
+            eventually(
+                lambda: "/pinned" in four_letter(server.endpoint, "wchp", None, 30, via=None)
+            )
             assert client.get("/data")[0] == b""
             assert (client.session.id == session) == (mishap in ("cut", "restart"))
             kazoo.set("/data", b"new")
@@ -176,7 +180,9 @@ def test_stays_with_a_server_that_has_lost_its_quorum_only_if_asked():
         options = {"accept_read_only_server": True, "session_timeout": 3}
         with client_of(lonely.endpoint, closed, **options) as client:
             # Heartbeats are when kazoo would go looking at the other hosts.
-            eventually(lambda: "lop=PING" in four_letter(lonely.endpoint, "cons", None, 30))
+            eventually(
+                lambda: "lop=PING" in four_letter(lonely.endpoint, "cons", None, 30, via=None)
+            )
             with pytest.raises(errors.ServerReadOnly):
                 client.call(requests.create("/a", b"", OPEN))
             assert client.children("/") == ["zookeeper"]

@@ -150,5 +150,5 @@ def test_a_long_four_letter_reply_arrives_whole_inside_tls(tls_server, certifica
     watched = [f"/{'x' * 100}{number}" for number in range(500)]
     with client_of(tls_server.endpoint) as client:
         client.send([requests.stat(path, watch=True) for path in watched])()
-        reply = four_letter(tls_server.secure_endpoint, "wchp", context, timeout=30)
+        reply = four_letter(tls_server.secure_endpoint, "wchp", context, timeout=30, via=None)
     assert set(watched) <= set(reply.splitlines())

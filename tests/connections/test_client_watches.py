@@ -89,7 +89,7 @@ def test_a_recursive_watch_reports_nodes_but_not_children_or_acls(client, other,
 
 def test_unwatch_frees_the_server_of_just_that_kind(any_server):
     def on_server():
-        return four_letter(any_server.endpoint, "wchp", timeout=30).count("\t0x")
+        return four_letter(any_server.endpoint, "wchp", timeout=30, via=None).count("\t0x")
 
     path = "/zookeeper/quota"
     with client_of(any_server.endpoint) as client:

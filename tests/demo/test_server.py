@@ -92,9 +92,9 @@ def test_a_paused_server_is_silent_until_resumed():
         server.pause()
         eventually(lambda: psutil.Process(server.pid).status() == psutil.STATUS_STOPPED)
         with pytest.raises(ZkuiError):
-            four_letter(server.endpoint, "ruok", timeout=0.2)
+            four_letter(server.endpoint, "ruok", timeout=0.2, via=None)
         server.resume()
-        assert four_letter(server.endpoint, "ruok", timeout=30) == "imok"
+        assert four_letter(server.endpoint, "ruok", timeout=30, via=None) == "imok"
 
 
 def test_a_port_won_by_another_server_is_given_up(server, monkeypatch):
@@ -110,7 +110,7 @@ def test_a_port_won_by_another_server_is_given_up(server, monkeypatch):
     with Server() as second:
         assert not taken
         assert second.port != server.port
-        assert second.folder.name in four_letter(second.endpoint, "conf", timeout=30)
+        assert second.folder.name in four_letter(second.endpoint, "conf", timeout=30, via=None)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can set a port aside")
@@ -125,7 +125,7 @@ def test_a_stopped_server_refuses_connections_and_keeps_its_port():
 
 def test_grants_short_and_long_sessions(server):
     with witness(server, timeout=1), witness(server, timeout=60):
-        connections = four_letter(server.endpoint, "cons", timeout=30)
+        connections = four_letter(server.endpoint, "cons", timeout=30, via=None)
     assert "to=1000," in connections
     assert "to=60000," in connections
 
@@ -158,4 +158,4 @@ def test_zookeeper_is_sought_in_the_environment_then_debian_then_homebrew(tmp_pa
 @pytest.mark.parametrize(("fixture", "version"), [("server_34", "3.4."), ("server_39", "3.9.")])
 def test_runs_other_versions(request, fixture, version):
     endpoint = request.getfixturevalue(fixture).endpoint
-    assert f"version: {version}" in four_letter(endpoint, "srvr", timeout=30)
+    assert f"version: {version}" in four_letter(endpoint, "srvr", timeout=30, via=None)

@@ -28,7 +28,7 @@ def test_srvr_gives_back_what_was_written(role, zxid, number, newline):
 @given(st.data())
 def test_damaged_replies_give_sound_figures_or_none(ensemble, data):
     def damaged(word):
-        reply = four_letter(ensemble.members[1].endpoint, word)
+        reply = four_letter(ensemble.members[1].endpoint, word, via=None)
         start = data.draw(st.integers(0, 500))
         return reply[:start] + data.draw(st.text()) + reply[start + data.draw(st.integers(0, 9)) :]
 

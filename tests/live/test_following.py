@@ -39,7 +39,9 @@ def own_server():
 
 def watch_count(server):
     return int(
-        re.search(r"zk_watch_count\t(\d+)", four_letter(server.endpoint, "mntr", None, 30))[1]
+        re.search(
+            r"zk_watch_count\t(\d+)", four_letter(server.endpoint, "mntr", None, 30, via=None)
+        )[1]
     )
 
 
@@ -126,7 +128,9 @@ def test_catches_up_and_stays_live_after(own_server, watch_tree, mishap):
         relay.cut(stay_down=True)
         eventually(lambda: tree.client.state is State.RECONNECTING)
         if mishap == "expiry":
-            eventually(lambda: session not in four_letter(server.endpoint, "dump", None, 30))
+            eventually(
+                lambda: session not in four_letter(server.endpoint, "dump", None, 30, via=None)
+            )
         elif mishap != "cut":
             server.restart(wipe=mishap == "wiped restart")
         assert "/a/y" in shown(tree)

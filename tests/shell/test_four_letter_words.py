@@ -43,6 +43,6 @@ def test_words_that_change_state_are_guarded(config_file):
         for words in ["crst"], ["SRST"], ["stmk", "2"]:
             assert "read-only" in run_zkui("shell", "ro", "4lw", *words, "--yes").stderr
             assert "--yes" in run_zkui("shell", "prod", "4lw", *words).stderr
-        assert four_letter(server.endpoint, "gtmk") != "2"
+        assert four_letter(server.endpoint, "gtmk", via=None) != "2"
         assert run_zkui("shell", "prod", "4lw", "stmk", "0x2", "--yes").returncode == 0
         assert run_zkui("shell", "ro", "4lw", "gtmk").stdout == "2\n"

@@ -67,7 +67,7 @@ def test_the_timeout_reaches_the_server(server):
     with conversation("-timeout", "7654", server.address) as (say, hear):
         say("sync /")
         assert hear() == "Sync is OK"
-        assert "to=7654," in four_letter(server.endpoint, "cons")
+        assert "to=7654," in four_letter(server.endpoint, "cons", via=None)
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,13 @@ def four_letter(
     tls_context: ssl.SSLContext | None = None,
     timeout: float = 2,
     argument: bytes = b"",
-    via: Ssh | None = None,
+    *,
+    via: Ssh | None,
 ) -> str:
-    """The server's whole reply. `timeout` bounds each silence, so a long reply is never cut."""
+    """The server's whole reply. `timeout` bounds each silence, so a long reply is never cut.
+
+    `via` has no default, since a forgotten one would dial around the profile's tunnel.
+    """
     with (
         dial(endpoint, tls_context, timeout, via) as connection,
         connection.makefile("rb") as reply,

@@ -91,7 +91,7 @@ class Ensemble:
     def leader(self) -> int | None:
         for number, server in self.members.items():
             with contextlib.suppress(ZkuiError):
-                if "Mode: leader" in four_letter(server.endpoint, "srvr"):
+                if "Mode: leader" in four_letter(server.endpoint, "srvr", via=None):
                     return number
         return None
 

@@ -191,9 +191,9 @@ class Server:
 
     def _is_serving(self) -> bool:
         try:
-            if "Mode: " not in four_letter(self.endpoint, "srvr"):
+            if "Mode: " not in four_letter(self.endpoint, "srvr", via=None):
                 return False
-            configuration = four_letter(self.endpoint, "conf")
+            configuration = four_letter(self.endpoint, "conf", via=None)
         except ZkuiError:
             return False
         # A server launched at the same moment may have won the port. `conf` can be switched off.

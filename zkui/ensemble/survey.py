@@ -68,7 +68,7 @@ class Survey:
         """
         word, _, mask = word.partition(" ")
         argument = int(mask).to_bytes(8) if mask else b""
-        text = four_letter(member, word, self._context, timeout, argument, self.profile.ssh)
+        text = four_letter(member, word, self._context, timeout, argument, via=self.profile.ssh)
         if not text.startswith(f"{word} is not executed because it is not in the whitelist"):
             return text
         if self.profile.admin_port is None:

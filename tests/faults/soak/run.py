@@ -108,13 +108,13 @@ def _median(samples):
 
 
 def _watches(server):
-    mntr = four_letter(server.endpoint, "mntr", timeout=PATIENCE)
+    mntr = four_letter(server.endpoint, "mntr", timeout=PATIENCE, via=None)
     return int(re.search(r"zk_watch_count\s+(\d+)", mntr)[1])
 
 
 def _agree_on_watches(header, server):
     """Before 3.9 a server counts each recursive watch twice. They have a session of their own."""
-    sessions = four_letter(server.endpoint, "wchc", timeout=PATIENCE).split("0x")
+    sessions = four_letter(server.endpoint, "wchc", timeout=PATIENCE, via=None).split("0x")
     held = _watches(server)
     return any(f" {held - session.count(_CHROOT)} watch" in header for session in sessions)
 
