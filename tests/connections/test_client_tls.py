@@ -3,10 +3,11 @@ import pytest
 from tests.support.certificates import TlsServer
 from tests.support.clients import client_of
 from tests.support.relay import Relay
-from zkui.connections import dial, requests
+from zkui.connections import requests
 from zkui.connections.errors import ConnectError, Stage
 from zkui.connections.four_letter import four_letter
 from zkui.connections.profile import Endpoint, Tls
+from zkui.connections.tls import tls_context
 from zkui.znodes.acl import OPEN
 
 
@@ -146,7 +147,7 @@ def test_clear_text_to_a_tls_port(request, kind):
 
 
 def test_a_long_four_letter_reply_arrives_whole_inside_tls(tls_server, certificates):
-    context = dial.tls_context(Tls(certificates.ca))
+    context = tls_context(Tls(certificates.ca))
     watched = [f"/{'x' * 100}{number}" for number in range(500)]
     with client_of(tls_server.endpoint) as client:
         client.send([requests.stat(path, watch=True) for path in watched])()

@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 
 from tests.support.keytool import KEY_PASSWORD, PASSWORD, keytool, stores_of
 from tests.support.mutations import mutated
-from zkui.connections import dial, requests
+from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectError
 from zkui.connections.java import jks
 from zkui.connections.java.stores import read_identity
 from zkui.connections.profile import Credentials, PasswordSource, Profile, Secret, Tls
 from zkui.connections.profiles.secrets import look_up
+from zkui.connections.tls import tls_context
 
 each_kind = pytest.mark.parametrize("kind", ["PKCS12", "JKS"])
 GIVEN = PasswordSource(Secret(PASSWORD))
@@ -41,7 +42,7 @@ def users(server, tls, *typed):
 def failure(**settings):
     profile = Profile("test", (), tls=Tls(**settings))
     with pytest.raises(ConnectError) as raised:
-        dial.tls_context(profile.tls, look_up(profile, pytest.fail))
+        tls_context(profile.tls, look_up(profile, pytest.fail))
     assert "sesame" not in str(raised.value)
     return str(raised.value)
 
@@ -106,7 +107,7 @@ def test_a_damaged_store_is_used_or_refused(stores, certificates, tmp_path, kind
     secrets = Credentials(keystore_password=PASSWORD, truststore_password=PASSWORD)
     for tls in Tls(truststore=file), Tls(ca=certificates.ca, keystore=file):
         with suppress(ConnectError):
-            assert dial.tls_context(tls, secrets).verify_mode is ssl.CERT_REQUIRED
+            assert tls_context(tls, secrets).verify_mode is ssl.CERT_REQUIRED
 
 
 @each_kind
@@ -129,7 +130,7 @@ def test_the_key_is_on_disk_only_encrypted_and_briefly(stores, tmp_path, monkeyp
     (folder := tmp_path / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     monkeypatch.setattr(ssl.SSLContext, "load_cert_chain", watched)
-    dial.tls_context(tls, Credentials(keystore_password=Secret(PASSWORD)))
+    tls_context(tls, Credentials(keystore_password=Secret(PASSWORD)))
     assert seen[0].startswith("-----BEGIN ENCRYPTED PRIVATE KEY")
     assert seen[0].count("BEGIN CERTIFICATE") == 2
     assert not list(folder.iterdir())

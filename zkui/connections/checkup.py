@@ -11,6 +11,7 @@ from zkui.connections import dial
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectError, LoginRequired, NoAuth, Stage
 from zkui.connections.profile import Credentials, Endpoint, Profile
+from zkui.connections.tls import start_tls, tls_context
 from zkui.connections.tunnels.bastions import spell_bastion
 from zkui.errors import ZkuiError
 from zkui.znodes import acl, paths
@@ -86,8 +87,8 @@ def _check_transport(
         if profile.tls is None:
             yield Finding(Stage.TLS, Outcome.UNUSED, "clear text")
             return
-        context = dial.tls_context(profile.tls, credentials)
-        with dial.start_tls(endpoint, connection, context) as secured:
+        context = tls_context(profile.tls, credentials)
+        with start_tls(endpoint, connection, context) as secured:
             yield Finding(Stage.TLS, Outcome.OK, _describe_tls(secured))
 
 

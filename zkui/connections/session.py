@@ -15,7 +15,8 @@ from zkui.connections import dial, requests
 from zkui.connections.errors import ConnectError, ConnectionLost, OutcomeUnknown, Stage, TooLarge
 from zkui.connections.profile import Credentials, Endpoint, Profile
 from zkui.connections.requests import Op, Request
-from zkui.connections.sasl.mechanism import Mechanism, mechanism_for
+from zkui.connections.sasl.mechanism import mechanism_for
+from zkui.connections.tls import tls_context
 from zkui.connections.watches import Change, Watches, WatchEvent
 from zkui.connections.wire import Exchange, Wire
 from zkui.znodes import paths
@@ -42,8 +43,6 @@ Listener = Callable[[WatchEvent | State], None]
 
 
 class Session:
-    sasl: Mechanism | None = None
-
     def __init__(self, profile: Profile, credentials: Credentials, listener: Listener) -> None:
         self.profile = profile
         self.state = State.CONNECTING
@@ -55,8 +54,8 @@ class Session:
         self._xids = itertools.count()
         self._first_outcome = threading.Event()
         self._turn = threading.RLock()
-        context = profile.tls and dial.tls_context(profile.tls, credentials)
-        self._wire = Wire(profile, context or None, self)
+        context = tls_context(profile.tls, credentials) if profile.tls else None
+        self._wire = Wire(profile, context, self)
         self.sasl = mechanism_for(profile, credentials)
         if self.sasl:
             self._wire.require_login(self.sasl)

@@ -9,6 +9,7 @@ from typing import Any
 from zkui.connections import dial
 from zkui.connections.four_letter import four_letter
 from zkui.connections.profile import Credentials, Endpoint, Profile, Tls
+from zkui.connections.tls import tls_context
 from zkui.ensemble.tasks import Tasks
 from zkui.errors import ZkuiError
 
@@ -35,10 +36,8 @@ class Survey:
     def __init__(self, profile: Profile, credentials: Credentials) -> None:
         self.profile = profile
         tls = profile.tls
-        self._context = dial.tls_context(tls, credentials) if tls else None
-        self._admin_context = (
-            (self._context or dial.tls_context(Tls())) if profile.admin_tls else None
-        )
+        self._context = tls_context(tls, credentials) if tls else None
+        self._admin_context = (self._context or tls_context(Tls())) if profile.admin_tls else None
 
     def ask_all(
         self, words: Iterable[str], members: Iterable[Endpoint], deadline: float = DEADLINE
