@@ -37,6 +37,10 @@ def spell_hosts(hosts: tuple[Endpoint, ...]) -> str:
     return ",".join(map(str, hosts))
 
 
+def is_port(text: str) -> bool:
+    return bool(re.fullmatch("[0-9]{1,5}", text)) and 0 < int(text) < 65536
+
+
 def _refuse_url(text: str) -> None:
     # The text is not quoted back, since it may hold a password.
     if "@" in text:
@@ -59,7 +63,7 @@ def _parse_endpoint(text: str) -> Endpoint:
         raise InputError(f"'{host}' is not a host. For a local port, write localhost:{host}.")
     if port is None:
         return Endpoint(host, DEFAULT_PORT)
-    if not re.fullmatch("[0-9]{1,5}", port) or not 0 < int(port) < 65536:
+    if not is_port(port):
         raise InputError(f"The port of {host} must be a number from 1 to 65535.")
     return Endpoint(host, int(port))
 

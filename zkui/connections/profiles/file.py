@@ -8,7 +8,8 @@ from yaml import MappingNode
 from zkui import yaml_files
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.names import PROFILE_KEYS, check_name
-from zkui.connections.profiles.settings import Section, is_empty, read_profile
+from zkui.connections.profiles.section import Section, is_empty
+from zkui.connections.profiles.settings import read_profile
 from zkui.errors import InputError
 from zkui.files import read_limited, user_path
 from zkui.spelling import nearest

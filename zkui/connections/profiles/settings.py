@@ -1,149 +1,19 @@
 """A profile's settings in YAML, read from nodes and written as plain data."""
 
-import re
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from yaml import MappingNode, Node, ScalarNode, SequenceNode
+from yaml import MappingNode, ScalarNode, SequenceNode
 
 from zkui.connections.hosts import parse_connect_string, spell_hosts
-from zkui.connections.profile import Kerberos, Login, PasswordSource, Profile, Secret, Ssh, Tls
+from zkui.connections.profile import Kerberos, Login, PasswordSource, Profile, Ssh, Tls
+from zkui.connections.profiles.section import BOOLEANS, Section, password_keys
 from zkui.connections.tunnels.bastions import check_bastion, parse_bastion, spell_bastion
-from zkui.errors import InputError
-from zkui.files import user_path
-from zkui.spelling import nearest
-from zkui.yaml_files import error_at
 from zkui.znodes import paths
 
-_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _FLAGS = ("protected", "read_only", "undo", "admin_tls")
 _TIMES = ("timeout", "connect_timeout", "session_timeout")
 _TLS_FILES = ("ca", "cert", "key", "keystore", "truststore")
 _TLS_PASSWORDS = ("key_password", "keystore_password", "truststore_password")
-_MAX_SECONDS = 86_400
-_MAX_MERGES = 100
-
-
-def _password_keys(stem: str) -> tuple[str, ...]:
-    """In the order of PasswordSource's fields."""
-    return stem, f"{stem}_env", f"{stem}_command"
-
-
-def is_empty(node: Node) -> bool:
-    return isinstance(node, ScalarNode) and not node.value
-
-
-class Section:
-    """A mapping in the profiles file. Its errors give a line, and never quote a password."""
-
-    def __init__(self, file: Path, title: str, node: Node, known: Collection[str] | None) -> None:
-        self.file, self.title, self.node = file, title, node
-        self.keys: dict[str, Node] = {}
-        self.values: dict[str, Node] = {}
-        self._read(node, known, iter(range(_MAX_MERGES)))
-
-    def _read(self, node: Node, known: Collection[str] | None, merges: Iterator[int]) -> None:
-        if not isinstance(node, MappingNode):
-            raise self._error(node, f"{self.title} must hold `key: value` settings.")
-        own: dict[str, Node] = {}
-        for key, value in node.value:
-            if not isinstance(key, ScalarNode):
-                raise self._error(key, "a key must be a word.")
-            if key.value in own:
-                raise self._error(key, f"{_quote(key, value)} appears twice in {self.title}.")
-            own[key.value] = value
-            if key.value == "<<":
-                continue
-            if known is not None and key.value not in known:
-                meant = nearest(key.value, known)
-                hint = f"Did you mean '{meant}'?" if meant else f"It takes: {', '.join(known)}."
-                raise self._error(key, f"{_quote(key, value)} is unknown in {self.title}. {hint}")
-            self.keys.setdefault(key.value, key)
-            self.values.setdefault(key.value, value)
-        if merged := own.get("<<"):
-            for source in merged.value if isinstance(merged, SequenceNode) else [merged]:
-                if next(merges, None) is None:
-                    raise self._error(node, f"more than the limit of {_MAX_MERGES} merges (<<).")
-                self._read(source, known, merges)
-
-    def __contains__(self, key: str) -> bool:
-        return key in self.values
-
-    def _error(self, node: Node, problem: str) -> InputError:
-        return error_at(self.file, node.start_mark.line, problem)
-
-    def error(self, key: str, problem: str) -> InputError:
-        return self._error(self.keys.get(key, self.node), problem)
-
-    @contextmanager
-    def blaming(self, key: str) -> Iterator[None]:
-        """Give an error from elsewhere the line of this key."""
-        try:
-            yield
-        except InputError as error:
-            raise self.error(key, str(error)) from None
-
-    def section(self, key: str, known: Collection[str] | None) -> "Section":
-        return Section(self.file, f"'{key}'", self.values[key], known)
-
-    def text(self, key: str) -> str:
-        if key not in self:
-            raise self.error(key, f"{self.title} needs '{key}'.")
-        node = self.values[key]
-        if not isinstance(node, ScalarNode):
-            raise self.error(key, f"'{key}' takes one value. Quote it if it starts with [ or {{.")
-        if not node.value:
-            raise self.error(key, f"'{key}' is empty. Quote a value that starts with # or &.")
-        if "\0" in node.value:
-            raise self.error(key, f"'{key}' holds a null character.")
-        return str(node.value)
-
-    def flag(self, key: str) -> bool:
-        value = _BOOLEANS.get(self.text(key).lower())
-        if value is None:
-            raise self.error(key, f"'{key}' must be true or false.")
-        return value
-
-    def seconds(self, key: str) -> float:
-        text = self.text(key)
-        if not re.fullmatch(r"[0-9]{0,9}\.?[0-9]{1,9}", text):
-            raise self.error(key, f"'{key}' must be a number of seconds, such as 10 or 0.5.")
-        if not 0 < float(text) <= _MAX_SECONDS:
-            raise self.error(key, f"'{key}' is in seconds, above 0 and at most {_MAX_SECONDS}.")
-        return float(text)
-
-    def byte_count(self, key: str) -> int:
-        text = self.text(key)
-        if not re.fullmatch("[0-9]{1,10}", text) or not 1024 <= int(text) < 2**31:
-            raise self.error(key, f"'{key}' must be a number of bytes from 1024 to {2**31 - 1}.")
-        return int(text)
-
-    def port(self, key: str) -> int:
-        text = self.text(key)
-        if not re.fullmatch("[0-9]{1,5}", text) or not 0 < int(text) < 65536:
-            raise self.error(key, f"'{key}' must be a number from 1 to 65535.")
-        return int(text)
-
-    def path(self, key: str) -> Path:
-        return self.file.parent / user_path(self.text(key))
-
-    def password(self, stem: str) -> PasswordSource:
-        keys = _password_keys(stem)
-        given = [key for key in keys if key in self]
-        if len(given) > 1:
-            raise self.error(given[1], f"give '{given[0]}' or '{given[1]}', not both.")
-        literal, env, command = (self.text(key) if key in self else None for key in keys)
-        if env and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", env):
-            raise self.error(keys[1], f"'{keys[1]}' takes the name of a variable, with no $.")
-        return PasswordSource(Secret(literal) if literal else None, env, command)
-
-
-def _quote(key: Node, value: Node) -> str:
-    """`{password:abc}` and `{password: a,bc}` both turn a password into a key with no value."""
-    harmless = re.fullmatch(r"[\w -]{1,60}", key.value) and not is_empty(value)
-    return f"'{key.value}'" if harmless else "a key"
 
 
 def read_profile(name: str, settings: Section) -> Profile:
@@ -192,7 +62,7 @@ def _read_address(settings: Section) -> Profile:
 
 
 def _read_login(settings: Section, key: str) -> Login:
-    login = settings.section(key, ("user", *_password_keys("password")))
+    login = settings.section(key, ("user", *password_keys("password")))
     user = login.text("user")
     if ":" in user:
         raise login.error("user", "a user cannot hold a colon. The password has its own key.")
@@ -215,7 +85,7 @@ def _read_ssh(settings: Section) -> Ssh:
         (settings.section("ssh", Ssh._fields), "host") if is_mapping else (settings, "ssh")
     )
     text = section.text(key)
-    if not is_mapping and text.lower() in (*_BOOLEANS, "null"):
+    if not is_mapping and text.lower() in (*BOOLEANS, "null"):
         raise settings.error("ssh", "'ssh' takes a host. For no tunnel, leave it out.")
     with section.blaming(key):
         ssh = parse_bastion(text)
@@ -238,15 +108,15 @@ def _read_tls(settings: Section) -> Tls | None:
         raise settings.error("tls", "an empty 'tls' is ambiguous. Write true, false or its files.")
     if isinstance(settings.values["tls"], ScalarNode):
         return Tls() if settings.flag("tls") else None
-    password_keys = [key for stem in _TLS_PASSWORDS for key in _password_keys(stem)]
-    tls = settings.section("tls", (*_TLS_FILES, *password_keys, "version"))
+    secret_keys = [key for stem in _TLS_PASSWORDS for key in password_keys(stem)]
+    tls = settings.section("tls", (*_TLS_FILES, *secret_keys, "version"))
     for store, pem in ("keystore", "cert"), ("keystore", "key"), ("truststore", "ca"):
         if store in tls and pem in tls:
             raise tls.error(store, f"give '{store}' or '{pem}', not both.")
-        for key in _password_keys(f"{store}_password"):
+        for key in password_keys(f"{store}_password"):
             if key in tls and store not in tls:
                 raise tls.error(key, f"'{key}' needs '{store}'.")
-    for key in ("key", *_password_keys("key_password")):
+    for key in ("key", *password_keys("key_password")):
         if key in tls and "cert" not in tls and "keystore" not in tls:
             raise tls.error(key, f"'{key}' needs 'cert', the certificate that goes with the key.")
     fields: dict[str, Any] = {key: tls.path(key) for key in _TLS_FILES if key in tls}
@@ -267,9 +137,8 @@ def spell_profile(profile: Profile) -> dict[str, Any]:
             settings[key] = {"user": login.user, **_spell_password("password", login.password)}
     if kerberos := profile.kerberos:
         given = zip(Kerberos._fields, kerberos, Kerberos(), strict=True)
-        settings["kerberos"] = {
-            k: str(value) for k, value, usual in given if value != usual
-        } or True
+        unusual = {key: str(value) for key, value, usual in given if value != usual}
+        settings["kerberos"] = unusual or True
     if tls := profile.tls:
         keys = {k: str(getattr(tls, k)) for k in (*_TLS_FILES, "version") if getattr(tls, k)}
         for stem in _TLS_PASSWORDS:
@@ -277,7 +146,7 @@ def spell_profile(profile: Profile) -> dict[str, Any]:
         settings["tls"] = keys or True
     if ssh := profile.ssh:
         parts = ssh._replace(key=None)._asdict() | {"key": ssh.key and str(ssh.key)}
-        is_word = parts["key"] is None and spell_bastion(ssh).lower() not in (*_BOOLEANS, "null")
+        is_word = parts["key"] is None and spell_bastion(ssh).lower() not in (*BOOLEANS, "null")
         settings["ssh"] = spell_bastion(ssh) if is_word else {k: v for k, v in parts.items() if v}
     for key in (*_FLAGS, "max_request", "admin_port", *_TIMES):
         if getattr(profile, key) != Profile._field_defaults[key]:
@@ -287,4 +156,4 @@ def spell_profile(profile: Profile) -> dict[str, Any]:
 
 def _spell_password(stem: str, source: PasswordSource) -> dict[str, str]:
     values = ("********" if source.literal else None, source.env, source.command)
-    return {key: value for key, value in zip(_password_keys(stem), values, strict=True) if value}
+    return {key: value for key, value in zip(password_keys(stem), values, strict=True) if value}

@@ -2,6 +2,7 @@
 
 import re
 
+from zkui.connections.hosts import is_port
 from zkui.connections.profile import Endpoint, Ssh
 from zkui.errors import InputError
 
@@ -16,7 +17,7 @@ def parse_bastion(text: str) -> Ssh:
     port = None
     if match := _WITH_PORT.fullmatch(host):
         host, port = match["ipv6"] or match["name"], match["port"]
-        if port is not None and not (re.fullmatch("[0-9]{1,5}", port) and 0 < int(port) < 65536):
+        if port is not None and not is_port(port):
             raise InputError("An SSH port must be a number from 1 to 65535.")
     return check_bastion(Ssh(host, user if at else None, int(port) if port else None))
 
