@@ -29,10 +29,10 @@ from zkui.connections.requests import Mode
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
 from zkui.subtrees.files.reader import read_snapshot
 from zkui.subtrees.job import Job
-from zkui.subtrees.journal import open_journal
 from zkui.subtrees.nodes import Node, Presence
 from zkui.subtrees.plan import Action, Change
 from zkui.subtrees.scope import Scope
+from zkui.subtrees.undo.journal import open_journal
 from zkui.znodes import acl
 from zkui.znodes.acl import OPEN, AclEntry
 

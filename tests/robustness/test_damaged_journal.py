@@ -15,8 +15,8 @@ from tests.support.transfers import fail, succeed
 from zkui.errors import ZkuiError
 from zkui.subtrees import preview
 from zkui.subtrees.job import Job
-from zkui.subtrees.journal import history, open_journal
-from zkui.subtrees.undo import plan_undo
+from zkui.subtrees.undo.journal import history, open_journal
+from zkui.subtrees.undo.planning import plan_undo
 from zkui.terminal import undo_list
 
 COLUMNS = {

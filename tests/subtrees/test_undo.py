@@ -13,11 +13,11 @@ from tests.support.trees import plant
 from tests.support.witness import witness
 from zkui.connections.errors import OutcomeUnknown
 from zkui.demo.server import Server
-from zkui.subtrees import journal
 from zkui.subtrees.apply import Incomplete
 from zkui.subtrees.job import Job
-from zkui.subtrees.journal import Journal, JournalError, history, open_journal
-from zkui.subtrees.undo import UndoRefused, plan_undo
+from zkui.subtrees.undo import journal
+from zkui.subtrees.undo.journal import Journal, JournalError, history, open_journal
+from zkui.subtrees.undo.planning import UndoRefused, plan_undo
 from zkui.znodes import acl
 
 PATHS = ["/", "/a", "/a/b", "/a/b/c", "/d"]

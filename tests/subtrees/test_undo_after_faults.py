@@ -12,10 +12,10 @@ from zkui.connections.errors import OutcomeUnknown
 from zkui.connections.requests import WRITES
 from zkui.subtrees import edits
 from zkui.subtrees.apply import Incomplete
-from zkui.subtrees.effects import recorded_changes
 from zkui.subtrees.job import Job
-from zkui.subtrees.journal import Journal, JournalError, history, open_journal
-from zkui.subtrees.undo import UndoRefused
+from zkui.subtrees.undo.effects import recorded_changes
+from zkui.subtrees.undo.journal import Journal, JournalError, history, open_journal
+from zkui.subtrees.undo.planning import UndoRefused
 from zkui.znodes import acl
 
 LIMIT = 2_000

@@ -5,7 +5,7 @@ from zkui.subtrees.job import Job
 from zkui.subtrees.nodes import Node, tree_order
 from zkui.subtrees.planning import TransferOptions, plan_transfer
 from zkui.subtrees.snapshot import Snapshot
-from zkui.subtrees.undo import plan_undo
+from zkui.subtrees.undo.planning import plan_undo
 from zkui.znodes.acl import OPEN
 
 

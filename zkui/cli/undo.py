@@ -14,7 +14,7 @@ def _undo(arguments: Arguments) -> None:
     from zkui.cli.bulk import connections
     from zkui.operations.undo import undo_change
     from zkui.shell.writes import options_of
-    from zkui.subtrees.journal import history
+    from zkui.subtrees.undo.journal import history
     from zkui.terminal import undo_list
     from zkui.terminal.operator import TerminalOperator
 

@@ -12,9 +12,9 @@ from zkui.operations.lockout import confirm_access
 from zkui.operations.operator import Operator
 from zkui.operations.writing import Declined
 from zkui.subtrees import edits
-from zkui.subtrees.hindsight import record_outcome
 from zkui.subtrees.plan import Plan
 from zkui.subtrees.planning import missing_parents
+from zkui.subtrees.undo.hindsight import record_outcome
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl, AclEntry

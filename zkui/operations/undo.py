@@ -4,7 +4,7 @@ from zkui.connections.client import Client
 from zkui.operations.operator import Operator
 from zkui.operations.writing import WriteOptions, carry_out, refuse_early
 from zkui.subtrees.apply import Applied
-from zkui.subtrees.undo import plan_undo
+from zkui.subtrees.undo.planning import plan_undo
 from zkui.znodes.acl import Acl
 
 

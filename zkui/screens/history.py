@@ -14,9 +14,9 @@ from zkui.screens.background import off_thread
 from zkui.screens.dialog import Dialog
 from zkui.screens.review import Review, diff_of
 from zkui.subtrees import preview
-from zkui.subtrees.effects import recorded_changes
-from zkui.subtrees.journal import Entry, EntryState
 from zkui.subtrees.plan import Plan
+from zkui.subtrees.undo.effects import recorded_changes
+from zkui.subtrees.undo.journal import Entry, EntryState
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.inked_view import InkedView
 from zkui.znodes import units

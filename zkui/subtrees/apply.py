@@ -11,8 +11,8 @@ from zkui.connections.errors import BadVersion, NoAuth, OutcomeUnknown, Refused,
 from zkui.errors import ZkuiError
 from zkui.subtrees.job import Cancelled, Job
 from zkui.subtrees.plan import Action, Change, Plan
-from zkui.subtrees.recorder import Recorder
 from zkui.subtrees.steps import Batch, Steps
+from zkui.subtrees.undo.recorder import Recorder
 from zkui.znodes import paths
 from zkui.znodes.stat import Stat
 

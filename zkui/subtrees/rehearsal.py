@@ -12,8 +12,8 @@ from zkui.subtrees.job import Job
 from zkui.subtrees.nodes import Presence
 from zkui.subtrees.plan import Action, Change, Plan, Witness
 from zkui.subtrees.transaction import Transaction
+from zkui.subtrees.undo.witnesses import witnesses_of
 from zkui.subtrees.walk import Detail, read_nodes
-from zkui.subtrees.witnesses import witnesses_of
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from zkui.screens.flows import undo
 from zkui.screens.history import History
-from zkui.subtrees.journal import history
+from zkui.subtrees.undo.journal import history
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

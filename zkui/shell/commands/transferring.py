@@ -129,7 +129,7 @@ def import_(shell: Shell, arguments: Arguments) -> None:
 )
 def undo(shell: Shell, arguments: Arguments) -> Result | None:
     from zkui.operations.undo import undo_change
-    from zkui.subtrees.journal import history
+    from zkui.subtrees.undo.journal import history
     from zkui.terminal import undo_list
 
     listing, target = arguments.has("--list"), arguments.word(0)

@@ -3,8 +3,8 @@
 import contextlib
 
 from zkui.connections.client import Client
-from zkui.subtrees.journal import EntryState, JournalError, history, open_journal
 from zkui.subtrees.plan import Plan
+from zkui.subtrees.undo.journal import EntryState, JournalError, history, open_journal
 from zkui.znodes.stat import Stat
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectionLost, Refused, ServerError
-from zkui.subtrees.journal import KEPT_BYTES, UNLISTED, EntryState, JournalError, open_journal
 from zkui.subtrees.plan import Action, Change, Plan, Witness
-from zkui.subtrees.witnesses import witnesses_of
+from zkui.subtrees.undo.journal import KEPT_BYTES, UNLISTED, EntryState, JournalError, open_journal
+from zkui.subtrees.undo.witnesses import witnesses_of
 from zkui.znodes import units
 from zkui.znodes.stat import Stat
 

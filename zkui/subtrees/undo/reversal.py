@@ -8,11 +8,11 @@ from collections import Counter
 from zkui.connections.client import Client
 from zkui.connections.identity import Identity
 from zkui.connections.requests import Mode
-from zkui.subtrees.effects import Effect, Undos
 from zkui.subtrees.nodes import Node, Presence, tree_order
-from zkui.subtrees.openings import Openings
 from zkui.subtrees.plan import Action, Change, Plan
 from zkui.subtrees.steps import LONGEST_ADVANCE
+from zkui.subtrees.undo.effects import Effect, Undos
+from zkui.subtrees.undo.openings import Openings
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl, AclEntry

@@ -21,8 +21,8 @@ from zkui.connections.profile import Profile
 from zkui.connections.tunnels.bastions import spell_bastion
 from zkui.errors import ZkuiError
 from zkui.files import turn_in
-from zkui.subtrees import journal_codec
 from zkui.subtrees.plan import Action, Change, Witness
+from zkui.subtrees.undo import journal_codec
 from zkui.znodes import paths
 
 FORMAT = 1

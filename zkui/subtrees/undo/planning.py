@@ -4,11 +4,11 @@ from zkui.connections import bulk, requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ServerError
 from zkui.errors import ZkuiError
-from zkui.subtrees.effects import Undos, effects_of, undos_since
 from zkui.subtrees.job import Job
-from zkui.subtrees.journal import Entry, EntryState, history
 from zkui.subtrees.plan import Action, Plan
-from zkui.subtrees.reversal import MOST_NAMED, Reversal
+from zkui.subtrees.undo.effects import Undos, effects_of, undos_since
+from zkui.subtrees.undo.journal import Entry, EntryState, history
+from zkui.subtrees.undo.reversal import MOST_NAMED, Reversal
 from zkui.subtrees.walk import read_nodes
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from zkui.subtrees.journal import Entry, open_journal
 from zkui.subtrees.plan import Action, Change
+from zkui.subtrees.undo.journal import Entry, open_journal
 
 
 @dataclass(slots=True)

@@ -1,0 +1,1 @@
+"""The journal that records each write before it is sent, and the plans that revert one."""
