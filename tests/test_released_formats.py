@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from platformdirs import user_state_path
 
+from tests.support.profiles import load_profiles
 from tests.support.prompt import CTRL_D, UP, Prompt
 from tests.support.transfers import succeed, tree_of
 from zkui.connections.profile import (
@@ -24,7 +25,6 @@ from zkui.connections.profile import (
     Ssh,
     Tls,
 )
-from zkui.connections.profiles.file import load_profiles
 from zkui.connections.requests import Mode
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
 from zkui.subtrees.files.reader import read_snapshot

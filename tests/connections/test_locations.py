@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zkui.connections.locations import parse_hosts, resolve_location, resolve_target
+from zkui.connections.hosts import parse_hosts
+from zkui.connections.locations import resolve_location, resolve_target
 from zkui.connections.profile import Endpoint
 from zkui.errors import InputError
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.commands import run_zkui
+from tests.support.profiles import load_profiles
 from zkui.connections.profile import Endpoint, Login, PasswordSource, Profile, Secret, Ssh, Tls
 from zkui.connections.profiles.edits import add_profile, remove_profile
-from zkui.connections.profiles.file import load_profiles
 from zkui.errors import InputError
 
 NEW = Profile("new", (Endpoint("zk"),))

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.profiles import load_profiles
 from zkui.connections.locations import resolve_target
 from zkui.connections.profile import Endpoint, Login, PasswordSource, Profile, Tls
-from zkui.connections.profiles.file import MAX_BYTES, load_profiles, read_profiles
+from zkui.connections.profiles.file import MAX_BYTES, read_profiles
 from zkui.errors import InputError
 
 FULL = """\

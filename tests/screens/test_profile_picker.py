@@ -2,8 +2,8 @@ import contextlib
 
 from textual.app import App
 
+from tests.support.profiles import load_profiles
 from tests.support.waiting import eventually_async
-from zkui.connections.profiles.file import load_profiles
 from zkui.screens.password import PasswordPrompt
 from zkui.screens.profile_form import ProfileForm
 from zkui.screens.profile_picker import ProfilePicker

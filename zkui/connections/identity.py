@@ -35,7 +35,10 @@ class Identity:
         return AclEntry(*narrowest[0], ALL) if narrowest else None
 
     def opened(self, acl: Acl) -> Acl | None:
-        """With that entry at its end. None if only showing the node to everyone would do."""
+        """The ACL with `entry()` added, or None if only showing the node to everyone would do.
+
+        A session that has no entry of its own gets the world's, where it may read already.
+        """
         entry = self.entry() or (OPEN[0] if self.is_allowed(acl, READ) else None)
         return (*acl, entry) if entry else None
 

@@ -2,15 +2,13 @@
 
 from typing import NamedTuple
 
-from zkui.connections.hosts import parse_connect_string, parse_hosts
+from zkui.connections.hosts import parse_connect_string
 from zkui.connections.profile import DEFAULT_PORT, Profile
 from zkui.connections.profiles.names import could_name_profile
 from zkui.errors import InputError
 from zkui.spelling import nearest
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
-
-__all__ = ["Location", "parse_hosts", "resolve_location", "resolve_target"]
 
 
 class Location(NamedTuple):

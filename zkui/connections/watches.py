@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from zkui.connections import requests
+from zkui.connections.errors import NoNode
 from zkui.connections.requests import Op, Request, WatchKind
 from zkui.znodes import paths
+from zkui.znodes.stat import NO_ZXID
 
-NO_ZXID = -1
-
-_NO_NODE = -101
 _PATHS_A_REQUEST = 100
 
 
@@ -63,7 +62,7 @@ class Watches:
             self._forget(path, data=kind != WatchKind.CHILDREN, children=kind != WatchKind.DATA)
             if kind not in tuple(WatchKind):
                 self.persistent.pop(path, None)
-        elif request.op is Op.EXISTS and request.watch and code == _NO_NODE:
+        elif request.op is Op.EXISTS and request.watch and code == NoNode.code:
             self.missing.add(path)
         elif code == 0 and request.op is Op.ADD_WATCH:
             recursive = bool(int.from_bytes(request.tail))

@@ -11,11 +11,12 @@ from zkui.connections.client import Client
 from zkui.connections.errors import NoNode, NoWatcher
 from zkui.connections.requests import Op, Request, WatchKind
 from zkui.connections.session import State
-from zkui.connections.watches import NO_ZXID, Change, WatchEvent
+from zkui.connections.watches import Change, WatchEvent
 from zkui.errors import ZkuiError
 from zkui.shell.console import Console
 from zkui.shell.results import Text
 from zkui.znodes import paths
+from zkui.znodes.stat import NO_ZXID
 
 T = TypeVar("T")
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 NO_ZXID = -1
-"""Marks a stat that was made up for a node in a file."""
+"""In a stat that was made up for a node in a file, and in an older server's watch events."""
 
 
 class Stat(NamedTuple):

@@ -71,7 +71,7 @@ def parse_properties(text: str, file: Path) -> Settings:
             if isinstance(element, javaproperties.KeyValue):
                 # ZooKeeper trims both.
                 name, value = element.key.strip(), element.value.strip(" \t\f\r\n")
-                value.encode()
+                value.encode()  # Refuses half of a surrogate pair.
                 _add(settings, Setting(name, Secret(value), f"{file}, line {line}"))
             line += len(LINE_END.findall(element.source))
     except (javaproperties.InvalidUEscapeError, UnicodeEncodeError):

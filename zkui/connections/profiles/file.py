@@ -30,16 +30,6 @@ def profiles_path() -> Path:
     return user_config_path("zkui") / "profiles.yaml"
 
 
-def load_profiles() -> dict[str, Profile]:
-    """Every profile. Raises if any is broken; `read_profiles` does not."""
-    profiles = {}
-    for name, entry in read_profiles().items():
-        if isinstance(entry, InputError):
-            raise entry
-        profiles[name] = entry
-    return profiles
-
-
 def read_profiles() -> Entries:
     """Raises only for a fault that leaves the whole file in doubt."""
     file = profiles_path()
