@@ -36,6 +36,7 @@ def test_the_help_names_every_argument_and_flag(name):
         (["--depth"], "requires an argument"),
         (["--depth", "-1"], "--depth takes a whole number of at least 0"),
         (["--rate", "0"], "--rate takes a whole number of at least 1"),
+        (["--rate", "0.5"], "Invalid value for '--rate'"),
         (["--no-acl=yes"], "does not take a value"),
         (["extra"], "unexpected extra argument"),
     ],
@@ -46,3 +47,10 @@ def test_bad_usage_exits_2(here, flags, cause):
 
 def test_a_line_that_only_typer_takes_is_run_too(here):
     assert "depth: 0" in succeed("--", "export", here, "--depth", "0", "--no-acl").stdout
+
+
+@pytest.mark.parametrize(("typed", "depth"), [("   7", 7), ("1_000", 1000), ("+0", 0)])
+def test_a_number_may_be_padded_or_grouped(here, typed, depth):
+    shown = succeed("export", here, "--depth", typed, "--exclude", "a", "--exclude=b").stdout
+    assert shown == succeed("export", here, f"--depth={depth}", "--exclude=a", "--exclude=b").stdout
+    assert f"depth: {depth}\n" in shown

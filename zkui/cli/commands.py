@@ -53,9 +53,9 @@ def _for_typer(command: quick.Quick) -> Callable[..., None]:
 
     def call(**given: Any) -> None:
         values = {
-            flag.name: given[key] if flag.value else [""]
+            flag.name: given[key] if isinstance(given[key], list) else [str(given[key])]
             for key, flag in flags.items()
-            if given[key]
+            if given[key] is not None and given[key] is not False
         }
         typed = [given[key] for key in words if given[key] is not None]
         raise typer.Exit(command.execute(Arguments(typed, values)))
@@ -80,7 +80,7 @@ def _option(key: str, flag: Flag) -> inspect.Parameter:
         metavar=flag.value or None,
         help=f"{flag.help[0].upper()}{flag.help[1:]}.",
     )
-    kind = list[str] if flag.value else bool
+    kind = int if quick.takes_number(flag) else list[str] if flag.value else bool
     return inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
 
 

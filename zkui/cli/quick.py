@@ -1,7 +1,8 @@
 """The commands that run without Typer, which takes as long to load as they take on a small tree.
 
 Each is declared once, with the shell's flags, and read by the shell's parser. A line that this
-parser does not take goes to Typer, which gives the help or the error from the same declaration.
+parser does not take goes to Typer, which reads it from the same declaration, or gives the help or
+the error.
 """
 
 import importlib
@@ -49,6 +50,10 @@ def spellings(flag: Flag) -> list[str]:
     return [flag.name, _SHORT[flag.name]] if flag.name in _SHORT else [flag.name]
 
 
+def takes_number(flag: Flag) -> bool:
+    return flag.value == "N"
+
+
 def find(name: str) -> Quick:
     command: Quick = getattr(importlib.import_module(f"zkui.cli.{MODULES[name]}"), name.upper())
     return command
@@ -65,5 +70,9 @@ def run(line: list[str]) -> int | None:
     try:
         arguments = grammar.parse(line[1:])
     except UsageError:
+        return None
+    # Typer also takes 10_000, 5.0, and an id with the padding that `undo --list` gives it.
+    numbers = (arguments.value(flag.name) for flag in command.flags if takes_number(flag))
+    if not all(text is None or text.isdecimal() for text in numbers):
         return None
     return command.execute(arguments)
