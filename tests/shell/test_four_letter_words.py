@@ -46,3 +46,10 @@ def test_words_that_change_state_are_guarded(config_file):
         assert four_letter(server.endpoint, "gtmk", via=None) != "2"
         assert run_zkui("shell", "prod", "4lw", "stmk", "0x2", "--yes").returncode == 0
         assert run_zkui("shell", "ro", "4lw", "gtmk").stdout == "2\n"
+
+
+def test_it_says_when_the_server_is_too_old_to_name_the_others(server_34):
+    lines = "-c", "sync /", "-c", "4lw ruok", "-c", f"4lw ruok --member {server_34.address}"
+    done = run_zkui("shell", server_34.address, *lines)
+    assert (done.returncode, done.stdout) == (0, "Sync is OK\nimok\nimok\n")
+    assert done.stderr == "Before ZooKeeper 3.5, only the profile's hosts can be asked.\n"

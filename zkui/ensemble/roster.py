@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from zkui.connections import dial
+from zkui.connections import dial, features
 from zkui.connections.client import Client
 from zkui.connections.hosts import parse_hosts
 from zkui.connections.profile import Endpoint, Profile
@@ -64,6 +64,13 @@ def members_of(profile: Profile, client: Client | None) -> list[Endpoint]:
         tasks.start(partial(names.look_up, host))
     tasks.wait(time.monotonic() + _LOOKUP_SECONDS)
     return [a for n, a in enumerate(found) if not any(names.same(a, b) for b in found[:n])]
+
+
+def roster_notes(client: Client) -> list[str]:
+    """Why `members_of` may have missed some."""
+    if client.lacks(features.V3_5):
+        return ["Before ZooKeeper 3.5, only the profile's hosts can be asked."]
+    return []
 
 
 def seats_of(members: Sequence[Member], profile: Profile) -> list[Seat]:

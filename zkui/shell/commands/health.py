@@ -7,7 +7,7 @@ from zkui.connections.profile import Credentials
 from zkui.connections.profiles.secrets import look_up
 from zkui.ensemble import words
 from zkui.ensemble.health import Monitor
-from zkui.ensemble.roster import members_of
+from zkui.ensemble.roster import members_of, roster_notes
 from zkui.ensemble.survey import Survey
 from zkui.ensemble.verdict import Level
 from zkui.errors import ZkuiError
@@ -56,6 +56,9 @@ def four_letter_word(shell: Shell, arguments: Arguments) -> Result:
             known = ", ".join(map(str, members))
             raise UsageError(f"{strangers[0]} is not among the known members: {known}.")
         members = list(chosen)
+    elif client:
+        for note in roster_notes(client):
+            shell.console.notice(note)
     question = words.question(profile, word, members)
     if question and not arguments.has(YES.name) and not shell.console.confirm(question):
         raise Declined("Nothing was changed.")

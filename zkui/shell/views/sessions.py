@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from zkui.connections import features
 from zkui.connections.client import Client
+from zkui.ensemble.roster import roster_notes
 from zkui.ensemble.sessions import Census, Problems, Session, nobody_answered
 from zkui.errors import ZkuiError
 from zkui.shell.reports import Report, Row
@@ -55,9 +55,7 @@ def problem_notes(client: Client, problems: Problems) -> list[str]:
     for member, problem in problems.items():
         members.setdefault(str(problem), []).append(str(member))
     notes = [f"Missing {', '.join(names)}: {why}" for why, names in members.items()]
-    if client.lacks(features.V3_5):
-        notes.append("Before ZooKeeper 3.5, only the profile's hosts can be asked.")
-    return notes
+    return notes + roster_notes(client)
 
 
 def report(
@@ -76,7 +74,7 @@ def report(
     sessions = sorted(census.sessions, key=lambda s: (s.connection is None, s.id % 2**64))
     loose = sum(session.connection is None for session in sessions)
     parts = [
-        f"{units.count(len(sessions), 'session')}",
+        units.count(len(sessions), "session"),
         *[f"{loose:,} with no connection listed"] * bool(loose),
     ]
     if not isinstance(dumped_at, ZkuiError):
