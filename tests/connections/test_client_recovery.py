@@ -1,5 +1,6 @@
 """Nothing hangs, and the client comes back by itself."""
 
+import struct
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -188,3 +189,25 @@ def test_stays_with_a_server_that_has_lost_its_quorum_only_if_asked():
             assert client.children("/") == ["zookeeper"]
     for port in ports:
         port.release()
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        struct.pack("!i", 0),
+        struct.pack("!i", -4),
+        struct.pack("!iiqi", 16, -1, 0, 0),
+        struct.pack("!iiqiiii1s", 29, -1, 0, 0, 3, 3, 1, b"\xff"),
+    ],
+    ids=["empty", "negative length", "event cut short", "event not UTF-8"],
+)
+def test_a_garbled_frame_costs_the_connection_and_not_the_session(server, root, frame):
+    garbage = [frame]
+
+    def tap(request):
+        return lambda: garbage and request.link.near.sendall(garbage.pop())
+
+    with Relay(server.endpoint, tap=tap) as relay, client_of(relay.endpoint) as client:
+        session = client.session.id
+        assert client.exists(root)
+        assert (relay.connections, client.session.id) == (2, session)

@@ -317,7 +317,11 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         start, available = 0, len(self._inbox)
         with memoryview(self._inbox) as inbox:
             while start + 4 <= available:
-                end = start + 4 + int_struct.unpack_from(inbox, start)[0]
+                length = int_struct.unpack_from(inbox, start)[0]
+                if length < reply_header_struct.size:
+                    # Any other error would end the connection thread, and the session with it.
+                    raise ConnectionDropped
+                end = start + 4 + length
                 if end > available:
                     self._progress_at = time.monotonic()
                     break
@@ -334,7 +338,10 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
     def _deliver(self, reply: bytes) -> None:
         xid, zxid, code = reply_header_struct.unpack_from(reply)
         if xid == WATCH_XID:
-            event = Watch.deserialize(reply, reply_header_struct.size)[0]
+            try:
+                event = Watch.deserialize(reply, reply_header_struct.size)[0]
+            except (struct.error, UnicodeDecodeError):
+                raise ConnectionDropped from None
             self._observer.watch_fired(event.type, event.path or "", zxid)
             return
         if xid == PING_XID:
