@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from zkui.errors import ZkuiError
-from zkui.files import atomic_write
+from zkui.errors import InputError, ZkuiError
+from zkui.files import atomic_write, decode_text
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_no_draft(tmp_path):
@@ -30,3 +30,9 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
             stream.write(b"data")
         assert reader.read() == b"data"
     assert pipe.is_fifo()
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"], ids=["plain", "bom"])
+def test_a_byte_that_is_not_utf8_is_blamed_on_its_own_line(mark):
+    with pytest.raises(InputError, match="line 2: not UTF-8"):
+        decode_text(mark + b"a: 1\n\xe9: 2\n", "file")

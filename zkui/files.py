@@ -35,6 +35,20 @@ def read_limited(path: Path, limit: int) -> bytes:
     return content.getvalue()
 
 
+def decode_text(content: bytes, file: Path | str) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        # The position counts from after a byte order mark, as does `object`.
+        line = error.object.count(b"\n", 0, error.start)
+        raise error_at(file, line, "not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def error_at(file: Path | str, line: int, problem: str) -> InputError:
+    """`line` counts from 0."""
+    return InputError(f"{file}, line {line + 1}: {problem}")
+
+
 def check_file_name(path: Path) -> Path:
     """Python raises ValueError for this, where every other bad name gives an OSError."""
     if "\0" in str(path):

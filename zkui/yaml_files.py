@@ -7,11 +7,7 @@ from pathlib import Path
 import yaml
 
 from zkui.errors import InputError
-
-
-def error_at(file: Path | str, line: int, problem: str) -> InputError:
-    """`line` counts from 0, as in PyYAML's marks."""
-    return InputError(f"{file}, line {line + 1}: {problem}")
+from zkui.files import error_at
 
 
 @contextmanager
@@ -35,14 +31,6 @@ def yaml_errors(file: Path | str) -> Iterator[None]:
         raise InputError(
             f"{file}, byte {error.position + 1}: not valid YAML: {error.reason}."
         ) from None
-
-
-def decode(content: bytes, file: Path | str) -> str:
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start)
-        raise error_at(file, line, "not UTF-8 text. Save the file as UTF-8.") from None
 
 
 def compose(text: str, file: Path | str, max_depth: int) -> yaml.Node | None:

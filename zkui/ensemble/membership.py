@@ -9,7 +9,7 @@ from zkui.connections.client import Client
 from zkui.connections.errors import OutcomeUnknown, Refused, ServerError, Unimplemented, Unsupported
 from zkui.connections.requests import Op, Request
 from zkui.errors import InputError
-from zkui.files import read_limited
+from zkui.files import decode_text, read_limited
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
@@ -111,10 +111,7 @@ def reconfigure(client: Client, change: Reconfiguration, *, confirmed: bool) -> 
 
 def members_in(file: Path) -> str:
     """The members that a dynamic configuration file lists."""
-    try:
-        text = read_limited(file, LARGEST_FILE).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+    text = decode_text(read_limited(file, LARGEST_FILE), file)
     settings: dict[str, str] = {}
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         if not line or line.startswith(("#", "!")):

@@ -11,7 +11,7 @@ from zkui.connections.importing.arrival import Arrival
 from zkui.connections.profile import Login, PasswordSource, Profile, Secret, Ssh
 from zkui.connections.profiles.names import check_name
 from zkui.errors import InputError
-from zkui.yaml_files import error_at
+from zkui.files import error_at
 
 MAX_SERVERS = 1000
 _MAX_NAME = 60

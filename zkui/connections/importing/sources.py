@@ -3,14 +3,13 @@
 import re
 from pathlib import Path
 
-from zkui import yaml_files
 from zkui.connections.hosts import parse_connect_string
 from zkui.connections.importing import prettyzoo
 from zkui.connections.importing.arrival import Arrival
 from zkui.connections.java.settings import read_client_properties
 from zkui.connections.profiles.names import check_name
 from zkui.errors import InputError
-from zkui.files import read_limited
+from zkui.files import decode_text, read_limited
 
 MAX_BYTES = 4 * 2**20
 
@@ -30,7 +29,7 @@ def read_connections(file: Path | None, name: str | None, hosts: str | None) -> 
         return [_from_properties(file, name, hosts)]
     if name is not None or hosts is not None:
         raise InputError(f"--name and --hosts are for Java client properties, and {file} is JSON.")
-    arrivals = prettyzoo.read(yaml_files.decode(content, file), file)
+    arrivals = prettyzoo.read(decode_text(content, file), file)
     # PrettyZoo applies these to every connection, and they may be what switches TLS on.
     if (shared := file.with_name("zookeeper.properties")).is_file() and shared.stat().st_size:
         for arrival in arrivals:

@@ -9,8 +9,7 @@ import javaproperties
 
 from zkui.connections.profile import Secret
 from zkui.errors import InputError
-from zkui.files import read_limited, user_path
-from zkui.yaml_files import decode
+from zkui.files import decode_text, read_limited, user_path
 from zkui.znodes.printable import printable
 
 MAX_BYTES = 1024 * 1024
@@ -57,7 +56,7 @@ def key_of(name: str) -> str:
 
 
 def read_text(file: Path) -> str:
-    text = decode(read_limited(file, MAX_BYTES), file)
+    text = decode_text(read_limited(file, MAX_BYTES), file)
     if "\0" in text:
         raise InputError(f"{file} is not UTF-8 text. Save the file as UTF-8.")
     return text

@@ -15,7 +15,6 @@ from pathlib import Path
 
 import yaml
 
-from zkui import yaml_files
 from zkui.connections.profile import PasswordSource, Profile
 from zkui.connections.profiles.file import (
     MAX_BYTES,
@@ -29,7 +28,7 @@ from zkui.connections.profiles.file import (
 from zkui.connections.profiles.names import check_name
 from zkui.connections.profiles.settings import spell_profile
 from zkui.errors import InputError
-from zkui.files import atomic_write, turn_in
+from zkui.files import atomic_write, decode_text, turn_in
 from zkui.spelling import nearest
 from zkui.znodes.printable import discreet
 
@@ -128,7 +127,7 @@ def _cut(text: str, file: Path, name: str) -> str:
 def _edit(file: Path, change: Callable[[str, Entries], tuple[str, Entries]]) -> None:
     with _locked(file):
         content = read_content(file)
-        text = yaml_files.decode(content, file)
+        text = decode_text(content, file)
         text, intended = change(text, parse_profiles(text, file))
         if not _means(text, file, intended):
             raise InputError(

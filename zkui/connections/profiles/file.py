@@ -11,7 +11,7 @@ from zkui.connections.profiles.names import PROFILE_KEYS, check_name
 from zkui.connections.profiles.section import Section, is_empty
 from zkui.connections.profiles.settings import read_profile
 from zkui.errors import InputError
-from zkui.files import read_limited, user_path
+from zkui.files import decode_text, read_limited, user_path
 from zkui.spelling import nearest
 
 MAX_BYTES = 1024 * 1024
@@ -33,7 +33,7 @@ def profiles_path() -> Path:
 def read_profiles() -> Entries:
     """Raises only for a fault that leaves the whole file in doubt."""
     file = profiles_path()
-    return parse_profiles(yaml_files.decode(read_content(file), file), file)
+    return parse_profiles(decode_text(read_content(file), file), file)
 
 
 def read_content(file: Path) -> bytes:

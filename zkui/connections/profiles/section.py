@@ -10,9 +10,8 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from zkui.connections.hosts import is_port
 from zkui.connections.profile import PasswordSource, Secret
 from zkui.errors import InputError
-from zkui.files import user_path
+from zkui.files import error_at, user_path
 from zkui.spelling import nearest
-from zkui.yaml_files import error_at
 
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _MAX_SECONDS = 86_400

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from zkui.errors import InputError
-from zkui.files import check_file_name
+from zkui.files import check_file_name, error_at
 from zkui.subtrees.files import limits
 from zkui.subtrees.job import Job
-from zkui.yaml_files import error_at
 from zkui.znodes.printable import printable
 
 _GZIP_MAGIC = b"\x1f\x8b"
