@@ -94,6 +94,7 @@ def test_3_4_refuses_newer_operations_by_name_and_is_asked_once(server_34):
                 attempt()
         assert client.exists("/mine")
         assert client.is_watching("/mine")
+        assert all(map(client.lacks, (features.V3_5, features.V3_6, features.V3_7)))
         assert relay.connections == 2
 
 

@@ -169,12 +169,12 @@ class Client:
 
     def lacks(self, release: features.Release) -> bool:
         """Whether the server has been found too old. This asks nothing, so it works offline."""
-        return self._releases.get(release.version) is False
+        return any(not has and old <= release.version for old, has in self._releases.items())
 
     def supports(self, release: features.Release) -> bool:
         """Asked once, since a server drops the connection over an opcode that it does not know."""
         if release.version not in self._releases:
-            if any(not has and old < release.version for old, has in self._releases.items()):
+            if self.lacks(release):
                 return False
             with self.session.alone():
                 exchange = self.session.frame([release.probe])
