@@ -58,6 +58,7 @@ def test_data_that_cannot_be_written_is_a_failure(server, other, root, file, lin
     other.set(root, b"a line\n" * 20_000)
     with spoilt(how) as stdout:
         done = run_confined(*line.format(host=server.address, **locals()).split(), stdout=stdout)
+    assert "Exported" not in done.stderr
     if how == "unread":
         assert done.returncode == 141
         assert "zkui:" not in done.stderr

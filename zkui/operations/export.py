@@ -1,5 +1,6 @@
 """Export: a place on a server, written to a file or a stream."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -26,8 +27,12 @@ def export_subtree(
     ephemeral: bool = False,
     skip_unreadable: bool = False,
     rate: float | None = None,
+    deliver: Callable[[ExportSummary], None] | None = None,
 ) -> ExportSummary:
-    """If it fails, a file stays as it was, and a stream is never marked complete."""
+    """If it fails, a file stays as it was, and a stream is never marked complete.
+
+    Where `output` is only a buffer, `deliver` passes it on before success is reported.
+    """
     source = LiveSubtree(client, root, acls=acls)
     with operator.job(rate) as job:
         nodes = source.nodes(scope, job)
@@ -38,6 +43,8 @@ def export_subtree(
         else:
             summary = write_export(output, root, nodes, scope, ephemeral=ephemeral)
             output.flush()
+    if deliver:
+        deliver(summary)
 
     amount = f"{units.count(summary.nodes, 'node')} ({units.size(summary.bytes)})"
     destination = f" to {output}" if isinstance(output, Path) else ""
@@ -45,8 +52,7 @@ def export_subtree(
     if summary.ephemerals_left_out:
         operator.notice(f"Left out {units.count(summary.ephemerals_left_out, 'ephemeral node')}.")
     if unreadable := summary.unreadable:
-        names = ", ".join(map(printable, unreadable[:_MOST_NAMED]))
-        more = ", …" if len(unreadable) > _MOST_NAMED else ""
+        names = printable(units.first_few(unreadable, _MOST_NAMED))
         count = units.count(len(unreadable), "unreadable subtree")
-        operator.notice(f"Left out {count}, as the file records: {names}{more}")
+        operator.notice(f"Left out {count}, as the file records: {names}")
     return summary

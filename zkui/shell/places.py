@@ -57,7 +57,7 @@ class Places(contextlib.ExitStack):
         if word == "-":
             claim_stdin(self._shell)
             return None
-        return local_path(word)
+        return user_path(word)
 
     def side(self, word: str) -> Side:
         """A node, or a file where there is one of that name. `@` insists on the file."""
@@ -65,23 +65,18 @@ class Places(contextlib.ExitStack):
             return self.file(word.removeprefix("@"))
         if _names_target(word):
             return self.place(word)
-        if not os.path.isfile(local_path(word)):  # noqa: PTH113
+        if not os.path.isfile(user_path(word)):  # noqa: PTH113
             return Place(*self.source(word))
         try:
             path = self._shell.path(word)
         except PathError:
-            return local_path(word)
+            return user_path(word)
         if self._shell.client.exists(path) is None:
-            return local_path(word)
+            return user_path(word)
         raise InputError(
             f"{printable(word)} is both a file and a node. For the file, write @{printable(word)}; "
             f"for the node, {self._shell.profile.name}:{printable(path)}."
         )
-
-
-def local_path(word: str) -> Path:
-    """No other shell has seen the word. Unlike Path's, this expansion takes an unknown ~user."""
-    return user_path(word)
 
 
 def _names_target(word: str) -> bool:

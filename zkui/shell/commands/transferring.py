@@ -4,10 +4,11 @@ import tempfile
 from typing import BinaryIO, cast
 
 from zkui.connections.locations import resolve_target
+from zkui.files import user_path
 from zkui.shell import transfer_flags as flags
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Kind, Parameter, UsageError
-from zkui.shell.places import Places, local_path
+from zkui.shell.places import Places
 from zkui.shell.results import Result, Text
 from zkui.shell.table import command
 from zkui.shell.writes import SHORT_YES, options_of
@@ -77,12 +78,23 @@ def diff(shell: Shell, arguments: Arguments) -> Result | None:
 )
 def export(shell: Shell, arguments: Arguments) -> None:
     from zkui.operations.export import export_subtree
+    from zkui.subtrees.files.writer import ExportSummary
 
     name = [*arguments.flags.get("--output", ()), *arguments.flags.get("-o", ())][-1:]
-    file = None if name in ([], ["-"]) else local_path(name[0])
+    file = None if name in ([], ["-"]) else user_path(name[0])
     with Places(shell) as places, tempfile.SpooledTemporaryFile(_EXPORT_IN_MEMORY) as spool:
         client, root = places.source(arguments.word(0))
-        summary = export_subtree(
+
+        def deliver(summary: ExportSummary) -> None:
+            spool.seek(0)
+            if arguments.has("--json"):
+                where = {"file": str(file)} if file else {"yaml": spool.read().decode()}
+                counts = {"nodes": summary.nodes, "bytes": summary.bytes}
+                shell.console.show(Text([], {"path": root, **counts, **where}), as_json=True)
+            elif not file:
+                shell.console.answer(Text(line.decode().removesuffix("\n") for line in spool))
+
+        export_subtree(
             client,
             root,
             file or cast("BinaryIO", spool),
@@ -92,14 +104,8 @@ def export(shell: Shell, arguments: Arguments) -> None:
             ephemeral=arguments.has("--ephemeral"),
             skip_unreadable=arguments.has("--skip-unreadable"),
             rate=flags.rate(arguments),
+            deliver=deliver,
         )
-        spool.seek(0)
-        if arguments.has("--json"):
-            where = {"file": str(file)} if file else {"yaml": spool.read().decode()}
-            counts = {"nodes": summary.nodes, "bytes": summary.bytes}
-            shell.console.show(Text([], {"path": root, **counts, **where}), as_json=True)
-        elif not file:
-            shell.console.answer(Text(line.decode().removesuffix("\n") for line in spool))
 
 
 @command(
