@@ -1,7 +1,6 @@
 """Where a shell's results go and its questions are asked: a terminal, a pipe or the browser."""
 
 import itertools
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from zkui.connections.profile import Profile
 from zkui.shell.results import Result
 from zkui.terminal.boundary import notify
+from zkui.terminal.streams import colour_is_wanted
 from zkui.znodes.styled import Line
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class StandardStreams:
     def __init__(self) -> None:
         self.interactive = False
         self.on_terminal = sys.stdout.isatty()
-        self._coloured = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        self._coloured = colour_is_wanted()
 
     def show(self, result: Result, as_json: bool = False) -> None:
         if self.on_terminal:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from zkui.errors import InputError, ZkuiError
 from zkui.files import read_limited
+from zkui.terminal.prompts import controlling_terminal
 from zkui.znodes.printable import printable
 from zkui.znodes.syntax import Syntax, detect
 from zkui.znodes.values import as_text
@@ -70,7 +71,7 @@ def _suffix(data: bytes | None) -> str:
 def _run_editor(file: Path) -> None:
     chosen = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip()
     editor = chosen or "vi"
-    with _terminal() as terminal, keys_left_to_the_editor():
+    with controlling_terminal() as terminal, keys_left_to_the_editor():
         if terminal is None and not chosen:
             raise InputError("There is no terminal for an editor. `set --file` needs none.")
         try:
@@ -87,16 +88,6 @@ def _run_editor(file: Path) -> None:
             ) from None
     if status:
         raise ZkuiError(f"The editor ended with status {status}, so nothing was written.")
-
-
-@contextlib.contextmanager
-def _terminal() -> Iterator[int | None]:
-    with contextlib.ExitStack() as stack:
-        terminal = None
-        with contextlib.suppress(OSError):
-            terminal = os.open("/dev/tty", os.O_RDWR | os.O_NOCTTY)
-            stack.callback(os.close, terminal)
-        yield terminal
 
 
 @contextlib.contextmanager

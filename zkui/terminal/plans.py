@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import os
 from collections import Counter
 from collections.abc import Iterator
 from typing import TextIO
@@ -11,6 +10,7 @@ from zkui.subtrees import preview
 from zkui.subtrees.nodes import tree_order
 from zkui.subtrees.plan import Action, Change, Plan
 from zkui.subtrees.preview import Ink, Line
+from zkui.terminal.streams import colour_is_wanted
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
@@ -40,7 +40,7 @@ _KINDS = (
 
 
 def print_plan(plan: Plan, stream: TextIO, *, whole: bool) -> None:
-    coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"
+    coloured = stream.isatty() and colour_is_wanted()
 
     def write(colour: str, text: str) -> None:
         stream.write(f"\x1b[{colour}m{text}\x1b[0m\n" if coloured else f"{text}\n")

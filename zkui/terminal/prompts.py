@@ -1,23 +1,35 @@
 """Questions for the person at the terminal."""
 
+import contextlib
 import os
 import sys
+from collections.abc import Iterator
 
 from zkui.errors import InputError
 from zkui.znodes.printable import printable
+
+
+@contextlib.contextmanager
+def controlling_terminal() -> Iterator[int | None]:
+    """Its descriptor, wherever the standard streams lead. None if there is no terminal."""
+    with contextlib.ExitStack() as stack:
+        terminal = None
+        with contextlib.suppress(OSError):
+            terminal = os.open("/dev/tty", os.O_RDWR | os.O_NOCTTY)
+            stack.callback(os.close, terminal)
+        yield terminal
 
 
 def ask(prompt: str) -> str:
     """Read a password without echo. It never comes from stdin, which may hold a script."""
     from getpass import getpass
 
-    try:
-        os.close(os.open("/dev/tty", os.O_RDWR | os.O_NOCTTY))
-    except OSError:
-        raise InputError(
-            f"{prompt}: there is no terminal to ask on. In the profile, name a variable or a "
-            "command that gives it, as in password_env or password_command."
-        ) from None
+    with controlling_terminal() as terminal:
+        if terminal is None:
+            raise InputError(
+                f"{prompt}: there is no terminal to ask on. In the profile, name a variable or a "
+                "command that gives it, as in password_env or password_command."
+            )
     try:
         return getpass(f"{prompt}: ")
     except EOFError:
@@ -26,20 +38,18 @@ def ask(prompt: str) -> str:
 
 def confirm(question: str) -> bool:
     """Ask on the terminal itself, since stdin may be the file that is being imported."""
-    try:
-        terminal = os.open("/dev/tty", os.O_RDWR | os.O_NOCTTY)
-    except OSError:
-        raise InputError(
-            "There is no terminal to ask on, so nothing was changed. Add --yes to go ahead."
-        ) from None
-    answer = b""
-    try:
-        os.write(terminal, f"{printable(question)} [y/N] ".encode())
-        answer = os.read(terminal, 4096)
-    finally:
-        if not answer.endswith(b"\n"):
-            os.write(terminal, b"\n")
-        os.close(terminal)
+    with controlling_terminal() as terminal:
+        if terminal is None:
+            raise InputError(
+                "There is no terminal to ask on, so nothing was changed. Add --yes to go ahead."
+            )
+        answer = b""
+        try:
+            os.write(terminal, f"{printable(question)} [y/N] ".encode())
+            answer = os.read(terminal, 4096)
+        finally:
+            if not answer.endswith(b"\n"):
+                os.write(terminal, b"\n")
     return answer.strip().lower() in (b"y", b"yes")
 
 

@@ -45,6 +45,11 @@ def settle_streams() -> None:
     )
 
 
+def colour_is_wanted() -> bool:
+    """On a stream that is a terminal."""
+    return not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
 def _place(descriptor: int, number: int) -> None:
     if descriptor != number:
         os.dup2(descriptor, number)
