@@ -9,7 +9,7 @@ _BY_MODULE = {
     "writing": "create set delete deleteall rmr setAcl",
     "searching": "tree find grep du",
     "session": "cd pwd connect close quit exit history redo help",
-    "identity": "addauth whoami getEphemerals",
+    "identity": "addauth whoami getEphemerals digest",
     "watches": "addWatch removewatches printwatches",
     "quotas": "setquota listquota delquota",
     "ensemble": "config reconfig sync version",
@@ -17,10 +17,9 @@ _BY_MODULE = {
     "transactions": "txn check commit abort",
     "transferring": "cp mv diff export import undo",
     "following": "watch wait",
-    "digests": "digest",
     "applications": "locks release services properties",
     "health": "status 4lw",
-    "clients": "sessions watches quotas members",
+    "administering": "sessions watches quotas members",
 }
 
 SHELL_COMMANDS = {name: module for module, names in _BY_MODULE.items() for name in names.split()}

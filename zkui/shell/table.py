@@ -29,10 +29,9 @@ _FAMILIES = {
     "transactions": "Transactions",
     "transferring": "Subtrees",
     "following": "Follow",
-    "digests": "Identity",
     "applications": "Administer",
     "health": "Administer",
-    "clients": "Administer",
+    "administering": "Administer",
 }
 
 _commands: dict[str, Command] = {}
