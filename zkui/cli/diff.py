@@ -5,7 +5,7 @@ import sys
 from zkui.cli.quick import Quick
 from zkui.cli.sides import file_or_location
 from zkui.connections.locations import Location
-from zkui.shell import transfer_flags as flags
+from zkui.shell import subtree_flags as flags
 from zkui.shell.grammar import JSON, Arguments
 
 SAME, DIFFERENT, TROUBLE = 0, 1, 2

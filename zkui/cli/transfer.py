@@ -3,7 +3,7 @@
 from zkui.cli.quick import Quick
 from zkui.cli.sides import file_or_stream
 from zkui.connections.locations import resolve_location
-from zkui.shell import transfer_flags as flags
+from zkui.shell import subtree_flags as flags
 from zkui.shell.grammar import Arguments
 from zkui.znodes import paths
 

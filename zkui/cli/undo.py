@@ -5,7 +5,7 @@ import json
 from zkui.cli.quick import Quick
 from zkui.connections.locations import resolve_target
 from zkui.errors import InputError
-from zkui.shell import transfer_flags as flags
+from zkui.shell import subtree_flags as flags
 from zkui.shell.grammar import JSON, Arguments
 from zkui.terminal.boundary import notify
 

@@ -1,11 +1,11 @@
 """`ls -l`: a table of nodes and their stats."""
 
 from zkui.shell.context import Shell
-from zkui.shell.grammar import Arguments
 from zkui.shell.node_results import stat_json
 from zkui.shell.results import Column, Result, Table
 from zkui.shell.walks import Walk
 from zkui.subtrees.nodes import Node
+from zkui.subtrees.scope import Scope
 from zkui.subtrees.walk import Detail
 from zkui.znodes import paths, units
 from zkui.znodes.stat import hex_id
@@ -22,7 +22,7 @@ _COLUMNS = (
 
 def long_listing(shell: Shell, top: str, *, recursive: bool) -> Result:
     """An unreadable child is listed with no stat."""
-    walk = Walk(shell, Arguments([], {}), top, None if recursive else 1)
+    walk = Walk(shell, top, Scope(depth=None if recursive else 1))
     nodes = walk.nodes(Detail.STAT)
     if next(nodes).stat is None:
         nodes.close()

@@ -6,16 +6,10 @@ from zkui.connections.errors import NoAuth
 from zkui.errors import ZkuiError
 from zkui.shell.context import Shell
 from zkui.shell.error_lines import error_line
-from zkui.shell.grammar import Arguments, Flag
 from zkui.subtrees.nodes import Node, Presence
 from zkui.subtrees.scope import Scope
 from zkui.subtrees.walk import Detail, walk
 from zkui.znodes import units
-
-DEPTH = Flag("--depth", "go at most this many levels down", "N")
-EXCLUDE = Flag("--exclude", "leave out matching names or paths; may be repeated", "GLOB")
-RATE = Flag("--rate", "at most this many nodes a second", "N")
-WALK_FLAGS = (DEPTH, EXCLUDE, RATE)
 
 _MOST_NAMED = 20
 
@@ -23,10 +17,8 @@ _MOST_NAMED = 20
 class Walk:
     """Goes on past unreadable nodes, as `find` does. `finish` then fails, so none is overlooked."""
 
-    def __init__(self, shell: Shell, arguments: Arguments, top: str, depth: int | None) -> None:
-        self._shell, self._top = shell, top
-        self._scope = Scope(tuple(arguments.flags.get(EXCLUDE.name, ())), depth)
-        self._rate = arguments.number(RATE.name, least=1)
+    def __init__(self, shell: Shell, top: str, scope: Scope, rate: int | None = None) -> None:
+        self._shell, self._top, self._scope, self._rate = shell, top, scope, rate
         self._unreadable: list[str] = []
 
     def nodes(self, detail: Detail, *, streaming: bool = True) -> Generator[Node, None, None]:

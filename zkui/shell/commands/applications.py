@@ -20,11 +20,12 @@ from zkui.shell.grammar import (
     UsageError,
 )
 from zkui.shell.reports import Report
+from zkui.shell.subtree_flags import RATE, rate
 from zkui.shell.table import command
 from zkui.shell.views.locks import locks_report
 from zkui.shell.views.properties import properties_report
 from zkui.shell.views.services import services_report
-from zkui.shell.walks import RATE, fail_if_unreadable
+from zkui.shell.walks import fail_if_unreadable
 from zkui.shell.writes import options_of
 from zkui.subtrees.job import Job
 
@@ -41,7 +42,7 @@ def _show_scan(
     shell: Shell, arguments: Arguments, report_on: Callable[[Scan, SessionDirectory, Job], Report]
 ) -> None:
     scan = Scan(shell.client, shell.path_to_read(arguments.word(0)))
-    with shell.console.job(arguments.number(RATE.name, least=1)) as job:
+    with shell.console.job(rate(arguments)) as job:
         report = report_on(scan, SessionDirectory(shell.client), job)
     shell.console.answer(report, arguments.has(JSON.name))
     fail_if_unreadable(shell, sorted(scan.unreadable))

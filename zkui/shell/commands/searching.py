@@ -4,11 +4,12 @@ import heapq
 from collections.abc import Iterable, Iterator
 
 from zkui.shell import conditions
+from zkui.shell import subtree_flags as flags
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Flag, Parameter, UsageError
 from zkui.shell.results import Column, Result, Table, Text
 from zkui.shell.table import command
-from zkui.shell.walks import DEPTH, EXCLUDE, RATE, WALK_FLAGS, Walk
+from zkui.shell.walks import Walk
 from zkui.subtrees.nodes import Node, Presence
 from zkui.subtrees.search import BadPattern, Pattern
 from zkui.subtrees.sizes import Usage, measure
@@ -22,7 +23,7 @@ _HEAVIEST = 20
 
 def _walk(shell: Shell, arguments: Arguments, position: int = 0) -> Walk:
     top = shell.path_to_read(arguments.word(position))
-    return Walk(shell, arguments, top, arguments.number(DEPTH.name, least=0))
+    return Walk(shell, top, flags.scope(arguments), flags.rate(arguments))
 
 
 def _show(shell: Shell, arguments: Arguments, walk: Walk, result: Result) -> None:
@@ -30,7 +31,7 @@ def _show(shell: Shell, arguments: Arguments, walk: Walk, result: Result) -> Non
     walk.finish()
 
 
-@command("tree", "Draw a subtree", *WALK_FLAGS, JSON, PATH_OR_HERE)
+@command("tree", "Draw a subtree", *flags.SEARCHING, JSON, PATH_OR_HERE)
 def tree(shell: Shell, arguments: Arguments) -> None:
     walk = _walk(shell, arguments)
     _show(shell, arguments, walk, _Tree(walk.nodes(Detail.NAMES)))
@@ -74,7 +75,7 @@ class _Tree(Result):
     "find",
     "List the nodes that pass every test",
     *conditions.FLAGS,
-    *WALK_FLAGS,
+    *flags.SEARCHING,
     JSON,
     PATH_OR_HERE,
 )
@@ -90,7 +91,7 @@ def find(shell: Shell, arguments: Arguments) -> None:
     Flag("-i", "in any letter case"),
     Flag("-F", "the pattern is plain text"),
     Flag("--charset", "also read the values in this charset", "NAME"),
-    *WALK_FLAGS,
+    *flags.SEARCHING,
     JSON,
     Parameter("pattern"),
     PATH_OR_HERE,
@@ -116,8 +117,8 @@ def grep(shell: Shell, arguments: Arguments) -> None:
     Flag("--depth", "rank the subtrees down to this level; 1 by default", "N"),
     Flag("--top", f"show this many; {_HEAVIEST} by default", "N"),
     Flag("--by-count", "rank by the number of nodes"),
-    EXCLUDE,
-    RATE,
+    flags.EXCLUDE,
+    flags.RATE,
     JSON,
     PATH_OR_HERE,
 )
@@ -129,7 +130,9 @@ def du(shell: Shell, arguments: Arguments) -> None:
     def weight(usage: Usage) -> tuple[int, int]:
         return (usage.nodes, usage.bytes) if by_count else (usage.bytes, usage.nodes)
 
-    walk = Walk(shell, arguments, shell.path_to_read(arguments.word(0)), None)
+    # Here --depth limits only the ranking: every level counts towards the sums.
+    scope = flags.scope(arguments)._replace(depth=None)
+    walk = Walk(shell, shell.path_to_read(arguments.word(0)), scope, flags.rate(arguments))
     usages = measure(walk.nodes(Detail.STAT, streaming=False))
     # The top outweighs all that is below it, so it comes first.
     ranked = heapq.nlargest(most + 1, (u for u in usages if u.level <= levels), key=weight)
@@ -145,8 +148,8 @@ class _Usages(Result):
 
     def styled(self) -> Iterable[Line]:
         columns = [
-            Column("data", "number", True),
-            Column("nodes", "plain", True),
+            Column("data", "number", right_aligned=True),
+            Column("nodes", right_aligned=True),
             Column("path", "key"),
         ]
         rows = ([units.size(u.bytes), f"{u.nodes:,}", u.path] for u in self._ranked)

@@ -5,7 +5,7 @@ from typing import BinaryIO, cast
 
 from zkui.connections.locations import resolve_target
 from zkui.files import user_path
-from zkui.shell import transfer_flags as flags
+from zkui.shell import subtree_flags as flags
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Kind, Parameter, UsageError
 from zkui.shell.places import Places

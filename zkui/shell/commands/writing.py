@@ -21,6 +21,7 @@ from zkui.shell.grammar import (
 )
 from zkui.shell.node_results import NodeResult
 from zkui.shell.results import Result
+from zkui.shell.subtree_flags import RATE
 from zkui.shell.table import command
 from zkui.shell.writes import FROM_FILE, Planner, data_of, foreseeing, options_of, write
 from zkui.subtrees import edits
@@ -190,7 +191,7 @@ def delete(shell: Shell, arguments: Arguments) -> None:
     "Delete a node and all below it",
     Flag("-b", "accepted for zkCli's sake; batches are sized in bytes", "size"),
     Flag("--dry-run", "only show what would go"),
-    Flag("--rate", "at most this many nodes a second", "N"),
+    RATE,
     *WRITE_FLAGS,
     PATH,
 )

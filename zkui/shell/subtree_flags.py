@@ -1,4 +1,4 @@
-"""The flags of export, import, diff, copy and undo, at the top level and in the shell."""
+"""The flags of the commands that work on whole subtrees, at the top level and in the shell."""
 
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from zkui.subtrees.planning import TransferOptions
 
 RATE = Flag("--rate", "read or write at most N nodes a second", "N")
+EXCLUDE = Flag("--exclude", "leave out matching names or paths; may be repeated", "GLOB")
+DEPTH = Flag("--depth", "go at most N levels below the top", "N")
 OUTPUT = Flag("--output", "in place of stdout; .gz is compressed", "FILE", Kind.FILE)
 _ACL = Flag(
     "--acl",
@@ -17,9 +19,10 @@ _ACL = Flag(
     "ACL",
     Kind.ACL,
 )
+SEARCHING = (DEPTH, EXCLUDE, RATE)
 READING = (
-    Flag("--exclude", "leave out matching names or paths. Repeatable", "GLOB"),
-    Flag("--depth", "go at most N levels below the top", "N"),
+    EXCLUDE,
+    DEPTH,
     Flag("--no-acl", "leave ACLs out"),
     Flag("--skip-unreadable", "go on past nodes that may not be read"),
 )
@@ -52,7 +55,8 @@ def rate(arguments: Arguments) -> int | None:
 
 
 def scope(arguments: Arguments) -> Scope:
-    return Scope(tuple(arguments.flags.get("--exclude", ())), arguments.number("--depth", least=0))
+    depth = arguments.number(DEPTH.name, least=0)
+    return Scope(tuple(arguments.flags.get(EXCLUDE.name, ())), depth)
 
 
 def transfer(arguments: Arguments) -> "TransferOptions":
