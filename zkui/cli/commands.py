@@ -47,7 +47,7 @@ def _shell() -> None:
 
 
 def _for_typer(command: quick.Quick) -> Callable[..., None]:
-    """A function with the signature from which Typer makes the command's help and its errors."""
+    """A function with the signature from which Typer makes the command's parser and its help."""
     words = {word.strip("[]").lower(): word for word in command.words}
     flags = {flag.name[2:].replace("-", "_"): flag for flag in command.flags}
 

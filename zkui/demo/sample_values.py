@@ -84,10 +84,8 @@ def kafka_controller(broker: int) -> str:
     return compact(version=1, brokerid=broker, timestamp=str(now_ms()))
 
 
-def kafka_partition_state(replicas: list[int], epoch: int = 0) -> str:
-    return compact(
-        controller_epoch=7, leader=replicas[0], version=1, leader_epoch=epoch, isr=replicas
-    )
+def kafka_partition_state(replicas: list[int]) -> str:
+    return compact(controller_epoch=7, leader=replicas[0], version=1, leader_epoch=0, isr=replicas)
 
 
 def dubbo_name(interface: str, side: str, address: str) -> str:

@@ -85,9 +85,10 @@ def parse_arguments(argv: list[str]) -> tuple[str | None, Arguments]:
             value = next(remaining, None) if flag.value else ""
             if value is None:
                 raise UsageError(f"{word} needs its {flag.value}.")
-            (targets if word == "-server" else options.flags.setdefault(flag.name, [])).append(
-                value
-            )
+            if word == "-server":
+                targets.append(value)
+            else:
+                options.flags.setdefault(flag.name, []).append(value)
         elif word.startswith("-"):
             raise UsageError(f"Unknown option {discreet(word)}. `zkui shell --help` lists them.")
         elif targets or word in SHELL_COMMANDS:

@@ -20,6 +20,7 @@ _HELP = {
     "-N": "the number of nodes past which writes fail",
     "-B": "the bytes past which writes fail",
 }
+_NOT_A_NUMBER = "NumberFormatException happens when parsing the option value"
 
 
 def _chosen(arguments: Arguments) -> str | None:
@@ -34,9 +35,7 @@ def _chosen(arguments: Arguments) -> str | None:
 
 
 def _amount(arguments: Arguments, flag: str) -> int:
-    amount = arguments.number(
-        flag, zkcli="NumberFormatException happens when parsing the option value"
-    )
+    amount = arguments.number(flag, zkcli=_NOT_A_NUMBER)
     if flag in ("-n", "-N") and (amount or 0) <= 0:
         raise UsageError("the num quota must be greater than zero")
     if amount is None or amount < 0:
@@ -44,7 +43,7 @@ def _amount(arguments: Arguments, flag: str) -> int:
     if amount not in quotas.amounts(_LIMITS[flag][0]):
         raise UsageError(
             f"{flag} {amount} is more than the server can hold.",
-            "NumberFormatException happens when parsing the option value",
+            _NOT_A_NUMBER,
         )
     return amount
 

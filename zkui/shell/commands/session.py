@@ -90,7 +90,9 @@ def redo(shell: Shell, arguments: Arguments) -> None:
     runner.execute(shell, runner.parse(shell, line))
 
 
-@command("help", "List the commands, or explain one", Parameter("command", Kind.COMMAND, True))
+@command(
+    "help", "List the commands, or explain one", Parameter("command", Kind.COMMAND, optional=True)
+)
 def show_help(_: Shell, arguments: Arguments) -> Result:
     name = arguments.word(0)
     return _Help(None if name is None else table.require(name))

@@ -18,7 +18,7 @@ _COLUMNS = (
     Column("role"),
     Column("identifier"),
     Column("address"),
-    Column("age", "number", True),
+    Column("age", "number", right_aligned=True),
 )
 _MAY_HOLD = "A reader in the writer's session holds too if they are one thread."
 

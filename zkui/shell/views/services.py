@@ -15,7 +15,7 @@ _COLUMNS = (
     Column("service", "key"),
     Column("address"),
     Column("owner"),
-    Column("age", "number", True),
+    Column("age", "number", right_aligned=True),
 )
 
 
