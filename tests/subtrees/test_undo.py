@@ -152,7 +152,7 @@ def test_a_counter_too_high_to_restore_does_not_block_the_data(client, other, ro
     queue = {"/": {"sequence": 50}, "/item-0000000049": b"job"}
     transfer(client, f"{root}/q", queue)
     transfer(client, root, {"/": b""}, prune=True)
-    for module in "steps", "reversal":
+    for module in "steps", "undo.reversal":
         monkeypatch.setattr(f"zkui.subtrees.{module}.LONGEST_ADVANCE", 10)
     plan = plan_undo(client, Job())
     assert f"sequence counter of {root}/q" in plan.notes[0]

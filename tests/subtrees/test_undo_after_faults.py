@@ -6,10 +6,10 @@ from kazoo.security import make_acl
 from tests.support.clients import client_of
 from tests.support.relay import Relay
 from tests.support.shells import run_lines
-from tests.support.subtrees import applied, contents, transfer, undo
+from tests.support.subtrees import applied, contents, planned, transfer, undo
 from tests.support.trees import plant
 from zkui.connections.errors import OutcomeUnknown
-from zkui.connections.requests import WRITES
+from zkui.connections.requests import WRITES, Mode
 from zkui.subtrees import edits
 from zkui.subtrees.apply import Incomplete
 from zkui.subtrees.job import Job
@@ -227,3 +227,50 @@ def test_script_lines_that_shared_an_unanswered_request(cut_relay, cutter, other
         assert not other.exists(f"{root}/a")
         undo_all(client)
     assert contents(other, root) == {"/": b""}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["create {a} x"],
+        ["create {a} x world:anyone:cdrwa,ip:127.0.0.1:r", "set {a} y"],
+        ["create {root}/b x", "create {a} x world:anyone:cdrwa,ip:127.0.0.1:r"],
+        ["txn 'create {a} x' 'create {root}/b x'"],
+    ],
+)
+def test_an_unanswered_create_of_what_was_there_is_not_undone(
+    cut_relay, cutter, other, root, lines
+):
+    path = other.create(f"{root}/a", b"x")
+    if "ip:" in "".join(lines):
+        other.set_acls(path, [*other.get_acls(path)[0], make_acl("ip", "127.0.0.1", read=True)])
+    cutter.countdown = 1
+    script = [line.format(a=path, root=root) for line in lines]
+    assert run_lines(cut_relay.address, "ls /", *script).returncode == 1
+    with client_of(cut_relay.endpoint) as client:
+        assert history(client)
+        undo_all(client)
+    assert contents(other, root) == {"/": b"", "/a": b"x"}
+
+
+def test_an_unanswered_import_of_what_came_after_its_plan_is_not_undone(
+    cut_client, cutter, other, root
+):
+    plan = planned(cut_client, root, {"/": b"", "/a": b"x"})
+    other.create(f"{root}/a", b"x")
+    assert cutter.stops(lambda: applied(cut_client, plan), 1)
+    undo_all(cut_client)
+    assert other.exists(f"{root}/a")
+
+
+@pytest.mark.parametrize("mode", [Mode.PERSISTENT, Mode.EPHEMERAL])
+def test_another_sessions_ephemeral_is_not_taken_for_an_unanswered_create(
+    cut_client, cutter, other, root, mode
+):
+    path = f"{root}/leader"
+    plan = edits.plan_create(cut_client, path, b"", acl.OPEN, mode)
+    assert cutter.stops(lambda: applied(cut_client, plan), 1)
+    if not cutter.arrives:
+        other.create(path, ephemeral=True)
+    undo_all(cut_client)
+    assert bool(other.exists(path)) is not cutter.arrives

@@ -69,6 +69,10 @@ class Session:
         return self._wire.session_id
 
     @property
+    def seen_zxid(self) -> int:
+        return self._wire.seen_zxid
+
+    @property
     def endpoint(self) -> Endpoint | None:
         return self._wire.endpoint
 

@@ -1,1 +1,1 @@
-"""Export, import, diff, copy and undo from start to end, for any front end."""
+"""Export, import, diff, copy, move, edits and undo from start to end, for any front end."""

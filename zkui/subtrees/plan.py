@@ -42,6 +42,8 @@ class Change:
     """Tells the planned node from one deleted and made again, whose version may be the same."""
     reversible: bool = True
     """False where what it replaces was not read."""
+    sent_after: int = 0
+    """From the journal: a zxid from just before it was sent, or 0. An older node is not its own."""
 
     @classmethod
     def of(

@@ -8,6 +8,7 @@ from zkui.connections.requests import ANY_VERSION, Mode
 from zkui.subtrees.edits import expecting, read_node
 from zkui.subtrees.nodes import Node, Presence
 from zkui.subtrees.plan import Action, Change, Plan
+from zkui.znodes import units
 from zkui.znodes.printable import printable
 
 _MOST_NAMED = 3
@@ -44,8 +45,7 @@ class Transaction:
 
     def plan(self) -> Plan:
         named = list(dict.fromkeys(change.path for change in self._changes))
-        more = f" and {len(named) - _MOST_NAMED:,} more" * (len(named) > _MOST_NAMED)
-        plan = Plan(f"txn on {', '.join(named[:_MOST_NAMED])}{more}", self._changes, atomic=True)
+        plan = Plan(f"txn on {units.first_few(named, _MOST_NAMED)}", self._changes, atomic=True)
         plan.notes += (
             f"{printable(change.path)} is unreadable, so its change cannot be undone."
             for change in self._changes

@@ -15,6 +15,8 @@ class Effect:
     change: Change
     """`old_data` and `old_acl` are from before the entry, `data` and `acl` from after it."""
     existed: bool
+    in_doubt: bool
+    """Whether its first write went unanswered."""
     exists: bool = True
     wrote_data: bool = False
     zxid: int | None = None
@@ -75,7 +77,8 @@ def effects_of(entries: Iterable[Entry]) -> Effects:
                     effects.unnamed.append(change.path)
                     continue
                 if change.path not in effects.of:
-                    effects.of[change.path] = Effect(change, change.action is not Action.CREATE)
+                    existed = change.action is not Action.CREATE
+                    effects.of[change.path] = Effect(change, existed, in_doubt=zxid is None)
                 effects.of[change.path].add(change, zxid)
     return effects
 

@@ -118,13 +118,16 @@ class Journal:
         )
 
     def add(
-        self, batches: Iterable[tuple[int, list[Change]]], zxid: int | None = None
+        self,
+        batches: Iterable[tuple[int, list[Change]]],
+        zxid: int | None = None,
+        sent_after: int = 0,
     ) -> list[int]:
         """Each goes to its entry. One with no zxid may or may not have been applied."""
         return self._insert(
             "INSERT INTO batch VALUES (NULL, ?, ?, ?, ?)",
             (
-                (entry, zxid, _counts(changes), journal_codec.encode(changes))
+                (entry, zxid, _counts(changes), journal_codec.encode(changes, sent_after))
                 for entry, changes in batches
             ),
         )

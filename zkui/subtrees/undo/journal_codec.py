@@ -1,4 +1,7 @@
-"""How a batch of changes is stored in the journal: a line of JSON, then the values, deflated."""
+"""How a batch of changes is stored in the journal: a line of JSON, then the values, deflated.
+
+The batch's `sent_after` may follow the values. 0.1.0 wrote none, and passes over one.
+"""
 
 import json
 import zlib
@@ -8,7 +11,7 @@ from zkui.subtrees.plan import Action, Change
 from zkui.znodes.acl import Acl, AclEntry
 
 
-def encode(changes: list[Change]) -> bytes:
+def encode(changes: list[Change], sent_after: int) -> bytes:
     acls: dict[Acl | None, int] = {}
     rows = []
     values: list[bytes] = []
@@ -30,7 +33,8 @@ def encode(changes: list[Change]) -> bytes:
             )
         )
     head = json.dumps([list(acls), rows], separators=(",", ":"), check_circular=False).encode()
-    return zlib.compress(b"".join([head, b"\n", *values]), 1)
+    tail = sent_after.to_bytes(8) if sent_after else b""
+    return zlib.compress(b"".join([head, b"\n", *values, tail]), 1)
 
 
 def decode(stored: bytes) -> list[Change]:
@@ -57,4 +61,7 @@ def decode(stored: bytes) -> list[Change]:
             )
         )
         offset = end
+    sent_after = int.from_bytes(values[offset:])
+    for change in changes:
+        change.sent_after = sent_after
     return changes

@@ -9,7 +9,7 @@ from zkui.connections.errors import ConnectionLost, Refused, ServerError
 from zkui.subtrees.plan import Action, Change, Plan, Witness
 from zkui.subtrees.undo.journal import KEPT_BYTES, UNLISTED, EntryState, JournalError, open_journal
 from zkui.subtrees.undo.witnesses import witnesses_of
-from zkui.znodes import units
+from zkui.znodes import paths, units
 from zkui.znodes.stat import Stat
 
 _SECONDS_BETWEEN_PRUNINGS = 60
@@ -53,6 +53,7 @@ class Recorder:
     def _record_intended(self) -> None:
         plan, self._journal = self._plan, open_journal()
         begun = () if self._entries else plan.recorded_apart or [self._heading()]
+        sent_after = self._latest_zxid()
         with self._journal.transaction():
             if begun:
                 self._journal.prune(at_most_every=_SECONDS_BETWEEN_PRUNINGS)
@@ -60,7 +61,16 @@ class Recorder:
                 self._unwitnessed = [
                     entry for entry, (_, seen) in zip(self._entries, begun, strict=True) if not seen
                 ]
-            self._batches = self._add(self._intended, None)
+            self._batches = self._add(self._intended, None, sent_after)
+
+    def _latest_zxid(self) -> int:
+        """If a create goes unanswered, this tells its node from one that was there all along."""
+        creates = (c.action is Action.CREATE and not c.mode.is_sequential for c in self._intended)
+        if self._plan.reverts or not any(creates):
+            return 0
+        if not (self._entries or self._plan.just_read):
+            self._client.send([requests.sync(paths.ROOT)])()
+        return self._client.session.seen_zxid
 
     def _heading(self) -> tuple[str, list[Witness]]:
         """A written node shows by its zxid which ensemble it is on. A deleted one cannot."""
@@ -77,7 +87,7 @@ class Recorder:
         if not self._intended:
             return False
         made = _worth_recording(made)
-        renamed = any(change.mode.is_sequential for change in made if change.mode)
+        renamed = any(change.mode.is_sequential for change in made)
         with contextlib.suppress(JournalError), self._journal.transaction():
             if len(made) == len(self._intended) and not renamed:
                 self._journal.confirm(self._batches, zxid)
@@ -105,10 +115,11 @@ class Recorder:
         """What goes to each entry."""
         return [[change] for change in changes] if self._plan.recorded_apart else [changes]
 
-    def _add(self, changes: list[Change], zxid: int | None) -> list[int]:
+    def _add(self, changes: list[Change], zxid: int | None, sent_after: int = 0) -> list[int]:
         if not self._enabled:
             changes = [Change(change.action, change.path) for change in changes]
-        return self._journal.add(zip(self._entries, self._shares(changes), strict=True), zxid)
+        batches = zip(self._entries, self._shares(changes), strict=True)
+        return self._journal.add(batches, zxid, sent_after)
 
     def _witness(self, path: str, stat: Stat | None) -> None:
         """Two new ensembles that are set up alike count the same zxids, but at other times."""

@@ -17,6 +17,7 @@ from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl, AclEntry
 from zkui.znodes.printable import printable
+from zkui.znodes.stat import Stat
 
 MOST_NAMED = 5
 
@@ -37,6 +38,7 @@ class Reversal:
     ) -> None:
         self._plan, self._effects, self._request, self._undos = plan, effects, request, undos
         self._fallback_acl, self._digests = fallback_acl, client.digests
+        self._session = client.session.id
         self._openings = Openings(Identity(client))
         self._parents = {paths.parent(p) for p, e in effects.items() if e.existed != e.exists}
         self.conflicts: list[tuple[str, str]] = []
@@ -134,6 +136,8 @@ class Reversal:
         """Whether its last entry is one that zkui added for a while, and then was stopped."""
         if len(acl) == 1 or acl[-1].permissions != acls.ALL:
             return False
+        if effect and not effect.existed and self._is_as_before(effect, node):
+            return False
         change = effect.change if effect else Change(Action.CHECK, node.path)
         known = [self._as_stored(each) for each in (change.acl, self._old_acl(change)) if each]
         if any(acls.same(acl, each) for each in known):
@@ -149,13 +153,21 @@ class Reversal:
     def _is_as_before(self, effect: Effect, node: Node) -> bool:
         """As after a write that never arrived, or an undo that was interrupted."""
         change = effect.change
-        if node.stat is None or not effect.existed:
-            return node.stat is None and not effect.existed
+        if not effect.existed:
+            return node.stat is None or self._is_someone_elses(effect, node.stat)
+        if node.stat is None:
+            return False
         if not change.reversible or (effect.wrote_data and node.data != change.old_data):
             return False
         # It may have been restored with the ACL that --acl gave.
         restored = not effect.exists and self._undos.include(node.path, node.stat.czxid)
         return restored or not change.old_acl or acls.same(node.acl or (), change.old_acl)
+
+    def _is_someone_elses(self, effect: Effect, stat: Stat) -> bool:
+        """Whether an unanswered create has no claim to the node, however alike the two are."""
+        is_older = stat.czxid <= effect.change.sent_after
+        is_foreign = stat.is_ephemeral and stat.ephemeral_owner != self._session
+        return effect.in_doubt and (is_older or is_foreign)
 
     def _is_as_left(self, effect: Effect, node: Node) -> bool:
         change, stat = effect.change, node.stat
@@ -207,9 +219,8 @@ class Reversal:
                 room -= short
                 self._plan.changes.append(Change(Action.ADVANCE, path, number=short))
         if left:
-            more = f" and {len(left) - MOST_NAMED:,} more" * (len(left) > MOST_NAMED)
             self._plan.notes.append(
-                f"Too high to restore: the sequence counter of "
-                f"{printable(', '.join(left[:MOST_NAMED]))}{more}. New sequential nodes there will "
+                "Too high to restore: the sequence counter of "
+                f"{printable(units.first_few(left, MOST_NAMED))}. New sequential nodes there will "
                 "sort before the restored ones."
             )
