@@ -42,9 +42,14 @@ def rehearse(
     witnesses = witnesses_of(client, changes, changes) if inspect else [[] for _ in changes]
     (tops,) = quotas()
 
+    def top_of(change: Change) -> str:
+        return paths.under(client.profile.chroot, change.path).split("/")[1]
+
+    # A quota is made of ordinary nodes, so one of these very writes may set it.
+    sets_quota = paths.name(paths.SYSTEM) in map(top_of, changes)
+
     def under_quota(change: Change) -> bool:
-        top = paths.under(client.profile.chroot, change.path).split("/")[1]
-        return isinstance(tops, ServerError) or top in tops
+        return sets_quota or isinstance(tops, ServerError) or top_of(change) in tops
 
     return [
         Write(fate, write.description, seen, under_quota(fate))

@@ -1,0 +1,49 @@
+"""A server checks a `multi` against the usage from before it, so zkui has to mind hard quotas."""
+
+import pytest
+
+from tests.support.shells import run_lines
+from tests.support.transfers import export_text, succeed
+from zkui.demo.server import Server
+
+pytestmark = pytest.mark.since("3.7")
+
+
+@pytest.fixture(scope="module")
+def enforcing():
+    with Server(java_options=["-Dzookeeper.enforceQuota=true"]) as server:
+        yield server.address
+
+
+@pytest.mark.parametrize(
+    "flag, limit, note",
+    [
+        ("-N", 5, "to 6 nodes, past its hard quota of 5."),
+        ("-N", 6, None),
+        ("-B", 9, "to 10 bytes, past its hard quota of 9."),
+        ("-n", 2, None),
+    ],
+)
+def test_a_plan_says_that_it_would_pass_a_hard_quota(enforcing, tmp_path, flag, limit, note):
+    top, file = f"/import{flag}{limit}", tmp_path / "export.yaml"
+    assert not run_lines(enforcing, f"create {top}", f"setquota {flag} {limit} {top}").returncode
+    file.write_text(export_text(top, "/: ''", *(f"/{name}: xx" for name in "abcde")))
+    result = succeed("import", file, enforcing, "--dry-run")
+    shown = " ".join((result.stdout + result.stderr).split())
+    assert note in shown if note else "hard quota" not in shown
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_script_stops_at_a_hard_quota(enforcing, by_hand):
+    top = f"/script-{by_hand}"
+    folder = f"/zookeeper/quota{top}"
+    as_nodes = [
+        f"create {folder}",
+        f"create {folder}/zookeeper_limits count=-1,bytes=-1=;countHardLimit=3",
+        f"create {folder}/zookeeper_stats count=0,bytes=0",
+    ]
+    setting = as_nodes if by_hand else [f"setquota -N 3 {top}"]
+    creates = [f"create {top}/{name}" for name in "abcde"]
+    result = run_lines(enforcing, f"create {top}", *setting, *creates, f"ls {top}")
+    assert result.returncode == 1
+    assert result.stdout.splitlines()[-1] == "[a, b]"
