@@ -112,7 +112,7 @@ def test_the_admin_server_is_asked_through_it(direct_dials, monkeypatch):
             self.wfile.write(b'HTTP/1.0 200 OK\r\n\r\n{"command": "mntr"}')
 
     refusal = "mntr is not executed because it is not in the whitelist"
-    monkeypatch.setattr("zkui.ensemble.survey.four_letter", lambda *_: refusal)
+    monkeypatch.setattr("zkui.ensemble.survey.four_letter", lambda *_, via: refusal)
     with HTTPServer(("127.0.0.1", 0), Admin) as admin:
         threading.Thread(target=admin.handle_request, daemon=True).start()
         profile = Profile("far", (Endpoint("127.0.0.1", 1),), ssh=VIA, admin_port=admin.server_port)
