@@ -73,6 +73,11 @@ class Session:
         return self._wire.seen_zxid
 
     @property
+    def round_trip(self) -> float:
+        """The seconds that the quickest so far took."""
+        return self._wire.round_trip
+
+    @property
     def endpoint(self) -> Endpoint | None:
         return self._wire.endpoint
 

@@ -8,6 +8,7 @@ request, and drops persistent watch events. Every private hook that zkui uses is
 import contextlib
 import itertools
 import logging
+import math
 import random
 import selectors
 import socket
@@ -113,6 +114,7 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         self._profile, self._observer = profile, observer
         self.endpoint: Endpoint | None = None
         self.seen_zxid = 0
+        self.round_trip = math.inf
         self._wake = threading.Event()
         self.up = threading.Event()
         self._inbox = bytearray()
@@ -358,4 +360,5 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         exchange.replies.append(reply)
         self._progress_at = time.monotonic()
         if len(exchange.replies) == len(exchange.frames):
+            self.round_trip = min(self.round_trip, self._progress_at - exchange.sent_at)
             awaited.popleft().settled.release()

@@ -1,8 +1,6 @@
 """The second stage of the walk: stats, values and ACLs, in replies of bounded size."""
 
 import itertools
-import math
-import time
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
@@ -18,7 +16,7 @@ _BYTES_A_REQUEST = 8_000_000
 _BLIND_BYTES = 50_000_000
 """What the server may have to hold if values of unknown size are all as large as can be."""
 _SLOW_ROUND_TRIP = 0.0015
-_SECONDS_TO_JUDGE = 0.1
+_SECONDS_TO_JUDGE = 0.015
 _LARGE_VALUE = 4_000
 
 
@@ -55,19 +53,18 @@ class Reader:
         from deciding that for a million nodes.
         """
         count = min(self._blind_count, self._window)
-        fastest, size = math.inf, 0
+        size = 0
         batch = list(itertools.islice(nodes, count))
-        sent_at, pending = time.perf_counter(), self._send_values(batch)
+        pending = self._send_values(batch)
         for rounds in itertools.count(1):
             if not batch:
                 return
             done = self._with_values(batch, pending)
-            fastest = min(fastest, time.perf_counter() - sent_at)
             size += sum([len(node.data or b"") for node in done])
-            far = fastest > _SLOW_ROUND_TRIP + _SECONDS_TO_JUDGE / rounds
+            far = self._client.session.round_trip > _SLOW_ROUND_TRIP + _SECONDS_TO_JUDGE / rounds
             large = size > rounds * count * _LARGE_VALUE + _BYTES_A_REQUEST
             batch = [] if far or large else list(itertools.islice(nodes, count))
-            sent_at, pending = time.perf_counter(), self._send_values(batch)
+            pending = self._send_values(batch)
             yield done
 
     def _read_sized(self, nodes: Iterator[Node]) -> Iterator[list[Node]]:
