@@ -45,6 +45,11 @@ def test_bad_usage_exits_2(here, flags, cause):
     assert cause in fail("export", here, *flags, status=2)
 
 
+def test_bad_usage_comes_before_other_mistakes(server, here):
+    assert "--rate" in fail("copy", here, here, "--acl", "bad", "--rate", "0", status=2)
+    assert "--rate" in fail("undo", server.address, "--json", "--rate", "0", status=2)
+
+
 def test_a_line_that_only_typer_takes_is_run_too(here):
     assert "depth: 0" in succeed("--", "export", here, "--depth", "0", "--no-acl").stdout
 

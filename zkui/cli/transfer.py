@@ -16,7 +16,7 @@ def _import(arguments: Arguments) -> None:
     from zkui.shell.writes import options_of
     from zkui.terminal.operator import TerminalOperator
 
-    transfer, writing = flags.transfer(arguments), options_of(arguments)
+    writing, transfer = options_of(arguments), flags.transfer(arguments)
     source = file_or_stream(arguments.words[0])
     profile, top = resolve_location(arguments.words[1])
     with connections() as connect:
@@ -29,7 +29,7 @@ def _copy(arguments: Arguments) -> None:
     from zkui.shell.writes import options_of
     from zkui.terminal.operator import TerminalOperator
 
-    transfer, writing = flags.transfer(arguments), options_of(arguments)
+    writing, transfer = options_of(arguments), flags.transfer(arguments)
     (origin, root), (profile, top) = map(resolve_location, arguments.words)
     with connections() as connect:
         reader, writer = connect(origin), connect(profile)

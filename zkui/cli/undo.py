@@ -18,10 +18,10 @@ def _undo(arguments: Arguments) -> None:
     from zkui.terminal import undo_list
     from zkui.terminal.operator import TerminalOperator
 
+    writing, entry_id = options_of(arguments), arguments.number("--id")
     listing, as_json = arguments.has("--list"), arguments.has(JSON.name)
     if as_json and not listing:
         raise InputError("--json goes with --list.")
-    writing, entry_id = options_of(arguments), arguments.number("--id")
     profile, fallback_acl = resolve_target(arguments.words[0]), flags.fallback_acl(arguments)
     with connections() as connect:
         if listing:
