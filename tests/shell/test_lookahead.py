@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support.shells import run_lines
 from tests.support.subtrees import contents, undo
+from zkui.connections.requests import WRITES
 from zkui.shell.console import StandardStreams
 from zkui.shell.context import Shell
 from zkui.shell.script import run_script
@@ -94,3 +95,26 @@ def test_writes_whose_reply_is_lost_are_not_repeated(relay, other, root, options
     assert result.returncode == 1
     assert result.stderr.count("all or none") == complaints
     assert len(other.get_children(root)) == 4
+
+
+def test_an_interrupted_script_has_printed_what_it_read_before_deleting(
+    client, other, root, capfd, monkeypatch
+):
+    send = client.send
+
+    def interrupt(batch, *rest):
+        if not other.exists(f"{root}/b") and batch and batch[0].op in WRITES:
+            raise KeyboardInterrupt
+        return send(batch, *rest)
+
+    for name in "abc":
+        other.create(f"{root}/{name}", f"job {name}".encode())
+    monkeypatch.setattr(client, "send", interrupt)
+    lines = [f"{verb} {name}" for name in "abc" for verb in ("get", "delete")]
+    shell = Shell(client.profile, StandardStreams(), client)
+    shell.cwd = root
+    with pytest.raises(KeyboardInterrupt):
+        run_script(shell, [lines], stop_at_failure=False)
+    shell.console.flush()
+    assert other.get_children(root) == ["c"]
+    assert capfd.readouterr().out == "job a\njob b\njob c\n"

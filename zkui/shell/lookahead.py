@@ -4,6 +4,7 @@ The lines then run as ever, and find their answers waiting. One with none makes 
 """
 
 import contextlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -40,21 +41,28 @@ class Lookahead:
         self._room: float = MOST_LINES
         """It shrinks when lines turn out not to go together, so that little work is wasted."""
 
-    def next_lines(self, texts: list[str]) -> list[Line]:
-        """The first of these lines, and as many more as were done with it."""
+    def next_lines(self, texts: list[str]) -> Iterator[Line]:
+        """The first of these lines, and as many more as are done with it.
+
+        Each comes as soon as it is answered, so that what stops the script stops later writes too.
+        """
         lines, record = self._gather(texts[: int(self._room)])
         self._room = min(self._room * _REGROWTH, MOST_LINES)
-        asking = [line for line in lines if line.request]
-        if len(asking) < 2:
-            return lines
-        answers = self._ask([line.request for line in asking if line.request], record)
-        for line, answer in zip(asking, answers, strict=False):
-            line.answer = answer
-        if len(answers) == len(asking):
-            return lines
-        self._room = max(len(answers), 1)
-        left_out = next(n for n, line in enumerate(lines) if line is asking[len(answers)])
-        return lines[: left_out or 1]
+        wanted = [line.request for line in lines if line.request]
+        if len(wanted) < 2:
+            yield from lines
+            return
+        answers, answered = iter(self._ask(wanted, record)), 0
+        for line in lines:
+            if line.request:
+                line.answer = next(answers, None)
+                if line.answer is None:
+                    self._room = max(answered, 1)
+                    if line is lines[0]:
+                        yield line
+                    return
+                answered += 1
+            yield line
 
     def _gather(self, texts: list[str]) -> tuple[list[Line], bool]:
         """The lines that may go together, and whether their writes are recorded."""
@@ -88,7 +96,7 @@ class Lookahead:
                 line.request = None if isinstance(request, Request) and request.watch else request
         return line
 
-    def _ask(self, wanted: "list[Request[Any] | Plan]", record: bool) -> list[Any]:
+    def _ask(self, wanted: "list[Request[Any] | Plan]", record: bool) -> Iterable[object]:
         reads = [each for each in wanted if isinstance(each, Request)]
         if len(reads) == len(wanted):
             # A script that only reads never loads the code that writes.

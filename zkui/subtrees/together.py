@@ -27,22 +27,20 @@ _Step = Request[Any] | Write | ZkuiError
 
 def run_together(
     client: Client, wanted: Sequence[Request[Any] | Plan], *, record: bool, stop_at_failure: bool
-) -> list[object]:
+) -> Iterator[object]:
     """The result or error of each, up to the first that has to go by itself and was not made.
 
     The plans are from `edits`, of one change each, planned with `inspect` off, and agreed to.
+    No run of writes is sent until the answers before it have been taken.
     """
-    answers: list[object] = []
     began, writes = time.monotonic(), [each for each in wanted if isinstance(each, Plan)]
     with contextlib.suppress(ZkuiError):
         inspect = record and client.profile.undo
         rehearsed = rehearse(client, writes, inspect=inspect, stop_at_failure=stop_at_failure)
         for flight in _flights(wanted, iter(rehearsed)):
-            for answer in _fly(client, flight, record):
-                answers.append(answer)
+            yield from _fly(client, flight, record)
             if time.monotonic() > began + _FRESH_SECONDS:
                 break
-    return answers
 
 
 def _flights(
