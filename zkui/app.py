@@ -88,7 +88,7 @@ class ZkuiApp(App[None]):
             await super().on_event(event)
 
     def action_pick_profile(self) -> None:
-        from zkui.screens.profile_picker import ProfilePicker
+        from zkui.screens.profiles.picker import ProfilePicker
 
         self.push_screen(ProfilePicker(optional=self.client is not None), self._change_to)
 
@@ -122,7 +122,7 @@ class ZkuiApp(App[None]):
         if not any(getattr(screen, "unsaved", False) for screen in self.screen_stack):
             self.exit()
             return
-        from zkui.screens.question import Question
+        from zkui.screens.dialogs.question import Question
 
         question = Question("Your changes are not saved. Quit and lose them?")
         await self.push_screen(question, lambda agreed: self.exit() if agreed else None)

@@ -7,8 +7,8 @@ from tests.support.browser import browsing
 from tests.support.clients import client_of
 from tests.support.trees import plant
 from zkui.live.bookmarks import toggle_bookmark
-from zkui.screens.question import Question
-from zkui.screens.review import Review
+from zkui.screens.changes.review import Review
+from zkui.screens.dialogs.question import Question
 from zkui.subtrees.plan import Action, Change, Plan
 from zkui.znodes.acl import OPEN
 

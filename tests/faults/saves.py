@@ -12,9 +12,9 @@ from tests.faults.injection import NETWORK, SERVER, Kind, draw_fault
 from tests.faults.live_tree import browser_of
 from tests.faults.trial import require
 from zkui.screens.browser import Browser
-from zkui.screens.confirmation import Confirmation
-from zkui.screens.operation import Operation
-from zkui.screens.review import Review
+from zkui.screens.changes.operation import Operation
+from zkui.screens.changes.review import Review
+from zkui.screens.dialogs.confirmation import Confirmation
 
 _TRIES = 6
 _KINDS = (*NETWORK, *SERVER, Kind.LOST_REPLY, Kind.RIVAL, Kind.RIVAL)

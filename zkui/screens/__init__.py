@@ -1,1 +1,1 @@
-"""One file a screen or dialog."""
+"""The browser's main screen and its parts. Each subpackage holds the dialogs of one topic."""

@@ -18,9 +18,9 @@ from zkui.live.trail import Trail
 from zkui.live.tree import LiveTree
 from zkui.screens import keys
 from zkui.screens.background import off_thread
+from zkui.screens.exploring.go_to import GoTo
 from zkui.screens.filter_bar import FilterBar
 from zkui.screens.flows import pin
-from zkui.screens.go_to import GoTo
 from zkui.screens.help import Help
 from zkui.screens.node_panels import NodePanels
 from zkui.screens.pacing import Pacer
@@ -34,8 +34,8 @@ from zkui.znodes.printable import printable, printable_lines
 from zkui.znodes.url_names import readable_path
 
 if TYPE_CHECKING:
+    from zkui.screens.changes.operation import ScreenOperator
     from zkui.screens.command.shell import BrowserShell
-    from zkui.screens.operation import ScreenOperator
 
 T = TypeVar("T")
 
@@ -171,7 +171,7 @@ class Browser(Screen[None]):
     ) -> None:
         """Run a task on a thread, with its progress, plans and questions on the screen."""
         from zkui.operations.writing import Declined
-        from zkui.screens.operation import Operation
+        from zkui.screens.changes.operation import Operation
 
         def ended(outcome: T | ZkuiError, notices: list[str]) -> object:
             if notices:

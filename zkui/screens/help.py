@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 
 from zkui.connections.profile import Profile
 from zkui.screens import keys
-from zkui.screens.dialog import Dialog
+from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.lines import FixedLines
 from zkui.widgets.tree_view import LEGEND
 from zkui.znodes.styled import Line

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from textual.screen import Screen
 
 from zkui.connections.profile import Profile
-from zkui.screens.operation import ScreenOperator
+from zkui.screens.changes.operation import ScreenOperator
 from zkui.shell.console import styled_lines
 from zkui.shell.results import Result
 from zkui.subtrees.job import Cancelled

@@ -14,7 +14,7 @@ from textual.widgets import Input, Static
 from zkui.screens.background import off_thread
 from zkui.screens.command.line import CommandLine
 from zkui.screens.command.shell import BrowserShell
-from zkui.screens.dialog import Dialog
+from zkui.screens.dialogs.dialog import Dialog
 from zkui.shell import completion, roles, runner, words
 from zkui.shell.completion import Completions, Edit
 from zkui.terminal.progress import describe

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from zkui.screens.acl_editor import AclEditor
+from zkui.screens.editing.acl_editor import AclEditor
 from zkui.screens.flows.opening import open_with
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 
 from zkui.errors import ZkuiError
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
-from zkui.screens.dialog import Dialog
+from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.choices import Choices
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from zkui.screens.form import Answers, Field, Form
+from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.znodes.codecs import charsets
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import base64
 from typing import TYPE_CHECKING
 
-from zkui.screens.whole_path import WholePath
+from zkui.screens.exploring.whole_path import WholePath
 from zkui.znodes.values import as_text
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from zkui.operations.writing import WriteOptions, carry_out
-from zkui.screens.operation import ScreenOperator
+from zkui.screens.changes.operation import ScreenOperator
 from zkui.subtrees.edits import plan_delete_all
 from zkui.znodes import units
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from zkui.errors import InputError
-from zkui.screens.form import Answers, Field, Form
-from zkui.screens.operation import ScreenOperator
+from zkui.screens.changes.operation import ScreenOperator
+from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 

@@ -9,9 +9,9 @@ from zkui.connections.locations import Location, resolve_location
 from zkui.connections.profiles.secrets import look_up
 from zkui.errors import InputError
 from zkui.operations.diff import Place, compare
-from zkui.screens.file_names import file_named
-from zkui.screens.form import Answers, Field, Form
-from zkui.screens.operation import ScreenOperator
+from zkui.screens.changes.operation import ScreenOperator
+from zkui.screens.dialogs.file_names import file_named
+from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 

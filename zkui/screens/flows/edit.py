@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from zkui.screens.editing.value_editor import ValueEditor
 from zkui.screens.flows.opening import open_with
-from zkui.screens.value_editor import ValueEditor
 from zkui.subtrees.nodes import Node
 from zkui.znodes.editing import Editable
 

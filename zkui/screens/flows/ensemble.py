@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from zkui.connections.profile import Endpoint
 from zkui.ensemble.health import Monitor
 from zkui.ensemble.verdict import MemberHealth
-from zkui.screens.four_letter import ask_for_word
-from zkui.screens.report import ReportScreen, RowKey
+from zkui.screens.admin.four_letter import ask_for_word
+from zkui.screens.admin.report import ReportScreen, RowKey
 from zkui.shell.reports import Report, Row
 from zkui.shell.views.status import status_report
 from zkui.shell.views.trends import Trends

@@ -4,9 +4,9 @@ import re
 from typing import TYPE_CHECKING
 
 from zkui.operations.export import export_subtree
-from zkui.screens.file_names import confirm_replacing, file_named
-from zkui.screens.form import Answers, Field, Form
-from zkui.screens.operation import ScreenOperator
+from zkui.screens.changes.operation import ScreenOperator
+from zkui.screens.dialogs.file_names import confirm_replacing, file_named
+from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 

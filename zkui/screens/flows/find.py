@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from zkui.screens.find import Find, Search
+from zkui.screens.exploring.find import Find, Search
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

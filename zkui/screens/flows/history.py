@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from zkui.screens.changes.history import History
 from zkui.screens.flows import undo
-from zkui.screens.history import History
 from zkui.subtrees.undo.journal import history
 
 if TYPE_CHECKING:

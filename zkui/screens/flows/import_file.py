@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from zkui.operations.transfer import import_file
 from zkui.operations.writing import WriteOptions
-from zkui.screens.file_names import file_named
-from zkui.screens.form import Answers, Field, Form
+from zkui.screens.dialogs.file_names import file_named
+from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.subtrees.planning import TransferOptions
 from zkui.znodes import acl, paths
 

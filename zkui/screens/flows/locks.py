@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from zkui.ensemble.applications.release import RECORDED, plan_release
 from zkui.operations.writing import WriteOptions, carry_out
-from zkui.screens.operation import ScreenOperator
-from zkui.screens.report import RowKey
-from zkui.screens.scan_report import ScanScreen
+from zkui.screens.admin.report import RowKey
+from zkui.screens.admin.scan_report import ScanScreen
+from zkui.screens.changes.operation import ScreenOperator
 from zkui.shell.reports import Row
 from zkui.shell.views.locks import locks_report
 

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from zkui.operations.writing import WriteOptions, carry_out
+from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.flows.destination import ask_destination
-from zkui.screens.operation import ScreenOperator
 from zkui.subtrees.edits import plan_move
 
 if TYPE_CHECKING:

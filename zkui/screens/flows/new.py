@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from zkui.screens.new_node import NewNodeForm
+from zkui.screens.editing.new_node import NewNodeForm
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from zkui.ensemble.applications.properties import Application, read_configuration
-from zkui.screens.form import Answers, Field, Form
-from zkui.screens.report import ReportScreen
+from zkui.screens.admin.report import ReportScreen
+from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.shell.reports import Report
 from zkui.shell.views.properties import properties_report
 from zkui.subtrees.job import Job

@@ -7,9 +7,9 @@ from zkui.ensemble import quotas
 from zkui.ensemble.quotas import UNLIMITED, Figures, Limit
 from zkui.errors import InputError
 from zkui.operations.writing import WriteOptions, carry_out
-from zkui.screens.form import Answers, Field, Form
-from zkui.screens.operation import ScreenOperator
-from zkui.screens.report import ReportScreen, RowKey
+from zkui.screens.admin.report import ReportScreen, RowKey
+from zkui.screens.changes.operation import ScreenOperator
+from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.shell.grammar import whole_number
 from zkui.shell.reports import Row
 from zkui.shell.views.quotas import report

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from zkui.screens.report import ReportScreen, RowKey
+from zkui.screens.admin.report import ReportScreen, RowKey
 from zkui.shell.views import server_watches
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from zkui.screens.scan_report import ScanScreen
+from zkui.screens.admin.scan_report import ScanScreen
 from zkui.shell.views.services import services_report
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from zkui.ensemble.sessions import SessionReader
-from zkui.screens.report import ReportScreen, RowKey
+from zkui.screens.admin.report import ReportScreen, RowKey
 from zkui.shell.reports import Report
 from zkui.shell.views import sessions
 

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from zkui.screens.operation import ScreenOperator
-from zkui.screens.sizes import AGAIN, Sizes, Survey
+from zkui.screens.changes.operation import ScreenOperator
+from zkui.screens.exploring.sizes import AGAIN, Sizes, Survey
 from zkui.subtrees.size_tree import SizeTree
 from zkui.subtrees.walk import Detail, walk
 

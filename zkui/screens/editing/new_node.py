@@ -15,9 +15,9 @@ from zkui.connections.errors import NodeExists
 from zkui.connections.requests import LONGEST_TTL, Mode
 from zkui.errors import InputError, ZkuiError
 from zkui.operations.creating import Creator, NewNode, default_acl
-from zkui.screens.acl_editor import AclChooser
 from zkui.screens.background import off_thread
-from zkui.screens.value_dialog import ValueDialog
+from zkui.screens.editing.acl_editor import AclChooser
+from zkui.screens.editing.value_dialog import ValueDialog
 from zkui.subtrees.nodes import Node
 from zkui.subtrees.planning import missing_parents
 from zkui.widgets.lines import shorten

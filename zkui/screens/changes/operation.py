@@ -17,10 +17,10 @@ from zkui.connections.profile import Profile
 from zkui.errors import ZkuiError
 from zkui.operations.writing import Declined
 from zkui.screens.background import off_thread
-from zkui.screens.dialog import Dialog
-from zkui.screens.password import PasswordPrompt
-from zkui.screens.question import Question
-from zkui.screens.review import Review
+from zkui.screens.changes.review import Review
+from zkui.screens.dialogs.dialog import Dialog
+from zkui.screens.dialogs.password import PasswordPrompt
+from zkui.screens.dialogs.question import Question
 from zkui.subtrees import preview
 from zkui.subtrees.job import Cancelled, Job
 from zkui.subtrees.plan import Plan

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input, Static
 
 from zkui.screens.background import off_thread
-from zkui.screens.confirmation import Wording, YesOrNo
+from zkui.screens.dialogs.confirmation import Wording, YesOrNo
 from zkui.subtrees import preview
 from zkui.subtrees.plan import Change, Plan
 from zkui.widgets.change_list import INKS, ChangeList

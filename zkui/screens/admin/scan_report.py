@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 
 from zkui.ensemble.applications.scan import Scan
 from zkui.ensemble.sessions import SessionDirectory
-from zkui.screens.report import ReportScreen, RowKey
+from zkui.screens.admin.report import ReportScreen, RowKey
 from zkui.shell.reports import Report
 from zkui.subtrees.job import Job
 from zkui.znodes import paths, units

@@ -8,8 +8,8 @@ from textual.binding import BindingType
 from textual.widgets import Label
 
 from zkui.errors import InputError
-from zkui.screens.drafting import Drafting
-from zkui.screens.form import FIELD_KEYS
+from zkui.screens.dialogs.form import FIELD_KEYS
+from zkui.screens.editing.drafting import Drafting
 from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.picker import Picker
 from zkui.znodes import acl as acls

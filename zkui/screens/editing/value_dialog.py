@@ -7,11 +7,11 @@ from textual.binding import Binding, BindingType
 
 from zkui.errors import ZkuiError
 from zkui.files import atomic_write, read_limited
-from zkui.screens.drafting import Drafting
-from zkui.screens.file_names import confirm_replacing, file_named
-from zkui.screens.form import Field, Form
+from zkui.screens.changes.operation import ScreenOperator
+from zkui.screens.dialogs.file_names import confirm_replacing, file_named
+from zkui.screens.dialogs.form import Field, Form
+from zkui.screens.editing.drafting import Drafting
 from zkui.screens.lending import lent_terminal
-from zkui.screens.operation import ScreenOperator
 from zkui.terminal.editor import Draft
 from zkui.widgets.value_field import ValueField
 from zkui.znodes import units

@@ -18,9 +18,9 @@ from zkui.connections.profiles import summary
 from zkui.connections.profiles.file import Entries, profiles_path, read_profiles
 from zkui.connections.profiles.secrets import look_up
 from zkui.errors import InputError, ZkuiError
-from zkui.screens.dialog import Dialog
-from zkui.screens.password import PasswordPrompt
-from zkui.screens.profile_form import ProfileForm
+from zkui.screens.dialogs.dialog import Dialog
+from zkui.screens.dialogs.password import PasswordPrompt
+from zkui.screens.profiles.form import ProfileForm
 from zkui.widgets.verdict import Verdict
 from zkui.znodes.printable import printable
 

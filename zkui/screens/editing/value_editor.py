@@ -9,10 +9,10 @@ from textual.widgets import Static, TextArea
 
 from zkui.errors import ZkuiError
 from zkui.operations.editing import Overtaken, save_value
-from zkui.screens.conflict import Conflict, Resolution
-from zkui.screens.new_node import NewNodeForm
-from zkui.screens.question import Question
-from zkui.screens.value_dialog import ValueDialog
+from zkui.screens.dialogs.question import Question
+from zkui.screens.editing.conflict import Conflict, Resolution
+from zkui.screens.editing.new_node import NewNodeForm
+from zkui.screens.editing.value_dialog import ValueDialog
 from zkui.subtrees.line_merge import has_marks, merge
 from zkui.subtrees.nodes import Node
 from zkui.widgets.lines import shorten

@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
-from zkui.screens.dialog import Dialog
+from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.ordered_input import OrderedInput
 from zkui.znodes.printable import printable
 

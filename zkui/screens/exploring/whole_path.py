@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from zkui.screens.dialog import Dialog
+from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.value_view import ValueView
 from zkui.znodes.printable import printable
 from zkui.znodes.url_names import readable_path

@@ -15,7 +15,7 @@ from textual.widgets import Static
 
 from zkui.errors import ZkuiError
 from zkui.screens.background import off_thread
-from zkui.screens.dialog import Dialog
+from zkui.screens.dialogs.dialog import Dialog
 from zkui.shell.reports import Report, Row
 from zkui.subtrees.job import Job
 from zkui.widgets.inked_view import InkedView

@@ -4,9 +4,9 @@ from textual.app import App
 
 from tests.support.profiles import load_profiles
 from tests.support.waiting import eventually_async
-from zkui.screens.password import PasswordPrompt
-from zkui.screens.profile_form import ProfileForm
-from zkui.screens.profile_picker import ProfilePicker
+from zkui.screens.dialogs.password import PasswordPrompt
+from zkui.screens.profiles.form import ProfileForm
+from zkui.screens.profiles.picker import ProfilePicker
 
 
 class Host(App):

@@ -12,9 +12,9 @@ from zkui.ensemble import words
 from zkui.ensemble.survey import Survey
 from zkui.errors import ZkuiError
 from zkui.screens.background import off_thread
-from zkui.screens.dialog import Dialog
-from zkui.screens.form import Answers, Field, Form
-from zkui.screens.question import Question
+from zkui.screens.dialogs.dialog import Dialog
+from zkui.screens.dialogs.form import Answers, Field, Form
+from zkui.screens.dialogs.question import Question
 from zkui.widgets.inked_view import InkedView
 from zkui.znodes.printable import printable
 from zkui.znodes.styled import Span

@@ -7,8 +7,8 @@ from textual.binding import Binding, BindingType
 
 from zkui.errors import ZkuiError
 from zkui.operations.writing import Declined
-from zkui.screens.dialog import Dialog
-from zkui.screens.question import Question
+from zkui.screens.dialogs.dialog import Dialog
+from zkui.screens.dialogs.question import Question
 from zkui.widgets.verdict import Verdict
 
 if TYPE_CHECKING:

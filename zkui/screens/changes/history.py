@@ -11,8 +11,8 @@ from textual.binding import Binding, BindingType
 from zkui.connections.profile import Profile
 from zkui.errors import ZkuiError
 from zkui.screens.background import off_thread
-from zkui.screens.dialog import Dialog
-from zkui.screens.review import Review, diff_of
+from zkui.screens.changes.review import Review, diff_of
+from zkui.screens.dialogs.dialog import Dialog
 from zkui.subtrees import preview
 from zkui.subtrees.plan import Plan
 from zkui.subtrees.undo.effects import recorded_changes

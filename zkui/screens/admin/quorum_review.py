@@ -6,7 +6,7 @@ from textual.widgets import Static
 
 from zkui.connections.profile import Profile
 from zkui.ensemble.quorum_change import Preview, question
-from zkui.screens.confirmation import Wording, YesOrNo
+from zkui.screens.dialogs.confirmation import Wording, YesOrNo
 from zkui.shell.views.members import preview_lines
 from zkui.znodes.printable import printable
 

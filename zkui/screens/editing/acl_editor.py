@@ -9,8 +9,8 @@ from textual.content import Content
 from textual.widgets import Checkbox, Static
 
 from zkui.operations.editing import replace_acl
-from zkui.screens.acl_entry import AclEntryForm
-from zkui.screens.drafting import Drafting
+from zkui.screens.editing.acl_entry import AclEntryForm
+from zkui.screens.editing.drafting import Drafting
 from zkui.widgets.acl_list import PERMISSIONS, AclList
 from zkui.widgets.lines import shorten
 from zkui.widgets.tick import Tick

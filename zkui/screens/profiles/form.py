@@ -12,7 +12,7 @@ from zkui.connections.profile import Login, PasswordSource, Profile, Tls
 from zkui.connections.profiles.edits import add_profile, check_savable
 from zkui.errors import InputError
 from zkui.files import user_path
-from zkui.screens.form import Answers, Field, Form
+from zkui.screens.dialogs.form import Answers, Field, Form
 
 _TLS_FILES = (
     Field("CA file", placeholder="optional; empty trusts the system's store"),

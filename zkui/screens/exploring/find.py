@@ -11,7 +11,7 @@ from textual.widgets import Static
 
 from zkui.connections.client import Client
 from zkui.errors import ZkuiError
-from zkui.screens.dialog import Dialog
+from zkui.screens.dialogs.dialog import Dialog
 from zkui.subtrees.job import Cancelled, Job
 from zkui.subtrees.search import Findings, Pattern
 from zkui.subtrees.walk import Detail, walk

@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from zkui.screens.confirmation import Wording, YesOrNo
+from zkui.screens.dialogs.confirmation import Wording, YesOrNo
 from zkui.znodes.printable import printable_lines
 
 

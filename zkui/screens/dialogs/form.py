@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Checkbox, Input, Label
 
 from zkui.errors import ZkuiError
-from zkui.screens.dialog import Dialog
+from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.tick import Tick
 from zkui.widgets.verdict import Verdict

@@ -11,7 +11,7 @@ from zkui.errors import ZkuiError
 from zkui.live.completion import Matches, NameCompleter
 from zkui.live.tree import LiveTree
 from zkui.screens.background import off_thread
-from zkui.screens.dialog import Dialog
+from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.choices import Choices
 from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.value_view import ValueView

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from zkui.screens.background import off_thread
-from zkui.screens.dialog import Dialog
+from zkui.screens.dialogs.dialog import Dialog
 from zkui.subtrees.size_tree import Ranking, SizeTree
 from zkui.widgets.lines import FixedLines, shorten
 from zkui.widgets.size_list import Branch, SizeList

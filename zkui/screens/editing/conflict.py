@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 from textual.widgets import Button, Label, Static
 
 from zkui.screens.background import off_thread
-from zkui.screens.confirmation import Confirmation
+from zkui.screens.dialogs.confirmation import Confirmation
 from zkui.subtrees.nodes import Node
 from zkui.widgets.lines import shorten
 from zkui.widgets.side_by_side import SideBySide, pair_up

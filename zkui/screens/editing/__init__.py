@@ -1,0 +1,1 @@
+"""Dialogs that hold the user's work on one node: its value, its ACL, or a new one."""

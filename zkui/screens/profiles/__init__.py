@@ -1,0 +1,1 @@
+"""Choosing a profile, and adding one."""
