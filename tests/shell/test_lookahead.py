@@ -45,6 +45,7 @@ def run(client, top, groups, stop_at_failure=False):
 
 @example(["create -s a/s- 1", "set a/s-0000000001 2", "get a/s-0000000001"], False)
 @example(["create b 1", "get b/x", "create b/x 2", "ls b", "delete b/x"], True)
+@example(["create b 1 world:anyone:w", "set b 2", "delete b"], False)
 @given(st.lists(LINES, min_size=2, max_size=25), st.booleans())
 def test_a_script_does_what_its_lines_do_alone(client, other, root, capfd, lines, stop):
     def outcome(groups):

@@ -70,13 +70,19 @@ def _inspected(
     fates: list[Change | ServerError] = []
     # The name of a sequential node is not known until it is made.
     with_unknown_child: set[str] = set()
+    # Nor is what the server makes of an ACL, and whether the node can then be read.
+    with_unknown_acl: set[str] = set()
     for write, change in zip(writes, changes, strict=True):
         node, parent = steps.node(change.path), paths.parent(change.path)
         if change.mode.is_sequential:
             node = None
             with_unknown_child.add(parent)
-        elif parent in with_unknown_child or (node and node.presence is Presence.UNREADABLE):
+        elif parent in with_unknown_child or change.path in with_unknown_acl:
             break
+        if node and node.presence is Presence.UNREADABLE:
+            break
+        if change.action is Action.CREATE and change.acl != acls.OPEN:
+            with_unknown_acl.add(change.path)
         try:
             if node and change.action is Action.CREATE and may_create(change):
                 raise client.error(NodeExists.code, change.path)
