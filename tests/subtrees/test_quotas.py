@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.shells import run_lines
-from tests.support.transfers import export_text, succeed
+from tests.support.transfers import export_text, fail, succeed
 from zkui.demo.server import Server
 
 pytestmark = pytest.mark.since("3.7")
@@ -31,6 +31,16 @@ def test_a_plan_says_that_it_would_pass_a_hard_quota(enforcing, tmp_path, flag, 
     result = succeed("import", file, enforcing, "--dry-run")
     shown = " ".join((result.stdout + result.stderr).split())
     assert note in shown if note else "hard quota" not in shown
+
+
+@pytest.mark.parametrize("chrooted", [False, True])
+def test_an_import_stops_at_a_hard_quota(enforcing, tmp_path, chrooted):
+    top, file = f"/stop-{chrooted}", tmp_path / "export.yaml"
+    assert not run_lines(enforcing, f"create {top}", f"setquota -N 3 {top}").returncode
+    file.write_text(export_text("/", "/: ''", *(f"/{name}: xx" for name in "abcde")))
+    place = f"{enforcing}{top}" if chrooted else f"{enforcing}:{top}"
+    assert "changes were made" in fail("import", file, place, "--yes")
+    assert run_lines(enforcing, f"ls {top}").stdout == "[a, b]\n"
 
 
 @pytest.mark.parametrize("by_hand", [False, True])

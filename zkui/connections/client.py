@@ -73,9 +73,9 @@ class Client:
             raise
         return self
 
-    def twin(self) -> "Client":
+    def twin(self, chroot: str | None = None) -> "Client":
         """Another session with the same logins, not yet connected."""
-        twin = Client(self.profile, self.credentials)
+        twin = Client(self.profile._replace(chroot=chroot or self.profile.chroot), self.credentials)
         for login in self._logins[len(twin._logins) :]:
             twin._remember_login(*login)
         return twin

@@ -52,7 +52,7 @@ class OfflineClient(Client):
     def is_watching(self, path: str) -> bool:
         return False
 
-    def twin(self) -> Client:
+    def twin(self, chroot: str | None = None) -> Client:
         raise Refused(f"{self.profile.name} is a file, so nothing in it changes.")
 
 

@@ -7,7 +7,7 @@ from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, OutcomeUnknown
 from zkui.connections.identity import Identity
 from zkui.operations.operator import Operator
-from zkui.operations.over_quota import note_hard_quotas
+from zkui.operations.over_quota import heed_hard_quotas
 from zkui.operations.writing import WriteOptions, carry_out, refuse_early
 from zkui.subtrees.apply import check
 from zkui.subtrees.edits import plan_move
@@ -36,7 +36,7 @@ def move_subtree(
         halves.append((origin, removal))
         if not writing.dry_run:
             check(origin, removal)
-    note_hard_quotas(client, plan)
+    heed_hard_quotas(client, plan)
     copied = False
     try:
         for writer, half in halves:

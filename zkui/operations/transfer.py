@@ -5,7 +5,7 @@ from pathlib import Path
 from zkui.connections.client import Client
 from zkui.errors import InputError
 from zkui.operations.operator import Operator
-from zkui.operations.over_quota import note_hard_quotas
+from zkui.operations.over_quota import heed_hard_quotas
 from zkui.operations.writing import WriteOptions, carry_out, refuse_early
 from zkui.subtrees.apply import Applied
 from zkui.subtrees.planning import TransferOptions, plan_transfer
@@ -31,7 +31,7 @@ def import_file(
         plan = plan_transfer(snapshot, client, top, job, transfer)
         job.advance(0)
     plan.description = f"import {snapshot.name} into {client.profile.name}:{top}"
-    note_hard_quotas(client, plan)
+    heed_hard_quotas(client, plan)
     return carry_out(client, plan, operator, writing)
 
 
@@ -51,7 +51,7 @@ def copy_subtree(
         plan = plan_transfer(source, client, top, job, transfer)
         job.advance(0)
     plan.description = f"copy {source.name} to {client.profile.name}:{top}"
-    note_hard_quotas(client, plan)
+    heed_hard_quotas(client, plan)
     return carry_out(client, plan, operator, writing)
 
 

@@ -61,7 +61,8 @@ def apply(
     writer = _Writer(client, job, recorder, recheck=not plan.just_read)
     job.begin("Writing", len(steps))
     try:
-        writer.write(steps.batches(job.batch_size(sys.maxsize)), once_sent)
+        most = 1 if plan.one_at_a_time else job.batch_size(sys.maxsize)
+        writer.write(steps.batches(most), once_sent)
     except ZkuiError as error:
         if not writer.applied.count:
             raise

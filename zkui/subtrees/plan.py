@@ -77,6 +77,8 @@ class Plan:
     """What the user should know before agreeing."""
     atomic: bool = False
     """Whether it must be refused rather than split over several requests."""
+    one_at_a_time: bool = False
+    """Whether each write must be a request of its own."""
     just_read: bool = False
     """Whether it is applied straight after its one read, so that a second would gain nothing."""
     recorded_apart: Sequence[tuple[str, list[Witness]]] = ()

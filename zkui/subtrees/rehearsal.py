@@ -43,7 +43,7 @@ def rehearse(
     (tops,) = quotas()
 
     def top_of(change: Change) -> str:
-        return paths.under(client.profile.chroot, change.path).split("/")[1]
+        return paths.first_name(paths.under(client.profile.chroot, change.path))
 
     # A quota is made of ordinary nodes, so one of these very writes may set it.
     sets_quota = paths.name(paths.SYSTEM) in map(top_of, changes)

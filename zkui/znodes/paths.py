@@ -63,6 +63,11 @@ def name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def first_name(path: str) -> str:
+    """The name of the root's child that it is, or lies below."""
+    return path.split("/", 2)[1]
+
+
 def depth(path: str) -> int:
     return 0 if path == ROOT else path.count("/")
 
