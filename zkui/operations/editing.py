@@ -65,7 +65,7 @@ def replace_acl(
         theirs = "\n".join(map(str, top.old_acl))
         question = f"Someone else changed the ACL of {path} meanwhile. It is now:\n\n{theirs}\n\n"
         if not operator.confirm(f"{question}Overwrite theirs?"):
-            raise Declined("Nothing was changed.")
+            raise Declined
     needed = [change for change in plan.changes if set(change.old_acl or ()) != set(acl)]
     plan.changes, plan.unchanged = needed, len(plan.changes) - len(needed)
     if needed:

@@ -27,4 +27,4 @@ def confirm_access(client: Client, path: str, acl: Acl, operator: Operator) -> N
     if named & set(client.users) and not {entry.id for entry in acl} & set(client.digests):
         question += " It names your user, but with another password than this session's."
     if not operator.confirm(f"{question} Go ahead?"):
-        raise Declined("Nothing was changed.")
+        raise Declined

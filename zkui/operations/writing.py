@@ -13,7 +13,8 @@ from zkui.subtrees.plan import Action, Change, Plan
 
 
 class Declined(ZkuiError):
-    pass
+    def __init__(self, message: str = "Nothing was changed.") -> None:
+        super().__init__(message)
 
 
 class WriteOptions(NamedTuple):
@@ -54,7 +55,7 @@ def carry_out(
         where = f"the protected profile {profile.name}" if profile.protected else profile.name
         warning = "" if recorded else " It cannot be undone."
         if not operator.confirm(f"On {where}: {preview.tally(plan.counts())}.{warning} Go ahead?"):
-            raise Declined("Nothing was changed.")
+            raise Declined
     done = preview.tally(plan.counts(), done=True)
     with operator.job(options.rate) as job:
         applied = apply(client, plan, job, confirmed=True, record=options.record)

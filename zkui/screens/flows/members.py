@@ -33,7 +33,7 @@ async def start(browser: "Browser") -> None:
             with operator.job():
                 preview = quorum_change.preview(client, config, joining, leaving)
             if not operator.ask(lambda: QuorumReview(preview, client.profile)):
-                raise Declined("Nothing was changed.")
+                raise Declined
             with operator.job():
                 version = quorum_change.commit(client, preview).version
             operator.notice(f"Done: the configuration is now version {version}.")

@@ -69,5 +69,5 @@ def list_or_change_members(shell: Shell, arguments: Arguments) -> Result:
     shell.console.notice("\n".join(lines))
     question = quorum_change.question(client.profile, preview)
     if not arguments.has(YES.name) and not shell.console.confirm(question):
-        raise Declined("Nothing was changed.")
+        raise Declined
     return members.report(client, quorum_change.commit(client, preview))

@@ -99,7 +99,7 @@ def reconfig(shell: Shell, arguments: Arguments) -> Result:
     if client.profile.protected and not arguments.has(YES.name):
         question = f"On the protected profile {client.profile.name}: {change}. It cannot be undone."
         if not shell.console.confirm(f"{question} Go ahead?"):
-            raise Declined("Nothing was changed.")
+            raise Declined
     found = membership.reconfigure(client, change, confirmed=True)
     return _Members(f"Committed new configuration:\n{found.text}", found, arguments)
 

@@ -61,7 +61,7 @@ def four_letter_word(shell: Shell, arguments: Arguments) -> Result:
             shell.console.notice(note)
     question = words.question(profile, word, members)
     if question and not arguments.has(YES.name) and not shell.console.confirm(question):
-        raise Declined("Nothing was changed.")
+        raise Declined
     replies = words.run(Survey(profile, _credentials(shell, client)), word, members, confirmed=True)
 
     lines, failures = [], []
