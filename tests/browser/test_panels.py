@@ -1,5 +1,6 @@
 import base64
 import json
+import threading
 import time
 from urllib.parse import unquote
 
@@ -8,6 +9,7 @@ from kazoo.security import make_acl
 
 from tests.support.browser import browsing
 from tests.support.trees import OPS_ONLY, plant
+from zkui.widgets.wrapping import Wrapped
 
 AWKWARD = "[/x][true]:smile:配置"
 
@@ -73,6 +75,25 @@ async def test_a_megabyte_on_one_line_scrolls_to_its_end(client, other, root):
         await ui.shows("the end", panel="data")
         await ui.press("z", "j")
         await ui.shows("small", panel="data")
+
+
+async def test_a_large_value_is_not_wrapped_on_the_thread_that_reads_keys(
+    client, other, root, monkeypatch
+):
+    threads = []
+
+    def wrapped(lines, width):
+        if len(lines) > 1_000:
+            threads.append(threading.current_thread())
+        return Wrapped(lines, width)
+
+    monkeypatch.setattr("zkui.widgets.value_view.Wrapped", wrapped)
+    plant(other, root, {"/a": json.dumps(["item"] * 50_000).encode()})
+    async with browsing(client) as ui:
+        await ui.go_to("/a")
+        await ui.shows('"item",', panel="data")
+    assert threads
+    assert threading.current_thread() not in threads
 
 
 async def test_names_and_values_stay_text_everywhere(client, other, root):

@@ -51,7 +51,7 @@ def test_detects(text, syntax):
 def test_json_is_laid_out_as_the_standard_library_would(value, indent):
     stored = json.dumps([value], indent=indent)
     assert detect(stored) is Syntax.JSON
-    assert lay_out(stored, Syntax.JSON) == json.dumps([value], indent=2).split("\n")
+    assert list(lay_out(stored, Syntax.JSON)) == json.dumps([value], indent=2).split("\n")
 
 
 def test_json_keeps_what_a_parser_would_lose():
@@ -71,7 +71,8 @@ def test_xml_keeps_its_tokens(prolog, content):
 
 
 def test_xml_on_one_line_is_indented():
-    assert lay_out("<a><b>x</b><c/></a>", Syntax.XML) == ["<a>", "  <b>x</b>", "  <c/>", "</a>"]
+    lines = list(lay_out("<a><b>x</b><c/></a>", Syntax.XML))
+    assert lines == ["<a>", "  <b>x</b>", "  <c/>", "</a>"]
 
 
 @given(st.text("ab.=#: \n\\", max_size=30))
@@ -89,3 +90,16 @@ def test_any_data_can_be_presented_without_controls(data, form):
 def test_labels():
     labels = [present(data).label for data in (None, b"", b"\0", b"\xff", b"\x1b[1m")]
     assert labels == ["null", "empty", "binary", "binary", "text"]
+
+
+@pytest.mark.parametrize("form", [Form.PRETTY, Form.RAW])
+def test_presenting_a_long_value_can_be_given_up_partway(form):
+    passed = []
+
+    def checkpoint():
+        passed.append(True)
+        if len(passed) == 3:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        present(json.dumps(list(range(5_000)), indent=1).encode(), form, checkpoint)

@@ -1,6 +1,7 @@
 """Keeps the data, stat and ACL panels on the selected node."""
 
 import asyncio
+import contextlib
 from typing import NamedTuple
 
 from textual.screen import Screen
@@ -9,13 +10,14 @@ from zkui.live.readings import Reading
 from zkui.live.tree import LiveTree
 from zkui.screens.background import off_thread
 from zkui.screens.owner_address import OwnerAddress
+from zkui.subtrees.job import Cancelled
 from zkui.widgets.acl_panel import AclPanel
 from zkui.widgets.stat_panel import StatPanel
-from zkui.widgets.value_view import ValueView
+from zkui.widgets.value_view import Layout, ValueView
 from zkui.znodes import units
 from zkui.znodes.codecs import decode
 from zkui.znodes.codecs.showing import present_decoded
-from zkui.znodes.values import Form, Presented
+from zkui.znodes.values import Form
 
 _QUICK_TO_PRESENT = 10_000
 _SECONDS_TO_SETTLE = 0.1
@@ -91,7 +93,8 @@ class NodePanels:
             # A few stored bytes may inflate to many. That is a problem here, and not on the thread.
             value = decode(data, wanted.charset, limit=_QUICK_TO_PRESENT)
             if not value.problem:
-                self._put(wanted, present_decoded(value, self._form))
+                presented = present_decoded(value, self._form)
+                self._put(wanted, Layout.of(presented, self.data.text_width))
                 return
         if self._shown is None or self._shown.path != path:
             self._show_note("Data", "Formatting…")
@@ -101,16 +104,28 @@ class NodePanels:
 
     async def _present_slowly(self, wanted: _Wanted) -> None:
         path, data, form, charset = wanted
-        # A megabyte takes a fifth of a second, which keys would share. So not in passing.
+        width = self.data.text_width
+
+        def still_selected() -> None:
+            """A busy thread halves the speed of the screen's, so it stops once the cursor moves."""
+            if path != self._live.selected:
+                raise Cancelled("The cursor has moved on.")
+
+        def lay_out() -> Layout:
+            return Layout.of(present_decoded(decode(data, charset), form, still_selected), width)
+
+        # Nor does it start for a node that the cursor only passes.
         await asyncio.sleep(_SECONDS_TO_SETTLE * min(len(data or b"") / 1_000_000, 1))
-        if path == self._live.selected:
-            presented = await off_thread(lambda: present_decoded(decode(data, charset), form))
-            if path == self._live.selected:
-                self._put(wanted, presented)
+        with contextlib.suppress(Cancelled):
+            still_selected()
+            layout = await off_thread(lay_out)
+            still_selected()
+            self._put(wanted, layout)
         self._presenting = False
         self.update()
 
-    def _put(self, shown: _Wanted, presented: Presented) -> None:
+    def _put(self, shown: _Wanted, layout: Layout) -> None:
+        presented = layout.value
         path, data, *_ = self._shown = shown
         if path != self._path:
             self._path = path
@@ -118,7 +133,7 @@ class NodePanels:
         if data:
             self.data.entitle(f"Data · {presented.label} · {units.size(len(data))}")
             if presented.lines or presented.binary or presented.problem:
-                self.data.show(presented)
+                self.data.show_layout(layout)
             else:
                 self.data.show_note("Empty, once decoded.")
         else:

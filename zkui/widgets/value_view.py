@@ -1,6 +1,7 @@
 """A node's data: wrapped and highlighted text, or hex."""
 
 import textwrap
+from typing import NamedTuple
 
 from zkui.widgets.lines import LinesView
 from zkui.widgets.wrapping import Wrapped
@@ -14,16 +15,33 @@ _MOST_LINES_TO_FIT = 20_000
 _AS_ASCII = bytes(byte if 32 <= byte < 127 else ord(".") for byte in range(256))
 
 
+class Layout(NamedTuple):
+    """A value's rows at one width. Making it takes time, and any thread may do so."""
+
+    value: Presented
+    width: int
+    rows: Wrapped
+
+    @classmethod
+    def of(cls, value: Presented, width: int) -> "Layout":
+        lines = value.lines
+        if value.syntax is Syntax.JSON and len(lines) <= _MOST_LINES_TO_FIT:
+            lines = list(epochs.fitted(lines, width))
+        return cls(value, width, Wrapped(lines, width))
+
+
 class ValueView(LinesView):
     _value = Presented("")
-    _wrapped = Wrapped((), 0)
+    _laid_out = Layout.of(_value, 0)
     _ink_of_note = ""
     _problem: tuple[str, ...] = ()
 
     def show(self, value: Presented) -> None:
-        if value is not self._value:
-            self._value, self._ink_of_note = value, ""
-            self.on_resize()
+        self.show_layout(Layout.of(value, self.text_width))
+
+    def show_layout(self, layout: Layout) -> None:
+        self._value, self._laid_out, self._ink_of_note = layout.value, layout, ""
+        self.on_resize()
 
     def show_note(self, note: str, ink: str = "muted") -> None:
         """Words of zkui's own, in the place of a value."""
@@ -32,15 +50,15 @@ class ValueView(LinesView):
             self.on_resize()
 
     def on_resize(self) -> None:
-        lines = self._value.lines
+        value, width = self._value, self.text_width
         if self._ink_of_note:
-            lines = [part for line in lines for part in textwrap.wrap(line, self.text_width)]
-        elif self._value.syntax is Syntax.JSON and len(lines) <= _MOST_LINES_TO_FIT:
-            lines = list(epochs.fitted(lines, self.text_width))
-        self._wrapped = Wrapped(lines, self.text_width)
-        self._problem = tuple(textwrap.wrap(self._value.problem, max(self.text_width, 1)))
-        hex_rows = -(-len(self._value.binary) // self._bytes_a_row)
-        self.redraw(len(self._problem) + (len(self._wrapped) or hex_rows))
+            lines = [part for line in value.lines for part in textwrap.wrap(line, width)]
+            self._laid_out = Layout(value, width, Wrapped(lines, width))
+        elif width != self._laid_out.width:
+            self._laid_out = Layout.of(value, width)
+        self._problem = tuple(textwrap.wrap(value.problem, width))
+        hex_rows = -(-len(value.binary) // self._bytes_a_row)
+        self.redraw(len(self._problem) + (len(self._laid_out.rows) or hex_rows))
 
     @property
     def _bytes_a_row(self) -> int:
@@ -58,7 +76,7 @@ class ValueView(LinesView):
                 (chunk.hex(" ").ljust(3 * step + 1), "plain"),
                 (chunk.translate(_AS_ASCII).decode(), "string"),
             ]
-        line, start, stop = self._wrapped[index]
+        line, start, stop = self._laid_out.rows[index]
         if self._ink_of_note:
             return [(line[start:stop], self._ink_of_note)]
         return highlight(line, self._value.syntax, start, stop)

@@ -5,7 +5,7 @@ Layout only moves white space between tokens, so numbers, escapes and repeated k
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from xml.parsers import expat
 
@@ -77,13 +77,13 @@ def xml_problem(text: str) -> str | None:
     return None
 
 
-def lay_out(text: str, syntax: Syntax) -> list[str]:
+def lay_out(text: str, syntax: Syntax) -> Iterable[str]:
     """YAML, and XML that is already on several lines, keep their author's layout."""
     body = text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n")
     if syntax is Syntax.JSON:
-        return list(_json_lines(body))
+        return _json_lines(body)
     if syntax is Syntax.XML and body.count("\n") < 2:
-        return list(_xml_lines(body))
+        return _xml_lines(body)
     if syntax is Syntax.PROPERTIES:
         return _aligned(body.split("\n"))
     return body.split("\n")

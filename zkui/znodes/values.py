@@ -1,7 +1,8 @@
 """A node's data, made ready to show."""
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -12,6 +13,10 @@ from zkui.znodes.syntax import Syntax
 
 # ESC is left out: coloured log lines are text.
 _BINARY = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_LINES_BETWEEN_CHECKPOINTS = 500
+
+Checkpoint = Callable[[], object]
+"""Called often during long work, which it can end by raising."""
 
 
 class Form(StrEnum):
@@ -47,20 +52,27 @@ def as_rough_text(data: bytes) -> str | None:
     return None if _BINARY.search(text) or "\udcff" in text else text
 
 
-def present(data: bytes | None, form: Form = Form.PRETTY) -> Presented:
+def present(
+    data: bytes | None, form: Form = Form.PRETTY, checkpoint: Checkpoint = lambda: None
+) -> Presented:
     if not data:
         return Presented("null" if data is None else "empty")
     text = as_text(data)
     if text is None or form is Form.HEX:
         return Presented("binary" if text is None else "hex", binary=data)
     if form is Form.RAW:
-        return Presented("raw", _printable(text.split("\n")))
+        return Presented("raw", _printable(text.split("\n"), checkpoint))
     syntax = syntaxes.detect(text)
     lines = syntaxes.lay_out(text, syntax)
     if syntax is Syntax.JSON:
-        lines = list(map(with_time, lines))
-    return Presented(syntax, _printable(lines), syntax)
+        lines = map(with_time, lines)
+    return Presented(syntax, _printable(lines, checkpoint), syntax)
 
 
-def _printable(lines: list[str]) -> list[str]:
-    return [line if line.isprintable() else printable_lines(line).expandtabs(4) for line in lines]
+def _printable(lines: Iterable[str], checkpoint: Checkpoint) -> list[str]:
+    shown: list[str] = []
+    rest = iter(lines)
+    while batch := list(itertools.islice(rest, _LINES_BETWEEN_CHECKPOINTS)):
+        checkpoint()
+        shown += [x if x.isprintable() else printable_lines(x).expandtabs(4) for x in batch]
+    return shown
