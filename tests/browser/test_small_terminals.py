@@ -10,6 +10,7 @@ from zkui.live.bookmarks import toggle_bookmark
 from zkui.screens.changes.review import Review
 from zkui.screens.dialogs.question import Question
 from zkui.subtrees.plan import Action, Change, Plan
+from zkui.widgets.inked_view import InkedView
 from zkui.znodes.acl import OPEN
 
 TOO_SMALL = [(1, 1), (10, 3), (20, 5)]
@@ -104,17 +105,30 @@ async def test_a_plan_that_shrinks_out_of_sight_cannot_be_agreed_to(client, othe
         await ui.until(lambda: not other.exists(f"{root}/app"))
 
 
-async def test_a_question_that_is_cut_off_cannot_be_agreed_to(server, other, root):
+async def test_a_plans_panes_give_way_to_its_question_and_warnings(server, other, root):
     with client_of(server.endpoint, chroot=root, protected=True, undo=False) as client:
         async with browsing(client, "/app", size=SMALLEST) as ui:
             await ui.press("d")
-            await ui.shows("Too small to show the question")
+            for size in SMALLEST, USUAL, SMALLEST:
+                await resize(ui, size)
+                await ui.shows("protected profile", "undone", "ahead?", "2 descendants", "- /app")
+                await ui.until(lambda: ui.app.screen.fits())
+                assert ui.app.screen.query_one(InkedView).display == (size == USUAL)
             await ui.press(*"test", "enter")
-            await resize(ui, USUAL)
-            await ui.shows("It cannot be undone")
-            assert other.exists(f"{root}/app")
-            await ui.press("enter")
             await ui.until(lambda: not other.exists(f"{root}/app"))
+
+
+async def test_a_question_that_is_cut_off_cannot_be_agreed_to(client):
+    plan, answers = Plan("test", [Change(Action.CREATE, "/new", b"", OPEN)]), []
+    async with browsing(client, size=SMALLEST) as ui:
+        ui.app.push_screen(Review(plan, "1 node", "Line\n" * 8 + "Go ahead?"), answers.append)
+        await ui.shows("Too small to show the question")
+        await ui.press("y")
+        await resize(ui, USUAL)
+        await ui.shows("Go ahead?")
+        assert not answers
+        await ui.press("y")
+        await ui.until(lambda: answers == [True])
 
 
 async def test_a_plans_warnings_must_all_have_shown(client):
@@ -137,7 +151,12 @@ async def test_a_conflict_cannot_be_settled_unseen(client, other, root):
         await ui.press("e", "x")
         other.set(f"{root}/app", b"theirs")
         await ui.press("ctrl+s")
-        await ui.shows("Too small to show the question")
+        await ui.shows(
+            "Someone else", "theirs ", "Edit on top", "Overwrite theirs", "Discard yours"
+        )
+        assert ui.app.screen.fits()
+        await resize(ui, (39, 9))
+        await ui.shows("Too small")
         await ui.press("O")
         await resize(ui, USUAL)
         await ui.shows("O Overwrite theirs")

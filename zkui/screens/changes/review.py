@@ -18,6 +18,7 @@ from zkui.znodes.printable import printable, printable_lines
 from zkui.znodes.styled import Span
 
 _MOST_DIFF_LINES = 5_000
+_ROWS_FOR_A_DIFF = 3
 
 
 def diff_of(change: Change) -> list[Span]:
@@ -52,6 +53,7 @@ class Review(YesOrNo):
         self.set_class(bool(word), "-alarming")
         self._plan, self._summary, self._question = plan, summary, question
         self._changes, self._diff = ChangeList(), InkedView()
+        self._shares: tuple[int, bool, bool] | None = None
 
     def compose(self) -> ComposeResult:
         agree = "enter confirm · " if self.word else "y yes · " if self._question else ""
@@ -64,7 +66,7 @@ class Review(YesOrNo):
             yield self._changes
             yield self._diff
             if self._question:
-                yield Static(printable_lines(self._question), markup=False)
+                yield Static(printable_lines(self._question), id="question", markup=False)
                 yield self.answers("Cancel")
 
     def on_mount(self) -> None:
@@ -80,6 +82,36 @@ class Review(YesOrNo):
     def action_step(self, lines: int) -> None:
         self._changes.action_step(lines)
         self.action_scroll_wording(lines)
+
+    def laid_out(self) -> None:
+        # Giving way leads to another layout, and only that one tells whether the question fits.
+        if not (self._question and self._give_way()):
+            super().laid_out()
+
+    def _give_way(self) -> bool:
+        """Drop the diff, then the summary, then shrink the warnings, until the question has room.
+
+        One row of the changes always stays. Gives whether anything had to change.
+        """
+        room = self.query_one(".frame").content_size
+
+        def rows(selector: str) -> int:
+            parts = self.query(selector)
+            return sum(part.get_content_height(room, self.size, room.width) for part in parts)
+
+        # The answers take a row, and so do the changes.
+        spare = room.height - rows("#question") - 2
+        most_notes = max(min(spare, self.size.height * 3 // 10), 1)
+        spare -= min(rows("#notes Static"), most_notes) + rows("#summary")
+        shares = most_notes, spare >= 0, spare >= _ROWS_FOR_A_DIFF
+        if shares == self._shares:
+            return False
+        self._shares = shares
+        _, self.query_one("#summary").display, self._diff.display = shares
+        for notes in self.query("#notes"):
+            notes.styles.max_height = most_notes
+        self.refresh(layout=True)
+        return True
 
     def fits(self) -> bool:
         return not self._question or super().fits()

@@ -36,9 +36,9 @@ class Confirmation(Dialog[T]):
     """
 
     def on_mount(self) -> None:
-        self.screen_layout_refresh_signal.subscribe(self, lambda _: self._cover_if_cut_off())
+        self.screen_layout_refresh_signal.subscribe(self, lambda _: self.laid_out())
 
-    def _cover_if_cut_off(self) -> None:
+    def laid_out(self) -> None:
         message = "Too small to show the question. Enlarge the terminal, or press esc."
         cover(self, message * (not self.fits()))
 

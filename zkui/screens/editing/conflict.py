@@ -32,6 +32,7 @@ class Conflict(Confirmation[Resolution]):
         Binding("O", "choose('overwrite')"),
         Binding("D", "choose('discard')"),
     ]
+    HORIZONTAL_BREAKPOINTS = [(0, "-thin"), (72, "-wide")]  # noqa: RUF012
     DEFAULT_CSS = """
     Conflict > .frame { width: 100%; max-width: 160; height: 100%; border: round $warning; }
     Conflict Horizontal { height: 1; margin-top: 1; }
@@ -39,6 +40,7 @@ class Conflict(Confirmation[Resolution]):
     Conflict #yours { color: $text-success; padding-left: 1; }
     Conflict SideBySide { height: 1fr; }
     Conflict Button { margin-right: 2; }
+    Conflict.-thin #choices { layout: vertical; height: auto; }
     """
 
     def __init__(
@@ -55,7 +57,7 @@ class Conflict(Confirmation[Resolution]):
             yield Static("Someone else wrote while you were editing. Nothing was overwritten.")
             yield Horizontal(Label(f"Theirs{when}"), Label("Yours", id="yours"))
             yield SideBySide()
-            with Horizontal():
+            with Horizontal(id="choices"):
                 if self._mergeable:
                     yield _button("e Edit on top of theirs", Resolution.MERGE)
                 yield _button("O Overwrite theirs", Resolution.OVERWRITE)
