@@ -1,6 +1,7 @@
 """Delete, copy, move, undo, the history, and files, by key. The server's state is the proof."""
 
 import pytest
+from kazoo.security import make_acl
 
 from tests.support.browser import browsing
 from tests.support.clients import client_of
@@ -125,3 +126,16 @@ async def test_slow_work_shows_progress_and_can_be_cancelled(server, other, root
             relay.resume()
             await ui.shows("Cancelled")
     assert other.exists(f"{root}/wide").numChildren == 2000
+
+
+async def test_a_move_whose_originals_may_not_be_deleted_is_refused_unasked(client, other, root):
+    plant(other, root, {"/kept/a": b"1"})
+    other.set_acls(f"{root}/kept", [make_acl("world", "anyone", read=True, admin=True)])
+    try:
+        async with browsing(client, "/kept/a") as ui:
+            await ui.press("m", "ctrl+u", *"/moved", "enter")
+            await ui.shows("Permission denied")
+            assert "Go ahead?" not in ui.text()
+        assert not other.exists(f"{root}/moved")
+    finally:
+        other.set_acls(f"{root}/kept", [make_acl("world", "anyone", all=True)])
