@@ -4,6 +4,7 @@ from tests.support.browser import browsing
 from tests.support.commands import run_zkui
 from tests.support.trees import OPS_ONLY, plant
 from zkui.connections.session import State
+from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
 from zkui.subtrees.files.opened import open_file
 from zkui.subtrees.job import Job
 
@@ -29,6 +30,18 @@ async def test_bookmarks_outlive_the_browser(client, other, root):
         await ui.press("B", "x")
         await ui.press("escape", "B")
         await ui.shows("no bookmarks yet")
+
+
+async def test_removing_a_bookmark_that_another_zkui_removed_does_not_bring_it_back(client):
+    name = client.profile.name
+    toggle_bookmark(name, "/marked")
+    async with browsing(client) as ui:
+        await ui.press("B")
+        await ui.shows("/marked")
+        toggle_bookmark(name, "/marked")
+        await ui.press("x")
+        await ui.hides("/marked")
+    assert bookmarks_of(name) == []
 
 
 async def test_switching_profile_closes_the_old_session(client, server, other, root, config_file):

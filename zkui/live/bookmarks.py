@@ -1,6 +1,7 @@
 """The paths that the user has bookmarked, kept for each profile between runs."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
@@ -40,9 +41,17 @@ def bookmarks_of(profile: str) -> list[str]:
 
 def toggle_bookmark(profile: str, path: str) -> bool:
     """Whether the path is bookmarked now."""
+    return path in _change(profile, lambda marked: marked ^ {path})
+
+
+def remove_bookmark(profile: str, path: str) -> None:
+    _change(profile, lambda marked: marked - {path})
+
+
+def _change(profile: str, change: Callable[[set[str]], set[str]]) -> list[str]:
     with turn_in(_file().parent):
         profiles = _read()
-        marked = profiles[profile] = sorted({*profiles.get(profile, ())} ^ {path})
+        marked = profiles[profile] = sorted(change({*profiles.get(profile, ())}))
         with atomic_write(_file()) as stream:
             stream.write(json.dumps({"format": FORMAT, "profiles": profiles}, indent=1).encode())
-    return path in marked
+    return marked

@@ -45,8 +45,8 @@ GROUPS = {
         Key("s", "flow('sort')", "Sort the children by name, last change, size or count"),
         Key("left_square_bracket", "travel(False)", "Go back to before the last jump"),
         Key("right_square_bracket", "travel(True)", "Go forward again"),
-        Key("b", "flow('bookmark')", "Bookmark the node, or remove its bookmark"),
-        Key("B", "flow('bookmarks')", "Go to a bookmark"),
+        Key("b", "flow('bookmarks.toggle')", "Bookmark the node, or remove its bookmark"),
+        Key("B", "flow('bookmarks.choose')", "Go to a bookmark"),
         Key("p", "app.pick_profile", "Switch to another profile"),
     ),
     "Look": (

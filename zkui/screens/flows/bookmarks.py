@@ -1,51 +1,26 @@
-"""`B`: go to a bookmark."""
+"""`b` and `B`: add or remove the selected node's bookmark, or go to one."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
-
-from textual import on
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from typing import TYPE_CHECKING
 
 from zkui.errors import ZkuiError
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
-from zkui.screens.dialogs.dialog import Dialog
-from zkui.widgets.choices import Choices
+from zkui.screens.exploring.bookmarks import Bookmarks
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser
 
 
-class Bookmarks(Dialog[str]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("x,delete", "remove")]
-    DEFAULT_CSS = "Bookmarks Choices { height: 1fr; max-height: 12; }"
+async def toggle(browser: "Browser") -> None:
+    name, path = browser.client.profile.name, browser.selected
 
-    def __init__(self, browser: "Browser", marked: Sequence[str]) -> None:
-        super().__init__()
-        self._browser, self._marked, self._choices = browser, list(marked), Choices()
-        self._choices.can_focus = True
+    def write() -> None:
+        added = toggle_bookmark(name, path)
+        browser.say("Bookmarked. B lists the bookmarks." if added else "Bookmark removed.")
 
-    def compose(self) -> ComposeResult:
-        with self.frame("Bookmarks", "enter go · x remove · esc close"):
-            yield self._choices
-
-    def on_mount(self) -> None:
-        self._choices.show(self._marked)
-        self._choices.move_to(0)
-        self.set_focus(self._choices)
-
-    @on(Choices.Chosen)
-    def _go(self) -> None:
-        self.dismiss(self._choices.picked)
-
-    async def action_remove(self) -> None:
-        path, name = self._choices.picked, self._browser.client.profile.name
-        if path and await self._browser.attempt(lambda: toggle_bookmark(name, path)):
-            self._marked.remove(path)
-            self.on_mount()
+    await browser.attempt(write)
 
 
-async def start(browser: "Browser") -> None:
+async def choose(browser: "Browser") -> None:
     try:
         marked = bookmarks_of(browser.client.profile.name)
     except ZkuiError as error:
