@@ -1,4 +1,4 @@
-"""The Textual application: its themes, its first screen and its error boundary."""
+"""The Textual application: its first screen, its change of profile and its error boundary."""
 
 import gc
 import sys
@@ -10,44 +10,16 @@ from textual import events
 from textual._styles_cache import StylesCache
 from textual.app import App, SystemCommand
 from textual.screen import Screen
-from textual.theme import Theme
 
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
 from zkui.screens.browser import Browser
 from zkui.screens.palette import key_commands
+from zkui.screens.themes import DARK, LIGHT
 from zkui.terminal.prompts import ask
 from zkui.widgets.too_small import cover, has_room
 from zkui.znodes import paths
-
-DARK = Theme(
-    "zkui-dark",
-    primary="#5fa8e8",
-    accent="#c39af0",
-    success="#7fc98b",
-    warning="#e8b964",
-    error="#ee7078",
-    foreground="#d6dce6",
-    background="#12161d",
-    surface="#1b212b",
-    panel="#232b38",
-    variables={"footer-key-foreground": "#5fa8e8"},
-)
-LIGHT = Theme(
-    "zkui-light",
-    primary="#1f6fbf",
-    accent="#8440c9",
-    success="#23823d",
-    warning="#b36b00",
-    error="#cc2936",
-    foreground="#1f2630",
-    background="#fbfbf8",
-    surface="#eef0f2",
-    panel="#e2e6eb",
-    dark=False,
-    variables={"footer-key-foreground": "#1f6fbf"},
-)
 
 
 class ZkuiApp(App[None]):

@@ -1,1 +1,1 @@
-"""The model of the tree in view, kept current by watches."""
+"""What watches keep current: the browser's tree, and the shell's streams of changes."""

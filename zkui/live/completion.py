@@ -1,5 +1,6 @@
 """Completes paths from the server. It blocks, so call it away from the thread that reads keys."""
 
+import os
 import threading
 import time
 from typing import NamedTuple
@@ -48,6 +49,5 @@ class NameCompleter:
         found = name_lists.starting_with(prefix, names)
         if not found:
             return Matches([], 0, prefix)
-        first, last = names[found[0]], names[found[-1]]
-        same = next((i for i, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), None)
-        return Matches([names[index] for index in found[:_MOST]], len(found), first[:same])
+        shared = os.path.commonprefix([names[found[0]], names[found[-1]]])  # noqa: RUF071 - names
+        return Matches([names[index] for index in found[:_MOST]], len(found), shared)

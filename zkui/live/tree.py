@@ -24,7 +24,7 @@ from zkui.live.readings import Reading, Readings
 from zkui.live.rows import Rows
 from zkui.live.vanished import Vanished
 from zkui.live.worker import Worker
-from zkui.znodes import changes, paths, units
+from zkui.znodes import changes, paths, units, url_names
 
 DELETED_PINS_KEPT = 20
 DELETED_BRANCHES_KEPT = 100
@@ -116,7 +116,7 @@ class LiveTree:
         for step in (path, *paths.ancestors(path)):
             self.branches.known_to_exist.add(step)
             arrangement = self.branches.arrangement(paths.parent(step))
-            hidden = arrangement.filter.casefold() not in paths.name(step).casefold()
+            hidden = not url_names.containing(arrangement.filter, [paths.name(step)])
             if hidden and step != paths.ROOT:
                 self.arrange(paths.parent(step), arrangement._replace(filter=""))
 

@@ -20,7 +20,7 @@ AGAIN = ""
 """The answer that asks for a new measurement."""
 
 
-class Survey:
+class Measurement:
     """A measured subtree, and the user's place in it."""
 
     def __init__(self, top: str, sizes: SizeTree) -> None:
@@ -57,10 +57,10 @@ class Sizes(Dialog[str]):
     Sizes SizeList { height: 1fr; }
     """
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, measured: Measurement) -> None:
         super().__init__()
-        self._survey = survey
-        self._totals, self._list = FixedLines(), SizeList(survey.sizes)
+        self._measured = measured
+        self._totals, self._list = FixedLines(), SizeList(measured.sizes)
         self._totals.can_focus = False
         self._frame = self.frame("", "")
 
@@ -70,13 +70,13 @@ class Sizes(Dialog[str]):
 
     async def on_mount(self) -> None:
         self.set_focus(self._list)
-        await self._show(self._survey.cursor)
+        await self._show(self._measured.cursor)
 
     async def _show(self, cursor: Branch | None) -> None:
-        survey = self._survey
-        sizes, branch = survey.sizes, survey.trail[-1]
-        ranking = await off_thread(survey.ranking)
-        self._list.show(branch, ranking, by_count=survey.by_count)
+        measured = self._measured
+        sizes, branch = measured.sizes, measured.trail[-1]
+        ranking = await off_thread(measured.ranking)
+        self._list.show(branch, ranking, by_count=measured.by_count)
         self._list.select(cursor)
         below = branch.path.rstrip("/") + "/"
         denied = sum(f"{path}/".startswith(below) for path in sizes.unreadable)
@@ -84,11 +84,11 @@ class Sizes(Dialog[str]):
             (units.size(sizes.bytes[branch.node]), "strong"),
             (f" in {units.count(sizes.nodes[branch.node], 'node')}", "plain"),
             (f" · {denied:,} unreadable" * bool(denied), "bad"),
-            (f" · measured at {units.clock(survey.made)}", "muted"),
+            (f" · measured at {units.clock(measured.made)}", "muted"),
         ]
         self._totals.show_lines([totals, [], self._list.heading()])
         self._frame.border_title = Content(f"Sizes in {shorten(printable(branch.path), 60, 40)}")
-        order = "data" if survey.by_count else "count"
+        order = "data" if measured.by_count else "count"
         self._frame.border_subtitle = (
             f"→ in · ← out · s by {order} · g go to node · r measure again · esc close"
         )
@@ -96,16 +96,16 @@ class Sizes(Dialog[str]):
     @property
     def _is_on_parent(self) -> bool:
         child = self._list.selected
-        return child is not None and self._survey.sizes.nodes[child.node] > 1
+        return child is not None and self._measured.sizes.nodes[child.node] > 1
 
     async def action_step_in(self) -> None:
         if (child := self._list.selected) and self._is_on_parent:
-            self._survey.trail.append(child)
+            self._measured.trail.append(child)
             await self._show(None)
 
     async def action_step_out(self) -> None:
-        if len(self._survey.trail) > 1:
-            await self._show(self._survey.trail.pop())
+        if len(self._measured.trail) > 1:
+            await self._show(self._measured.trail.pop())
 
     @on(SizeList.Chosen)
     async def action_choose(self) -> None:
@@ -115,11 +115,11 @@ class Sizes(Dialog[str]):
             self.action_jump()
 
     async def action_switch_order(self) -> None:
-        self._survey.by_count = not self._survey.by_count
+        self._measured.by_count = not self._measured.by_count
         await self._show(None)
 
     def action_jump(self) -> None:
-        survey = self._survey
-        survey.cursor = self._list.selected
-        survey.left_for = (survey.cursor or survey.trail[-1]).path
-        self.dismiss(survey.left_for)
+        measured = self._measured
+        measured.cursor = self._list.selected
+        measured.left_for = (measured.cursor or measured.trail[-1]).path
+        self.dismiss(measured.left_for)

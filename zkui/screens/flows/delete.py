@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from zkui.operations.writing import WriteOptions, carry_out
-from zkui.screens.changes.operation import ScreenOperator
+from zkui.screens.flows.writing import write
 from zkui.subtrees.edits import plan_delete_all
+from zkui.subtrees.job import Job
+from zkui.subtrees.plan import Plan
 from zkui.znodes import units
 
 if TYPE_CHECKING:
@@ -14,12 +15,11 @@ if TYPE_CHECKING:
 async def start(browser: "Browser") -> None:
     client, path = browser.client, browser.selected
 
-    def delete(operator: ScreenOperator) -> None:
-        with operator.job() as job:
-            plan = plan_delete_all(client, path, job)
+    def plan_it(job: Job) -> Plan:
+        plan = plan_delete_all(client, path, job)
         plan.description = f"delete {path}"
         if descendants := len(plan.changes) - 1:
             plan.notes.insert(0, f"It has {units.count(descendants, 'descendant')}.")
-        carry_out(client, plan, operator, WriteOptions())
+        return plan
 
-    await browser.operate(delete)
+    await write(browser, plan_it)

@@ -3,10 +3,9 @@
 from typing import TYPE_CHECKING
 
 from zkui.ensemble.applications.release import RECORDED, plan_release
-from zkui.operations.writing import WriteOptions, carry_out
 from zkui.screens.admin.report import RowKey
 from zkui.screens.admin.scan_report import ScanScreen
-from zkui.screens.changes.operation import ScreenOperator
+from zkui.screens.flows.writing import write
 from zkui.shell.reports import Row
 from zkui.shell.views.locks import locks_report
 
@@ -15,14 +14,11 @@ if TYPE_CHECKING:
 
 
 async def start(browser: "Browser") -> None:
-    def release(operator: ScreenOperator, path: str) -> None:
-        with operator.job() as job:
-            plan = plan_release(browser.client, path, job)
-        carry_out(browser.client, plan, operator, WriteOptions(record=RECORDED))
-
-    async def release_row(row: Row | None) -> None:
+    async def release(row: Row | None) -> None:
         if row and (path := row.path):
-            await browser.operate(lambda operator: release(operator, path))
+            await write(
+                browser, lambda job: plan_release(browser.client, path, job), record=RECORDED
+            )
 
-    key = RowKey("d", "release", release_row, writes=True)
+    key = RowKey("d", "release", release, writes=True)
     await browser.ask(ScanScreen(browser, "Locks", locks_report, key), browser.jump)

@@ -1,20 +1,16 @@
 """`4`: the quotas, and setting and removing them."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from zkui.ensemble import quotas
 from zkui.ensemble.quotas import UNLIMITED, Figures, Limit
 from zkui.errors import InputError
-from zkui.operations.writing import WriteOptions, carry_out
 from zkui.screens.admin.report import ReportScreen, RowKey
-from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.form import Answers, Field, Form
+from zkui.screens.flows.writing import write
 from zkui.shell.grammar import whole_number
 from zkui.shell.reports import Row
 from zkui.shell.views.quotas import report
-from zkui.subtrees.job import Job
-from zkui.subtrees.plan import Plan
 from zkui.znodes import paths
 
 if TYPE_CHECKING:
@@ -33,16 +29,10 @@ _Wanted = tuple[str, dict[Limit, int]]
 async def start(browser: "Browser") -> None:
     client = browser.client
 
-    async def write(plan_it: Callable[[Job], Plan]) -> None:
-        def task(operator: ScreenOperator) -> None:
-            with operator.job() as job:
-                plan = plan_it(job)
-            carry_out(client, plan, operator, WriteOptions())
-
-        await browser.operate(task, lambda _: screen.action_read_now())
-
     async def set_limits(wanted: _Wanted) -> None:
-        await write(lambda job: quotas.plan_set(client, *wanted, job))
+        await write(
+            browser, lambda job: quotas.plan_set(client, *wanted, job), screen.action_read_now
+        )
 
     async def new(_: Row | None) -> None:
         await browser.ask(_form(browser.selected, {}), set_limits)
@@ -56,7 +46,7 @@ async def start(browser: "Browser") -> None:
 
     async def remove(row: Row | None) -> None:
         if row and (path := row.path):
-            await write(lambda _: quotas.plan_delete(client, path))
+            await write(browser, lambda _: quotas.plan_delete(client, path), screen.action_read_now)
 
     keys = [
         RowKey("n", "new", new, writes=True),
