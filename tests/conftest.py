@@ -21,6 +21,9 @@ from zkui.demo.server import Server
 
 # No test, and no process that one starts, may reach the developer's keyring.
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.null.Keyring"
+# Readline leaves these to pytest's workers, and they would override the size of every pty.
+os.environ.pop("COLUMNS", None)
+os.environ.pop("LINES", None)
 # A shell's background job ignores Ctrl+C, and so would every zkui that a test interrupts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
