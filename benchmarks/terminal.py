@@ -3,6 +3,7 @@
 import contextlib
 import os
 import queue
+import signal
 import threading
 import time
 
@@ -42,6 +43,9 @@ class Terminal:
         deadline = time.monotonic() + 1
         while self._child.isalive() and time.monotonic() < deadline:
             time.sleep(0.01)
+        # A pager that outlived zkui would hold the pty open.
+        with contextlib.suppress(OSError):
+            os.killpg(self._child.pid, signal.SIGKILL)
         self._child.terminate(force=True)
         self._reader.join()
         self._child.close()
