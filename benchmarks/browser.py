@@ -78,7 +78,7 @@ def opening(stage):
 
 def keys(stage):
     rows, moves = _rows(stage)
-    with opened(stage, rows[0]) as terminal:
+    with opened(stage, rows[0], paths.name(rows[1])[:5]) as terminal:
         terminal.settle()
         yield "key to paint", _moving(terminal, rows, moves)
 
