@@ -53,7 +53,14 @@ def gone(stage, _):
 
 
 def has_new_acl(stage, _):
-    ends = (COPY, stage.last_in(COPY))
+    return _have_new_acl(stage, COPY, stage.last_in(COPY))
+
+
+def all_acls_set(stage, _):
+    return _have_new_acl(stage, f"{SCRATCH}/n0", f"{SCRATCH}/n{stage.script_lines - 1}")
+
+
+def _have_new_acl(stage, *ends):
     wanted = stage.fill("{ip}")
     return all(any(e.id == wanted for e in stage.client.get_acl(path)[0]) for path in ends)
 

@@ -1,5 +1,7 @@
 """Each feature: what every tool is told, the state that it starts from, and what it must leave."""
 
+import re
+
 from benchmarks import checks
 from benchmarks.declaring import Keys, as_it_is, feature, form
 from benchmarks.stage import MOVED, SCRATCH, TREE
@@ -205,7 +207,8 @@ def script(name, check, filled, *lines):
         return lines[turn].replace("NODE", f"{SCRATCH}/n{node}") + "\n"
 
     def peer(number):
-        return line(number).replace("delete", "rm")
+        text = line(number).replace("delete", "rm")
+        return re.sub(r"setAcl (\S+) (.*),(.*)", r"set_acls \1 '\2 \3'", text)
 
     before = scratch(lambda stage: stage.script_lines * filled)
     return feature(f"a script of {{lines:,}} {name}", check, before, both=line, zk_shell=peer)
@@ -222,6 +225,7 @@ SCRIPTS = (
     script("`set`s", checks.all_set, True, _SET),
     script("`create`s", checks.all_set, False, _CREATE),
     script("`delete`s", checks.emptied, True, "delete NODE"),
+    script("`setAcl`s", checks.all_acls_set, True, "setAcl NODE world:anyone:cdrwa,ip:{ip}:r"),
     script(
         "mixed lines",
         checks.mixed,

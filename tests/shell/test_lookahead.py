@@ -5,6 +5,7 @@ import itertools
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from kazoo.security import make_acl
 
 from tests.support.shells import run_lines
 from tests.support.subtrees import contents, undo
@@ -20,6 +21,8 @@ LINES = st.one_of(
     st.builds("create {} {}".format, NODES, VALUES),
     st.builds("create {} {} world:anyone:rwa".format, NODES, VALUES),
     st.builds("setAcl {} world:anyone:{}".format, NODES, st.sampled_from(["rwa", "cdrwa"])),
+    st.builds("setAcl {} {}".format, NODES, st.sampled_from(["world:anyone:cdrw", "auth::r"])),
+    st.builds("setAcl -v {} {} world:anyone:ra".format, st.integers(0, 1), NODES),
     st.builds("create -s a/s- {}".format, VALUES),
     st.builds("set {} {}".format, NODES, VALUES),
     st.builds("set -v {} {} {}".format, st.integers(0, 2), NODES, VALUES),
@@ -46,6 +49,9 @@ def run(client, top, groups, stop_at_failure=False):
 @example(["create -s a/s- 1", "set a/s-0000000001 2", "get a/s-0000000001"], False)
 @example(["create b 1", "get b/x", "create b/x 2", "ls b", "delete b/x"], True)
 @example(["create b 1 world:anyone:w", "set b 2", "delete b"], False)
+@example(["setAcl a auth::r", "setAcl a/x world:anyone:ra", "getAcl a/x", "set a/x 1"], False)
+@example(["setAcl a auth::r", "setAcl a/x world:anyone:ra"], True)
+@example(["setAcl a world:anyone:ra", "create a/x 1", "create b 1", "setAcl -v 1 b auth::r"], False)
 @given(st.lists(LINES, min_size=2, max_size=25), st.booleans())
 def test_a_script_does_what_its_lines_do_alone(client, other, root, capfd, lines, stop):
     def outcome(groups):
@@ -71,6 +77,35 @@ def test_writes_made_together_are_undone_one_by_one(client, other, root):
     for state in reversed(states):
         undo(client)
         assert contents(other, top) == state
+
+
+def test_acls_set_together_are_undone_one_by_one(client, other, root):
+    top = planted(other, root)
+
+    def permissions():
+        return [other.get_acls(top + name)[0][0].perms for name in ("", "/a", "/a/x")]
+
+    lines = ["setAcl . world:anyone:ra", "setAcl a auth::r", "setAcl a/x world:anyone:rwa"]
+    assert not run(client, top, [lines])
+    for expected in [17, 31, 19], [17, 31, 31]:
+        assert permissions() == expected
+        undo(client)
+    assert permissions() == [31, 31, 31]
+
+
+def test_an_acl_that_loses_a_race_is_set_again(client, other, root, monkeypatch):
+    top, send = planted(other, root), client.send
+
+    def interfere(batch, *rest):
+        if len(batch) == 2 and batch[0].op in WRITES:
+            other.set_acls(f"{top}/a", [make_acl("world", "anyone", read=True, admin=True)])
+        return send(batch, *rest)
+
+    monkeypatch.setattr(client, "send", interfere)
+    assert run(client, top, [["setAcl a world:anyone:rwa", "setAcl a/x world:anyone:rwa"]])
+    assert other.get_acls(f"{top}/a")[0][0].perms == 19
+    undo(client)
+    assert other.get_acls(f"{top}/a")[0][0].perms == 17
 
 
 def test_someone_elses_write_after_the_read_is_recorded_not_lost(client, other, root, monkeypatch):

@@ -46,7 +46,7 @@ def write(
     planned afresh if it loses a race. Inside a transaction, the write is only noted.
     """
     made_ahead: Applied | None = shell.take_foreseen()
-    if made_ahead:
+    if made_ahead and made_ahead.count:
         return made_ahead
     client, console, options = shell.client, shell.console, options_of(arguments)
     client.require_writable()
@@ -90,7 +90,7 @@ def foreseeing(
     """For a write that a script may make with others: one that reads, asks and sets off nothing."""
 
     def foresee(shell: Shell, arguments: Arguments) -> Plan | None:
-        reads = arguments.has(FROM_FILE.name) or arguments.has("-p")
+        reads = any(map(arguments.has, (FROM_FILE.name, "-p", "-R")))
         asks = shell.profile.protected and not options_of(arguments).yes
         if reads or asks or shell.transaction or shell.has_watches:
             return None

@@ -22,8 +22,11 @@ class Applied:
     count: int = 0
     """How many changes were made."""
     recorded: bool = False
-    results: list[str | Stat | None] = field(default_factory=list)
-    """Of the last request: a create's path, or the stat that a set left."""
+    results: list[str | Stat | ServerError | None] = field(default_factory=list)
+    """Of the last batch: a create's path, or the stat that a set left.
+
+    Where the plan's writes are separate and not one `multi`, an error is a result too.
+    """
 
 
 class Incomplete(ZkuiError):
@@ -58,7 +61,7 @@ def apply(
             f"The profile {client.profile.name} is protected: confirm the write, or pass --yes."
         )
     recorder = Recorder(client, plan, enabled=record and client.profile.undo)
-    writer = _Writer(client, job, recorder, recheck=not plan.just_read)
+    writer = _Writer(client, plan, job, recorder)
     job.begin("Writing", len(steps))
     try:
         most = 1 if plan.one_at_a_time else job.batch_size(sys.maxsize)
@@ -80,8 +83,8 @@ def apply(
 class _Writer:
     """One batch is in flight at a time: a later one must never follow one that failed."""
 
-    def __init__(self, client: Client, job: Job, recorder: Recorder, *, recheck: bool) -> None:
-        self._client, self._job, self._recorder, self._recheck = client, job, recorder, recheck
+    def __init__(self, client: Client, plan: Plan, job: Job, recorder: Recorder) -> None:
+        self._client, self._plan, self._job, self._recorder = client, plan, job, recorder
         self.applied = Applied()
 
     def write(self, batches: Iterator[Batch], once_sent: Callable[[], None]) -> None:
@@ -129,12 +132,14 @@ class _Writer:
         made, zxid = [], 0
         self.applied.results = []
         for change, answer in zip(batch.changes, answers, strict=True):
-            if not isinstance(answer, ServerError):
+            if isinstance(answer, ServerError):
+                self.applied.results.append(answer)
+            else:
                 made.append(change)
                 zxid = answer[0]
                 self.applied.results.append(_named(change, answer[1]))
         self._settle(batch, made, zxid)
-        for answer in answers:
+        for answer in () if self._plan.recorded_apart else answers:
             if isinstance(answer, ServerError):
                 raise answer
 
@@ -151,7 +156,7 @@ class _Writer:
 
     def _look_again(self, batch: Batch | None) -> Callable[[], ZkuiError | None]:
         """A version cannot tell a node from one that was deleted and made again since the plan."""
-        changes = batch.changes if batch and self._recheck else ()
+        changes = batch.changes if batch and not self._plan.just_read else ()
         planned = [change for change in changes if change.czxid is not None]
         # multiRead is ten times as quick, but gives stats only along with the values.
         small = all(

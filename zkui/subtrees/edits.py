@@ -3,6 +3,7 @@
 With `inspect` off, nothing that is replaced is read: quicker, but neither checked nor reversible.
 """
 
+import contextlib
 from collections.abc import Iterator
 
 from zkui.connections.client import Client
@@ -102,15 +103,16 @@ def plan_set_acl(
     aversion: int = ANY_VERSION,
     *,
     recursive: bool = False,
+    inspect: bool = True,
 ) -> Plan:
     description = f"setAcl {'-R ' * recursive}{top}"
     if not recursive:
-        try:
-            old_acl, stat = client.get_acl(top)
-            old = Node(top, acl=old_acl, stat=stat)
-        except NoAuth:
-            old = Node(top, presence=Presence.UNREADABLE)
-        return _single(description, Change.of(Action.SET_ACL, old, acl=acl), aversion, True)
+        old = Node(top, presence=Presence.UNREADABLE)
+        if inspect:
+            with contextlib.suppress(NoAuth):
+                old_acl, stat = client.get_acl(top)
+                old = Node(top, acl=old_acl, stat=stat)
+        return _single(description, Change.of(Action.SET_ACL, old, acl=acl), aversion, inspect)
     plan = Plan(description)
     for node in _all_readable(client, top, Detail.ACL_ALONE, job):
         if node.path != top and paths.under(client.profile.chroot, node.path) == _CONFIG:

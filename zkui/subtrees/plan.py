@@ -82,7 +82,7 @@ class Plan:
     just_read: bool = False
     """Whether it is applied straight after its one read, so that a second would gain nothing."""
     recorded_apart: Sequence[tuple[str, list[Witness]]] = ()
-    """For an atomic plan whose changes are undone one by one: their descriptions and witnesses."""
+    """For one batch of separate writes, each undone by itself: their descriptions and witnesses."""
     reverts: int | None = None
     """The journal entry that it undoes."""
     remedy: str = "Running it again finishes the job"

@@ -22,8 +22,8 @@ class Write(NamedTuple):
     change: Change
     description: str
     witnesses: list[Witness]
-    under_quota: bool
-    """A server holds each part of a `multi` to the usage from before it, so all would get by."""
+    is_last: bool
+    """Whether the next write has to wait for its reply."""
 
 
 def rehearse(
@@ -48,13 +48,14 @@ def rehearse(
     # A quota is made of ordinary nodes, so one of these very writes may set it.
     sets_quota = paths.name(paths.SYSTEM) in map(top_of, changes)
 
-    def under_quota(change: Change) -> bool:
+    def is_last(change: Change) -> bool:
+        if change.action is Action.SET_ACL:
+            return stop_at_failure
+        # A server holds each part of a `multi` to the usage from before it, so all would get by.
         return sets_quota or isinstance(tops, ServerError) or top_of(change) in tops
 
     return [
-        Write(fate, write.description, seen, under_quota(fate))
-        if isinstance(fate, Change)
-        else fate
+        Write(fate, write.description, seen, is_last(fate)) if isinstance(fate, Change) else fate
         for fate, write, seen in zip(fates, writes, witnesses, strict=False)
     ]
 
@@ -64,8 +65,7 @@ def _inspected(
 ) -> list[Change | ServerError]:
     changes = [write.changes[0] for write in writes]
     named = {change.path: None for change in changes if not change.mode.is_sequential}
-    deletes = any(change.action is Action.DELETE for change in changes)
-    steps = Transaction(read_nodes(client, named, Job(), Detail.ACL if deletes else Detail.DATA))
+    steps = Transaction(read_nodes(client, named, Job(), _detail_for(changes)))
     may_create = _creation_check(client, changes)
     fates: list[Change | ServerError] = []
     # The name of a sequential node is not known until it is made.
@@ -81,10 +81,11 @@ def _inspected(
             break
         if node and node.presence is Presence.UNREADABLE:
             break
-        if change.action is Action.CREATE and change.acl != acls.OPEN:
+        if change.action is Action.SET_ACL or change.acl not in (None, acls.OPEN):
             with_unknown_acl.add(change.path)
         try:
-            if node and change.action is Action.CREATE and may_create(change):
+            is_taken = node and change.action is Action.CREATE
+            if is_taken and parent not in with_unknown_acl and may_create(change):
                 raise client.error(NodeExists.code, change.path)
             fates.append(steps.add(client, write))
         except (NoNode, NodeExists, BadVersion) as error:
@@ -92,6 +93,13 @@ def _inspected(
             if stop_at_failure:
                 break
     return fates
+
+
+def _detail_for(changes: list[Change]) -> Detail:
+    actions = {change.action for change in changes}
+    if actions == {Action.SET_ACL}:
+        return Detail.ACL_ALONE
+    return Detail.ACL if actions & {Action.SET_ACL, Action.DELETE} else Detail.DATA
 
 
 def _creation_check(client: Client, changes: list[Change]) -> Callable[[Change], bool]:

@@ -82,7 +82,8 @@ class Steps:
                 # An ACL that lets the other changes through goes before them, any other after.
                 needed = self._needed_of.get(change.path, _NEEDED_MEANWHILE)
                 opens = self._identity.is_allowed(_checked_acl(change), needed)
-                (self._first_acls if opens else self._last_acls).append(change)
+                early = opens or self._plan.recorded_apart
+                (self._first_acls if early else self._last_acls).append(change)
             elif change.action is Action.CREATE:
                 self._add_create(change)
             elif guarded and change.action is Action.DELETE and change.path in _SYSTEM_NODES:

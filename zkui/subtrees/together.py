@@ -3,6 +3,8 @@
 What the writes replace is read for all of them at once. Then each run of writes goes as one
 `multi`, with the reads that follow it right behind. A `multi` makes all of its writes or none, and
 the next waits for it, so no write overtakes one that failed. `undo` reverts them one by one.
+
+A `multi` cannot set ACLs, so a run of those is sent without waiting, each to another node.
 """
 
 import contextlib
@@ -11,12 +13,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from zkui.connections.client import Client, Pending
-from zkui.connections.errors import OutcomeUnknown
+from zkui.connections.errors import OutcomeUnknown, ServerError
 from zkui.connections.requests import Request
 from zkui.errors import ZkuiError
-from zkui.subtrees.apply import Applied, apply
+from zkui.subtrees.apply import Applied, Incomplete, apply
 from zkui.subtrees.job import Job
-from zkui.subtrees.plan import Plan
+from zkui.subtrees.plan import Action, Plan
 from zkui.subtrees.rehearsal import Write, rehearse
 
 _FRESH_SECONDS = 0.5
@@ -31,7 +33,8 @@ def run_together(
     """The result or error of each, up to the first that has to go by itself and was not made.
 
     The plans are from `edits`, of one change each, planned with `inspect` off, and agreed to.
-    No run of writes is sent until the answers before it have been taken.
+    No run of writes is sent until the answers before it have been taken. A write that the server
+    refused has a count of 0: it may have lost a race, so it is worth another try.
     """
     began, writes = time.monotonic(), [each for each in wanted if isinstance(each, Plan)]
     with contextlib.suppress(ZkuiError):
@@ -48,17 +51,23 @@ def _flights(
 ) -> Iterator[list[_Step]]:
     """Each has some writes and then some reads."""
     flight: list[_Step] = []
-    is_full = False
+    is_full = of_acls = False
     for each in wanted:
         step = each if isinstance(each, Request) else next(rehearsed, None)
         if step is None:
             break
+        if isinstance(step, Write) and _sets_acl(step) != of_acls:
+            is_full, of_acls = bool(flight), not of_acls
         if is_full and not isinstance(step, Request):
             yield flight
             flight = []
         flight.append(step)
-        is_full = isinstance(step, Request) or (isinstance(step, Write) and step.under_quota)
+        is_full = isinstance(step, Request) or (isinstance(step, Write) and step.is_last)
     yield flight
+
+
+def _sets_acl(write: Write) -> bool:
+    return write.change.action is Action.SET_ACL
 
 
 def _fly(client: Client, flight: list[_Step], record: bool) -> Iterator[object]:
@@ -74,17 +83,26 @@ def _fly(client: Client, flight: list[_Step], record: bool) -> Iterator[object]:
 
     applied = Applied()
     if writes:
-        plan = Plan("writes", [write.change for write in writes], atomic=True, just_read=True)
+        plan = Plan("writes", [write.change for write in writes], just_read=True)
+        plan.atomic = not _sets_acl(writes[0])
         plan.recorded_apart = [(write.description, write.witnesses) for write in writes]
         try:
             applied = apply(
                 client, plan, Job(), confirmed=True, record=record, once_sent=send_reads
             )
         except OutcomeUnknown as error:
-            shared = f" The {len(writes)} writes from there on went together: all or none."
+            shared = f" The {len(writes)} writes from there on went together"
+            shared += ": all or none." if plan.atomic else "."
             yield from [OutcomeUnknown(f"{error}{shared * (len(writes) > 1)}")] * len(others)
             raise
     results = iter(applied.results)
     for step in others:
-        yield Applied(1, applied.recorded, [next(results)]) if isinstance(step, Write) else step
+        if not isinstance(step, Write):
+            yield step
+        elif isinstance(result := next(results), ServerError):
+            yield Applied()
+        else:
+            yield Applied(1, applied.recorded, [result])
+    if applied.count < len(writes):
+        raise Incomplete("What follows was planned or read as if that write had been made.")
     yield from (sent[0] if sent else client.send(reads))()

@@ -65,7 +65,12 @@ class Transaction:
         node = self._nodes[path] if path in self._nodes else read_node(client, path)
         if node is None:
             raise client.error(NoNode.code, path)
-        change = Change.of(wanted.action, node, wanted.data)
+        change = Change.of(wanted.action, node, wanted.data, wanted.acl)
+        if change.action is Action.SET_ACL:
+            # A node with no stat was made by an earlier step.
+            change.aversion = change.aversion if node.stat else 0
+            self._changes.append(expecting(change, wanted.aversion))
+            return
         change.version = self._versions.get(path, change.version)
         self._changes.append(expecting(change, wanted.version))
         self._nodes[path] = None if change.action is Action.DELETE else node

@@ -207,6 +207,15 @@ def delete_all(shell: Shell, arguments: Arguments) -> None:
     )
 
 
+def _setting_acl(shell: Shell, arguments: Arguments) -> Planner:
+    path, acl = shell.path(arguments.words[0]), acls.parse(arguments.words[1])
+    version, recursive = _version(arguments, 2), arguments.has("-R")
+    _guard_against_lockout(shell, arguments, path, acl)
+    return lambda job, inspect: edits.plan_set_acl(
+        shell.client, path, acl, job, version, recursive=recursive, inspect=inspect
+    )
+
+
 @command(
     "setAcl",
     "Replace a node's ACL",
@@ -217,18 +226,11 @@ def delete_all(shell: Shell, arguments: Arguments) -> None:
     PATH,
     Parameter("acl", Kind.ACL),
     _OLD_VERSION,
+    foresee=foreseeing(_setting_acl),
 )
 def set_acl(shell: Shell, arguments: Arguments) -> Result | None:
-    path, acl = shell.path(arguments.words[0]), acls.parse(arguments.words[1])
-    version, recursive = _version(arguments, 2), arguments.has("-R")
-    _guard_against_lockout(shell, arguments, path, acl)
-    applied = write(
-        shell,
-        arguments,
-        lambda job, _: edits.plan_set_acl(
-            shell.client, path, acl, job, version, recursive=recursive
-        ),
-        sweeping=recursive,
-        insistent=version == ANY_VERSION,
-    )
+    planner, recursive = _setting_acl(shell, arguments), arguments.has("-R")
+    insistent = _version(arguments, 2) == ANY_VERSION
+    applied = write(shell, arguments, planner, sweeping=recursive, insistent=insistent)
+    path = shell.path(arguments.words[0])
     return None if recursive else _stat_if_wanted(arguments, path, applied)

@@ -111,15 +111,17 @@ class Recorder:
             small = len(self._plan.changes) <= len(self._entries)
             journal.prune(at_most_every=_SECONDS_BETWEEN_PRUNINGS if small else 0)
 
-    def _shares(self, changes: list[Change]) -> list[list[Change]]:
+    def _shares(self, changes: list[Change]) -> list[tuple[int, list[Change]]]:
         """What goes to each entry."""
-        return [[change] for change in changes] if self._plan.recorded_apart else [changes]
+        if not self._plan.recorded_apart:
+            return [(self._entries[0], changes)]
+        entry_of = dict(zip(map(id, self._plan.changes), self._entries, strict=True))
+        return [(entry_of[id(change)], [change]) for change in changes]
 
     def _add(self, changes: list[Change], zxid: int | None, sent_after: int = 0) -> list[int]:
         if not self._enabled:
             changes = [Change(change.action, change.path) for change in changes]
-        batches = zip(self._entries, self._shares(changes), strict=True)
-        return self._journal.add(batches, zxid, sent_after)
+        return self._journal.add(self._shares(changes), zxid, sent_after)
 
     def _witness(self, path: str, stat: Stat | None) -> None:
         """Two new ensembles that are set up alike count the same zxids, but at other times."""
