@@ -207,7 +207,7 @@ def script(name, check, filled, *lines):
         return lines[turn].replace("NODE", f"{SCRATCH}/n{node}") + "\n"
 
     def peer(number):
-        text = line(number).replace("delete", "rm")
+        text = line(number).replace("deleteall", "rmr").replace("delete", "rm")
         return re.sub(r"setAcl (\S+) (.*),(.*)", r"set_acls \1 '\2 \3'", text)
 
     before = scratch(lambda stage: stage.script_lines * filled)
@@ -225,6 +225,7 @@ SCRIPTS = (
     script("`set`s", checks.all_set, True, _SET),
     script("`create`s", checks.all_set, False, _CREATE),
     script("`delete`s", checks.emptied, True, "delete NODE"),
+    script("`deleteall`s", checks.emptied, True, "deleteall NODE"),
     script("`setAcl`s", checks.all_acls_set, True, "setAcl NODE world:anyone:cdrwa,ip:{ip}:r"),
     script(
         "mixed lines",

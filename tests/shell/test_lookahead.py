@@ -9,6 +9,7 @@ from kazoo.security import make_acl
 
 from tests.support.shells import run_lines
 from tests.support.subtrees import contents, undo
+from tests.support.trees import plant_children
 from zkui.connections.requests import WRITES
 from zkui.shell.console import StandardStreams
 from zkui.shell.context import Shell
@@ -27,7 +28,8 @@ LINES = st.one_of(
     st.builds("set {} {}".format, NODES, VALUES),
     st.builds("set -v {} {} {}".format, st.integers(0, 2), NODES, VALUES),
     st.builds("set --no-undo {} {}".format, NODES, VALUES),
-    st.builds("delete {}".format, NODES),
+    st.builds("{} {}".format, st.sampled_from(["delete", "deleteall"]), NODES),
+    st.builds("deleteall {} {}".format, st.sampled_from(["", "--no-undo"]), NODES),
     st.builds("{} {}".format, st.sampled_from(["get", "ls", "getAcl"]), NODES),
     st.sampled_from(["", "ls .", "set a", "nonsense"]),
 )
@@ -52,6 +54,10 @@ def run(client, top, groups, stop_at_failure=False):
 @example(["setAcl a auth::r", "setAcl a/x world:anyone:ra", "getAcl a/x", "set a/x 1"], False)
 @example(["setAcl a auth::r", "setAcl a/x world:anyone:ra"], True)
 @example(["setAcl a world:anyone:ra", "create a/x 1", "create b 1", "setAcl -v 1 b auth::r"], False)
+@example(["create b 1", "deleteall b/x", "deleteall a/x", "deleteall b", "deleteall a"], False)
+@example(["deleteall a", "deleteall a/x", "ls .", "deleteall a"], False)
+@example(["deleteall b", "deleteall a"], True)
+@example(["delete a", "setAcl a world:anyone:rwa", "set a 1"], False)
 @given(st.lists(LINES, min_size=2, max_size=25), st.booleans())
 def test_a_script_does_what_its_lines_do_alone(client, other, root, capfd, lines, stop):
     def outcome(groups):
@@ -77,6 +83,20 @@ def test_writes_made_together_are_undone_one_by_one(client, other, root):
     for state in reversed(states):
         undo(client)
         assert contents(other, top) == state
+
+
+def test_subtrees_deleted_together_are_undone_one_by_one(client, other, root):
+    for name in "abc":
+        other.create(f"{root}/{name}/queue/item-", name.encode(), makepath=True, sequence=True)
+        other.delete(other.create(f"{root}/{name}/queue/item-", sequence=True))
+    plant_children(other, f"{root}/large", 1_100)
+    whole, order = contents(other, root), ["b", "a", "large", "c"]
+    assert run(client, root, [[f"deleteall {name}" for name in order]])
+    for restored in range(len(order)):
+        assert set(other.get_children(root)) == set(order[::-1][:restored])
+        undo(client)
+    assert contents(other, root) == whole
+    assert other.create(f"{root}/a/queue/item-", sequence=True).endswith("0002")
 
 
 def test_acls_set_together_are_undone_one_by_one(client, other, root):

@@ -90,9 +90,9 @@ def foreseeing(
     """For a write that a script may make with others: one that reads, asks and sets off nothing."""
 
     def foresee(shell: Shell, arguments: Arguments) -> Plan | None:
-        reads = any(map(arguments.has, (FROM_FILE.name, "-p", "-R")))
+        special = any(map(arguments.has, (FROM_FILE.name, "-p", "-R", "--dry-run", "--rate")))
         asks = shell.profile.protected and not options_of(arguments).yes
-        if reads or asks or shell.transaction or shell.has_watches:
+        if special or asks or shell.transaction or shell.has_watches:
             return None
         return planner(shell, arguments)(_NO_JOB, False)
 

@@ -82,10 +82,10 @@ def read_node(client: Client, path: str) -> Node:
 
 
 def plan_delete_all(client: Client, top: str, job: Job, *, inspect: bool = True) -> Plan:
-    _require_removable(client, top)
+    description = plan_sweep(client, top).description
     detail = Detail.ACL if inspect else Detail.NAMES
     nodes = _all_readable(client, top, detail, job)
-    plan = Plan(f"deleteall {top}", [Change.of(Action.DELETE, node) for node in nodes])
+    plan = Plan(description, [Change.of(Action.DELETE, node) for node in nodes])
     plan.changes.reverse()
     if ephemerals := sum(change.mode is Mode.EPHEMERAL for change in plan.changes):
         count = units.count(ephemerals, "ephemeral node")
@@ -93,6 +93,15 @@ def plan_delete_all(client: Client, top: str, job: Job, *, inspect: bool = True)
             f"It holds {count}. Their owners may not notice, and undo cannot restore them."
         )
     return plan
+
+
+class Sweep(Plan):
+    """A `deleteall` whose subtree is yet to be read. Its one change names the top."""
+
+
+def plan_sweep(client: Client, top: str) -> Sweep:
+    _require_removable(client, top)
+    return Sweep(f"deleteall {top}", [Change(Action.DELETE, top)])
 
 
 def plan_set_acl(

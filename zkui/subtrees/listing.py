@@ -1,6 +1,6 @@
 """The first stage of the walk: which nodes there are, in tree order, many to a request."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from zkui.connections import bulk, features
 from zkui.connections.client import Client
@@ -15,14 +15,14 @@ _NAMES_A_ROUND = 30_000
 _FANOUT_GUESS = 30
 
 
-def list_nodes(client: Client, top: str, scope: Scope, job: Job) -> Iterator[list[Node]]:
+def list_nodes(client: Client, tops: Sequence[str], scope: Scope, job: Job) -> Iterator[list[Node]]:
     """Nodes with their children's names, a batch at a time.
 
     The stack holds what comes next, last first: a path until it is listed, then its node. Each
     round lists the paths nearest the top, so it runs ahead of the order by a bounded amount.
     """
-    stack: list[str | Node] = [top]
-    children_of = _expander(top, scope)
+    stack: list[str | Node] = [*reversed(tops)]
+    children_of = _expander(tops[0], scope)
     # The mean number of children last seen at each depth, to foresee the size of a reply.
     fanout: dict[int, float] = {}
     most = bulk.PIPELINE
@@ -39,7 +39,7 @@ def list_nodes(client: Client, top: str, scope: Scope, job: Job) -> Iterator[lis
                 continue
             names = next(answers)
             if isinstance(names, ServerError):
-                sequence += _unlistable(item, names, top)
+                sequence += _unlistable(item, names)
             elif not names:
                 sequence.append(Node(item))
             else:
@@ -78,10 +78,10 @@ def _learn(fanout: dict[int, float], listed: list[str], found: dict[int, int]) -
         fanout[depth] = found[depth] / depths.count(depth) if depth in found else 0
 
 
-def _unlistable(path: str, error: ServerError, top: str) -> list[Node]:
+def _unlistable(path: str, error: ServerError) -> list[Node]:
     if isinstance(error, NoAuth):
         return [Node(path, presence=Presence.UNREADABLE)]
-    if isinstance(error, NoNode) and path != top:
+    if isinstance(error, NoNode):
         return []
     raise error
 

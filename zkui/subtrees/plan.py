@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from zkui.connections.requests import ANY_VERSION, Mode
 from zkui.subtrees.nodes import Node, Presence
@@ -66,6 +67,14 @@ class Change:
         return change
 
 
+class Part(NamedTuple):
+    """Changes that are undone by themselves, as one entry of the journal."""
+
+    description: str
+    witnesses: list[Witness]
+    changes: list[Change]
+
+
 @dataclass(slots=True)
 class Plan:
     description: str
@@ -81,8 +90,8 @@ class Plan:
     """Whether each write must be a request of its own."""
     just_read: bool = False
     """Whether it is applied straight after its one read, so that a second would gain nothing."""
-    recorded_apart: Sequence[tuple[str, list[Witness]]] = ()
-    """For one batch of separate writes, each undone by itself: their descriptions and witnesses."""
+    recorded_apart: Sequence[Part] = ()
+    """Where the changes are one batch of separate writes."""
     reverts: int | None = None
     """The journal entry that it undoes."""
     remedy: str = "Running it again finishes the job"

@@ -1,27 +1,31 @@
 """Plans a series of separate writes from one read, each as the earlier ones will leave things."""
 
 import functools
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, NodeExists, NoNode, ServerError
 from zkui.connections.identity import Identity
+from zkui.subtrees.edits import Sweep
 from zkui.subtrees.job import Job
 from zkui.subtrees.nodes import Presence
-from zkui.subtrees.plan import Action, Change, Plan, Witness
+from zkui.subtrees.plan import Action, Change, Part, Plan
 from zkui.subtrees.transaction import Transaction
 from zkui.subtrees.undo.witnesses import witnesses_of
-from zkui.subtrees.walk import Detail, read_nodes
+from zkui.subtrees.walk import Detail, read_nodes, walk_each
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 
+_MOST_SWEPT = 1_000
+
+_Fate = list[Change] | ServerError
+
 
 class Write(NamedTuple):
-    change: Change
-    description: str
-    witnesses: list[Witness]
+    part: Part
     is_last: bool
     """Whether the next write has to wait for its reply."""
 
@@ -37,8 +41,14 @@ def rehearse(
         return []
     client.require_writable()
     quotas = client.send([requests.quota_tops()])
+    sweeping = isinstance(writes[0], Sweep)
+    writes = list(itertools.takewhile(lambda write: isinstance(write, Sweep) == sweeping, writes))
     changes = [write.changes[0] for write in writes]
-    fates = _inspected(client, writes, stop_at_failure) if inspect else changes
+    fates: Iterable[_Fate] = ([change] for change in changes)
+    if sweeping:
+        fates = _swept(client, [change.path for change in changes], inspect)
+    elif inspect:
+        fates = _inspected(client, writes)
     witnesses = witnesses_of(client, changes, changes) if inspect else [[] for _ in changes]
     (tops,) = quotas()
 
@@ -54,20 +64,50 @@ def rehearse(
         # A server holds each part of a `multi` to the usage from before it, so all would get by.
         return sets_quota or isinstance(tops, ServerError) or top_of(change) in tops
 
-    return [
-        Write(fate, write.description, seen, is_last(fate)) if isinstance(fate, Change) else fate
-        for fate, write, seen in zip(fates, writes, witnesses, strict=False)
-    ]
+    rehearsed: list[Write | ServerError] = []
+    for fate, write, seen in zip(fates, writes, witnesses, strict=False):
+        if isinstance(fate, list):
+            rehearsed.append(Write(Part(write.description, seen, fate), is_last(fate[0])))
+            continue
+        rehearsed.append(fate)
+        if stop_at_failure:
+            break
+    return rehearsed
 
 
-def _inspected(
-    client: Client, writes: list[Plan], stop_at_failure: bool
-) -> list[Change | ServerError]:
+def _swept(client: Client, tops: list[str], inspect: bool) -> Iterator[_Fate]:
+    """The deletes of each subtree, until one overlaps another, is unreadable or is too large."""
+    tops, detail = list(_while_separate(tops)), Detail.ACL if inspect else Detail.NAMES
+    nodes = walk_each(client, tops, detail, Job(), counters=inspect)
+    node, room = next(nodes, None), _MOST_SWEPT
+    for top in tops:
+        deletes = []
+        while node and paths.is_within(node.path, top):
+            room -= 1
+            if room < 0 or node.presence is Presence.UNREADABLE:
+                return
+            deletes.append(Change.of(Action.DELETE, node))
+            node = next(nodes, None)
+        yield deletes[::-1] or client.error(NoNode.code, top)
+
+
+def _while_separate(tops: list[str]) -> Iterator[str]:
+    seen: set[str] = set()
+    above: set[str] = set()
+    for top in tops:
+        line = {top, *paths.ancestors(top)}
+        if top in above or not seen.isdisjoint(line):
+            return
+        seen.add(top)
+        above |= line
+        yield top
+
+
+def _inspected(client: Client, writes: list[Plan]) -> Iterator[_Fate]:
     changes = [write.changes[0] for write in writes]
     named = {change.path: None for change in changes if not change.mode.is_sequential}
     steps = Transaction(read_nodes(client, named, Job(), _detail_for(changes)))
     may_create = _creation_check(client, changes)
-    fates: list[Change | ServerError] = []
     # The name of a sequential node is not known until it is made.
     with_unknown_child: set[str] = set()
     # Nor is what the server makes of an ACL, and whether the node can then be read.
@@ -87,12 +127,9 @@ def _inspected(
             is_taken = node and change.action is Action.CREATE
             if is_taken and parent not in with_unknown_acl and may_create(change):
                 raise client.error(NodeExists.code, change.path)
-            fates.append(steps.add(client, write))
+            yield [steps.add(client, write)]
         except (NoNode, NodeExists, BadVersion) as error:
-            fates.append(error)
-            if stop_at_failure:
-                break
-    return fates
+            yield error
 
 
 def _detail_for(changes: list[Change]) -> Detail:

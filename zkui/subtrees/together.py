@@ -8,6 +8,7 @@ A `multi` cannot set ACLs, so a run of those is sent without waiting, each to an
 """
 
 import contextlib
+import itertools
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -32,7 +33,7 @@ def run_together(
 ) -> Iterator[object]:
     """The result or error of each, up to the first that has to go by itself and was not made.
 
-    The plans are from `edits`, of one change each, planned with `inspect` off, and agreed to.
+    The plans are from `edits`, of one change each, read nothing, and are agreed to.
     No run of writes is sent until the answers before it have been taken. A write that the server
     refused has a count of 0: it may have lost a race, so it is worth another try.
     """
@@ -67,7 +68,7 @@ def _flights(
 
 
 def _sets_acl(write: Write) -> bool:
-    return write.change.action is Action.SET_ACL
+    return write.part.changes[0].action is Action.SET_ACL
 
 
 def _fly(client: Client, flight: list[_Step], record: bool) -> Iterator[object]:
@@ -81,11 +82,11 @@ def _fly(client: Client, flight: list[_Step], record: bool) -> Iterator[object]:
         with contextlib.suppress(ZkuiError):
             sent.append(client.send(reads))
 
-    applied = Applied()
+    applied, parts = Applied(), [write.part for write in writes]
+    changes = [change for part in parts for change in part.changes]
     if writes:
-        plan = Plan("writes", [write.change for write in writes], just_read=True)
+        plan = Plan("writes", changes, just_read=True, recorded_apart=parts)
         plan.atomic = not _sets_acl(writes[0])
-        plan.recorded_apart = [(write.description, write.witnesses) for write in writes]
         try:
             applied = apply(
                 client, plan, Job(), confirmed=True, record=record, once_sent=send_reads
@@ -95,14 +96,15 @@ def _fly(client: Client, flight: list[_Step], record: bool) -> Iterator[object]:
             shared += ": all or none." if plan.atomic else "."
             yield from [OutcomeUnknown(f"{error}{shared * (len(writes) > 1)}")] * len(others)
             raise
-    results = iter(applied.results)
+    results, whole = iter(applied.results), applied.count == len(changes)
     for step in others:
         if not isinstance(step, Write):
-            yield step
-        elif isinstance(result := next(results), ServerError):
-            yield Applied()
+            # The error was foreseen for a server on which every write before it is made.
+            yield step if whole else Applied()
         else:
-            yield Applied(1, applied.recorded, [result])
-    if applied.count < len(writes):
+            own = list(itertools.islice(results, len(step.part.changes)))
+            failed = isinstance(own[0], ServerError)
+            yield Applied() if failed else Applied(len(own), applied.recorded, own)
+    if not whole:
         raise Incomplete("What follows was planned or read as if that write had been made.")
     yield from (sent[0] if sent else client.send(reads))()

@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from zkui.connections import requests
@@ -16,7 +16,7 @@ from zkui.subtrees.reading import Detail, Reader
 from zkui.subtrees.scope import EVERYTHING, Scope
 from zkui.znodes import paths
 
-__all__ = ["Detail", "LiveSubtree", "read_nodes", "walk"]
+__all__ = ["Detail", "LiveSubtree", "read_nodes", "walk", "walk_each"]
 
 
 def walk(
@@ -31,10 +31,27 @@ def walk(
     """The nodes in tree order. One that goes meanwhile is left out; a missing top is an error."""
     paths.check(top)
     job.begin("Reading", _count(client, top) if job.watched and scope.is_whole else None)
-    batches = list_nodes(client, top, scope, job)
+    nodes = walk_each(client, [top], detail, job, scope, counters=counters)
+    if (first := next(nodes, None)) is None:
+        raise client.error(NoNode.code, top)
+    yield first
+    yield from nodes
+
+
+def walk_each(
+    client: Client,
+    tops: Sequence[str],
+    detail: Detail,
+    job: Job,
+    scope: Scope = EVERYTHING,
+    *,
+    counters: bool = False,
+) -> Iterator[Node]:
+    """Separate subtrees in turn, less the missing ones. A scope counts from the first top."""
+    batches = list_nodes(client, tops, scope, job)
     if detail is not Detail.NAMES:
         nodes = itertools.chain.from_iterable(batches)
-        batches = _connected(Reader(client, detail, job).read(nodes), client, top)
+        batches = _connected(Reader(client, detail, job).read(nodes))
     for batch in batches:
         if counters:
             fill_counters(client, batch)
@@ -52,7 +69,7 @@ def read_nodes(
         yield from batch
 
 
-def _connected(batches: Iterator[list[Node]], client: Client, top: str) -> Iterator[list[Node]]:
+def _connected(batches: Iterator[list[Node]]) -> Iterator[list[Node]]:
     """Drops the nodes that went after they were listed, and whatever was listed below them."""
     cut_off: set[str] = set()
     lost = (Presence.MISSING, Presence.UNREADABLE)
@@ -62,8 +79,6 @@ def _connected(batches: Iterator[list[Node]], client: Client, top: str) -> Itera
             continue
         kept = []
         for node in batch:
-            if node.path == top and node.presence is Presence.MISSING:
-                raise client.error(NoNode.code, top)
             orphaned = paths.parent(node.path) in cut_off
             if node.children and (orphaned or node.presence in lost):
                 cut_off.add(node.path)

@@ -185,7 +185,17 @@ def delete(shell: Shell, arguments: Arguments) -> None:
     write(shell, arguments, planner, insistent=_version(arguments, 1) == ANY_VERSION)
 
 
-@command("rmr", "The old spelling of deleteall", *WRITE_FLAGS, PATH)
+def _swept_path(shell: Shell, arguments: Arguments) -> str:
+    path = shell.path(arguments.words[0])
+    arguments.number("-b", zkcli="-b argument must be an int value")
+    return path
+
+
+def _sweeping(shell: Shell, arguments: Arguments) -> Planner:
+    return lambda *_: edits.plan_sweep(shell.client, _swept_path(shell, arguments))
+
+
+@command("rmr", "The old spelling of deleteall", *WRITE_FLAGS, PATH, foresee=foreseeing(_sweeping))
 @command(
     "deleteall",
     "Delete a node and all below it",
@@ -194,10 +204,10 @@ def delete(shell: Shell, arguments: Arguments) -> None:
     RATE,
     *WRITE_FLAGS,
     PATH,
+    foresee=foreseeing(_sweeping),
 )
 def delete_all(shell: Shell, arguments: Arguments) -> None:
-    path = shell.path(arguments.words[0])
-    arguments.number("-b", zkcli="-b argument must be an int value")
+    path = _swept_path(shell, arguments)
     write(
         shell,
         arguments,

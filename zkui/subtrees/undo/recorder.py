@@ -52,7 +52,8 @@ class Recorder:
 
     def _record_intended(self) -> None:
         plan, self._journal = self._plan, open_journal()
-        begun = () if self._entries else plan.recorded_apart or [self._heading()]
+        headings = [(part.description, part.witnesses) for part in plan.recorded_apart]
+        begun = () if self._entries else headings or [self._heading()]
         sent_after = self._latest_zxid()
         with self._journal.transaction():
             if begun:
@@ -108,15 +109,17 @@ class Recorder:
                 journal.mark(self._entries, EntryState.DONE)
                 if self._plan.reverts:
                     journal.mark([self._plan.reverts], EntryState.UNDONE)
-            small = len(self._plan.changes) <= len(self._entries)
+            small = len(self._plan.changes) <= 1 or self._plan.recorded_apart
             journal.prune(at_most_every=_SECONDS_BETWEEN_PRUNINGS if small else 0)
 
     def _shares(self, changes: list[Change]) -> list[tuple[int, list[Change]]]:
         """What goes to each entry."""
         if not self._plan.recorded_apart:
             return [(self._entries[0], changes)]
-        entry_of = dict(zip(map(id, self._plan.changes), self._entries, strict=True))
-        return [(entry_of[id(change)], [change]) for change in changes]
+        # A part is made whole or not at all.
+        given, parts = set(map(id, changes)), self._plan.recorded_apart
+        shares = zip(self._entries, (part.changes for part in parts), strict=True)
+        return [(entry, share) for entry, share in shares if id(share[0]) in given]
 
     def _add(self, changes: list[Change], zxid: int | None, sent_after: int = 0) -> list[int]:
         if not self._enabled:
