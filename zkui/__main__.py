@@ -1,5 +1,6 @@
 """The `zkui` command. Anything imported here is paid for by every run."""
 
+import atexit
 import gc
 import os
 import sys
@@ -9,13 +10,21 @@ from zkui.terminal.streams import settle_streams
 
 
 def main() -> None:
+    statuses: list[int] = []
+    # Registered first, so that it runs after every other exit function.
+    atexit.register(_leave, statuses)
     settle_streams()
     # What is imported lives for ever, and a walk makes millions of objects with no cycles.
     gc.set_threshold(100_000)
-    status = run_guarded(_dispatch)
-    # Spares the collections at the interpreter's exit, which free nothing that needs it.
-    gc.freeze()
-    sys.exit(status)
+    statuses.append(run_guarded(_dispatch))
+    sys.exit(statuses[0])
+
+
+def _leave(statuses: list[int]) -> None:
+    """A full exit has OpenSSL free its locks, which crashes a thread that is still connecting."""
+    if statuses:
+        sys.stderr.flush()
+        os._exit(statuses[0])
 
 
 def _dispatch() -> int:

@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -54,3 +55,21 @@ def test_a_full_disk_is_named(monkeypatch, unbuffered):
         result = subprocess.run([*ZKUI, "--version"], stdout=full, stderr=subprocess.PIPE)
     assert result.returncode == 1
     assert result.stderr == b"zkui: Cannot write the output: No space left on device.\n"
+
+
+def test_a_thread_that_is_inside_openssl_does_not_crash_the_exit():
+    program = """
+import ssl, threading
+from zkui.__main__ import main
+
+def connect():
+    while True:
+        ssl.create_default_context()
+
+for _ in range(8):
+    threading.Thread(target=connect, daemon=True).start()
+main()
+"""
+    for _ in range(3):
+        ended = subprocess.run([sys.executable, "-c", program, "shell", "-h"], capture_output=True)
+        assert (ended.returncode, ended.stderr) == (0, b"")

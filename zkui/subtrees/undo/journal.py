@@ -1,5 +1,6 @@
 """The undo journal: one SQLite file, private to the user, bounded in age and size."""
 
+import atexit
 import contextlib
 import functools
 import json
@@ -96,6 +97,12 @@ class Journal:
             self._db.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
             unless_usable.pop_all()
         self._pruned_at = 0.0
+        atexit.register(self._close)
+
+    def _close(self) -> None:
+        """This folds the write-ahead log into the file, and removes it."""
+        with self._lock:
+            self._db.close()
 
     def _create(self) -> None:
         # SQLite does not wait for its turn to change the journal mode.
