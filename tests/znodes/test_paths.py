@@ -5,6 +5,7 @@ from kazoo.exceptions import BadArgumentsError, NoNodeError
 from kazoo.protocol.serialization import Create
 from kazoo.security import OPEN_ACL_UNSAFE
 
+from tests.support.releases import since
 from zkui.znodes import paths
 
 EDGES = "\x00\x1f ~\x7f\x9f\xa0\u202e\ud7ff\ue000\uf8ff\uf900\uffef\ufff0\uffff\U0001f600"
@@ -32,15 +33,21 @@ def server_takes(kazoo, path):
         return False
 
 
+def require_agreement(kazoo, path):
+    """Before 3.5 a server misses the ends of its own forbidden ranges, which zkui still refuses."""
+    missed = not since("3.5") and not set(path).isdisjoint("\x1f\x7f\x9f\uf8ff\ufff0\uffff")
+    assert is_valid(path) == (server_takes(kazoo, path) and not missed)
+
+
 @pytest.mark.parametrize("tail", [*EDGES, "", ".", "..", "...", ".a", "a/", "a//b", "a/./b"])
 def test_agrees_with_the_server_at_each_edge(other, root, tail):
-    assert is_valid(f"{root}/{tail}") == server_takes(other, f"{root}/{tail}")
+    require_agreement(other, f"{root}/{tail}")
 
 
 @given(tail=st.text(st.sampled_from("a./" + EDGES) | st.characters(codec="utf-8"), max_size=5))
 def test_agrees_with_the_server(other, root, tail):
     path = other.create(f"{root}/n", sequence=True) + "/" + tail
-    assert is_valid(path) == server_takes(other, path)
+    require_agreement(other, path)
 
 
 @pytest.mark.parametrize(
