@@ -90,6 +90,16 @@ async def test_someone_elses_acl_is_shown_before_it_is_replaced(client, other, n
     assert other.get_acls(node)[0] == theirs
 
 
+async def test_an_acl_that_is_already_there_is_no_conflict(client, other, node):
+    async with browsing(client, "/v") as ui:
+        await ui.press("a", "w")
+        await ui.shows("ACL of /v")
+        other.set_acls(node, NO_WRITE)
+        await ui.press("ctrl+s")
+        await ui.until(lambda: "ACL of /v" not in ui.text() and "Nothing to change" in ui.text())
+    assert other.get_acls(node)[1].aversion == 1
+
+
 async def test_a_masked_digest_is_never_written_back(client, other, node):
     other.set_acls(
         node, [make_acl("world", "anyone", read=True), make_digest_acl("ops", "pw", all=True)]

@@ -61,7 +61,9 @@ def replace_acl(
     with operator.job() as job:
         plan = edits.plan_set_acl(client, path, acl, job, recursive=recursive)
     top = plan.changes[0]
-    if top.old_acl and (top.czxid, top.aversion) != (shown.czxid, shown.aversion):
+    changed = (top.czxid, top.aversion) != (shown.czxid, shown.aversion)
+    # An earlier try, whose reply was lost, may have set it.
+    if changed and top.old_acl and set(top.old_acl) != set(acl):
         theirs = "\n".join(map(str, top.old_acl))
         question = f"Someone else changed the ACL of {path} meanwhile. It is now:\n\n{theirs}\n\n"
         if not operator.confirm(f"{question}Overwrite theirs?"):
