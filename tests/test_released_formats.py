@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from platformdirs import user_state_path
 
+from tests.support import export_v1
 from tests.support.profiles import load_profiles
 from tests.support.prompt import CTRL_D, UP, Prompt
 from tests.support.transfers import succeed, tree_of
@@ -29,9 +30,8 @@ from zkui.connections.requests import Mode
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
 from zkui.subtrees.files.reader import read_snapshot
 from zkui.subtrees.job import Job
-from zkui.subtrees.nodes import Node, Presence
+from zkui.subtrees.nodes import Node
 from zkui.subtrees.plan import Action, Change
-from zkui.subtrees.scope import Scope
 from zkui.subtrees.undo.journal import open_journal
 from zkui.znodes import acl
 from zkui.znodes.acl import OPEN, AclEntry
@@ -136,23 +136,9 @@ def test_profiles_1(config_file):
 
 
 def test_export_1():
-    snapshot = read_snapshot(FORMATS / "export-v1.yaml", Job())
-    ops = (AclEntry("digest", acl.digest_id("ops", "example"), 31), AclEntry("x509", "CN=a,O=b", 0))
-    assert (snapshot.root, snapshot.scope) == ("/config", Scope(("*.tmp",), 5))
-    assert snapshot.contents == [
-        Node("/config", None, OPEN),
-        Node("/config/jobs", b"", OPEN, sequence=50),
-        Node("/config/jobs/job-0000000049", b"resize", OPEN),
-        Node("/config/leader", b"host-1", OPEN, Presence.EPHEMERAL),
-        Node("/config/orders", b"", OPEN),
-        Node("/config/orders/db.url", b"jdbc:postgresql://db:5432/orders", OPEN),
-        Node("/config/orders/greeting", "Grüße".encode(), OPEN),
-        Node("/config/orders/keystore", bytes.fromhex("feedfeed00000002"), ops),
-        Node("/config/orders/logback.xml", b"<configuration>\n</configuration>\n", OPEN),
-        Node("/config/orders/mode", b"010", OPEN),
-        Node("/config/orders/windows.ini", b"\xef\xbb\xbfa=1\r\n", OPEN),
-        Node("/config/vault", presence=Presence.UNREADABLE),
-    ]
+    snapshot = read_snapshot(export_v1.FIXTURE, Job())
+    assert (snapshot.root, snapshot.scope) == ("/config", export_v1.FIXTURE_SCOPE)
+    assert snapshot.contents == export_v1.FIXTURE_NODES
 
 
 def test_export_1_gzipped_with_no_acls_and_each_style_of_block():

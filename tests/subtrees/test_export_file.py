@@ -4,39 +4,21 @@ import gzip
 import io
 import json
 import sys
-from pathlib import Path
 
 import pytest
 import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from tests.support.export_v1 import FIXTURE, FIXTURE_NODES, FIXTURE_SCOPE, OPS
 from zkui.errors import InputError
 from zkui.subtrees.files.reader import read_snapshot
 from zkui.subtrees.files.writer import ExportSummary, save_export, write_export
 from zkui.subtrees.job import Cancelled, Job
 from zkui.subtrees.nodes import Node, Presence, tree_order
-from zkui.subtrees.scope import Scope
 from zkui.znodes import paths
-from zkui.znodes.acl import OPEN, AclEntry, digest_id
+from zkui.znodes.acl import OPEN, AclEntry
 
-FIXTURE = Path(__file__).parent.parent / "fixtures/formats/export-v1.yaml"
-OPS = (AclEntry("digest", digest_id("ops", "example"), 31), AclEntry("x509", "CN=a,O=b", 0))
-FIXTURE_SCOPE = Scope(("*.tmp",), 5)
-FIXTURE_NODES = [
-    Node("/config", None, OPEN),
-    Node("/config/jobs", b"", OPEN, sequence=50),
-    Node("/config/jobs/job-0000000049", b"resize", OPEN),
-    Node("/config/leader", b"host-1", OPEN, Presence.EPHEMERAL),
-    Node("/config/orders", b"", OPEN),
-    Node("/config/orders/db.url", b"jdbc:postgresql://db:5432/orders", OPEN),
-    Node("/config/orders/greeting", "Grüße".encode(), OPEN),
-    Node("/config/orders/keystore", bytes.fromhex("feedfeed00000002"), OPS),
-    Node("/config/orders/logback.xml", b"<configuration>\n</configuration>\n", OPEN),
-    Node("/config/orders/mode", b"010", OPEN),
-    Node("/config/orders/windows.ini", b"\xef\xbb\xbfa=1\r\n", OPEN),
-    Node("/config/vault", presence=Presence.UNREADABLE),
-]
 RETYPED = [
     *("no", "y", "N", "On", "TRUE", "null", "Null", "~", "=", "<<", ".inf", ".NaN", "_1", "+1"),
     *("010", "0o7", "0x1F", "1e3", "1_000", "1.10", "12:30", "2027-01-04"),
