@@ -18,9 +18,10 @@ from zkui.connections.client import Client
 from zkui.connections.profile import Profile
 from zkui.demo.sample_values import service_instance
 from zkui.demo.server import Server
-from zkui.subtrees.apply import apply
-from zkui.subtrees.edits import plan_delete_all
-from zkui.subtrees.job import Job
+from zkui.terminal.operator import TerminalOperator
+from zkui.trees.job import Job
+from zkui.writes.edits import plan_delete_all
+from zkui.writes.policy import WriteOptions, write
 from zkui.znodes.acl import OPEN
 
 TREE, COPY, MOVED, SCRATCH = "/tree", "/copy", "/moved", "/scratch"
@@ -142,7 +143,12 @@ class Stage(contextlib.ExitStack):
     def remove(self, top):
         if self.client.exists(top):
             plan = plan_delete_all(self.client, top, Job(), inspect=False)
-            apply(self.client, plan, Job(), confirmed=True, record=False)
+            write(
+                self.client,
+                plan,
+                TerminalOperator(),
+                WriteOptions(yes=True, record=False, quiet=True),
+            )
 
     def without_copy(self):
         self.remove(COPY)

@@ -28,11 +28,11 @@ from zkui.connections.profile import (
 )
 from zkui.connections.requests import Mode
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
-from zkui.subtrees.files.reader import read_snapshot
-from zkui.subtrees.job import Job
-from zkui.subtrees.nodes import Node
-from zkui.subtrees.plan import Action, Change
-from zkui.subtrees.undo.journal import open_journal
+from zkui.trees.files.reader import read_snapshot
+from zkui.trees.job import Job
+from zkui.trees.nodes import Node
+from zkui.writes.plan import Action, Change
+from zkui.writes.undo.journal import open_journal
 from zkui.znodes import acl
 from zkui.znodes.acl import OPEN, AclEntry
 

@@ -16,7 +16,7 @@ from tests.support.trees import OPS_ONLY, plant_children
 from tests.support.waiting import eventually
 from zkui.ensemble.applications import locks, scan
 from zkui.ensemble.applications.tickets import holders_among, tickets_among
-from zkui.subtrees.job import Job
+from zkui.trees.job import Job
 
 
 def in_background(acquire):

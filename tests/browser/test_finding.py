@@ -8,7 +8,7 @@ from tests.support.browser import browsing
 from tests.support.clients import client_of
 from tests.support.relay import Relay
 from tests.support.trees import OPS_ONLY, plant, plant_children
-from zkui.subtrees import search, size_tree
+from zkui.trees import search, size_tree
 
 
 @pytest.fixture(autouse=True)

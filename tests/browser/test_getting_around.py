@@ -5,8 +5,8 @@ from tests.support.commands import run_zkui
 from tests.support.trees import OPS_ONLY, plant
 from zkui.connections.session import State
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
-from zkui.subtrees.files.opened import open_file
-from zkui.subtrees.job import Job
+from zkui.trees.files.opened import open_file
+from zkui.trees.job import Job
 
 
 async def test_back_and_forward_retrace_jumps(client, other, root):

@@ -9,8 +9,8 @@ from tests.support.trees import plant
 from zkui.live.bookmarks import toggle_bookmark
 from zkui.screens.changes.review import Review
 from zkui.screens.dialogs.question import Question
-from zkui.subtrees.plan import Action, Change, Plan
 from zkui.widgets.inked_view import InkedView
+from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes.acl import OPEN
 
 TOO_SMALL = [(1, 1), (10, 3), (20, 5)]

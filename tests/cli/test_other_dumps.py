@@ -12,9 +12,9 @@ from kazoo.security import make_acl, make_digest_acl
 
 from tests.support.transfers import fail, succeed, tree_of
 from zkui.errors import InputError
-from zkui.subtrees.files.opened import open_file
-from zkui.subtrees.files.reader import read_snapshot
-from zkui.subtrees.job import Job
+from zkui.trees.files.opened import open_file
+from zkui.trees.files.reader import read_snapshot
+from zkui.trees.job import Job
 
 DUMP = Path(__file__).parent.parent / "fixtures" / "zk-shell.json"
 EVERYTHING = ["create", "read", "write", "delete", "admin"]

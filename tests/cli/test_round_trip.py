@@ -12,9 +12,9 @@ from tests.support.transfers import data_and_acl, succeed, tree_of
 from tests.support.trees import OPS_ONLY, plant
 from zkui.operations.export import export_subtree
 from zkui.operations.transfer import import_file
-from zkui.operations.writing import WriteOptions
-from zkui.subtrees.planning import TransferOptions
 from zkui.terminal.operator import TerminalOperator
+from zkui.writes.policy import WriteOptions
+from zkui.writes.transfer_plan import TransferOptions
 
 WORDS = ["no", "010", "null", "~", "1.10", "<<", "? a", "- a", "a: b", "#", "'", " a ", "\u202e"]
 BREAKS = ["\r\n", "\n", "\r", "\ufeff", "\x85", "\u2028", " ", "\t", "---", "\0", "\U0001f600"]

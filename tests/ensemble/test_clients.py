@@ -16,10 +16,11 @@ from zkui.connections.client import Client
 from zkui.connections.profile import Profile
 from zkui.demo.ports import Port
 from zkui.demo.server import Server
-from zkui.ensemble import quotas, server_watches, sessions
+from zkui.ensemble import server_watches, sessions
 from zkui.ensemble.sessions import SessionDirectory, SessionReader
 from zkui.ensemble.survey import Survey
 from zkui.errors import ZkuiError
+from zkui.trees import quotas
 from zkui.znodes.stat import hex_id
 
 

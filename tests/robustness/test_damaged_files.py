@@ -18,11 +18,11 @@ from zkui.connections.profiles.file import read_profiles
 from zkui.ensemble.membership import members_in
 from zkui.errors import ZkuiError
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
-from zkui.subtrees import preview
-from zkui.subtrees.files.reader import read_snapshot
-from zkui.subtrees.job import Job
-from zkui.subtrees.planning import differences
-from zkui.subtrees.scope import EVERYTHING
+from zkui.trees.files.reader import read_snapshot
+from zkui.trees.job import Job
+from zkui.trees.scope import EVERYTHING
+from zkui.writes import preview
+from zkui.writes.transfer_plan import differences
 from zkui.znodes import paths
 
 EXPORT = """\

@@ -13,11 +13,11 @@ from tests.support.mutations import AWKWARD, mutated, mutated_json
 from tests.support.subtrees import transfer
 from tests.support.transfers import fail, succeed
 from zkui.errors import ZkuiError
-from zkui.subtrees import preview
-from zkui.subtrees.job import Job
-from zkui.subtrees.undo.journal import history, open_journal
-from zkui.subtrees.undo.planning import plan_undo
 from zkui.terminal import undo_list
+from zkui.trees.job import Job
+from zkui.writes import preview
+from zkui.writes.undo.journal import history, open_journal
+from zkui.writes.undo.planning import plan_undo
 
 COLUMNS = {
     "entry": ["time", "hosts", "description", "state", "reverts", "witnesses"],

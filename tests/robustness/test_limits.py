@@ -11,11 +11,11 @@ import pytest
 
 from tests.support.confinement import MIB, run_confined
 from zkui.errors import InputError
-from zkui.subtrees.files import limits
-from zkui.subtrees.files.reader import read_snapshot
-from zkui.subtrees.files.writer import save_export, write_export
-from zkui.subtrees.job import Job
-from zkui.subtrees.nodes import Node
+from zkui.trees.files import limits
+from zkui.trees.files.reader import read_snapshot
+from zkui.trees.files.writer import save_export, write_export
+from zkui.trees.job import Job
+from zkui.trees.nodes import Node
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
 

@@ -14,14 +14,15 @@ from zkui.connections import replies, requests
 from zkui.connections.profile import Endpoint, Profile, Secret
 from zkui.connections.sasl.digest_md5 import DigestMd5
 from zkui.connections.sasl.mechanism import LoginFailed
-from zkui.ensemble import listings, quotas, roster, vitals
+from zkui.ensemble import listings, roster, vitals
 from zkui.ensemble.applications import registries
 from zkui.ensemble.applications.layouts import modules_of
 from zkui.ensemble.applications.tickets import holders_among
 from zkui.ensemble.membership import Membership
 from zkui.errors import ZkuiError
-from zkui.subtrees import preview
-from zkui.subtrees.nodes import Node
+from zkui.trees import quotas
+from zkui.trees.nodes import Node
+from zkui.writes import preview
 from zkui.znodes import changes, paths
 from zkui.znodes.acl import OPEN
 from zkui.znodes.codecs import decode, solr

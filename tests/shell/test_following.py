@@ -9,7 +9,7 @@ from tests.support.extras import failing_script, running, script
 from tests.support.waiting import eventually
 from tests.support.witness import witness
 from zkui.live.vigil import Outcome, keeping_vigil, wait_for
-from zkui.subtrees.job import Job
+from zkui.trees.job import Job
 
 PATIENCE = ("--timeout", 60)
 

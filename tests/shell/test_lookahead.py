@@ -14,7 +14,7 @@ from zkui.connections.requests import WRITES
 from zkui.shell.console import StandardStreams
 from zkui.shell.context import Shell
 from zkui.shell.script import run_script
-from zkui.subtrees.undo.journal import history
+from zkui.writes.undo.journal import history
 
 NODES = st.sampled_from(["a", "b", "a/x", "a/y", "b/x", "a/s-0000000001", "a/s-0000000002"])
 VALUES = st.sampled_from(["1", "2", "''"])

@@ -5,7 +5,7 @@ import json
 from tests.support.transfers import succeed
 from zkui.ensemble.applications.locks import find_locks
 from zkui.ensemble.applications.scan import Scan, text_of
-from zkui.subtrees.job import Job
+from zkui.trees.job import Job
 
 
 def lines_under(client, top):

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from zkui.subtrees.nodes import Node, Presence
-from zkui.subtrees.scope import Scope
+from zkui.trees.nodes import Node, Presence
+from zkui.trees.scope import Scope
 from zkui.znodes.acl import OPEN, AclEntry, digest_id
 
 FIXTURE = Path(__file__).parent.parent / "fixtures/formats/export-v1.yaml"

@@ -1,11 +1,12 @@
 """Sources to plan from, and a server's subtree as a plain dict."""
 
-from zkui.subtrees.apply import apply
-from zkui.subtrees.job import Job
-from zkui.subtrees.nodes import Node, tree_order
-from zkui.subtrees.planning import TransferOptions, plan_transfer
-from zkui.subtrees.snapshot import Snapshot
-from zkui.subtrees.undo.planning import plan_undo
+from zkui.terminal.operator import TerminalOperator
+from zkui.trees.job import Job
+from zkui.trees.nodes import Node, tree_order
+from zkui.trees.snapshot import Snapshot
+from zkui.writes.policy import WriteOptions, write
+from zkui.writes.transfer_plan import TransferOptions, plan_transfer
+from zkui.writes.undo.planning import plan_undo
 from zkui.znodes.acl import OPEN
 
 
@@ -23,7 +24,9 @@ def planned(client, top, nodes, **options):
 
 
 def applied(client, plan, **options):
-    return apply(client, plan, Job(), **{"confirmed": True, **options})
+    return write(
+        client, plan, TerminalOperator(), WriteOptions(**{"yes": True, "quiet": True, **options})
+    )
 
 
 def transfer(client, top, nodes, **options):

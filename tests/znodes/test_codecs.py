@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from zkui.demo.sample_values import hbase_master
 from zkui.errors import InputError
-from zkui.subtrees.preview import Ink, value_diff
+from zkui.writes.preview import Ink, value_diff
 from zkui.znodes import changes, units, url_names
 from zkui.znodes.codecs import decode, protobuf, registry, searchable_text, solr
 from zkui.znodes.codecs.showing import present_decoded

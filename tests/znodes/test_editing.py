@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from textual.widgets.text_area import Document
 
-from zkui.subtrees.line_merge import has_marks, merge
+from zkui.trees.line_merge import has_marks, merge
 from zkui.znodes.editing import InlineText, breakage, obstacle
 
 PIECES = ["a", "é", "\t", "\n", "\r\n", "\r", "\ufeff", "\x0c", "\x85", "\u2028", "\x1b"]

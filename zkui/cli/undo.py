@@ -14,9 +14,9 @@ def _undo(arguments: Arguments) -> None:
     from zkui.cli.bulk import connections
     from zkui.operations.undo import undo_change
     from zkui.shell.writes import options_of
-    from zkui.subtrees.undo.journal import history
     from zkui.terminal import undo_list
     from zkui.terminal.operator import TerminalOperator
+    from zkui.writes.undo.journal import history
 
     writing, entry_id = options_of(arguments), arguments.number("--id")
     listing, as_json = arguments.has("--list"), arguments.has(JSON.name)

@@ -27,7 +27,7 @@ from zkui.connections.requests import Request, WatchKind
 from zkui.connections.session import Listener, Session, State
 from zkui.connections.watches import WatchEvent
 from zkui.znodes import paths
-from zkui.znodes.acl import Acl, digest_id
+from zkui.znodes.acl import Acl
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
 
@@ -106,10 +106,9 @@ class Client:
         return self.session.sasl.user if self.session.sasl else None
 
     @property
-    def digests(self) -> list[str]:
-        """The ids that those users have in ACLs."""
-        logins = (login.partition(":") for scheme, login in self._logins if scheme == "digest")
-        return [digest_id(user, password) for user, _, password in logins]
+    def logins(self) -> list[tuple[str, str]]:
+        """The scheme and credential of each `addauth`."""
+        return list(self._logins)
 
     def send(self, batch: Sequence[Request[T]], via: Session | None = None) -> Pending[T]:
         """Put the requests on the wire in one write, without waiting for their replies."""
@@ -158,6 +157,10 @@ class Client:
                     session.reconnect()
                     raise
         self._remember_login(scheme, credential)
+
+    def request_limit(self, wanted: int) -> int:
+        """How large a request may be, up to the `wanted` bytes."""
+        return min(wanted, self.profile.max_request)
 
     def require_writable(self) -> None:
         if self.profile.read_only:

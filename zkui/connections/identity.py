@@ -6,7 +6,7 @@ import functools
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import Unsupported
-from zkui.znodes.acl import ALL, OPEN, READ, Acl, AclEntry
+from zkui.znodes.acl import ALL, OPEN, READ, Acl, AclEntry, digest_id
 
 
 class Identity:
@@ -14,7 +14,10 @@ class Identity:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._known = {("world", "anyone"), ("auth", ""), *(("digest", d) for d in client.digests)}
+        logins = (login.partition(":") for scheme, login in client.logins if scheme == "digest")
+        self.digests = [digest_id(user, password) for user, _, password in logins]
+        """The ids that its digest logins have in ACLs."""
+        self._known = {("world", "anyone"), ("auth", ""), *(("digest", d) for d in self.digests)}
         self._verdicts: dict[tuple[Acl, int], bool] = {}
 
     def is_allowed(self, acl: Acl, needed: int) -> bool:
@@ -29,8 +32,8 @@ class Identity:
 
     def entry(self) -> AclEntry | None:
         """An entry that gives everything to this session, and to as few others as can be."""
-        if self._client.digests:
-            return AclEntry("digest", self._client.digests[0], ALL)
+        if self.digests:
+            return AclEntry("digest", self.digests[0], ALL)
         narrowest = sorted(self._reported, key=lambda identity: identity[0] == "ip")
         return AclEntry(*narrowest[0], ALL) if narrowest else None
 

@@ -11,7 +11,7 @@ from zkui.connections.replies import Value
 from zkui.connections.session import State
 from zkui.connections.watches import Change, WatchEvent
 from zkui.live.vigil import Heard, Vigil
-from zkui.subtrees.walk import Detail, walk
+from zkui.trees.walk import Detail, walk
 from zkui.znodes import units
 
 MOST_NODES_READ = 100_000

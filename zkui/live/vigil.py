@@ -13,7 +13,7 @@ from zkui.connections.errors import ConnectionLost
 from zkui.connections.session import State
 from zkui.connections.watches import Change, WatchEvent
 from zkui.errors import ZkuiError
-from zkui.subtrees.job import Job
+from zkui.trees.job import Job
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
 

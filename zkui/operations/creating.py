@@ -5,16 +5,16 @@ from typing import NamedTuple
 from zkui.connections import bulk, requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectionLost, NoAuth, NodeExists, NoNode, OutcomeUnknown
+from zkui.connections.identity import Identity
 from zkui.connections.requests import Mode
 from zkui.errors import InputError, ZkuiError
 from zkui.operations.editing import after_reconnecting, write_composed
-from zkui.operations.lockout import confirm_access
-from zkui.operations.operator import Operator
-from zkui.operations.writing import Declined
-from zkui.subtrees import edits
-from zkui.subtrees.plan import Plan
-from zkui.subtrees.planning import missing_parents
-from zkui.subtrees.undo.hindsight import record_outcome
+from zkui.writes.create_plan import missing_parents, plan_create
+from zkui.writes.lockout import confirm_access
+from zkui.writes.operator import Operator
+from zkui.writes.outcome import Declined
+from zkui.writes.plan import Plan
+from zkui.writes.undo.hindsight import record_outcome
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl, AclEntry
@@ -48,7 +48,7 @@ def default_acl(client: Client, inherited: Acl | None) -> Acl:
     """The parent's, or else one for this login alone. Never a wider one: it may be empty."""
     if inherited and not acls.is_masked(inherited):
         return inherited
-    return tuple(AclEntry("digest", digest, acls.ALL) for digest in client.digests)
+    return tuple(AclEntry("digest", digest, acls.ALL) for digest in Identity(client).digests)
 
 
 class Creator:
@@ -84,7 +84,7 @@ class Creator:
                 "The ACL to copy is hidden from this session. Choose one for the node."
             )
         confirm_access(client, new.path, acl, operator)
-        plan = edits.plan_create(
+        plan = plan_create(
             client, new.path, new.data, acl, new.mode, new.ttl, parents=bool(missing)
         )
         attempt = _Attempt(new, plan, self._next_number(new))

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from zkui.connections.client import Client
 from zkui.errors import InputError
-from zkui.operations.operator import Operator
 from zkui.operations.transfer import recorded_root
-from zkui.subtrees.job import Job
-from zkui.subtrees.nodes import Subtree
-from zkui.subtrees.plan import Plan
-from zkui.subtrees.planning import differences
-from zkui.subtrees.scope import EVERYTHING, Scope
-from zkui.subtrees.snapshot import Snapshot
-from zkui.subtrees.walk import LiveSubtree
+from zkui.trees.job import Job
+from zkui.trees.nodes import Subtree
+from zkui.trees.scope import EVERYTHING, Scope
+from zkui.trees.snapshot import Snapshot
+from zkui.trees.walk import LiveSubtree
+from zkui.writes.operator import Operator
+from zkui.writes.plan import Plan
+from zkui.writes.transfer_plan import differences
 from zkui.znodes import paths
 
 
@@ -60,7 +60,7 @@ def _read(side: Side, job: Job) -> Place | Snapshot:
     if isinstance(side, Place):
         return side
 
-    from zkui.subtrees.files.reader import read_snapshot
+    from zkui.trees.files.reader import read_snapshot
 
     return read_snapshot(side, job)
 

@@ -11,12 +11,13 @@ from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, ConnectionLost, NoNode, OutcomeUnknown
 from zkui.errors import ZkuiError
-from zkui.operations.lockout import confirm_access
-from zkui.operations.operator import Operator
-from zkui.operations.writing import Declined, WriteOptions, carry_out
-from zkui.subtrees import edits
-from zkui.subtrees.nodes import Node
-from zkui.subtrees.plan import Plan
+from zkui.trees.nodes import Node
+from zkui.writes import edits
+from zkui.writes.lockout import confirm_access
+from zkui.writes.operator import Operator
+from zkui.writes.outcome import Declined
+from zkui.writes.plan import Plan
+from zkui.writes.policy import WriteOptions, write
 from zkui.znodes.acl import Acl
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
@@ -78,7 +79,7 @@ def replace_acl(
 def write_composed(
     client: Client, plan: Plan, operator: Operator, *, sweeping: bool = False
 ) -> None:
-    carry_out(client, plan, operator, WriteOptions(yes=not (sweeping or client.profile.protected)))
+    write(client, plan, operator, WriteOptions(yes=not (sweeping or client.profile.protected)))
 
 
 def _read_latest(client: Client, path: str) -> Node | None:

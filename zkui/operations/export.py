@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from zkui.connections.client import Client
-from zkui.operations.operator import Operator
-from zkui.subtrees.files.writer import ExportSummary, save_export, write_export
-from zkui.subtrees.planning import require_readable
-from zkui.subtrees.scope import EVERYTHING, Scope
-from zkui.subtrees.walk import LiveSubtree
+from zkui.trees.files.writer import ExportSummary, save_export, write_export
+from zkui.trees.scope import EVERYTHING, Scope
+from zkui.trees.walk import LiveSubtree
+from zkui.writes.operator import Operator
+from zkui.writes.transfer_plan import require_readable
 from zkui.znodes import units
 from zkui.znodes.printable import printable
 

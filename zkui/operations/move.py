@@ -6,12 +6,10 @@ from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, OutcomeUnknown
 from zkui.connections.identity import Identity
-from zkui.operations.operator import Operator
-from zkui.operations.over_quota import heed_hard_quotas
-from zkui.operations.writing import WriteOptions, carry_out, refuse_early
-from zkui.subtrees.apply import check
-from zkui.subtrees.edits import plan_move
-from zkui.subtrees.plan import Action, Change, Plan
+from zkui.writes.move_plan import plan_move
+from zkui.writes.operator import Operator
+from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.policy import WriteOptions, check, write
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl
@@ -21,8 +19,9 @@ def move_subtree(
     origin: Client, root: str, client: Client, top: str, operator: Operator, writing: WriteOptions
 ) -> None:
     """Between two clients it is two changes, each with its own question and undo record."""
-    refuse_early(origin, writing)
-    refuse_early(client, writing)
+    if not writing.dry_run:
+        origin.require_writable()
+        client.require_writable()
     with operator.job(writing.rate) as job:
         plan = plan_move(origin, root, top, job, to=client)
         job.advance(0)
@@ -36,11 +35,10 @@ def move_subtree(
         halves.append((origin, removal))
         if not writing.dry_run:
             check(origin, removal)
-    heed_hard_quotas(client, plan)
     copied = False
     try:
         for writer, half in halves:
-            copied = carry_out(writer, half, operator, writing) is not None
+            copied = write(writer, half, operator, writing) is not None
     except BaseException as error:
         # A write that stopped partway says this itself.
         if (copied or isinstance(error, OutcomeUnknown)) and plan.remedy not in str(error):

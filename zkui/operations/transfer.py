@@ -4,13 +4,14 @@ from pathlib import Path
 
 from zkui.connections.client import Client
 from zkui.errors import InputError
-from zkui.operations.operator import Operator
-from zkui.operations.over_quota import heed_hard_quotas
-from zkui.operations.writing import WriteOptions, carry_out, refuse_early
-from zkui.subtrees.apply import Applied
-from zkui.subtrees.planning import TransferOptions, plan_transfer
-from zkui.subtrees.snapshot import Snapshot
-from zkui.subtrees.walk import LiveSubtree
+from zkui.trees.job import Job
+from zkui.trees.snapshot import Snapshot
+from zkui.trees.walk import LiveSubtree
+from zkui.writes.operator import Operator
+from zkui.writes.outcome import Applied
+from zkui.writes.plan import Plan
+from zkui.writes.policy import WriteOptions, write
+from zkui.writes.transfer_plan import TransferOptions, plan_transfer
 
 
 def import_file(
@@ -22,17 +23,16 @@ def import_file(
     writing: WriteOptions,
 ) -> Applied | None:
     """With no file, stdin is read. With no `top`, the file goes back where it came from."""
-    from zkui.subtrees.files.reader import read_snapshot
+    from zkui.trees.files.reader import read_snapshot
 
-    refuse_early(client, writing)
-    with operator.job(writing.rate) as job:
+    def plan_import(job: Job, _: bool) -> Plan:
         snapshot = read_snapshot(file, job, max_value=client.profile.max_request)
-        top = top or recorded_root(snapshot, client)
-        plan = plan_transfer(snapshot, client, top, job, transfer)
-        job.advance(0)
-    plan.description = f"import {snapshot.name} into {client.profile.name}:{top}"
-    heed_hard_quotas(client, plan)
-    return carry_out(client, plan, operator, writing)
+        target = top or recorded_root(snapshot, client)
+        plan = plan_transfer(snapshot, client, target, job, transfer)
+        plan.description = f"import {snapshot.name} into {client.profile.name}:{target}"
+        return plan
+
+    return write(client, plan_import, operator, writing)
 
 
 def copy_subtree(
@@ -45,14 +45,14 @@ def copy_subtree(
     writing: WriteOptions,
 ) -> Applied | None:
     """With no `top`, the copy has the same path. The two clients may be one."""
-    refuse_early(client, writing)
-    source, top = LiveSubtree(origin, root, acls=transfer.keep_acls), top or root
-    with operator.job(writing.rate) as job:
-        plan = plan_transfer(source, client, top, job, transfer)
-        job.advance(0)
-    plan.description = f"copy {source.name} to {client.profile.name}:{top}"
-    heed_hard_quotas(client, plan)
-    return carry_out(client, plan, operator, writing)
+    source, target = LiveSubtree(origin, root, acls=transfer.keep_acls), top or root
+
+    def plan_copy(job: Job, _: bool) -> Plan:
+        plan = plan_transfer(source, client, target, job, transfer)
+        plan.description = f"copy {source.name} to {client.profile.name}:{target}"
+        return plan
+
+    return write(client, plan_copy, operator, writing)
 
 
 def recorded_root(snapshot: Snapshot, client: Client) -> str:

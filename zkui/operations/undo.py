@@ -1,10 +1,12 @@
 """Undo: reverting a change that the journal recorded."""
 
 from zkui.connections.client import Client
-from zkui.operations.operator import Operator
-from zkui.operations.writing import WriteOptions, carry_out, refuse_early
-from zkui.subtrees.apply import Applied
-from zkui.subtrees.undo.planning import plan_undo
+from zkui.trees.job import Job
+from zkui.writes.operator import Operator
+from zkui.writes.outcome import Applied
+from zkui.writes.plan import Plan
+from zkui.writes.policy import WriteOptions, write
+from zkui.writes.undo.planning import plan_undo
 from zkui.znodes.acl import Acl
 
 
@@ -18,10 +20,10 @@ def undo_change(
     skip_changed: bool = False,
 ) -> Applied | None:
     """With no `entry_id`, the latest change that is not yet undone."""
-    refuse_early(client, writing)
-    with operator.job(writing.rate) as job:
-        plan = plan_undo(
+
+    def planner(job: Job, _: bool) -> Plan:
+        return plan_undo(
             client, job, entry_id=entry_id, fallback_acl=fallback_acl, skip_changed=skip_changed
         )
-        job.advance(0)
-    return carry_out(client, plan, operator, writing)
+
+    return write(client, planner, operator, writing)

@@ -170,8 +170,8 @@ class Browser(Screen[None]):
         failed: Callable[[ZkuiError], object] | None = None,
     ) -> None:
         """Run a task on a thread, with its progress, plans and questions on the screen."""
-        from zkui.operations.writing import Declined
         from zkui.screens.changes.operation import Operation
+        from zkui.writes.outcome import Declined
 
         def ended(outcome: T | ZkuiError, notices: list[str]) -> object:
             if notices:

@@ -10,7 +10,7 @@ from zkui.live.readings import Reading
 from zkui.live.tree import LiveTree
 from zkui.screens.background import off_thread
 from zkui.screens.owner_address import OwnerAddress
-from zkui.subtrees.job import Cancelled
+from zkui.trees.job import Cancelled
 from zkui.widgets.acl_panel import AclPanel
 from zkui.widgets.stat_panel import StatPanel
 from zkui.widgets.value_view import Layout, ValueView

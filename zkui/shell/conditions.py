@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from zkui.shell.grammar import Arguments, Flag, UsageError
-from zkui.subtrees.nodes import Node
+from zkui.trees.nodes import Node
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat

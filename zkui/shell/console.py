@@ -13,9 +13,9 @@ from zkui.terminal.streams import colour_is_wanted
 from zkui.znodes.styled import Line
 
 if TYPE_CHECKING:
-    from zkui.subtrees.job import Job
-    from zkui.subtrees.plan import Plan
     from zkui.terminal.operator import TerminalOperator
+    from zkui.trees.job import Job
+    from zkui.writes.plan import Plan
 
 _LINES_A_WRITE = 1000
 _COLOURS = {

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from zkui.connections.requests import Request
     from zkui.shell.context import Shell
     from zkui.shell.results import Result
-    from zkui.subtrees.plan import Plan
+    from zkui.writes.plan import Plan
 
     Foresee = Callable[[Shell, "Arguments"], Request[Any] | Plan | None]
 

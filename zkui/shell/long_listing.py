@@ -4,9 +4,9 @@ from zkui.shell.context import Shell
 from zkui.shell.node_results import stat_json
 from zkui.shell.results import Column, Result, Table
 from zkui.shell.walks import Walk
-from zkui.subtrees.nodes import Node
-from zkui.subtrees.scope import Scope
-from zkui.subtrees.walk import Detail
+from zkui.trees.nodes import Node
+from zkui.trees.scope import Scope
+from zkui.trees.walk import Detail
 from zkui.znodes import paths, units
 from zkui.znodes.stat import hex_id
 

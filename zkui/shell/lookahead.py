@@ -17,7 +17,7 @@ from zkui.shell.grammar import NO_UNDO
 from zkui.shell.runner import Invocation
 
 if TYPE_CHECKING:
-    from zkui.subtrees.plan import Plan
+    from zkui.writes.plan import Plan
 
 MOST_LINES = 128
 
@@ -104,7 +104,9 @@ class Lookahead:
                 return self._shell.client.send(reads)()
             return []
 
-        from zkui.subtrees.together import run_together
+        from zkui.writes.script_batch import run_together
 
         client, stop = self._shell.client, self._stop_at_failure
-        return run_together(client, wanted, record=record, stop_at_failure=stop)
+        return run_together(
+            client, wanted, self._shell.console, record=record, stop_at_failure=stop
+        )

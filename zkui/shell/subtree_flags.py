@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 from zkui.shell.grammar import WRITE_FLAGS, Arguments, Flag, Kind
-from zkui.subtrees.scope import Scope
+from zkui.trees.scope import Scope
 from zkui.znodes import acl as acls
 
 if TYPE_CHECKING:
-    from zkui.subtrees.planning import TransferOptions
+    from zkui.writes.transfer_plan import TransferOptions
 
 RATE = Flag("--rate", "read or write at most N nodes a second", "N")
 EXCLUDE = Flag("--exclude", "leave out matching names or paths; may be repeated", "GLOB")
@@ -60,7 +60,7 @@ def scope(arguments: Arguments) -> Scope:
 
 
 def transfer(arguments: Arguments) -> "TransferOptions":
-    from zkui.subtrees.planning import TransferOptions
+    from zkui.writes.transfer_plan import TransferOptions
 
     return TransferOptions(
         scope=scope(arguments),

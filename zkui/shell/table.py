@@ -28,6 +28,7 @@ _FAMILIES = {
     "editing": "Write",
     "transactions": "Transactions",
     "transferring": "Subtrees",
+    "undoing": "Subtrees",
     "following": "Follow",
     "applications": "Administer",
     "health": "Administer",

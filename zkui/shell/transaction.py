@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from zkui.shell.grammar import YES, Command, UsageError
-from zkui.subtrees.transaction import Transaction
+from zkui.writes.transaction import Transaction
 
 STEPS = ("create", "set", "delete", "check")
 

@@ -6,9 +6,9 @@ from zkui.connections.errors import NoAuth
 from zkui.errors import ZkuiError
 from zkui.shell.context import Shell
 from zkui.shell.error_lines import error_line
-from zkui.subtrees.nodes import Node, Presence
-from zkui.subtrees.scope import Scope
-from zkui.subtrees.walk import Detail, walk
+from zkui.trees.nodes import Node, Presence
+from zkui.trees.scope import Scope
+from zkui.trees.walk import Detail, walk
 from zkui.znodes import units
 
 _MOST_NAMED = 20

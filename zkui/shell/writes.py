@@ -3,23 +3,19 @@
 import sys
 from collections.abc import Callable
 
-from zkui.connections.errors import BadVersion, NoNode, NotEmpty
-from zkui.errors import InputError, ZkuiError
+from zkui.errors import InputError
 from zkui.files import read_limited, user_path
-from zkui.operations.writing import WriteOptions, carry_out
 from zkui.shell.context import Shell
 from zkui.shell.grammar import NO_UNDO, YES, Arguments, Flag, Kind, UsageError
-from zkui.subtrees.apply import Applied, apply
-from zkui.subtrees.job import Job
-from zkui.subtrees.plan import Plan
+from zkui.trees.job import Job
+from zkui.writes import policy
+from zkui.writes.outcome import Applied
+from zkui.writes.plan import Plan
+from zkui.writes.policy import Planner, WriteOptions
 
 FROM_FILE = Flag("--file", "take the data from a file, or - for stdin", "FILE", Kind.FILE)
 SHORT_YES = Flag("-y", "the same as --yes")
 
-Planner = Callable[[Job, bool], Plan]
-"""It is told whether what the write replaces must be read."""
-
-_ATTEMPTS = 20
 _NO_JOB = Job()
 
 
@@ -37,51 +33,27 @@ def write(
     arguments: Arguments,
     plan_it: Planner,
     *,
-    sweeping: bool = False,
-    insistent: bool = False,
+    recursive: bool = False,
+    retry_on_conflict: bool = False,
 ) -> Applied | None:
-    """Apply a plan quietly, as zkCli would, unless it has to be shown and agreed to first.
+    """Write quietly, as zkCli would, but ask about a `recursive` write at the prompt.
 
-    At the prompt a `sweeping` write is asked about. An `insistent` one, which named no version, is
-    planned afresh if it loses a race. Inside a transaction, the write is only noted.
+    Inside a transaction, the write is only noted.
     """
     made_ahead: Applied | None = shell.take_foreseen()
     if made_ahead and made_ahead.count:
         return made_ahead
-    client, console, options = shell.client, shell.console, options_of(arguments)
-    client.require_writable()
     if shell.transaction:
-        shell.transaction.steps.add(client, plan_it(Job(), False))
+        shell.client.require_writable()
+        shell.transaction.steps.add(shell.client, plan_it(Job(), False))
         return None
-    asks = options.dry_run or (
-        not options.yes and (client.profile.protected or (sweeping and console.interactive))
+    options = options_of(arguments)
+    options = options._replace(
+        quiet=options.yes or not (recursive and shell.console.interactive),
+        recursive=recursive,
+        retry_on_conflict=retry_on_conflict,
     )
-    inspect = asks or (options.record and client.profile.undo)
-
-    def plan_and_apply(job: Job) -> Applied:
-        plan = plan_it(job, inspect)
-        plan.just_read = insistent and not sweeping
-        applied = apply(client, plan, job, confirmed=options.yes, record=options.record)
-        for note in plan.notes if console.interactive or not sweeping else ():
-            console.notice(note)
-        return applied
-
-    if asks:
-        with console.job(options.rate) as job:
-            plan = plan_it(job, inspect)
-        return carry_out(client, plan, console, options)
-    races = (BadVersion, NoNode, NotEmpty) if sweeping else (BadVersion,)
-    attempts = _ATTEMPTS if insistent else 1
-    while True:
-        attempts -= 1
-        try:
-            if not sweeping:
-                return plan_and_apply(Job())
-            with console.job(options.rate) as job:
-                return plan_and_apply(job)
-        except ZkuiError as error:
-            if not attempts or not isinstance(error.__cause__ or error, races):
-                raise
+    return policy.write(shell.client, plan_it, shell.console, options)
 
 
 def foreseeing(

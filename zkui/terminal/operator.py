@@ -5,11 +5,11 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from zkui.connections.profile import Profile
-from zkui.subtrees.job import Job
-from zkui.subtrees.plan import Plan
 from zkui.terminal import progress, prompts
 from zkui.terminal.boundary import notify
 from zkui.terminal.plans import print_plan
+from zkui.trees.job import Job
+from zkui.writes.plan import Plan
 
 
 @dataclass

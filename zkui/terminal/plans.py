@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TextIO
 
-from zkui.subtrees import preview
-from zkui.subtrees.nodes import tree_order
-from zkui.subtrees.plan import Action, Change, Plan
-from zkui.subtrees.preview import Ink, Line
 from zkui.terminal.streams import colour_is_wanted
+from zkui.trees.nodes import tree_order
+from zkui.writes import preview
+from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.preview import Ink, Line
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 

@@ -9,8 +9,8 @@ import time
 from collections.abc import Iterator
 
 from zkui.errors import ZkuiError
-from zkui.subtrees.job import Job
 from zkui.terminal.boundary import Interrupted
+from zkui.trees.job import Job
 from zkui.znodes import units
 from zkui.znodes.printable import printable
 

@@ -1,7 +1,7 @@
 """The journal's entries, as `undo --list` shows them."""
 
-from zkui.subtrees.preview import tally
-from zkui.subtrees.undo.journal import Entry
+from zkui.writes.preview import tally
+from zkui.writes.undo.journal import Entry
 from zkui.znodes import units
 from zkui.znodes.printable import printable
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from zkui.subtrees import preview
-from zkui.subtrees.plan import Action, Change
-from zkui.subtrees.preview import Ink
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten
+from zkui.writes import preview
+from zkui.writes.plan import Action, Change
+from zkui.writes.preview import Ink
 from zkui.znodes.styled import Line
 
 INKS = {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from zkui.subtrees.search import Excerpt, Hit
+from zkui.trees.search import Excerpt, Hit
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten, width_of
 from zkui.znodes import paths

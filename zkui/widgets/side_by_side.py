@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import set_cell_size
 
-from zkui.subtrees.line_diff import edits
+from zkui.trees.line_diff import edits
 from zkui.widgets.lines import FixedLines
 from zkui.widgets.wrapping import Wrapped
 from zkui.znodes.styled import Line, Span

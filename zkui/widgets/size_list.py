@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from zkui.subtrees.size_tree import Ranking, SizeTree
+from zkui.trees.size_tree import Ranking, SizeTree
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten, width_of
 from zkui.znodes import paths, units

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from zkui.subtrees.nodes import Node
+from zkui.trees.nodes import Node
 
 
 class Kind(StrEnum):

@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from zkui.ensemble.applications.scan import text_of
-from zkui.subtrees.nodes import Node
+from zkui.trees.nodes import Node
 
 
 class Instance(NamedTuple):

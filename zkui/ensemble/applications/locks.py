@@ -6,8 +6,8 @@ from zkui.connections import bulk
 from zkui.ensemble.applications.contenders import Contender, Kind, Lock, Role, Ticket, roles
 from zkui.ensemble.applications.scan import Listed, Scan
 from zkui.ensemble.applications.tickets import RECIPES, tickets_among
-from zkui.subtrees.job import Job
-from zkui.subtrees.nodes import Node, Presence
+from zkui.trees.job import Job
+from zkui.trees.nodes import Node, Presence
 from zkui.znodes import paths
 from zkui.znodes.stat import Stat
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from zkui.connections.client import Client
 from zkui.connections.errors import NoNode
 from zkui.errors import InputError
-from zkui.subtrees.job import Job
-from zkui.subtrees.nodes import Presence
-from zkui.subtrees.walk import Detail, walk
+from zkui.trees.job import Job
+from zkui.trees.nodes import Presence
+from zkui.trees.walk import Detail, walk
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 

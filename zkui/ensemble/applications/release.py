@@ -5,9 +5,9 @@ from zkui.connections.errors import Refused
 from zkui.ensemble.applications.contenders import Contender, Role
 from zkui.ensemble.applications.locks import find_locks
 from zkui.ensemble.applications.scan import Scan, text_of
-from zkui.subtrees.edits import plan_delete
-from zkui.subtrees.job import Job
-from zkui.subtrees.plan import Plan
+from zkui.trees.job import Job
+from zkui.writes.edits import plan_delete
+from zkui.writes.plan import Plan
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import hex_id

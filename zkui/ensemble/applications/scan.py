@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from zkui.connections import bulk
 from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, ServerError
-from zkui.subtrees.job import Job
-from zkui.subtrees.nodes import Node, Presence
-from zkui.subtrees.reading import Reader
-from zkui.subtrees.walk import Detail, walk
+from zkui.trees.job import Job
+from zkui.trees.nodes import Node, Presence
+from zkui.trees.reading import Reader
+from zkui.trees.walk import Detail, walk
 from zkui.znodes import paths
 from zkui.znodes.codecs.registry import searchable_text
 

@@ -7,7 +7,7 @@ from zkui.ensemble.applications import registries
 from zkui.ensemble.applications.instances import Instance
 from zkui.ensemble.applications.layouts import modules_of
 from zkui.ensemble.applications.scan import Scan
-from zkui.subtrees.job import Job
+from zkui.trees.job import Job
 from zkui.znodes import paths
 
 _REGISTRIES = modules_of(registries)

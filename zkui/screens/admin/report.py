@@ -17,7 +17,7 @@ from zkui.errors import ZkuiError
 from zkui.screens.background import off_thread
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.shell.reports import Report, Row
-from zkui.subtrees.job import Job
+from zkui.trees.job import Job
 from zkui.widgets.inked_view import InkedView
 from zkui.widgets.lines import FixedLines
 from zkui.widgets.table_view import TableView

@@ -9,7 +9,7 @@ from zkui.ensemble.applications.scan import Scan
 from zkui.ensemble.sessions import SessionDirectory
 from zkui.screens.admin.report import ReportScreen, RowKey
 from zkui.shell.reports import Report
-from zkui.subtrees.job import Job
+from zkui.trees.job import Job
 from zkui.znodes import paths, units
 
 if TYPE_CHECKING:

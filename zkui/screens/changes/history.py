@@ -13,12 +13,12 @@ from zkui.errors import ZkuiError
 from zkui.screens.background import off_thread
 from zkui.screens.changes.review import Review, diff_of
 from zkui.screens.dialogs.dialog import Dialog
-from zkui.subtrees import preview
-from zkui.subtrees.plan import Plan
-from zkui.subtrees.undo.effects import recorded_changes
-from zkui.subtrees.undo.journal import Entry, EntryState
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.inked_view import InkedView
+from zkui.writes import preview
+from zkui.writes.plan import Plan
+from zkui.writes.undo.effects import recorded_changes
+from zkui.writes.undo.journal import Entry, EntryState
 from zkui.znodes import units
 from zkui.znodes.printable import printable
 from zkui.znodes.styled import Line, Span

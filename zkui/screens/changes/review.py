@@ -10,10 +10,10 @@ from textual.widgets import Input, Static
 
 from zkui.screens.background import off_thread
 from zkui.screens.dialogs.confirmation import Wording, YesOrNo
-from zkui.subtrees import preview
-from zkui.subtrees.plan import Change, Plan
 from zkui.widgets.change_list import INKS, ChangeList
 from zkui.widgets.inked_view import InkedView
+from zkui.writes import preview
+from zkui.writes.plan import Change, Plan
 from zkui.znodes.printable import printable, printable_lines
 from zkui.znodes.styled import Span
 

@@ -10,7 +10,7 @@ from zkui.connections.profile import Profile
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.shell.console import styled_lines
 from zkui.shell.results import Result
-from zkui.subtrees.job import Cancelled
+from zkui.trees.job import Cancelled
 from zkui.widgets.transcript_view import MOST_CHARACTERS, MOST_LINES, Transcript
 from zkui.znodes.printable import printable_lines
 

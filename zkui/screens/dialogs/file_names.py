@@ -5,8 +5,8 @@ from pathlib import Path
 
 from zkui.errors import InputError
 from zkui.files import user_path
-from zkui.operations.operator import Operator
-from zkui.operations.writing import Declined
+from zkui.writes.operator import Operator
+from zkui.writes.outcome import Declined
 
 
 def file_named(text: str) -> Path:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar
 from textual.binding import Binding, BindingType
 
 from zkui.errors import ZkuiError
-from zkui.operations.writing import Declined
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.screens.dialogs.question import Question
 from zkui.widgets.verdict import Verdict
+from zkui.writes.outcome import Declined
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

@@ -18,13 +18,13 @@ from zkui.operations.creating import Creator, NewNode, default_acl
 from zkui.screens.background import off_thread
 from zkui.screens.editing.acl_editor import AclChooser
 from zkui.screens.editing.value_dialog import ValueDialog
-from zkui.subtrees.nodes import Node
-from zkui.subtrees.planning import missing_parents
+from zkui.trees.nodes import Node
 from zkui.widgets.lines import shorten
 from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.picker import Picker
 from zkui.widgets.tick import Tick
 from zkui.widgets.value_field import ValueField
+from zkui.writes.create_plan import missing_parents
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl

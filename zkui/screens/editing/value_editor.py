@@ -13,8 +13,8 @@ from zkui.screens.dialogs.question import Question
 from zkui.screens.editing.conflict import Conflict, Resolution
 from zkui.screens.editing.new_node import NewNodeForm
 from zkui.screens.editing.value_dialog import ValueDialog
-from zkui.subtrees.line_merge import has_marks, merge
-from zkui.subtrees.nodes import Node
+from zkui.trees.line_merge import has_marks, merge
+from zkui.trees.nodes import Node
 from zkui.widgets.lines import shorten
 from zkui.widgets.value_field import ValueField
 from zkui.znodes import units

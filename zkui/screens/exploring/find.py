@@ -12,9 +12,9 @@ from textual.widgets import Static
 from zkui.connections.client import Client
 from zkui.errors import ZkuiError
 from zkui.screens.dialogs.dialog import Dialog
-from zkui.subtrees.job import Cancelled, Job
-from zkui.subtrees.search import Findings, Pattern
-from zkui.subtrees.walk import Detail, walk
+from zkui.trees.job import Cancelled, Job
+from zkui.trees.search import Findings, Pattern
+from zkui.trees.walk import Detail, walk
 from zkui.widgets.hit_list import HitList
 from zkui.widgets.lines import FixedLines, shorten
 from zkui.widgets.ordered_input import OrderedInput

@@ -10,7 +10,7 @@ from textual.content import Content
 
 from zkui.screens.background import off_thread
 from zkui.screens.dialogs.dialog import Dialog
-from zkui.subtrees.size_tree import Ranking, SizeTree
+from zkui.trees.size_tree import Ranking, SizeTree
 from zkui.widgets.lines import FixedLines, shorten
 from zkui.widgets.size_list import Branch, SizeList
 from zkui.znodes import units

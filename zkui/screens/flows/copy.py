@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from zkui.operations.transfer import copy_subtree
-from zkui.operations.writing import WriteOptions
 from zkui.screens.flows.destination import ask_destination
-from zkui.subtrees.planning import TransferOptions
+from zkui.writes.policy import WriteOptions
+from zkui.writes.transfer_plan import TransferOptions
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

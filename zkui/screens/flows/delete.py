@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from zkui.screens.flows.writing import write
-from zkui.subtrees.edits import plan_delete_all
-from zkui.subtrees.job import Job
-from zkui.subtrees.plan import Plan
+from zkui.trees.job import Job
+from zkui.writes.edits import plan_delete_all
+from zkui.writes.plan import Plan
 from zkui.znodes import units
 
 if TYPE_CHECKING:

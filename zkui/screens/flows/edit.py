@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from zkui.screens.editing.value_editor import ValueEditor
 from zkui.screens.flows.opening import open_with
-from zkui.subtrees.nodes import Node
+from zkui.trees.nodes import Node
 from zkui.znodes.editing import Editable
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from zkui.screens.admin.report import ReportScreen, RowKey
 from zkui.shell.reports import Report, Row
 from zkui.shell.views.status import status_report
 from zkui.shell.views.trends import Trends
-from zkui.subtrees.job import Job
+from zkui.trees.job import Job
 from zkui.znodes.styled import Span
 
 if TYPE_CHECKING:

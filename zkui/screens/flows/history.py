@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from zkui.screens.changes.history import History
 from zkui.screens.flows import undo
-from zkui.subtrees.undo.journal import history
+from zkui.writes.undo.journal import history
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zkui.operations.transfer import import_file
-from zkui.operations.writing import WriteOptions
 from zkui.screens.dialogs.file_names import file_named
 from zkui.screens.dialogs.form import Answers, Field, Form
-from zkui.subtrees.planning import TransferOptions
+from zkui.writes.policy import WriteOptions
+from zkui.writes.transfer_plan import TransferOptions
 from zkui.znodes import acl, paths
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from zkui.operations.move import move_subtree
-from zkui.operations.writing import WriteOptions
 from zkui.screens.flows.destination import ask_destination
+from zkui.writes.policy import WriteOptions
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

@@ -7,7 +7,7 @@ from zkui.screens.admin.report import ReportScreen
 from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.shell.reports import Report
 from zkui.shell.views.properties import properties_report
-from zkui.subtrees.job import Job
+from zkui.trees.job import Job
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

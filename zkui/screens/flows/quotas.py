@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from zkui.ensemble import quotas
-from zkui.ensemble.quotas import UNLIMITED, Figures, Limit
 from zkui.errors import InputError
 from zkui.screens.admin.report import ReportScreen, RowKey
 from zkui.screens.dialogs.form import Answers, Field, Form
@@ -11,6 +9,9 @@ from zkui.screens.flows.writing import write
 from zkui.shell.grammar import whole_number
 from zkui.shell.reports import Row
 from zkui.shell.views.quotas import report
+from zkui.trees import quotas
+from zkui.trees.quotas import UNLIMITED, Figures, Limit
+from zkui.writes import quota_plans
 from zkui.znodes import paths
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ async def start(browser: "Browser") -> None:
 
     async def set_limits(wanted: _Wanted) -> None:
         await write(
-            browser, lambda job: quotas.plan_set(client, *wanted, job), screen.action_read_now
+            browser, lambda job: quota_plans.plan_set(client, *wanted, job), screen.action_read_now
         )
 
     async def new(_: Row | None) -> None:
@@ -46,7 +47,9 @@ async def start(browser: "Browser") -> None:
 
     async def remove(row: Row | None) -> None:
         if row and (path := row.path):
-            await write(browser, lambda _: quotas.plan_delete(client, path), screen.action_read_now)
+            await write(
+                browser, lambda _: quota_plans.plan_delete(client, path), screen.action_read_now
+            )
 
     keys = [
         RowKey("n", "new", new, writes=True),

@@ -5,8 +5,8 @@ from weakref import WeakKeyDictionary
 
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.exploring.sizes import AGAIN, Measurement, Sizes
-from zkui.subtrees.size_tree import SizeTree
-from zkui.subtrees.walk import Detail, walk
+from zkui.trees.size_tree import SizeTree
+from zkui.trees.walk import Detail, walk
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from zkui.operations.undo import undo_change
-from zkui.operations.writing import WriteOptions
+from zkui.writes.policy import WriteOptions
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

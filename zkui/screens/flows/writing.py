@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from zkui.operations.writing import WriteOptions, carry_out
 from zkui.screens.changes.operation import ScreenOperator
-from zkui.subtrees.job import Job
-from zkui.subtrees.plan import Plan
+from zkui.trees.job import Job
+from zkui.writes import policy
+from zkui.writes.plan import Plan
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser
@@ -20,8 +20,7 @@ async def write(
     record: bool = True,
 ) -> None:
     def task(operator: ScreenOperator) -> None:
-        with operator.job() as job:
-            plan = plan_it(job)
-        carry_out(browser.client, plan, operator, WriteOptions(record=record))
+        options = policy.WriteOptions(record=record)
+        policy.write(browser.client, lambda job, _: plan_it(job), operator, options)
 
     await browser.operate(task, lambda _: then())

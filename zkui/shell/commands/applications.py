@@ -6,7 +6,6 @@ from zkui.ensemble.applications import properties as spring
 from zkui.ensemble.applications.release import RECORDED, plan_release
 from zkui.ensemble.applications.scan import Scan
 from zkui.ensemble.sessions import SessionDirectory
-from zkui.operations.writing import carry_out, refuse_early
 from zkui.shell.context import Shell
 from zkui.shell.grammar import (
     JSON,
@@ -27,7 +26,8 @@ from zkui.shell.views.properties import properties_report
 from zkui.shell.views.services import services_report
 from zkui.shell.walks import fail_if_unreadable
 from zkui.shell.writes import options_of
-from zkui.subtrees.job import Job
+from zkui.trees.job import Job
+from zkui.writes.policy import write
 
 _SETTINGS = {
     "root": Flag("--root", f"where the contexts are; {spring.ROOT} by default", "PATH", Kind.PATH),
@@ -64,10 +64,10 @@ def release(shell: Shell, arguments: Arguments) -> None:
     if shell.transaction:
         raise UsageError("release cannot be part of a transaction. Commit or abort it first.")
     options = options_of(arguments)._replace(record=RECORDED)
-    refuse_early(shell.client, options)
-    with shell.console.job() as job:
-        plan = plan_release(shell.client, shell.path(arguments.words[0]), job)
-    carry_out(shell.client, plan, shell.console, options)
+    path = shell.path(arguments.words[0])
+    write(
+        shell.client, lambda job, _: plan_release(shell.client, path, job), shell.console, options
+    )
 
 
 @command("services", "List the registered instances of services", RATE, JSON, PATH_OR_HERE)

@@ -5,9 +5,9 @@ from zkui.shell.context import Shell
 from zkui.shell.grammar import PATH, WRITE_FLAGS, Arguments, Flag
 from zkui.shell.table import command
 from zkui.shell.writes import write
-from zkui.subtrees.edits import plan_edit
-from zkui.subtrees.nodes import Node
 from zkui.terminal.boundary import Interrupted
+from zkui.trees.nodes import Node
+from zkui.writes.edits import plan_edit
 from zkui.znodes.printable import printable
 
 

@@ -12,7 +12,7 @@ from zkui.shell.grammar import JSON, PATH, PATH_OR_HERE, Arguments, Flag, UsageE
 from zkui.shell.node_results import data_json
 from zkui.shell.results import Result, Text
 from zkui.shell.table import command
-from zkui.subtrees.preview import Ink, value_diff
+from zkui.writes.preview import Ink, value_diff
 from zkui.znodes import changes, units
 from zkui.znodes.printable import printable
 from zkui.znodes.styled import Line

@@ -11,12 +11,12 @@ from zkui.ensemble.roster import members_of, roster_notes
 from zkui.ensemble.survey import Survey
 from zkui.ensemble.verdict import Level
 from zkui.errors import ZkuiError
-from zkui.operations.writing import Declined
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, YES, Arguments, Flag, Parameter, UsageError
 from zkui.shell.results import Result, Text
 from zkui.shell.table import command
 from zkui.shell.views.status import status_report
+from zkui.writes.outcome import Declined
 from zkui.znodes.printable import printable_lines
 
 

@@ -1,12 +1,13 @@
 """setquota, listquota and delquota."""
 
-from zkui.ensemble import quotas
-from zkui.ensemble.quotas import Limit
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JAVA_PARSER, JSON, PATH, WRITE_FLAGS, Arguments, Flag, UsageError
 from zkui.shell.results import Result, Text
 from zkui.shell.table import command
 from zkui.shell.writes import write
+from zkui.trees import quotas
+from zkui.trees.quotas import Limit
+from zkui.writes import quota_plans
 
 _LIMITS = {
     "-n": (Limit.COUNT, "num soft quota"),
@@ -64,7 +65,9 @@ def set_quota(shell: Shell, arguments: Arguments) -> Result | None:
             f"{JAVA_PARSER}.MissingOptionException: Missing required option: [{choices}]",
         )
     limits, path = {_LIMITS[flag][0]: _amount(arguments, flag)}, shell.path(arguments.words[0])
-    if not write(shell, arguments, lambda job, _: quotas.plan_set(shell.client, path, limits, job)):
+    if not write(
+        shell, arguments, lambda job, _: quota_plans.plan_set(shell.client, path, limits, job)
+    ):
         return None
     quota = quotas.read(shell.client, path)
     return Text(
@@ -98,7 +101,7 @@ def delete_quota(shell: Shell, arguments: Arguments) -> Result | None:
     flag, path = _chosen(arguments), shell.path(arguments.words[0])
     limit = _LIMITS[flag][0] if flag else None
     try:
-        write(shell, arguments, lambda *_: quotas.plan_delete(shell.client, path, limit))
+        write(shell, arguments, lambda *_: quota_plans.plan_delete(shell.client, path, limit))
     except quotas.NoQuota:
         return Text([f"Quota does not exist for {path}"])
     return None

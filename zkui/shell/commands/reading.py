@@ -73,8 +73,8 @@ def ls2(shell: Shell, arguments: Arguments) -> Result:
 
 def _descendants(shell: Shell, top: str, watch: bool) -> Iterator[list[str]]:
     """In zkCli's order: all of a node's children before any of theirs."""
-    from zkui.subtrees.nodes import Presence
-    from zkui.subtrees.walk import Detail, walk
+    from zkui.trees.nodes import Presence
+    from zkui.trees.walk import Detail, walk
 
     if watch:
         shell.read(requests.get(top, watch=True))

@@ -10,10 +10,10 @@ from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Flag, Parameter, U
 from zkui.shell.results import Column, Result, Table, Text
 from zkui.shell.table import command
 from zkui.shell.walks import Walk
-from zkui.subtrees.nodes import Node, Presence
-from zkui.subtrees.search import BadPattern, Pattern
-from zkui.subtrees.sizes import Usage, measure
-from zkui.subtrees.walk import Detail
+from zkui.trees.nodes import Node, Presence
+from zkui.trees.search import BadPattern, Pattern
+from zkui.trees.sizes import Usage, measure
+from zkui.trees.walk import Detail
 from zkui.znodes import paths, units
 from zkui.znodes.printable import printable
 from zkui.znodes.styled import Line

@@ -17,7 +17,7 @@ from zkui.shell.grammar import (
 from zkui.shell.table import command
 from zkui.shell.transaction import STEPS, OpenTransaction
 from zkui.shell.writes import write
-from zkui.subtrees.plan import Action, Change, Plan
+from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes.printable import printable
 
 _FLAGS = (Flag("--dry-run", "only show what it would do"), *WRITE_FLAGS)

@@ -1,13 +1,12 @@
-"""cp, mv, diff, export, import and undo."""
+"""cp, mv, diff, export and import."""
 
 import tempfile
 from typing import BinaryIO, cast
 
-from zkui.connections.locations import resolve_target
 from zkui.files import user_path
 from zkui.shell import subtree_flags as flags
 from zkui.shell.context import Shell
-from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Kind, Parameter, UsageError
+from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Kind, Parameter
 from zkui.shell.places import Places
 from zkui.shell.results import Result, Text
 from zkui.shell.table import command
@@ -49,8 +48,8 @@ def move(shell: Shell, arguments: Arguments) -> None:
 )
 def diff(shell: Shell, arguments: Arguments) -> Result | None:
     from zkui.operations.diff import compare, show_differences
-    from zkui.subtrees.preview import as_json
     from zkui.terminal.plans import json_head
+    from zkui.writes.preview import as_json
 
     with Places(shell) as places:
         plan = compare(
@@ -78,7 +77,7 @@ def diff(shell: Shell, arguments: Arguments) -> Result | None:
 )
 def export(shell: Shell, arguments: Arguments) -> None:
     from zkui.operations.export import export_subtree
-    from zkui.subtrees.files.writer import ExportSummary
+    from zkui.trees.files.writer import ExportSummary
 
     name = [*arguments.flags.get("--output", ()), *arguments.flags.get("-o", ())][-1:]
     file = None if name in ([], ["-"]) else user_path(name[0])
@@ -124,36 +123,3 @@ def import_(shell: Shell, arguments: Arguments) -> None:
         file = places.file(arguments.words[0])
         client, top = (shell.client, None) if word is None else places.place(word)
         import_file(file, client, top, shell.console, transfer, writing)
-
-
-@command(
-    "undo",
-    "Revert zkui's last change",
-    *flags.UNDO,
-    SHORT_YES,
-    Parameter("target", Kind.TARGET, optional=True),
-)
-def undo(shell: Shell, arguments: Arguments) -> Result | None:
-    from zkui.operations.undo import undo_change
-    from zkui.subtrees.undo.journal import history
-    from zkui.terminal import undo_list
-
-    listing, target = arguments.has("--list"), arguments.word(0)
-    if arguments.has("--json") and not listing and "--json" not in shell.implied_flags:
-        raise UsageError("--json goes with --list.")
-    with Places(shell) as places:
-        client = shell.client if target is None else places.client_of(resolve_target(target))
-        if listing:
-            entries = history(client)
-            if not entries and not arguments.has("--json"):
-                shell.console.notice(undo_list.EMPTY)
-            return Text(map(undo_list.as_line, entries), list(map(undo_list.as_json, entries)))
-        undo_change(
-            client,
-            shell.console,
-            options_of(arguments),
-            entry_id=arguments.number("--id"),
-            fallback_acl=flags.fallback_acl(arguments),
-            skip_changed=arguments.has("--skip-changed"),
-        )
-    return None

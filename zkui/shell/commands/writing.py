@@ -5,7 +5,6 @@ import binascii
 
 from zkui.connections.errors import BadArguments, InvalidAcl, NodeExists
 from zkui.connections.requests import ANY_VERSION, LONGEST_TTL, Mode
-from zkui.operations.lockout import confirm_access
 from zkui.shell.commands.reading import WITH_STAT
 from zkui.shell.context import Shell
 from zkui.shell.grammar import (
@@ -23,9 +22,12 @@ from zkui.shell.node_results import NodeResult
 from zkui.shell.results import Result
 from zkui.shell.subtree_flags import RATE
 from zkui.shell.table import command
-from zkui.shell.writes import FROM_FILE, Planner, data_of, foreseeing, options_of, write
-from zkui.subtrees import edits
-from zkui.subtrees.apply import Applied
+from zkui.shell.writes import FROM_FILE, data_of, foreseeing, options_of, write
+from zkui.writes import edits
+from zkui.writes.create_plan import plan_create
+from zkui.writes.lockout import confirm_access
+from zkui.writes.outcome import Applied
+from zkui.writes.policy import Planner
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
@@ -93,9 +95,7 @@ def _creating(shell: Shell, arguments: Arguments) -> Planner:
     acl = acls.parse(rest[0]) if rest else acls.OPEN
     _guard_against_lockout(shell, arguments, path, acl)
     parents = arguments.has("-p")
-    return lambda *_: edits.plan_create(
-        shell.client, path, data, acl, mode, ttl or 0, parents=parents
-    )
+    return lambda *_: plan_create(shell.client, path, data, acl, mode, ttl or 0, parents=parents)
 
 
 @command(
@@ -155,7 +155,9 @@ def _setting(shell: Shell, arguments: Arguments) -> Planner:
 )
 def set_data(shell: Shell, arguments: Arguments) -> Result | None:
     planner = _setting(shell, arguments)
-    applied = write(shell, arguments, planner, insistent=_version(arguments, 2) == ANY_VERSION)
+    applied = write(
+        shell, arguments, planner, retry_on_conflict=_version(arguments, 2) == ANY_VERSION
+    )
     return _stat_if_wanted(arguments, shell.path(arguments.words[0]), applied)
 
 
@@ -182,7 +184,7 @@ def delete(shell: Shell, arguments: Arguments) -> None:
             "'delete path [version]' has been deprecated. "
             "Please use 'delete [-v version] path' instead."
         )
-    write(shell, arguments, planner, insistent=_version(arguments, 1) == ANY_VERSION)
+    write(shell, arguments, planner, retry_on_conflict=_version(arguments, 1) == ANY_VERSION)
 
 
 def _swept_path(shell: Shell, arguments: Arguments) -> str:
@@ -212,8 +214,8 @@ def delete_all(shell: Shell, arguments: Arguments) -> None:
         shell,
         arguments,
         lambda job, inspect: edits.plan_delete_all(shell.client, path, job, inspect=inspect),
-        sweeping=True,
-        insistent=True,
+        recursive=True,
+        retry_on_conflict=True,
     )
 
 
@@ -240,7 +242,9 @@ def _setting_acl(shell: Shell, arguments: Arguments) -> Planner:
 )
 def set_acl(shell: Shell, arguments: Arguments) -> Result | None:
     planner, recursive = _setting_acl(shell, arguments), arguments.has("-R")
-    insistent = _version(arguments, 2) == ANY_VERSION
-    applied = write(shell, arguments, planner, sweeping=recursive, insistent=insistent)
+    retry_on_conflict = _version(arguments, 2) == ANY_VERSION
+    applied = write(
+        shell, arguments, planner, recursive=recursive, retry_on_conflict=retry_on_conflict
+    )
     path = shell.path(arguments.words[0])
     return None if recursive else _stat_if_wanted(arguments, path, applied)

@@ -15,7 +15,7 @@ from zkui.terminal.boundary import Interrupted
 from zkui.znodes.printable import printable_lines
 
 if TYPE_CHECKING:
-    from zkui.subtrees.job import Job
+    from zkui.trees.job import Job
 
 _MOST_HELD = 100_000
 

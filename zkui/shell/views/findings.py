@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from zkui.ensemble.sessions import SessionDirectory
-from zkui.subtrees.nodes import Node
+from zkui.trees.nodes import Node
 from zkui.znodes import units
 from zkui.znodes.stat import hex_id
 from zkui.znodes.styled import Span

@@ -1,11 +1,11 @@
 """Every quota, with how much of it is used."""
 
 from zkui.connections.client import Client
-from zkui.ensemble import quotas
-from zkui.ensemble.quotas import UNLIMITED, Limit, Quota
 from zkui.shell.reports import Report, Row
 from zkui.shell.results import Column
-from zkui.subtrees.job import Job
+from zkui.trees import quotas
+from zkui.trees.job import Job
+from zkui.trees.quotas import UNLIMITED, Limit, Quota
 from zkui.znodes import units
 from zkui.znodes.styled import Span
 

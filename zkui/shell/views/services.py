@@ -6,7 +6,7 @@ from zkui.ensemble.sessions import SessionDirectory
 from zkui.shell.reports import Report, Row
 from zkui.shell.results import Column
 from zkui.shell.views.findings import Origin, address_note, cell, unreadable_note
-from zkui.subtrees.job import Job
+from zkui.trees.job import Job
 from zkui.znodes import units
 from zkui.znodes.url_names import readable_path
 

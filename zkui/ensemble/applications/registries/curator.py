@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from zkui.ensemble.applications.instances import Instance, fields_of, host_and_port
-from zkui.subtrees.nodes import Node, Presence
+from zkui.trees.nodes import Node, Presence
 from zkui.znodes import paths
 
 _USUAL_BASE = re.compile(r"(?i).*(services?|discovery|registry)/[^/]+")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import unquote_plus
 
 from zkui.ensemble.applications.instances import Instance
-from zkui.subtrees.nodes import Node
+from zkui.trees.nodes import Node
 from zkui.znodes import paths
 
 _SIDES = {"providers": "Dubbo", "consumers": "Dubbo consumer"}

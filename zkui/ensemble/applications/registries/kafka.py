@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from zkui.ensemble.applications.instances import Instance, fields_of, host_and_port
-from zkui.subtrees.nodes import Node
+from zkui.trees.nodes import Node
 from zkui.znodes import paths
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from zkui.ensemble.applications.instances import Instance
-from zkui.subtrees.nodes import Node
+from zkui.trees.nodes import Node
 from zkui.znodes import paths
 
 _NAME = re.compile(r"(.+?:[0-9]+)_.*")

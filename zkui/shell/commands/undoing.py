@@ -1,0 +1,43 @@
+"""undo."""
+
+from zkui.connections.locations import resolve_target
+from zkui.shell import subtree_flags as flags
+from zkui.shell.context import Shell
+from zkui.shell.grammar import Arguments, Kind, Parameter, UsageError
+from zkui.shell.places import Places
+from zkui.shell.results import Result, Text
+from zkui.shell.table import command
+from zkui.shell.writes import SHORT_YES, options_of
+
+
+@command(
+    "undo",
+    "Revert zkui's last change",
+    *flags.UNDO,
+    SHORT_YES,
+    Parameter("target", Kind.TARGET, optional=True),
+)
+def undo(shell: Shell, arguments: Arguments) -> Result | None:
+    from zkui.operations.undo import undo_change
+    from zkui.terminal import undo_list
+    from zkui.writes.undo.journal import history
+
+    listing, target = arguments.has("--list"), arguments.word(0)
+    if arguments.has("--json") and not listing and "--json" not in shell.implied_flags:
+        raise UsageError("--json goes with --list.")
+    with Places(shell) as places:
+        client = shell.client if target is None else places.client_of(resolve_target(target))
+        if listing:
+            entries = history(client)
+            if not entries and not arguments.has("--json"):
+                shell.console.notice(undo_list.EMPTY)
+            return Text(map(undo_list.as_line, entries), list(map(undo_list.as_json, entries)))
+        undo_change(
+            client,
+            shell.console,
+            options_of(arguments),
+            entry_id=arguments.number("--id"),
+            fallback_acl=flags.fallback_acl(arguments),
+            skip_changed=arguments.has("--skip-changed"),
+        )
+    return None

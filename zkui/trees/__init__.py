@@ -1,0 +1,1 @@
+"""Reading whole subtrees: the one walk, search, sizes and export files."""

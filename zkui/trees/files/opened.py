@@ -1,0 +1,34 @@
+"""Opens a file for browsing."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from zkui.connections.offline import OfflineClient, StoredNode
+from zkui.trees.files.reader import read_snapshot
+from zkui.trees.job import Job
+from zkui.trees.nodes import Node, Presence
+from zkui.trees.scope import EVERYTHING
+from zkui.znodes import paths
+
+
+def open_file(file: Path, job: Job) -> tuple[OfflineClient, str]:
+    """A client that holds the nodes at their recorded paths, and the path of their top."""
+    snapshot = read_snapshot(file, job)
+    above = [Node(path, b"") for path in paths.ancestors(snapshot.root)]
+    children: dict[str, list[str]] = defaultdict(list)
+    for node in [*above, *snapshot.contents]:
+        if node.path != paths.ROOT:
+            children[paths.parent(node.path)].append(paths.name(node.path))
+    stored = {
+        node.path: StoredNode(
+            node.data,
+            node.acl or (),
+            children.get(node.path, ()),
+            node.sequence,
+            node.presence is Presence.EPHEMERAL,
+            node.presence is not Presence.UNREADABLE,
+        )
+        for nodes in (above, snapshot.nodes(EVERYTHING, job))
+        for node in nodes
+    }
+    return OfflineClient(file.name, stored), snapshot.root

@@ -1,0 +1,62 @@
+"""A subtree as a stream of nodes, whether it comes from a server or from a file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from zkui.trees.job import Job
+from zkui.trees.scope import Scope
+from zkui.znodes.acl import Acl
+from zkui.znodes.stat import Stat
+
+
+class Presence(StrEnum):
+    PERSISTENT = "persistent"
+    EPHEMERAL = "ephemeral"
+    IMPLIED = "implied"
+    """A parent that a file does not describe. It is created empty, and left alone if it exists."""
+    MISSING = "missing"
+    """Asked for by its path, and not there."""
+    UNREADABLE = "unreadable"
+    """Nothing is known of it or of what is below it."""
+    EXCLUDED = "excluded"
+    """Outside the scope, with all that is below it."""
+
+
+@dataclass(slots=True)
+class Node:
+    path: str
+    data: bytes | None = None
+    acl: Acl | None = None
+    """None where it was not read, or the file has none."""
+    presence: Presence = Presence.PERSISTENT
+    sequence: int = 0
+    """The counter for sequential children, where there are any that last."""
+    stat: Stat | None = None
+    children: Sequence[str] = ()
+    """Sorted. Like the stat, known only from a server."""
+    version: int = 0
+    """The data version, where an application uses it as state."""
+
+
+class Subtree(Protocol):
+    @property
+    def name(self) -> str:
+        """What the user calls it: `prod:/config`, or a file's name."""
+
+    @property
+    def root(self) -> str:
+        """The path that it has, or had when it was exported."""
+
+    @property
+    def scope(self) -> Scope:
+        """What was already left out of it."""
+
+    def nodes(self, scope: Scope, job: Job) -> Iterator[Node]:
+        """Full paths, in `tree_order`, every parent included. The caller may change the nodes."""
+
+
+def tree_order(path: str) -> str:
+    """A sort key that puts a node's descendants straight after it."""
+    return path.replace("/", "\0")

@@ -1,0 +1,240 @@
+"""A plan as lines for any front end to colour, and as JSON. Nothing is worked out until shown."""
+
+import base64
+import itertools
+import os.path
+import unicodedata
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from zkui.connections.requests import Mode
+from zkui.trees.line_diff import edits
+from zkui.writes.plan import Action, Change, Plan
+from zkui.znodes import acl as acls
+from zkui.znodes import units
+from zkui.znodes.acl import Acl
+from zkui.znodes.codecs import Decoded, decode
+from zkui.znodes.codecs.registry import MOST_INFLATED_TO_COMPARE
+from zkui.znodes.printable import escaped, printable
+from zkui.znodes.values import as_text
+
+_CONTEXT_LINES = 2
+_CONTEXT_CHARACTERS = 40
+_LONG_LINE = 160
+
+
+class Ink(StrEnum):
+    CREATED = "created"
+    CHANGED = "changed"
+    DELETED = "deleted"
+    """These three are for the heading of a change."""
+    NEW = "new"
+    OLD = "old"
+    QUIET = "quiet"
+
+
+class Line(NamedTuple):
+    ink: Ink
+    text: str
+    """Safe to put on a terminal, and on one line."""
+
+
+_COUNTED = {
+    Action.CREATE: ("node", "to create", "created"),
+    Action.SET_DATA: ("value", "to change", "changed"),
+    Action.SET_ACL: ("ACL", "to change", "changed"),
+    Action.DELETE: ("node", "to delete", "deleted"),
+    Action.ADVANCE: ("sequence counter", "to advance", "advanced"),
+}
+
+
+def summary(plan: Plan) -> str:
+    """As in `2 nodes to create, 1 value to change, 40 unchanged`."""
+    counts = tally(plan.counts())
+    return f"{counts}, {plan.unchanged:,} unchanged" if plan.unchanged else counts
+
+
+def tally(counts: Mapping[Action, int], *, done: bool = False) -> str:
+    parts = [
+        f"{units.count(counts[action], noun)} {past if done else future}"
+        for action, (noun, future, past) in _COUNTED.items()
+        if counts.get(action)
+    ]
+    return ", ".join(parts) or "no changes"
+
+
+def heading(change: Change) -> Line:
+    path = _visible(change.path)
+    if change.action in (Action.CREATE, Action.DELETE):
+        if change.mode is not Mode.PERSISTENT:
+            path += f"  ({change.mode.name.lower().replace('_', ' ')})"
+        if change.action is Action.CREATE:
+            return Line(Ink.CREATED, f"+ {path}")
+        return Line(Ink.DELETED, f"- {path}")
+    if change.action is Action.ADVANCE:
+        return Line(Ink.CHANGED, f"~ {path}  (sequence counter {change.number:+,})")
+    if change.action is Action.CHECK:
+        return Line(Ink.QUIET, f"= {path}  (must be at version {change.version})")
+    return Line(Ink.CHANGED, f"~ {path}{'  (ACL)' if change.action is Action.SET_ACL else ''}")
+
+
+def lines(change: Change) -> Iterator[Line]:
+    """The heading, then what happens to the data and the ACL."""
+    yield heading(change)
+    if not change.reversible and change.action is not Action.CREATE:
+        yield Line(Ink.QUIET, "    (what it replaces was not read)")
+        if change.action is Action.SET_DATA:
+            yield from _whole(Ink.NEW, _decode(change.data))
+        yield from _acl_lines(None, change.acl)
+    elif change.action is Action.SET_DATA:
+        yield from value_diff(change.old_data, change.data)
+    elif change.action is Action.SET_ACL:
+        yield from _acl_lines(change.old_acl, change.acl)
+    elif change.action in (Action.CREATE, Action.DELETE):
+        created = change.action is Action.CREATE
+        ink, data = (Ink.NEW, change.data) if created else (Ink.OLD, change.old_data)
+        yield from _whole(ink, _decode(data))
+        # Most nodes are open to all, and saying so of each would bury those that are not.
+        if (acl := change.acl if created else change.old_acl) != acls.OPEN:
+            yield from (_line(ink, f"(ACL {printable(entry.shown)})") for entry in acl or ())
+
+
+def value_diff(old: bytes | None, new: bytes | None) -> Iterator[Line]:
+    was, now = _decode(old), _decode(new)
+    before, after = was.rough_text, now.rough_text
+    if not before or not after:
+        yield from _whole(Ink.OLD, was)
+        yield from _whole(Ink.NEW, now)
+        return
+    if before == after and old != new:
+        yield _line(Ink.QUIET, "(the same content, encoded differently)")
+        yield from (_line(Ink.OLD, _fingerprint(was)), _line(Ink.NEW, _fingerprint(now)))
+        return
+    if was.label != now.label:
+        yield _line(Ink.OLD, f"({was.label or 'plain'})")
+        yield _line(Ink.NEW, f"({now.label or 'plain'})")
+    elif now.label:
+        yield _line(Ink.QUIET, f"({now.label})")
+    ended, ends = before.endswith("\n"), after.endswith("\n")
+    yield from _text_diff(_split(before), _split(after))
+    if ended != ends:
+        yield _line(Ink.NEW if ends else Ink.OLD, "(newline at the end)")
+
+
+def as_json(change: Change) -> dict[str, object]:
+    """Data is a string, null, or `{"base64": ...}`. An ACL that was not read is left out."""
+    entry: dict[str, object] = {"action": change.action.name.lower(), "path": change.path}
+    if change.action in (Action.SET_DATA, Action.DELETE):
+        entry["old_data"] = _json_data(change.old_data)
+    if change.action in (Action.SET_DATA, Action.CREATE):
+        entry["data"] = _json_data(change.data)
+    for key, acl in ("old_acl", change.old_acl), ("acl", change.acl):
+        if acl is not None:
+            entry[key] = [each.shown for each in acl]
+    if change.action is Action.ADVANCE:
+        entry["by"] = change.number
+    return entry
+
+
+def _json_data(data: bytes | None) -> object:
+    if data is None:
+        return None
+    text = as_text(data)
+    return {"base64": base64.b64encode(data).decode()} if text is None else text
+
+
+def _line(ink: Ink, text: str) -> Line:
+    return Line(ink, f"    {'+' if ink is Ink.NEW else '-' if ink is Ink.OLD else ' '} {text}")
+
+
+def _split(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n")
+
+
+def _decode(data: bytes | None) -> Decoded:
+    return decode(data, limit=MOST_INFLATED_TO_COMPARE)
+
+
+def _fingerprint(value: Decoded) -> str:
+    data = value.stored or b""
+    kind = value.label or ("binary" if value.text is None else "plain")
+    return f"({kind}, {units.count(len(data), 'byte')}, CRC-32 {zlib.crc32(data):08x})"
+
+
+def _whole(ink: Ink, value: Decoded) -> Iterator[Line]:
+    if not value.stored:
+        yield _line(ink, "(null)" if value.stored is None else "(empty)")
+    elif not (text := value.rough_text):
+        yield _line(ink, _fingerprint(value))
+        if value.problem:
+            yield _line(Ink.QUIET, f"({value.problem})")
+    else:
+        if value.label:
+            yield _line(ink, f"({value.label})")
+        yield from (_line(ink, _visible(line)) for line in _split(text))
+
+
+def _acl_lines(old: Acl | None, new: Acl | None) -> Iterator[Line]:
+    before, after = dict.fromkeys(old or ()), dict.fromkeys(new or ())
+    reordered = before == after
+    for entry in before:
+        yield _line(
+            Ink.QUIET if entry in after and not reordered else Ink.OLD, _visible(entry.shown)
+        )
+    for entry in after:
+        if entry not in before or reordered:
+            yield _line(Ink.NEW, _visible(entry.shown))
+
+
+def _text_diff(old: Sequence[str], new: Sequence[str]) -> Iterator[Line]:
+    shown = 0
+    end = range(len(old), len(old)), range(0)
+    for (gone, come), (following, _) in itertools.pairwise(itertools.chain(edits(old, new), [end])):
+        start = max(gone.start - _CONTEXT_LINES, shown)
+        if start > shown:
+            yield _line(Ink.QUIET, f"(line {start + 1:,})")
+        yield from _context(old[start : gone.start])
+        if len(gone) == len(come):
+            pairs = [_contrast(old[i], new[j]) for i, j in zip(gone, come, strict=True)]
+            yield from (_line(Ink.OLD, text) for text, _ in pairs)
+            yield from (_line(Ink.NEW, text) for _, text in pairs)
+        else:
+            yield from (_line(Ink.OLD, _visible(old[i])) for i in gone)
+            yield from (_line(Ink.NEW, _visible(new[j])) for j in come)
+        shown = min(gone.stop + _CONTEXT_LINES, following.start)
+        yield from _context(old[gone.stop : shown])
+
+
+def _context(texts: Sequence[str]) -> Iterator[Line]:
+    for text in texts:
+        cut = text if len(text) <= _LONG_LINE else text[:_LONG_LINE] + "…"
+        yield _line(Ink.QUIET, _visible(cut))
+
+
+def _contrast(old: str, new: str) -> tuple[str, str]:
+    """Two versions of a line, spelt so that the difference can be seen."""
+    if max(len(old), len(new)) > _LONG_LINE:
+        head = len(os.path.commonprefix([old, new]))  # noqa: RUF071
+        tail = len(os.path.commonprefix([old[head:][::-1], new[head:][::-1]]))  # noqa: RUF071
+        head, tail = (max(same - _CONTEXT_CHARACTERS, 0) for same in (head, tail))
+        old, new = (
+            "…" * bool(head) + text[head : len(text) - tail] + "…" * bool(tail)
+            for text in (old, new)
+        )
+    spelt = _visible(old), _visible(new)
+    # Normalising a long run of combining marks takes quadratic time.
+    looks = (unicodedata.normalize("NFC", s) if len(s) <= _LONG_LINE else s for s in spelt)
+    if len(set(looks)) == 1:
+        return ascii(old), ascii(new)
+    return spelt
+
+
+def _visible(text: str) -> str:
+    """With trailing spaces as dots, and escapes for all that a terminal would not show."""
+    kept = text.rstrip(" ")
+    dots = "·" * (len(text) - len(kept))
+    if not kept.isprintable():
+        kept = "".join(c if c.isprintable() else escaped(c) for c in kept)
+    return kept + dots

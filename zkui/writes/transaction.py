@@ -1,0 +1,80 @@
+"""Gathers creates, sets, deletes and checks into one atomic plan."""
+
+from collections.abc import Iterable
+
+from zkui.connections.client import Client
+from zkui.connections.errors import NoNode
+from zkui.connections.requests import ANY_VERSION, Mode
+from zkui.trees.nodes import Node, Presence
+from zkui.writes.edits import expecting, read_node
+from zkui.writes.plan import Action, Change, Plan
+from zkui.znodes import units
+from zkui.znodes.printable import printable
+
+_MOST_NAMED = 3
+
+
+class Transaction:
+    """A node is read when a step first names it, and must still be so when the plan is applied."""
+
+    def __init__(self, known: Iterable[Node] = ()) -> None:
+        self._changes: list[Change] = []
+        self._nodes = {n.path: None if n.presence is Presence.MISSING else n for n in known}
+        """As the steps so far leave them; None if deleted."""
+        self._versions: dict[str, int] = {}
+
+    def add(self, client: Client, step: Plan) -> Change:
+        """`step` is from `edits`, planned with `inspect` off: the server lacks the earlier ones."""
+        *parents, change = step.changes
+        inherited = None
+        for parent in parents:
+            if made := self._nodes.get(parent.path):
+                inherited = made.acl
+            else:
+                parent.acl = inherited or parent.acl
+                self._create(parent)
+        if change.action is Action.CREATE:
+            self._create(change)
+        else:
+            self._change(client, change)
+        return self._changes[-1]
+
+    def node(self, path: str) -> Node | None:
+        """As the steps so far leave it, if it is known to exist."""
+        return self._nodes.get(path)
+
+    def plan(self) -> Plan:
+        named = list(dict.fromkeys(change.path for change in self._changes))
+        plan = Plan(f"txn on {units.first_few(named, _MOST_NAMED)}", self._changes, atomic=True)
+        plan.notes += (
+            f"{printable(change.path)} is unreadable, so its change cannot be undone."
+            for change in self._changes
+            if not change.reversible
+        )
+        return plan
+
+    def _create(self, change: Change) -> None:
+        self._changes.append(change)
+        if not change.mode.is_sequential:
+            presence = Presence.EPHEMERAL if change.mode is Mode.EPHEMERAL else Presence.PERSISTENT
+            self._nodes[change.path] = Node(change.path, change.data, change.acl, presence)
+            self._versions[change.path] = 0
+
+    def _change(self, client: Client, wanted: Change) -> None:
+        path = wanted.path
+        node = self._nodes[path] if path in self._nodes else read_node(client, path)
+        if node is None:
+            raise client.error(NoNode.code, path)
+        change = Change.of(wanted.action, node, wanted.data, wanted.acl)
+        if change.action is Action.SET_ACL:
+            # A node with no stat was made by an earlier step.
+            change.aversion = change.aversion if node.stat else 0
+            self._changes.append(expecting(change, wanted.aversion))
+            return
+        change.version = self._versions.get(path, change.version)
+        self._changes.append(expecting(change, wanted.version))
+        self._nodes[path] = None if change.action is Action.DELETE else node
+        if change.action is Action.SET_DATA:
+            node.data = change.data
+            if change.version != ANY_VERSION:
+                self._versions[path] = change.version + 1

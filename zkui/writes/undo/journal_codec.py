@@ -1,0 +1,67 @@
+"""How a batch of changes is stored in the journal: a line of JSON, then the values, deflated.
+
+The batch's `sent_after` may follow the values. 0.1.0 wrote none, and passes over one.
+"""
+
+import json
+import zlib
+
+from zkui.connections.requests import Mode
+from zkui.writes.plan import Action, Change
+from zkui.znodes.acl import Acl, AclEntry
+
+
+def encode(changes: list[Change], sent_after: int) -> bytes:
+    acls: dict[Acl | None, int] = {}
+    rows = []
+    values: list[bytes] = []
+    for change in changes:
+        data, old_data = change.data, change.old_data
+        values += (data or b"", old_data or b"")
+        rows.append(
+            (
+                change.action.value,
+                change.path,
+                None if data is None else len(data),
+                None if old_data is None else len(old_data),
+                acls.setdefault(change.acl, len(acls)),
+                acls.setdefault(change.old_acl, len(acls)),
+                change.number,
+                int(change.mode),
+                change.aversion,
+                change.reversible,
+            )
+        )
+    head = json.dumps([list(acls), rows], separators=(",", ":"), check_circular=False).encode()
+    tail = sent_after.to_bytes(8) if sent_after else b""
+    return zlib.compress(b"".join([head, b"\n", *values, tail]), 1)
+
+
+def decode(stored: bytes) -> list[Change]:
+    head, _, values = zlib.decompress(stored).partition(b"\n")
+    listed, rows = json.loads(head)
+    acls = [acl and tuple(AclEntry(*entry) for entry in acl) for acl in listed]
+    actions, modes = {action.value: action for action in Action}, list(Mode)
+    changes, offset = [], 0
+    for action, path, size, old_size, acl, old_acl, number, mode, aversion, reversible in rows:
+        middle = offset + (size or 0)
+        end = middle + (old_size or 0)
+        changes.append(
+            Change(
+                actions[action],
+                path,
+                None if size is None else values[offset:middle],
+                acls[acl],
+                None if old_size is None else values[middle:end],
+                acls[old_acl],
+                number,
+                modes[mode],
+                aversion=aversion,
+                reversible=reversible,
+            )
+        )
+        offset = end
+    sent_after = int.from_bytes(values[offset:])
+    for change in changes:
+        change.sent_after = sent_after
+    return changes

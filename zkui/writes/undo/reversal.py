@@ -1,0 +1,226 @@
+"""Compares what an entry did with what is there now, and plans the way back.
+
+The entry may have stopped after any of its requests, and so may each earlier try to undo it.
+"""
+
+from collections import Counter
+
+from zkui.connections.client import Client
+from zkui.connections.identity import Identity
+from zkui.connections.requests import Mode
+from zkui.trees.nodes import Node, Presence, tree_order
+from zkui.writes.counters import LONGEST_ADVANCE
+from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.undo.effects import Effect, Undos
+from zkui.writes.undo.openings import Openings
+from zkui.znodes import acl as acls
+from zkui.znodes import paths, units
+from zkui.znodes.acl import Acl, AclEntry
+from zkui.znodes.printable import printable
+from zkui.znodes.stat import Stat
+
+MOST_NAMED = 5
+
+_EPHEMERAL = (Mode.EPHEMERAL, Mode.EPHEMERAL_SEQUENTIAL)
+
+
+class Reversal:
+    """`request` has the effects of an unanswered request that the entry shared with others."""
+
+    def __init__(
+        self,
+        client: Client,
+        plan: Plan,
+        effects: dict[str, Effect],
+        request: dict[str, Effect],
+        undos: Undos,
+        fallback_acl: Acl | None,
+    ) -> None:
+        self._plan, self._effects, self._request, self._undos = plan, effects, request, undos
+        self._fallback_acl, self._digests = fallback_acl, Identity(client).digests
+        self._session = client.session.id
+        self._openings = Openings(Identity(client))
+        self._parents = {paths.parent(p) for p, e in effects.items() if e.existed != e.exists}
+        self.conflicts: list[tuple[str, str]] = []
+        self.lost_parents: set[str] = set()
+        self._deletes: list[tuple[Change, int]] = []
+        self._absent: set[str] = set()
+        self._remade: set[str] = set()
+        """The parents that an undo has restored, whose counters began again."""
+        self._wanted_counters: dict[str, int] = {}
+        self._counters: Counter[str] = Counter()
+        self._ephemerals = 0
+
+    def paths_to_read(self) -> list[str]:
+        return sorted(self._effects.keys() | self._parents, key=tree_order)
+
+    def meet(self, node: Node) -> None:
+        path, stat, effect = node.path, node.stat, self._effects.pop(node.path, None)
+        is_parent = path in self._parents
+        if node.acl:
+            self._openings.meet(node, is_parent, opened=self._was_opened(node, node.acl, effect))
+        if stat and (is_parent or (effect and effect.change.number)):
+            self._counters[path] = stat.next_sequence
+            if self._undos.include(path, stat.czxid):
+                self._remade.add(path)
+        if is_parent and node.presence is Presence.MISSING:
+            self._absent.add(path)
+        if effect and (conflict := self._revert(effect, node)):
+            self.conflicts.append((path, conflict))
+
+    def finish(self) -> None:
+        plan = self._plan
+        self._advance_counters()
+        deleted_below: Counter[str] = Counter()
+        for change, children in reversed(self._deletes):
+            if deleted_below.pop(change.path, 0) < children:
+                self.conflicts.append((change.path, "has children that must stay"))
+            else:
+                plan.changes.append(change)
+                deleted_below[paths.parent(change.path)] += 1
+        self._openings.add_to(plan)
+        if self._ephemerals:
+            count = units.count(self._ephemerals, "ephemeral node")
+            plan.notes.append(f"Not restored, since only their sessions can: {count}.")
+
+    def _revert(self, effect: Effect, node: Node) -> str | None:
+        """Gives the conflict, if there is one."""
+        change, changes, shared = effect.change, self._plan.changes, self._request.get(node.path)
+        if node.presence is Presence.UNREADABLE:
+            return "is unreadable"
+        if self._is_as_before(effect, node) or (shared and self._is_as_before(shared, node)):
+            self._plan.unchanged += 1
+            self._note_counters(effect)
+        elif not change.reversible:
+            return "was unreadable when it was changed"
+        elif node.stat is None:
+            if effect.exists:
+                return "has been deleted since"
+            self._restore(effect)
+        elif not effect.exists:
+            if not (effect.existed and self._undos.include(node.path, node.stat.czxid)):
+                return "has been created again"
+            self._note_counters(effect)
+            # The largest values are created empty, and then set.
+            if node.data != b"" or node.stat.version:
+                return "has been changed since it was restored"
+            changes.append(Change.of(Action.SET_DATA, node, change.old_data))
+        elif not self._is_as_left(effect, node):
+            return "has been changed since"
+        elif not effect.existed:
+            self._deletes.append((Change.of(Action.DELETE, node), node.stat.num_children))
+        else:
+            if effect.wrote_data and node.data != change.old_data:
+                changes.append(Change.of(Action.SET_DATA, node, change.old_data))
+            if change.old_acl and node.acl and not acls.same(node.acl, change.old_acl):
+                changes.append(Change.of(Action.SET_ACL, node, acl=self._old_acl(change)))
+        return None
+
+    def _restore(self, effect: Effect) -> None:
+        change, parent = effect.change, paths.parent(effect.change.path)
+        if change.mode in _EPHEMERAL:
+            self._ephemerals += 1
+            return
+        if parent in self._absent:
+            self.lost_parents.add(parent)
+        acl = self._old_acl(change)
+        self._plan.changes.append(Change(Action.CREATE, change.path, change.old_data, acl))
+        self._absent.discard(change.path)
+        self._counters[parent] += 1
+        self._note_counters(effect)
+
+    def _old_acl(self, change: Change) -> Acl | None:
+        return acls.or_fallback(change.old_acl, self._fallback_acl)
+
+    def _was_opened(self, node: Node, acl: Acl, effect: Effect | None) -> bool:
+        """Whether its last entry is one that zkui added for a while, and then was stopped."""
+        if len(acl) == 1 or acl[-1].permissions != acls.ALL:
+            return False
+        if effect and not effect.existed and self._is_as_before(effect, node):
+            return False
+        change = effect.change if effect else Change(Action.CHECK, node.path)
+        known = [self._as_stored(each) for each in (change.acl, self._old_acl(change)) if each]
+        if any(acls.same(acl, each) for each in known):
+            return False
+        if node.path in self._undos.set_acls:
+            return self._openings.is_own(acl[-1])
+        if not (effect and node.stat and any(acls.same(acl[:-1], each) for each in known)):
+            return False
+        by_undo = not effect.exists and self._undos.include(node.path, node.stat.czxid)
+        untouched = not node.stat.aversion or self._openings.is_own(acl[-1])
+        return untouched and (by_undo or not effect.existed)
+
+    def _is_as_before(self, effect: Effect, node: Node) -> bool:
+        """As after a write that never arrived, or an undo that was interrupted."""
+        change = effect.change
+        if not effect.existed:
+            return node.stat is None or self._is_someone_elses(effect, node.stat)
+        if node.stat is None:
+            return False
+        if not change.reversible or (effect.wrote_data and node.data != change.old_data):
+            return False
+        # It may have been restored with the ACL that --acl gave.
+        restored = not effect.exists and self._undos.include(node.path, node.stat.czxid)
+        return restored or not change.old_acl or acls.same(node.acl or (), change.old_acl)
+
+    def _is_someone_elses(self, effect: Effect, stat: Stat) -> bool:
+        """Whether an unanswered create has no claim to the node, however alike the two are."""
+        is_older = stat.czxid <= effect.change.sent_after
+        is_foreign = stat.is_ephemeral and stat.ephemeral_owner != self._session
+        return effect.in_doubt and (is_older or is_foreign)
+
+    def _is_as_left(self, effect: Effect, node: Node) -> bool:
+        change, stat = effect.change, node.stat
+        assert stat
+        if effect.wrote_data and not (effect.existed and node.data == change.old_data):
+            kept_by_server = paths.name(node.path) == paths.QUOTA_USAGE and paths.is_within(
+                node.path, paths.QUOTAS
+            )
+            if not any(
+                (node.data == data or kept_by_server)
+                and (zxid in (None, stat.mzxid) or self._undos.include(node.path, stat.mzxid))
+                for data, zxid in filter(None, [(change.data, effect.zxid), effect.earlier])
+            ):
+                return False
+        # The server rewrites `auth` entries, so an ACL may differ from what was sent.
+        return (
+            not change.acl
+            or acls.same(node.acl or (), self._as_stored(change.acl))
+            or acls.same(node.acl or (), change.old_acl or ())
+            or stat.aversion == change.aversion + 1
+        )
+
+    def _as_stored(self, acl: Acl) -> Acl:
+        """With each `auth` entry replaced as the server does for a session with these logins."""
+        granted = [entry.permissions for entry in acl if entry.scheme == "auth"]
+        own = [AclEntry("digest", digest, each) for each in granted for digest in self._digests]
+        return (*(entry for entry in acl if entry.scheme != "auth"), *own) if own else acl
+
+    def _note_counters(self, effect: Effect) -> None:
+        """For a deleted node that is back, or will be."""
+        path, wanted = effect.change.path, self._wanted_counters
+        if effect.exists or not effect.existed:
+            return
+        if effect.change.number:
+            wanted[path] = effect.change.number
+        # A parent that a later change deleted, once it was empty, came back without its counter.
+        parent, name = paths.parent(path), paths.name(path)
+        if parent in self._remade and paths.looks_sequential(name):
+            wanted[parent] = max(wanted.get(parent, 0), (paths.sequence(name) or 0) + 1)
+
+    def _advance_counters(self) -> None:
+        """As many as the limit allows: a refusal would put the data itself out of reach."""
+        room, left = LONGEST_ADVANCE, []
+        shortfalls = ((n - self._counters[path], path) for path, n in self._wanted_counters.items())
+        for short, path in sorted(shortfalls):
+            if short > room:
+                left.append(path)
+            elif short > 0:
+                room -= short
+                self._plan.changes.append(Change(Action.ADVANCE, path, number=short))
+        if left:
+            self._plan.notes.append(
+                "Too high to restore: the sequence counter of "
+                f"{printable(units.first_few(left, MOST_NAMED))}. New sequential nodes there will "
+                "sort before the restored ones."
+            )
