@@ -159,8 +159,11 @@ class Client:
         self._remember_login(scheme, credential)
 
     def request_limit(self, wanted: int) -> int:
-        """How large a request may be, up to the `wanted` bytes."""
-        return min(wanted, self.profile.max_request)
+        """How large a request may be, header included, up to the `wanted` bytes.
+
+        The server is asked, once, about a size over a few kB. So want no more than the job needs.
+        """
+        return self.session.limit.up_to(wanted)
 
     def require_writable(self) -> None:
         if self.profile.read_only:

@@ -26,6 +26,8 @@ T_co = TypeVar("T_co", covariant=True)
 ANY_VERSION = -1
 LONGEST_TTL = 2**40 - 1
 MULTI_END: bytes = multiheader_struct.pack(-1, True, -1)
+HEADER_SIZE = 8
+"""The xid and the opcode, which count towards a request's size."""
 PART_OVERHEAD: int = multiheader_struct.size
 
 _pack_int: Callable[[int], bytes] = int_struct.pack
@@ -163,6 +165,12 @@ def ephemerals(prefix: str) -> Request[list[str]]:
 def quota_tops() -> Request[list[str]]:
     """The children of the real root that have a quota on or below them, whatever the chroot."""
     return Request(Op.GET_CHILDREN, None, _text(paths.QUOTAS) + b"\0", replies.names)
+
+
+def of_size(size: int) -> Request[None]:
+    """A harmless read of `size` bytes, header included: whether a very long name exists."""
+    path = f"{paths.SYSTEM}/zkui-testing-the-request-limit".ljust(size - HEADER_SIZE - 5, "-")
+    return Request(Op.EXISTS, None, _text(path) + b"\0", replies.nothing)
 
 
 def who_am_i() -> Request[list[replies.Identity]]:

@@ -14,6 +14,7 @@ from kazoo.protocol.connection import AUTH_XID
 from zkui.connections import dial, requests
 from zkui.connections.errors import ConnectError, ConnectionLost, OutcomeUnknown, Stage, TooLarge
 from zkui.connections.profile import Credentials, Endpoint, Profile
+from zkui.connections.request_limit import RequestLimit
 from zkui.connections.requests import Op, Request
 from zkui.connections.sasl.mechanism import mechanism_for
 from zkui.connections.tls import tls_context
@@ -50,7 +51,8 @@ class Session:
         self.failure: ConnectError | None = None
         """Why no host could be reached the last time that all were tried."""
         self.prefix = profile.chroot.rstrip("/")
-        self._listener = listener
+        self.limit = RequestLimit(profile.max_request, self._probe)
+        self._credentials, self._listener = credentials, listener
         self._xids = itertools.count()
         self._first_outcome = threading.Event()
         self._turn = threading.RLock()
@@ -140,8 +142,7 @@ class Session:
                 # The server would just drop the connection.
                 raise TooLarge(
                     f"The request for {printable(request.path or '/')} is {size:,} bytes, and "
-                    f"the server takes {self.profile.max_request:,}. If its jute.maxbuffer is "
-                    "larger, set max_request in the profile."
+                    + self.limit.refusal(size)
                 )
             frames.append(HEADER.pack(size, xid, request.op) + body)
         exchange = Exchange(xid, frames)
@@ -173,12 +174,7 @@ class Session:
             self.send(exchange := again)
             if self._wire.wait(exchange, self.profile.timeout):
                 return exchange.replies
-        problem = (
-            f"{self.profile.name} did not answer in {self.profile.timeout:g} s"
-            if exchange.timed_out
-            else f"The connection to {self.profile.name} was lost"
-        )
-        path = printable(subject or "/")
+        problem, path = self._problem(exchange), printable(subject or "/")
         if writes:
             raise OutcomeUnknown(
                 f"{problem} during a write to {path}. It may or may not have happened: "
@@ -187,6 +183,8 @@ class Session:
         raise ConnectionLost(f"{problem} while reading {path}.")
 
     def link_up(self) -> None:
+        # This may be another member, or the same one with new settings.
+        self.limit = RequestLimit(self.profile.max_request, self._probe)
         # A connection's watches die with it, even when the session survives.
         restoring = list(self.watches.restoring(self._wire.seen_zxid, self.profile.chroot))
         if restoring:
@@ -214,6 +212,42 @@ class Session:
             event = WatchEvent(_CHANGES[kind], paths.relative(path, self.profile.chroot), zxid=zxid)
             self.watches.fired(event.change, event.path)
             self._listener(event)
+
+    def _probe(self, size: int) -> bool:
+        """Whether the server answers a request of this size.
+
+        A spare session asks, since a refusal costs the connection, and on ClickHouse Keeper the
+        session too.
+        """
+        hosts = (self.endpoint,) if self.endpoint else self.profile.hosts
+        spare = Session(self.profile._replace(hosts=hosts), self._credentials, lambda _: None)
+        for login in self._wire.logins:
+            spare.remember_auth(*login)
+        try:
+            spare.open()
+        except ConnectError:
+            # The server may be at its limit of connections.
+            with self.alone():
+                return self._answers(size)
+        with contextlib.closing(spare):
+            return spare._answers(size)
+
+    def _answers(self, size: int) -> bool:
+        # One lost connection may be chance.
+        for _ in range(2):
+            self.send(exchange := self.frame([requests.of_size(size)]))
+            if self._wire.wait(exchange, self.profile.timeout):
+                return True
+            if exchange.timed_out:
+                raise ConnectionLost(self._problem(exchange) + ".")
+        # Nor is the size to blame, unless a small request does better.
+        with self.alone():
+            return False
+
+    def _problem(self, exchange: Exchange) -> str:
+        if exchange.timed_out:
+            return f"{self.profile.name} did not answer in {self.profile.timeout:g} s"
+        return f"The connection to {self.profile.name} was lost"
 
     def _wait_until_up(self, seconds: float) -> bool:
         """Waiting does not mend a refused login, so that ends the wait."""

@@ -130,6 +130,10 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
     def session_id(self) -> int:
         return int(self.client._session_id or 0)
 
+    @property
+    def logins(self) -> list[tuple[str, str]]:
+        return list(self.client.auth_data)
+
     def remember_auth(self, scheme: str, credential: str) -> None:
         """Present this on every later connection."""
         self.client.auth_data.add((scheme, credential))

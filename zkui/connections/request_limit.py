@@ -1,0 +1,87 @@
+"""Learns how large a request a server takes.
+
+No server tells its `jute.maxbuffer` or `largeRequestMaxBytes`. Past either, it just drops the
+connection.
+"""
+
+import threading
+from collections.abc import Callable
+
+SMALL = 4096
+"""A request of this size is sent without asking first, unless the server has refused one."""
+
+_LEAST = 1024
+"""The lowest limit that a profile can name, and that a server is expected to have."""
+_FIRST_PROBE = 60_000
+_STEP = 4
+_LOG_MARGIN = 1024
+"""By how much a transaction may pass jute.maxbuffer. From 3.5.7 it is more, but can be set so."""
+
+TRANSACTION_OVERHEAD = 44
+"""The header of a logged transaction, and from 3.6 its digest."""
+
+
+class RequestLimit:
+    """What is known of one connection's server. Sizes count a request's header, not its length.
+
+    `probe` sends a harmless request of a given size, and says whether it was answered.
+    """
+
+    def __init__(self, ceiling: int, probe: Callable[[int], bool]) -> None:
+        self._ceiling, self._probe = ceiling, probe
+        self._accepted, self._refused = min(_LEAST, ceiling), ceiling + 1
+        self._lock = threading.RLock()
+
+    @property
+    def is_lowered(self) -> bool:
+        """Whether the server has refused a size that the profile allows."""
+        return self._refused <= self._ceiling
+
+    def accepts(self, size: int) -> bool:
+        """Whether the server takes exactly this size. It is asked unless that is known."""
+        if size <= self._accepted:
+            return True
+        with self._lock:
+            if not self.is_lowered and self._accepted < size <= self._ceiling:
+                # Asking for more settles the sizes that the same job will want next.
+                self._try(min(max(size * _STEP, _FIRST_PROBE), self._ceiling))
+            self._try(size)
+            return size <= self._accepted
+
+    def allows(self, size: int) -> bool:
+        """The same, but a small request gets the benefit of the doubt."""
+        return (size <= SMALL and size < self._refused) or self.accepts(size)
+
+    def can_read_back(self, logged: int) -> bool:
+        """Whether a follower, and a server that restarts, can read a transaction of this size."""
+        return self.accepts(logged - _LOG_MARGIN)
+
+    def can_log(self, request: int, logged: int) -> bool:
+        """The same, where a request that is too large itself is never logged at all."""
+        return logged <= request + _LOG_MARGIN or self.can_read_back(logged)
+
+    def up_to(self, wanted: int) -> int:
+        """`wanted` if the server takes that, or else a size near the largest that it does."""
+        wanted = min(wanted, self._ceiling)
+        if wanted <= self._accepted or (not self.is_lowered and self.allows(wanted)):
+            return wanted
+        with self._lock:
+            while self._accepted < min(wanted, self._refused // _STEP):
+                self._try(self._refused // _STEP)
+            return min(wanted, self._accepted)
+
+    def refusal(self, size: int) -> str:
+        """For the end of an error about a size that is not accepted."""
+        if size > self._ceiling:
+            return (
+                f"the server takes {self._ceiling:,}. If its jute.maxbuffer is larger, set "
+                "max_request in the profile."
+            )
+        return "the server takes less: its jute.maxbuffer or largeRequestMaxBytes is lower."
+
+    def _try(self, size: int) -> None:
+        if self._accepted < size < self._refused:
+            if self._probe(size):
+                self._accepted = size
+            else:
+                self._refused = size
