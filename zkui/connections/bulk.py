@@ -1,11 +1,14 @@
-"""One kind of read on many nodes, by multiRead where the server has it and pipelined elsewhere.
+"""Reads of many nodes at once, which never ask a server for more than it can spare.
 
-The paths are not checked again: they come from the server's own listings, or from a checked plan.
-Nothing bounds a reply but the caller's choice of how much to ask for.
+A server bounds neither a multiRead's reply nor the replies that wait for a slow client, and runs
+out of memory over either. So values and lists of children are sized by their stats first, and
+asked for `REPLY_BYTES` at a time. One that is larger goes alone, as any client would read it.
+Every read of more than one value or list goes through this module.
 """
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from kazoo.protocol.serialization import int_struct
 
@@ -16,13 +19,24 @@ from zkui.connections.requests import Op, Request
 from zkui.connections.session import HEADER
 from zkui.connections.wire import Exchange
 from zkui.znodes import paths
+from zkui.znodes.stat import Stat
 
 T = TypeVar("T")
 
 PIPELINE = 500
 """Requests in flight. Past 1,000 in all, a server stops reading from every client."""
+REPLY_BYTES = 2_000_000
+"""The replies in flight. A server needs about four times as much memory while it builds them."""
+BYTES_A_NAME = 500
+"""A stat counts the children but not their names' length. Few but Dubbo's are as long as this."""
+
+_BYTES_A_REPLY = 100
 _FEW = 16
-"""So many go as quickly pipelined, which spares a small job the probe for multiRead."""
+"""So many small replies go as quickly pipelined, which spares a small job the multiRead probe."""
+_SMALL_REPLIES = 200_000
+_LARGEST_MULTI_READ = 60_000
+"""Larger requests are no quicker."""
+_SIZED = (Op.GET_DATA, Op.GET_CHILDREN, Op.GET_CHILDREN_AND_STAT)
 
 
 class Read(NamedTuple, Generic[T]):
@@ -39,23 +53,93 @@ STATS = Read(Op.EXISTS, b"\0", replies.stat)
 ACLS = Read(Op.GET_ACL, b"", replies.acl_and_stat)
 
 
-def send(client: Client, kind: Read[T], wanted: Sequence[str]) -> Pending[T]:
-    if not wanted:
+def send(
+    client: Client, kind: Read[T], wanted: Sequence[str], stats: Sequence[object] | None = None
+) -> Pending[T]:
+    """Start one kind of read on any number of paths, which are not checked again.
+
+    `stats` are the nodes' stats, if they were just read. Otherwise this waits for them if it must.
+    """
+    return _started(_senders(client, kind, wanted, stats))
+
+
+def read(
+    client: Client, kind: Read[T], wanted: Sequence[str], stats: Sequence[object] | None = None
+) -> Iterator[T | ServerError]:
+    """The same as `send`, with each answer handed on as it comes."""
+    for start in range(0, len(wanted), PIPELINE):
+        part = slice(start, start + PIPELINE)
+        for sender in _senders(client, kind, wanted[part], stats and stats[part]):
+            yield from sender()()
+
+
+def send_each(client: Client, reads: Sequence[Request[T]]) -> Pending[T]:
+    """Start any mixture of reads. Some may be sent only when the answers are asked for."""
+    sized = {i: r.path for i, r in enumerate(reads) if r.op in _SIZED and r.path}
+    sizes = [_BYTES_A_REPLY] * len(reads)
+    if len(sized) > 1:
+        for index, stat in zip(sized, read(client, STATS, [*sized.values()]), strict=True):
+            sizes[index] = _reply_size(reads[index].op, stat)
+    return _started([functools.partial(client.send, reads[part]) for part in _split(sizes)])
+
+
+def groups(kind: Read[Any], stats: Sequence[object]) -> Iterator[slice]:
+    """The runs of nodes that are read together, for a caller that would not hold them all."""
+    return _split([_reply_size(kind.op, stat) for stat in stats])
+
+
+def _reply_size(op: Op, stat: object) -> int:
+    """A node with no stat is missing or unreadable, so its reply is an error."""
+    if not isinstance(stat, Stat):
+        return _BYTES_A_REPLY
+    size = stat.data_length if op is Op.GET_DATA else stat.num_children * BYTES_A_NAME
+    return size + _BYTES_A_REPLY
+
+
+def _split(sizes: Sequence[int]) -> Iterator[slice]:
+    start = total = 0
+    if len(sizes) > PIPELINE or sum(sizes) > REPLY_BYTES:
+        for index, size in enumerate(sizes):
+            if index > start and (total + size > REPLY_BYTES or index - start == PIPELINE):
+                yield slice(start, index)
+                start, total = index, 0
+            total += size
+    if sizes:
+        yield slice(start, len(sizes))
+
+
+def _started(senders: Sequence[Callable[[], Pending[T]]]) -> Pending[T]:
+    """Send the first group now, and each of the others once the one before it is answered."""
+    if not senders:
         return list
+    first = senders[0]()
+    return lambda: first() + [answer for sender in senders[1:] for answer in sender()()]
+
+
+def _senders(
+    client: Client, kind: Read[T], wanted: Sequence[str], stats: Sequence[object] | None
+) -> list[Callable[[], Pending[T]]]:
+    if kind.op not in _SIZED or (stats is None and len(wanted) == 1):
+        sizes = [_BYTES_A_REPLY] * len(wanted)
+    else:
+        sizes = [_reply_size(kind.op, stat) for stat in stats or read(client, STATS, wanted)]
+    return [
+        functools.partial(_send_group, client, kind, wanted[part], sum(sizes[part]))
+        for part in _split(sizes)
+    ]
+
+
+def _send_group(client: Client, kind: Read[T], wanted: Sequence[str], size: int) -> Pending[T]:
     prefix = client.session.prefix
     if prefix:
         encoded = [(prefix if path == paths.ROOT else prefix + path).encode() for path in wanted]
     else:
         encoded = [path.encode() for path in wanted]
-    if kind.read_part and len(wanted) > _FEW and client.supports(features.V3_6):
+    # A server keeps a copy of its last 400 replies to getData, but of none to multiRead.
+    large = kind.op is Op.GET_DATA and size > _SMALL_REPLIES
+    if kind.read_part and (len(wanted) > _FEW or large) and client.supports(features.V3_6):
         return _send_together(client, kind, wanted, encoded)
     return _send_pipelined(client, kind, wanted, encoded)
-
-
-def read(client: Client, kind: Read[T], wanted: Sequence[str]) -> Iterator[T | ServerError]:
-    """For any number of paths whose replies are small."""
-    for start in range(0, len(wanted), PIPELINE):
-        yield from send(client, kind, wanted[start : start + PIPELINE])()
 
 
 def _send_pipelined(
@@ -86,8 +170,10 @@ def _send_together(
     read_part, head, pack = kind.read_part, requests.part_header(kind.op), int_struct.pack
     assert read_part
     parts = [b"".join((head, pack(len(path)), path, kind.tail)) for path in encoded]
-    room = client.profile.max_request - HEADER.size - len(requests.MULTI_END)
-    step = max(room // max(map(len, parts)), 1)
+    longest, framing = max(map(len, parts)), HEADER.size + len(requests.MULTI_END)
+    limit = client.request_limit(min(longest * len(parts) + framing, _LARGEST_MULTI_READ))
+    if not (step := (limit - framing) // longest):
+        return _send_pipelined(client, kind, wanted, encoded)
     shares = [parts[start : start + step] for start in range(0, len(parts), step)]
     pending = client.send(
         [Request(Op.MULTI_READ, None, b"".join(s) + requests.MULTI_END, bytes) for s in shares]

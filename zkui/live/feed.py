@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from zkui.connections import features, requests
+from zkui.connections import bulk, features, requests
 from zkui.connections.errors import ConnectionLost, NoNode, ServerError, Unsupported
 from zkui.connections.replies import Value
 from zkui.connections.session import State
+from zkui.connections.syncing import sync_before_reading
 from zkui.connections.watches import Change, WatchEvent
 from zkui.live.vigil import Heard, Vigil
 from zkui.trees.walk import Detail, walk
@@ -57,7 +58,7 @@ class Feed:
             raise Unsupported("Watching a subtree needs ZooKeeper 3.6 or later.")
         else:
             # Asking an old server what it supports costs a reconnection, which is no gap.
-            self._client.call(requests.sync(top))
+            sync_before_reading(self._client, top)
             vigil.listen(vigil.backlog)
             self.notes.append("Before ZooKeeper 3.6, changes in quick succession may be missed.")
         self._knows_all = True
@@ -83,7 +84,7 @@ class Feed:
                     continue
                 if stale and vigil.is_connected:
                     self._now = time.time()
-                    self._client.call(requests.sync(self._top))
+                    sync_before_reading(self._client, self._top)
                     yield from self._catch_up()
                     stale = False
                     continue
@@ -96,7 +97,7 @@ class Feed:
     def _follow(self, heard: list[Heard]) -> Iterator[Report]:
         events = [(when, event) for when, event in heard if isinstance(event, WatchEvent)]
         wanted = list({e.path for _, e in events if e.change in (Change.CREATED, Change.CHANGED)})
-        answers = self._client.send([requests.get(path) for path in wanted])()
+        answers = bulk.read(self._client, bulk.VALUES, wanted)
         values = {p: a for p, a in zip(wanted, answers, strict=True) if isinstance(a, tuple)}
         for when, event in events:
             self._now, change, path = when, event.change, event.path

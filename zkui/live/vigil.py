@@ -7,10 +7,10 @@ import time
 from collections.abc import Iterator
 from enum import StrEnum
 
-from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectionLost
 from zkui.connections.session import State
+from zkui.connections.syncing import sync_before_reading
 from zkui.connections.watches import Change, WatchEvent
 from zkui.errors import ZkuiError
 from zkui.trees.job import Job
@@ -59,7 +59,7 @@ class Vigil:
 def keeping_vigil(client: Client, job: Job, timeout: float | None) -> Iterator[Vigil]:
     with client.twin() as twin:
         # It may have reached a server that has yet to see the caller's last write.
-        twin.call(requests.sync("/"))
+        sync_before_reading(twin)
         yield Vigil(twin, job, timeout)
 
 

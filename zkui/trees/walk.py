@@ -8,6 +8,7 @@ from typing import NamedTuple
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, NoNode, Unsupported
+from zkui.connections.syncing import sync_before_reading
 from zkui.trees.counters import fill_counters
 from zkui.trees.job import Job
 from zkui.trees.listing import list_nodes
@@ -103,8 +104,7 @@ class LiveSubtree(NamedTuple):
         return EVERYTHING
 
     def nodes(self, scope: Scope, job: Job) -> Iterator[Node]:
-        # A follower or an observer may lag.
-        self.client.call(requests.sync(self.root))
+        sync_before_reading(self.client, self.root)
         if self.root == paths.ROOT and self.client.profile.chroot == paths.ROOT:
             scope = scope.joined(Scope(exclude=(paths.SYSTEM,)))
         detail = Detail.ACL if self.acls else Detail.DATA
