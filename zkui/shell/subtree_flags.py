@@ -19,6 +19,9 @@ _ACL = Flag(
     "ACL",
     Kind.ACL,
 )
+SKIP_COUNTER = Flag(
+    "--skip-counter", "do not restore the counter of matching targets; may be repeated", "GLOB"
+)
 SEARCHING = (DEPTH, EXCLUDE, RATE)
 READING = (
     EXCLUDE,
@@ -33,6 +36,7 @@ TRANSFER = (
     *READING,
     _ACL,
     Flag("--no-sequence", "do not restore sequence counters"),
+    SKIP_COUNTER,
     *WRITING,
 )
 UNDO = (
@@ -41,6 +45,7 @@ UNDO = (
     Flag("--id", "revert this change, not the latest", "N"),
     Flag("--skip-changed", "leave nodes written since, and revert the rest"),
     _ACL,
+    SKIP_COUNTER,
     *WRITING,
 )
 

@@ -1,37 +1,71 @@
-"""Finds the nodes whose sequence counter matters: those with sequential children that last.
+"""The state of a node that is not its data: its sequence counter, and sometimes its version."""
 
-A lock's counter may be in the millions and mean nothing once its ephemeral children are gone.
-"""
+from collections import deque
+from collections.abc import Iterable, Iterator
 
-from collections.abc import Iterator
-
-from zkui.connections import bulk
 from zkui.connections.client import Client
-from zkui.connections.errors import NoNode, ServerError
-from zkui.trees.nodes import Node
+from zkui.trees.nodes import Node, Presence
 from zkui.znodes import paths
+
+_KAFKA_BROKER_IDS = "/brokers/seqid"
+_CLICKHOUSE_METADATA = b"metadata format version: "
+
+_MOST_NODES_HELD = 10_000
+_MOST_BYTES_HELD = 4_000_000
 
 
 def fill_counters(client: Client, batch: list[Node]) -> None:
-    parents = [(node, _numbered_children(node)) for node in batch if node.children]
-    # The first child nearly always settles it, so the rest are asked about only if it does not.
-    _settle(client, [(node, path) for node, found in parents if (path := next(found, None))])
-    _settle(client, [(n, path) for n, found in parents if not n.sequence for path in found])
+    """Sets `sequence` and `version` from each node's stat. It asks the server nothing."""
+    for node in batch:
+        if stat := node.stat:
+            if stat.cversion or stat.num_children:
+                node.sequence = stat.next_sequence
+            if stat.version and _version_is_state(client.profile.chroot, node):
+                node.version = stat.version
 
 
-def _numbered_children(node: Node) -> Iterator[str]:
-    counter = node.stat.next_sequence if node.stat else 0
-    for name in node.children:
-        digits = name[-10:]
-        if len(digits) == 10 and digits.isascii() and digits.isdigit() and int(digits) < counter:
-            yield paths.join(node.path, name)
+def _version_is_state(chroot: str, node: Node) -> bool:
+    """Whether a known application reads the node's data version.
+
+    Kafka takes each new broker id from it. ClickHouse compares that of a table's `metadata` with
+    the one that each replica has noted.
+    """
+    whole = paths.under(chroot, node.path)
+    if whole.endswith("/metadata"):
+        return (node.data or b"").startswith(_CLICKHOUSE_METADATA)
+    return whole.endswith(_KAFKA_BROKER_IDS)
 
 
-def _settle(client: Client, children: list[tuple[Node, str]]) -> None:
-    stats = bulk.read(client, bulk.STATS, [path for _, path in children])
-    for (parent, _), stat in zip(children, stats, strict=True):
-        lasts = (
-            not isinstance(stat, NoNode) if isinstance(stat, ServerError) else not stat.is_ephemeral
-        )
-        if lasts and parent.stat:
-            parent.sequence = parent.stat.next_sequence
+def without_implied_counters(nodes: Iterable[Node]) -> Iterator[Node]:
+    """The same nodes, with `sequence` 0 where creating their persistent children restores it.
+
+    A parent is held back until its children have been seen. One with too much below it to hold
+    keeps its counter, which is never wrong.
+    """
+    held: deque[Node] = deque()
+    size = 0
+    unmet: dict[str, int] = {}
+    for node in nodes:
+        if unmet and node.presence is Presence.PERSISTENT:
+            parent = node.path.rpartition("/")[0] or paths.ROOT
+            if parent in unmet:
+                unmet[parent] -= 1
+        if 0 < node.sequence <= len(node.children):
+            unmet[node.path] = node.sequence
+        held.append(node)
+        size += len(node.data or b"")
+        while held and (
+            unmet.get(held[0].path, 0) <= 0
+            or len(held) > _MOST_NODES_HELD
+            or size > _MOST_BYTES_HELD
+        ):
+            size -= len(held[0].data or b"")
+            yield _settled(held.popleft(), unmet)
+    for node in held:
+        yield _settled(node, unmet)
+
+
+def _settled(node: Node, unmet: dict[str, int]) -> Node:
+    if unmet.pop(node.path, 1) <= 0:
+        node.sequence = 0
+    return node

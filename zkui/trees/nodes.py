@@ -32,7 +32,7 @@ class Node:
     """None where it was not read, or the file has none."""
     presence: Presence = Presence.PERSISTENT
     sequence: int = 0
-    """The counter for sequential children, where there are any that last."""
+    """The number that the next sequential child gets. A file may leave out what children imply."""
     stat: Stat | None = None
     children: Sequence[str] = ()
     """Sorted. Like the stat, known only from a server."""

@@ -5,6 +5,9 @@ from typing import NamedTuple
 NO_ZXID = -1
 """In a stat that was made up for a node in a file, and in an older server's watch events."""
 
+COUNTER_RANGE = 2**31
+"""How many values a sequence counter can have."""
+
 
 class Stat(NamedTuple):
     """The fields are in the order of the wire format."""
@@ -28,8 +31,11 @@ class Stat(NamedTuple):
 
     @property
     def next_sequence(self) -> int:
-        """The number that the next sequential child gets: how many children were ever created."""
-        return (self.cversion + self.num_children) // 2
+        """The number that the next sequential child gets: how many children were ever created.
+
+        The server reports twice that, less the children, in 32 bits: negative from 2**30 on.
+        """
+        return (self.cversion + self.num_children) // 2 % COUNTER_RANGE
 
 
 def split_zxid(zxid: int) -> tuple[int, int]:
