@@ -99,7 +99,7 @@ def test_a_missing_node_or_folder_is_named(root, here, tmp_path):
 def test_a_closed_pipe_ends_it_quietly(other, root, here):
     plant(other, root, {f"/{n}": b"x\n" * 200_000 for n in range(3)})
     child = on_terminal("export", here, script='("$@" 2>&1; echo "status $?" >&2) | head -n 1')
-    assert sorted(finish(child)[1].splitlines()) == ["status 141", "zkui: 1"]
+    assert sorted(finish(child)[1].splitlines()) == ["status 141", "zkui: 2"]
 
 
 def test_progress_shows_and_ctrl_c_keeps_the_old_file(other, root, here, tmp_path):

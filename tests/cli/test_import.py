@@ -77,7 +77,7 @@ DOUBTFUL = {
     "illegal name": (export_text("/r", "/a: b", r'"/c\x01": d'), "6"),
     "oversized": (export_text("/r", "/a: b", "/c: " + "x" * 1_100_000), "6"),
     "alias bomb": (BOMB, r"\d+"),
-    "newer": (export_text("/r", "/a: b").replace("zkui: 1", "zkui: 2"), "1"),
+    "newer": (export_text("/r", "/a: b").replace("zkui: 2", "zkui: 3"), "1"),
 }
 
 

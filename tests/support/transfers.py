@@ -56,7 +56,7 @@ def stat(kazoo, path):
 
 def export_text(root, *nodes):
     body = "".join(f"  {node}\n" for node in nodes)
-    return f"zkui: 1\nroot: {root}\nacl: ['world:anyone:cdrwa']\nnodes:\n{body}complete: true\n"
+    return f"zkui: 2\nroot: {root}\nacl: ['world:anyone:cdrwa']\nnodes:\n{body}complete: true\n"
 
 
 def save_profiles(file, server, **profiles):

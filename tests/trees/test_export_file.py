@@ -60,8 +60,11 @@ def read(tmp_path):
     return read
 
 
-def test_version_1_is_still_written():
-    assert written(FIXTURE_NODES, FIXTURE_SCOPE, ephemeral=True) == FIXTURE.read_bytes()
+AS_VERSION_2 = FIXTURE.read_bytes().replace(b"zkui: 1", b"zkui: 2")
+
+
+def test_what_version_1_could_hold_is_written_as_it_was():
+    assert written(FIXTURE_NODES, FIXTURE_SCOPE, ephemeral=True) == AS_VERSION_2
 
 
 @given(nodes=trees())
@@ -116,7 +119,7 @@ def test_gzip_is_private_and_the_same_under_any_name(tmp_path):
         save_export(file, "/config", FIXTURE_NODES, FIXTURE_SCOPE, ephemeral=True)
     assert first.read_bytes() == second.read_bytes()
     assert first.read_bytes()[3:8] == bytes(5)
-    assert gzip.decompress(first.read_bytes()) == FIXTURE.read_bytes()
+    assert gzip.decompress(first.read_bytes()) == AS_VERSION_2
     assert first.stat().st_mode & 0o777 == 0o600
 
 

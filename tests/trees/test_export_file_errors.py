@@ -76,8 +76,8 @@ def test_a_bad_entry(refusal, entry, cause):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b"zkui: 1", b"zkui: 2\nnovelty: 1", "line 1: the file has format version 2"),
-        (b"zkui: 1\n", b"", "line 1: this looks like an export, but 'zkui: 1' is missing"),
+        (b"zkui: 1", b"zkui: 3\nnovelty: 1", "line 1: the file has format version 3"),
+        (b"zkui: 1\n", b"", "line 1: this looks like an export, but 'zkui: 2' is missing"),
         (b"zkui:", b"zkiu:", "line 1: unknown key 'zkiu'. Did you mean 'zkui'?"),
         (b"nodes:", b"node:", "line 6: unknown key 'node'. Did you mean 'nodes'?"),
         (b"root: /config\n", b"", "line 1: an export needs the key 'root'"),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from zkui.trees.job import Job
 from zkui.trees.nodes import Node, Presence
+from zkui.trees.quotas import Figures
 from zkui.trees.scope import EVERYTHING, Scope
 from zkui.znodes import paths
 
@@ -13,6 +14,7 @@ from zkui.znodes import paths
 class Snapshot:
     name: str
     root: str
+    """As whoever exported it saw it: below the chroot. Its recorded globs are for these paths."""
     contents: list[Node]
     """Full paths, in `tree_order`, every parent included."""
     scope: Scope = EVERYTHING
@@ -20,6 +22,15 @@ class Snapshot:
     """False for plain configuration, which does not say where it belongs. Its root is `/`."""
     notes: list[str] = field(default_factory=list)
     """What a plan made from it should tell the user."""
+    chroot: str | None = None
+    """That it was exported under: `/` for none, and None if the file cannot say."""
+    quotas: dict[str, Figures] | None = None
+    """The limits, by paths relative to the root. None if the file cannot say."""
+
+    @property
+    def server_root(self) -> str:
+        """The whole path that its top had on the server."""
+        return paths.under(self.chroot or paths.ROOT, self.root)
 
     def nodes(self, scope: Scope, job: Job) -> Iterator[Node]:
         """Hands the nodes over and forgets them, so that a million are never held twice."""

@@ -11,6 +11,8 @@ SYSTEM = "/zookeeper"
 QUOTAS = f"{SYSTEM}/quota"
 QUOTA_USAGE = "zookeeper_stats"
 """The name of the nodes under QUOTAS whose data the server itself keeps current."""
+_OUTSIDE = "/.."
+"""Begins the path of a node outside the chroot. `check` refuses it, so no input can name one."""
 
 # The server checks UTF-16 units, so its ban on surrogates covers everything above U+FFFF.
 ILLEGAL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\uf8ff\ufff0-\U0010ffff]")
@@ -49,6 +51,24 @@ def check(path: str) -> str:
     else:
         return path
     raise PathError(path, problem)
+
+
+def check_internal(path: str) -> str:
+    """Like `check`, but it also takes what `outside` gives."""
+    check(on_server(ROOT, path))
+    return path
+
+
+def outside(chroot: str, whole: str) -> str:
+    """The path by which a client with this chroot reaches any node, as it must for quotas."""
+    return whole if chroot == ROOT else under(_OUTSIDE, whole)
+
+
+def on_server(chroot: str, path: str) -> str:
+    """The whole path of the node that a client with this chroot means by `path`."""
+    if path.startswith(_OUTSIDE) and is_within(path, _OUTSIDE):
+        return relative(path, _OUTSIDE)
+    return under(chroot, path)
 
 
 def join(parent: str, child: str) -> str:

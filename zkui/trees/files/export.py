@@ -16,16 +16,22 @@ from zkui.spelling import nearest
 from zkui.trees.files.document import Document, Event, Value, is_simple, shown
 from zkui.trees.files.tree import Tree
 from zkui.trees.nodes import Node, Presence
+from zkui.trees.quotas import Figures, Limit
 from zkui.trees.scope import Scope
 from zkui.trees.snapshot import Snapshot
+from zkui.znodes import paths
 from zkui.znodes.acl import Acl, AclError, parse_entry
 
-VERSION = 1
+VERSION = 2
 
-_TOP_KEYS = ("zkui", "root", "acl", "exclude", "depth", "nodes", "complete")
-_NODE_KEYS = ("data", "acl", "sequence", "ephemeral", "omitted")
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,9}")
+_TOP_KEYS = ("zkui", "root", "chroot", "acl", "exclude", "depth", "quotas", "nodes", "complete")
+_NODE_KEYS = ("data", "acl", "sequence", "version", "ephemeral", "omitted")
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 _CUT_SHORT = "the file was cut short: an export ends with 'complete: true'."
+_VERSION_1_LACKS = (
+    "{name} is a version 1 export. It holds no quotas or data versions, no sequence counter of a "
+    "parent without lasting sequential children, and not the chroot, if it was made under one."
+)
 # Stands in for the file's default, which may come after the nodes. No real ACL is empty.
 _DEFAULT_ACL: Acl = ()
 
@@ -83,8 +89,11 @@ class _Export:
             if key not in top:
                 raise self._error(0, f"an export needs the key '{key}'.")
 
-        root = self._text(top["root"], "root")
-        self._tree.check_path(top["root"].line, root)
+        chroot = self._path("chroot") if "chroot" in top else paths.ROOT
+        if not paths.is_within(whole := self._path("root"), chroot):
+            problem = "'root' is the whole path on the server, so it must begin with the chroot."
+            raise self._error(top["root"].line, problem)
+        root = paths.relative(whole, chroot)
         default_acl = self._acl(top["acl"]) if "acl" in top else None
         scope = Scope(
             self._texts(top["exclude"], "exclude") if "exclude" in top else (),
@@ -94,11 +103,42 @@ class _Export:
         for node in nodes:
             if node.acl is _DEFAULT_ACL:
                 node.acl = default_acl
-        return Snapshot(source.name, root, nodes, scope)
+        snapshot = Snapshot(source.name, root, nodes, scope)
+        is_current = top["zkui"].content != "1"
+        if is_current or "chroot" in top:
+            snapshot.chroot = chroot
+        if is_current or "quotas" in top:
+            snapshot.quotas = self._quotas(top["quotas"]) if "quotas" in top else {}
+        if not is_current:
+            snapshot.notes.append(_VERSION_1_LACKS.format(name=source.name))
+        return snapshot
+
+    def _path(self, key: str) -> str:
+        path = self._text(self._top[key], key)
+        self._tree.check_path(self._top[key].line, path)
+        return path
+
+    def _quotas(self, value: Value) -> dict[str, Figures] | None:
+        if value.bare and value.content == "null":
+            return None
+        if not isinstance(value.content, dict):
+            raise self._error(value.line, "'quotas' must be a mapping of paths to their limits.")
+        quotas: dict[str, Figures] = {}
+        for path, (line, limits) in value.content.items():
+            self._tree.check_path(line, path)
+            if not isinstance(limits.content, dict):
+                raise self._error(line, "a quota must be a mapping, as in {count: 1000}.")
+            for key, (key_line, _) in limits.content.items():
+                self._check_key(key_line, key, list(Limit))
+            quotas[path] = {
+                key: self._integer(amount, key, 0, 2**63 - 1)
+                for key, (_, amount) in limits.content.items()
+            }
+        return quotas
 
     def _seems_cut(self) -> bool:
         ending = self._document.source.tail.replace(b"\0", b"").lower()  # UTF-16 has NULs.
-        is_ours = "zkui" in self._top and self._top["zkui"].content == str(VERSION)
+        is_ours = "zkui" in self._top and self._top["zkui"].content in ("1", str(VERSION))
         return is_ours and "complete" not in self._top and b"complete" not in ending
 
     def _read_top(self) -> None:
@@ -140,6 +180,8 @@ class _Export:
                 node.acl = self._acl(value)
             elif key == "sequence":
                 node.sequence = self._integer(value, key, -(2**31))
+            elif key == "version":
+                node.version = self._integer(value, key, -(2**31))
             elif key == "ephemeral":
                 if self._flag(value, key):
                     node.presence = Presence.EPHEMERAL
@@ -190,10 +232,10 @@ class _Export:
             raise self._error(value.line, f"'{key}' must be a list, as in {key}: ['…'].")
         return tuple(self._text(item, key) for item in value.content)
 
-    def _integer(self, value: Value, key: str, least: int) -> int:
+    def _integer(self, value: Value, key: str, least: int, most: int = 2**31 - 1) -> int:
         text = value.content
-        if not (isinstance(text, str) and _INTEGER.fullmatch(text) and least <= int(text) < 2**31):
-            problem = f"'{key}' must be a whole number from {least} to {2**31 - 1}."
+        if not (isinstance(text, str) and _INTEGER.fullmatch(text) and least <= int(text) <= most):
+            problem = f"'{key}' must be a whole number from {least} to {most}."
             raise self._error(value.line, problem)
         return int(text)
 

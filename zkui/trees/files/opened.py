@@ -12,9 +12,11 @@ from zkui.znodes import paths
 
 
 def open_file(file: Path, job: Job) -> tuple[OfflineClient, str]:
-    """A client that holds the nodes at their recorded paths, and the path of their top."""
+    """A client that holds the nodes at their paths on the server, and the path of their top."""
     snapshot = read_snapshot(file, job)
-    above = [Node(path, b"") for path in paths.ancestors(snapshot.root)]
+    for node in snapshot.contents:
+        node.path = paths.under(snapshot.chroot or paths.ROOT, node.path)
+    above = [Node(path, b"") for path in paths.ancestors(snapshot.server_root)]
     children: dict[str, list[str]] = defaultdict(list)
     for node in [*above, *snapshot.contents]:
         if node.path != paths.ROOT:
@@ -31,4 +33,4 @@ def open_file(file: Path, job: Job) -> tuple[OfflineClient, str]:
         for nodes in (above, snapshot.nodes(EVERYTHING, job))
         for node in nodes
     }
-    return OfflineClient(file.name, stored), snapshot.root
+    return OfflineClient(file.name, stored), snapshot.server_root

@@ -6,10 +6,11 @@ import gzip
 import io
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO, cast
+from types import MappingProxyType
+from typing import BinaryIO, NamedTuple, cast
 
 import yaml
 from yaml import Event, ScalarEvent
@@ -20,6 +21,7 @@ from zkui.trees.files import limits
 from zkui.trees.files.document import BINARY_TAG
 from zkui.trees.files.export import VERSION
 from zkui.trees.nodes import Node, Presence
+from zkui.trees.quotas import Figures
 from zkui.trees.scope import EVERYTHING, Scope
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl
@@ -49,6 +51,17 @@ class ExportSummary:
     """Full paths."""
 
 
+class Origin(NamedTuple):
+    """What an export records about its subtree, besides the nodes."""
+
+    chroot: str = paths.ROOT
+    quotas: Mapping[str, Figures] | None = MappingProxyType({})
+    """By paths relative to the root. None if they could not be read."""
+
+
+_PLAIN_ORIGIN = Origin()
+
+
 def save_export(
     path: Path,
     root: str,
@@ -56,13 +69,16 @@ def save_export(
     scope: Scope = EVERYTHING,
     *,
     ephemeral: bool = False,
+    origin: Origin = _PLAIN_ORIGIN,
 ) -> ExportSummary:
     """Replace the file whole or not at all, private to the user, and gzipped if it ends in .gz."""
     with atomic_write(path) as stream:
         if not path.name.lower().endswith(".gz"):
-            return write_export(stream, root, nodes, scope, ephemeral=ephemeral)
+            return write_export(stream, root, nodes, scope, ephemeral=ephemeral, origin=origin)
         with contextlib.closing(_Gzipped(stream)) as packed:
-            return write_export(cast(BinaryIO, packed), root, nodes, scope, ephemeral=ephemeral)
+            return write_export(
+                cast(BinaryIO, packed), root, nodes, scope, ephemeral=ephemeral, origin=origin
+            )
 
 
 def write_export(
@@ -72,6 +88,7 @@ def write_export(
     scope: Scope = EVERYTHING,
     *,
     ephemeral: bool = False,
+    origin: Origin = _PLAIN_ORIGIN,
 ) -> ExportSummary:
     """`nodes` have full paths, in tree order. If they raise, the file is never marked complete."""
     summary = ExportSummary()
@@ -85,7 +102,7 @@ def write_export(
     emit = yaml.CBaseDumper(
         cast(BinaryIO, output), allow_unicode=True, width=-1, encoding="utf-8"
     ).emit
-    for event in _opening(root, first.acl, scope):
+    for event in _opening(root, first.acl, scope, origin):
         emit(event)
     most_nodes = min(limits.MAX_NODES, limits.MAX_BYTES // len(root))
     for count, node in enumerate(itertools.chain([first], kept)):
@@ -93,7 +110,8 @@ def write_export(
             raise _too_large(f"hold more than {most_nodes:,} nodes")
         output.of_node = 0
         emit(_text(paths.relative(node.path, root)))
-        if node.presence is Presence.PERSISTENT and node.acl == first.acl and not node.sequence:
+        has_state = node.sequence or node.version
+        if node.presence is Presence.PERSISTENT and node.acl == first.acl and not has_state:
             emit(_data(node.data))
         else:
             for event in _details(node, first.acl):
@@ -161,16 +179,36 @@ def _kept(nodes: Iterable[Node], summary: ExportSummary, ephemeral: bool) -> Ite
             yield node
 
 
-def _opening(root: str, default_acl: Acl | None, scope: Scope) -> Iterator[Event]:
+def _opening(root: str, default_acl: Acl | None, scope: Scope, origin: Origin) -> Iterator[Event]:
     yield from (yaml.StreamStartEvent(encoding="utf-8"), yaml.DocumentStartEvent(), _BEGIN_MAPPING)
-    yield from (_word("zkui"), _word(VERSION), _word("root"), _text(root))
+    yield from (
+        _word("zkui"),
+        _word(VERSION),
+        _word("root"),
+        _text(paths.under(origin.chroot, root)),
+    )
+    if origin.chroot != paths.ROOT:
+        yield from (_word("chroot"), _text(origin.chroot))
     if default_acl is not None:
         yield from _list("acl", default_acl)
     if scope.exclude:
         yield from _list("exclude", scope.exclude)
     if scope.depth is not None:
         yield from (_word("depth"), _word(scope.depth))
+    if origin.quotas is None:
+        yield from (_word("quotas"), _word("null"))
+    elif origin.quotas:
+        yield from _quotas(origin.quotas)
     yield from (_word("nodes"), _BEGIN_MAPPING)
+
+
+def _quotas(quotas: Mapping[str, Figures]) -> Iterator[Event]:
+    yield from (_word("quotas"), _BEGIN_MAPPING)
+    for path, limits in sorted(quotas.items()):
+        yield from (_text(path), yaml.MappingStartEvent(None, None, True, flow_style=True))
+        yield from (_word(word) for limit in sorted(limits.items()) for word in limit)
+        yield _END_MAPPING
+    yield _END_MAPPING
 
 
 def _closing() -> Iterator[Event]:
@@ -188,6 +226,8 @@ def _details(node: Node, default_acl: Acl | None) -> Iterator[Event]:
             yield from (_word("acl"), _word("null")) if node.acl is None else _list("acl", node.acl)
         if node.sequence:
             yield from (_word("sequence"), _word(node.sequence))
+        if node.version:
+            yield from (_word("version"), _word(node.version))
         if node.presence is Presence.EPHEMERAL:
             yield from (_word("ephemeral"), _word("true"))
     yield _END_MAPPING
