@@ -110,9 +110,13 @@ class Request(Generic[T_co]):
             return b"".join(parts) + MULTI_END
         if self.path is None:
             return self.tail
-        # The trailing slash of a sequential create in the root has a meaning.
-        bare = self.path == paths.ROOT and self.op not in (Op.CREATE, Op.CREATE_TTL)
-        encoded = (prefix if prefix and bare else prefix + self.path).encode()
+        whole = self.path
+        if prefix and whole != paths.ROOT:
+            whole = paths.on_server(prefix, whole)
+        elif prefix:
+            # The trailing slash of a sequential create in the root has a meaning.
+            whole = prefix + whole if self.op in (Op.CREATE, Op.CREATE_TTL) else prefix
+        encoded = whole.encode()
         return _pack_int(len(encoded)) + encoded + self.tail
 
 
@@ -124,7 +128,7 @@ def part_header(op: Op) -> bytes:
 def _watchable(
     op: Op, path: str, read: Callable[[bytes], T_co], watch: WatchKind | None
 ) -> Request[T_co]:
-    return Request(op, paths.check(path), b"\1" if watch else b"\0", read, watch)
+    return Request(op, paths.check_internal(path), b"\1" if watch else b"\0", read, watch)
 
 
 def stat(path: str, *, watch: bool = False) -> Request[Stat]:
@@ -143,22 +147,22 @@ def children(path: str, *, watch: bool = False) -> Request[tuple[list[str], Stat
 
 
 def get_acl(path: str) -> Request[tuple[Acl, Stat]]:
-    return Request(Op.GET_ACL, paths.check(path), b"", replies.acl_and_stat)
+    return Request(Op.GET_ACL, paths.check_internal(path), b"", replies.acl_and_stat)
 
 
 def sync(path: str) -> Request[None]:
     """Makes a follower catch up with the leader before it answers the next read."""
-    return Request(Op.SYNC, paths.check(path), b"", replies.nothing)
+    return Request(Op.SYNC, paths.check_internal(path), b"", replies.nothing)
 
 
 def count_descendants(path: str) -> Request[int]:
     """The server scans its whole tree for this."""
-    return Request(Op.COUNT_DESCENDANTS, paths.check(path), b"", replies.number)
+    return Request(Op.COUNT_DESCENDANTS, paths.check_internal(path), b"", replies.number)
 
 
 def ephemerals(prefix: str) -> Request[list[str]]:
     """This session's, with the chroot still on them."""
-    paths.check(prefix + "0")  # A prefix may end anywhere, even in a slash.
+    paths.check_internal(prefix + "0")  # A prefix may end anywhere, even in a slash.
     return Request(Op.GET_EPHEMERALS, prefix, b"", replies.names)
 
 
@@ -181,7 +185,7 @@ def create(
     path: str, data: bytes | None, acl: Acl, mode: Mode = Mode.PERSISTENT, ttl: int = 0
 ) -> Request[str]:
     """Gives the new node's name. `ttl` is in milliseconds."""
-    if paths.check(path + "0" if mode in _SEQUENTIAL else path) == paths.ROOT:
+    if paths.check_internal(path + "0" if mode in _SEQUENTIAL else path) == paths.ROOT:
         raise Refused("/ already exists.")
     op, tail = Op.CREATE, write_buffer(data) + _acl(acl) + _pack_int(mode)
     if mode is Mode.CONTAINER:
@@ -195,23 +199,23 @@ def create(
 
 def set_data(path: str, data: bytes | None, version: int) -> Request[Stat]:
     tail = write_buffer(data) + _version(version)
-    return Request(Op.SET_DATA, paths.check(path), tail, replies.stat)
+    return Request(Op.SET_DATA, paths.check_internal(path), tail, replies.stat)
 
 
 def set_acl(path: str, acl: Acl, aversion: int) -> Request[Stat]:
     """The server does not allow this inside a `multi`."""
-    return Request(Op.SET_ACL, paths.check(path), _acl(acl) + _version(aversion), replies.stat)
+    return Request(Op.SET_ACL, paths.check_internal(path), _acl(acl) + _version(aversion), replies.stat)
 
 
 def delete(path: str, version: int) -> Request[None]:
-    if paths.check(path) == paths.ROOT:
+    if paths.check_internal(path) == paths.ROOT:
         raise Refused("/ cannot be deleted.")
     return Request(Op.DELETE, path, _version(version), replies.nothing)
 
 
 def check(path: str, version: int) -> Request[None]:
     """Only for use inside a `multi`."""
-    return Request(Op.CHECK, paths.check(path), _version(version), replies.nothing)
+    return Request(Op.CHECK, paths.check_internal(path), _version(version), replies.nothing)
 
 
 def multi(parts: Sequence[Request[Any]]) -> Request[list[str | Stat | None]]:
@@ -236,12 +240,12 @@ def reconfig(joining: str, leaving: str, members: str, version: int) -> Request[
 
 
 def add_watch(path: str, *, recursive: bool) -> Request[None]:
-    return Request(Op.ADD_WATCH, paths.check(path), _pack_int(recursive), replies.nothing)
+    return Request(Op.ADD_WATCH, paths.check_internal(path), _pack_int(recursive), replies.nothing)
 
 
 def remove_watch(path: str, kind: WatchKind | None) -> Request[None]:
     """With no kind, every watch on the path: the only way to a persistent one before 3.9."""
-    return Request(Op.REMOVE_WATCHES, paths.check(path), _pack_int(kind or 3), replies.nothing)
+    return Request(Op.REMOVE_WATCHES, paths.check_internal(path), _pack_int(kind or 3), replies.nothing)
 
 
 def restore_watches(
