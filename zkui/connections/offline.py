@@ -35,7 +35,8 @@ class StoredNode(NamedTuple):
 
     def stat(self) -> Stat:
         count = len(self.children)
-        cversion = 2 * max(self.sequence, count) - count
+        # As on a server, it wraps round in 32 bits.
+        cversion = (2 * max(self.sequence, count) - count + 2**31) % 2**32 - 2**31
         size = len(self.data or b"")
         return Stat(NO_ZXID, NO_ZXID, 0, 0, 0, cversion, 0, self.ephemeral, size, count, NO_ZXID)
 

@@ -27,6 +27,10 @@ class TerminalOperator:
     def confirm(self, question: str) -> bool:
         return prompts.confirm(question)
 
+    def waives_counters(self, question: str) -> bool:
+        """At a terminal only --skip-counter waives one, and the refusal says so."""
+        return False
+
     def notice(self, text: str) -> None:
         notify(text)
 

@@ -33,6 +33,7 @@ _KINDS = (
     Action.CHECK,
     Action.CREATE,
     Action.ADVANCE,
+    preview.RAISE_VERSION,
     Action.SET_DATA,
     Action.SET_ACL,
     Action.DELETE,
@@ -58,7 +59,7 @@ def print_plan(plan: Plan, stream: TextIO, *, whole: bool) -> None:
 
 def json_head(plan: Plan) -> dict[str, object]:
     """All but the changes."""
-    counts = {action.name.lower(): count for action, count in plan.counts().items()}
+    counts = {preview.json_name(kind): count for kind, count in preview.counts(plan).items()}
     return {"same": not counts, "counts": counts, "unchanged": plan.unchanged, "notes": plan.notes}
 
 
@@ -72,12 +73,12 @@ def print_json(plan: Plan, stream: TextIO) -> None:
 
 def _some(plan: Plan) -> Iterator[Line]:
     """Each kind has a share of its own, so that creates never crowd a delete out."""
-    counts = plan.counts()
-    for action in filter(counts.get, _KINDS):
-        changes = (change for change in plan.changes if change.action is action)
-        for change in _tops_first(list(changes)) if action is Action.DELETE else _first(changes):
+    counts = preview.counts(plan)
+    for kind in filter(counts.get, _KINDS):
+        changes = (change for change in plan.changes if preview.kind(change) == kind)
+        for change in _tops_first(list(changes)) if kind is Action.DELETE else _first(changes):
             yield from _abridged(change)
-        if (more := counts[action] - MOST_OF_A_KIND) > 0:
+        if (more := counts[kind] - MOST_OF_A_KIND) > 0:
             yield Line(Ink.QUIET, f"… and {more:,} more of this kind; --dry-run shows all")
 
 

@@ -1,7 +1,7 @@
 """Restores sequence counters and data versions, which no request can set.
 
 Only creating a child moves a counter, and only a set moves a version, so each step costs a write.
-Planners ask for every step that is needed. The policy then applies the user's waivers and the limit.
+Planners ask for every step that is needed, and the policy applies the user's waivers and the limit.
 """
 
 import dataclasses
@@ -33,7 +33,7 @@ _COUNTER_CHILD = "zkui-advancing-the-counter"
 def advance(path: str, wanted: int, reached: int) -> list[Change]:
     """The change, if one is needed, that takes a sequence counter up to `wanted`.
 
-    `reached` is the node's counter now, or 0 for a new node, plus the children that the plan creates.
+    `reached` is the node's counter now (0 for a new node), plus the children that the plan creates.
     """
     short = wanted % COUNTER_RANGE - reached
     return [Change(Action.ADVANCE, path, number=short)] if short > 0 else []

@@ -5,12 +5,14 @@ import itertools
 import os.path
 import unicodedata
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from zkui.connections.requests import Mode
 from zkui.trees.line_diff import edits
+from zkui.writes.counters import is_repeated, raises_version
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl as acls
 from zkui.znodes import units
@@ -41,22 +43,39 @@ class Line(NamedTuple):
     """Safe to put on a terminal, and on one line."""
 
 
-_COUNTED = {
+RAISE_VERSION = "raise_version"
+"""Shown as a kind of its own, though it is a SET_DATA to the server."""
+
+_COUNTED: dict[str, tuple[str, str, str]] = {
     Action.CREATE: ("node", "to create", "created"),
     Action.SET_DATA: ("value", "to change", "changed"),
     Action.SET_ACL: ("ACL", "to change", "changed"),
     Action.DELETE: ("node", "to delete", "deleted"),
     Action.ADVANCE: ("sequence counter", "to advance", "advanced"),
+    RAISE_VERSION: ("data version", "to raise", "raised"),
 }
+
+
+def kind(change: Change) -> str:
+    return RAISE_VERSION if change.number and raises_version(change) else change.action
+
+
+def json_name(kind: str) -> str:
+    return kind.name.lower() if isinstance(kind, Action) else kind
+
+
+def counts(plan: Plan) -> Counter[str]:
+    """How many changes there are of each kind."""
+    return Counter(map(kind, plan.changes))
 
 
 def summary(plan: Plan) -> str:
     """As in `2 nodes to create, 1 value to change, 40 unchanged`."""
-    counts = tally(plan.counts())
-    return f"{counts}, {plan.unchanged:,} unchanged" if plan.unchanged else counts
+    changes = tally(counts(plan))
+    return f"{changes}, {plan.unchanged:,} unchanged" if plan.unchanged else changes
 
 
-def tally(counts: Mapping[Action, int], *, done: bool = False) -> str:
+def tally(counts: Mapping[Any, int], *, done: bool = False) -> str:
     parts = [
         f"{units.count(counts[action], noun)} {past if done else future}"
         for action, (noun, future, past) in _COUNTED.items()
@@ -75,6 +94,9 @@ def heading(change: Change) -> Line:
         return Line(Ink.DELETED, f"- {path}")
     if change.action is Action.ADVANCE:
         return Line(Ink.CHANGED, f"~ {path}  (sequence counter {change.number:+,})")
+    if raises_version(change):
+        raised = change.version + change.number
+        return Line(Ink.CHANGED, f"~ {path}  (data version {change.version:,} → {raised:,})")
     if change.action is Action.CHECK:
         return Line(Ink.QUIET, f"= {path}  (must be at version {change.version})")
     return Line(Ink.CHANGED, f"~ {path}{'  (ACL)' if change.action is Action.SET_ACL else ''}")
@@ -83,6 +105,8 @@ def heading(change: Change) -> Line:
 def lines(change: Change) -> Iterator[Line]:
     """The heading, then what happens to the data and the ACL."""
     yield heading(change)
+    if raises_version(change):
+        return
     if not change.reversible and change.action is not Action.CREATE:
         yield Line(Ink.QUIET, "    (what it replaces was not read)")
         if change.action is Action.SET_DATA:
@@ -125,7 +149,9 @@ def value_diff(old: bytes | None, new: bytes | None) -> Iterator[Line]:
 
 def as_json(change: Change) -> dict[str, object]:
     """Data is a string, null, or `{"base64": ...}`. An ACL that was not read is left out."""
-    entry: dict[str, object] = {"action": change.action.name.lower(), "path": change.path}
+    entry: dict[str, object] = {"action": json_name(kind(change)), "path": change.path}
+    if is_repeated(change):
+        return entry | {"by": change.number}
     if change.action in (Action.SET_DATA, Action.DELETE):
         entry["old_data"] = _json_data(change.old_data)
     if change.action in (Action.SET_DATA, Action.CREATE):
@@ -133,8 +159,6 @@ def as_json(change: Change) -> dict[str, object]:
     for key, acl in ("old_acl", change.old_acl), ("acl", change.acl):
         if acl is not None:
             entry[key] = [each.shown for each in acl]
-    if change.action is Action.ADVANCE:
-        entry["by"] = change.number
     return entry
 
 
@@ -159,8 +183,8 @@ def _decode(data: bytes | None) -> Decoded:
 
 def _fingerprint(value: Decoded) -> str:
     data = value.stored or b""
-    kind = value.label or ("binary" if value.text is None else "plain")
-    return f"({kind}, {units.count(len(data), 'byte')}, CRC-32 {zlib.crc32(data):08x})"
+    label = value.label or ("binary" if value.text is None else "plain")
+    return f"({label}, {units.count(len(data), 'byte')}, CRC-32 {zlib.crc32(data):08x})"
 
 
 def _whole(ink: Ink, value: Decoded) -> Iterator[Line]:

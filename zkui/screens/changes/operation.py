@@ -74,6 +74,9 @@ class ScreenOperator:
             self.ask(functools.partial(Review, plan, preview.summary(plan), question, word))
         )
 
+    def waives_counters(self, question: str) -> bool:
+        return bool(self.ask(lambda: Question(question)))
+
     def notice(self, text: str) -> None:
         self.notices.append(text)
 
