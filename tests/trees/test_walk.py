@@ -32,7 +32,8 @@ def walked(client, top, detail=Detail.NAMES, scope=EVERYTHING):
 def test_every_node_comes_once_in_tree_order(client, other, root, monkeypatch, tree, detail, size):
     monkeypatch.setattr(bulk, "PIPELINE", size)
     monkeypatch.setattr(bulk, "_FEW", 1)
-    monkeypatch.setattr(listing, "_NODES_A_ROUND", size + 1)
+    monkeypatch.setattr(bulk, "REPLY_BYTES", size * bulk.BYTES_A_NAME)
+    monkeypatch.setattr(listing, "_NAMES_A_ROUND", size + 1)
     top = other.create(f"{root}/{uuid.uuid4()}")
     for path in tree:
         other.ensure_path(f"{top}/{path}")

@@ -132,7 +132,7 @@ def _senders(
 def _send_group(client: Client, kind: Read[T], wanted: Sequence[str], size: int) -> Pending[T]:
     prefix = client.session.prefix
     if prefix:
-        encoded = [(prefix if path == paths.ROOT else prefix + path).encode() for path in wanted]
+        encoded = [paths.on_server(prefix, path).encode() for path in wanted]
     else:
         encoded = [path.encode() for path in wanted]
     # A server keeps a copy of its last 400 replies to getData, but of none to multiRead.

@@ -204,7 +204,9 @@ def set_data(path: str, data: bytes | None, version: int) -> Request[Stat]:
 
 def set_acl(path: str, acl: Acl, aversion: int) -> Request[Stat]:
     """The server does not allow this inside a `multi`."""
-    return Request(Op.SET_ACL, paths.check_internal(path), _acl(acl) + _version(aversion), replies.stat)
+    return Request(
+        Op.SET_ACL, paths.check_internal(path), _acl(acl) + _version(aversion), replies.stat
+    )
 
 
 def delete(path: str, version: int) -> Request[None]:
@@ -245,7 +247,9 @@ def add_watch(path: str, *, recursive: bool) -> Request[None]:
 
 def remove_watch(path: str, kind: WatchKind | None) -> Request[None]:
     """With no kind, every watch on the path: the only way to a persistent one before 3.9."""
-    return Request(Op.REMOVE_WATCHES, paths.check_internal(path), _pack_int(kind or 3), replies.nothing)
+    return Request(
+        Op.REMOVE_WATCHES, paths.check_internal(path), _pack_int(kind or 3), replies.nothing
+    )
 
 
 def restore_watches(

@@ -1,95 +1,179 @@
-"""The first stage of the walk: which nodes there are, in tree order, many to a request."""
+"""The first stage of the walk: which nodes there are, in tree order, with their stats."""
 
+import contextlib
+import math
+import time
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
-from zkui.connections import bulk, features
-from zkui.connections.client import Client
-from zkui.connections.errors import NoAuth, NoNode, ServerError
+from zkui.connections import bulk, requests
+from zkui.connections.client import Client, Pending
+from zkui.connections.errors import NoAuth, NoNode, ServerError, Unsupported
 from zkui.trees.job import Job
 from zkui.trees.nodes import Node, Presence
+from zkui.trees.reading import Detail, Reader, SizedNodes, is_recent, mark_failed
 from zkui.trees.scope import Scope
 from zkui.znodes import names as name_lists
 
-_NODES_A_ROUND = 2_000
 _NAMES_A_ROUND = 30_000
-_FANOUT_GUESS = 30
+_MOST_NODES_TO_HOLD = 2_000_000
+
+_Item = str | Node
+"""A path until it is listed, then its node."""
 
 
-def list_nodes(client: Client, tops: Sequence[str], scope: Scope, job: Job) -> Iterator[list[Node]]:
-    """Nodes with their children's names, a batch at a time.
+class _Round(NamedTuple):
+    """The next items in tree order, and the requests that are under way for their paths."""
 
-    The stack holds what comes next, last first: a path until it is listed, then its node. Each
-    round lists the paths nearest the top, so it runs ahead of the order by a bounded amount.
-    """
-    stack: list[str | Node] = [*reversed(tops)]
-    children_of = _expander(tops[0], scope)
-    # The mean number of children last seen at each depth, to foresee the size of a reply.
-    fanout: dict[int, float] = {}
-    most = bulk.PIPELINE
-    while stack:
-        ahead, unlisted = _take(stack, job.batch_size(most), fanout)
-        job.pace(len(unlisted))
-        answers = iter(bulk.send(client, bulk.NAMES, unlisted)())
-        sequence: list[str | Node] = []
-        ready = None
-        found: dict[int, int] = {}
-        for item in ahead:
+    items: list[_Item]
+    unlisted: SizedNodes
+    fill_stats: Callable[[], None]
+    names: Pending[list[str]] | None
+    """None where the stats must first say how long the lists are."""
+
+
+class Lister:
+    """Lists a tree in rounds, each of the paths that come next, so it runs only a little ahead."""
+
+    def __init__(
+        self, client: Client, tops: Sequence[str], detail: Detail, scope: Scope, job: Job
+    ) -> None:
+        self._client, self._tops, self._job = client, tops, job
+        self._reader = Reader(client, detail, job)
+        self._names_only = detail is Detail.NAMES
+        self._children_of = _expander(tops[0], scope)
+        self._stack: list[_Item] = [*reversed(tops)]
+        """What comes next, last first."""
+        self._sized_at: dict[str, float] = {}
+        """For the nodes that wait on the stack."""
+        self._names_seen = 0
+        whole = len(tops) == 1 and scope.is_whole and not scope.exclude
+        self._may_count = self._names_only and whole and not job.rate
+        self._few_names_left_at = -math.inf
+
+    def batches(self) -> Iterator[SizedNodes]:
+        """The next round is sent before a batch is handed on."""
+        sent: _Round | None = self._send_round()
+        while sent:
+            batch = self._finish_round(sent)
+            if self._may_count and len(self._stack) > bulk.PIPELINE:
+                self._may_count = False
+                self._list_upper_levels()
+            sent = self._send_round() if self._stack else None
+            yield batch
+
+    def _send_round(self) -> _Round:
+        items = self._stack[: -self._job.batch_size(bulk.PIPELINE) - 1 : -1]
+        del self._stack[-len(items) :]
+        wanted = [item for item in items if isinstance(item, str)]
+        self._job.pace(len(wanted))
+        unlisted = SizedNodes(list(map(Node, wanted)), time.monotonic())
+        bounded = len(wanted) == 1 or is_recent(self._few_names_left_at)
+        fill = self._reader.send_stats([] if bounded and self._names_only else unlisted.nodes)
+        no_sizes = [None] * len(wanted)
+        names = bulk.send(self._client, bulk.NAMES, wanted, no_sizes) if bounded else None
+        return _Round(items, unlisted, fill, names)
+
+    def _finish_round(self, sent: _Round) -> SizedNodes:
+        """The nodes up to the first new parent. What follows it goes back on the stack."""
+        sent.fill_stats()
+        nodes, since = sent.unlisted
+        if sent.names:
+            self._fill_names(nodes, sent.names())
+        else:
+            nodes = _within_a_round(nodes)
+            self._list(SizedNodes(nodes, since))
+        sequence, ready = self._expanded(sent.items, {node.path: node for node in nodes})
+        self._stack += reversed(sequence[ready:])
+        batch: list[Node] = sequence[:ready]  # type: ignore[assignment]  # No path is so early.
+        if self._reader.wants_data and (self._sized_at or ready < len(sequence)):
+            waiting = (node for node in nodes if node.presence is not Presence.MISSING)
+            self._sized_at.update((node.path, since) for node in waiting)
+            since = min((self._sized_at.pop(node.path, since) for node in batch), default=since)
+        return SizedNodes(batch, since)
+
+    def _list(self, sized: SizedNodes) -> None:
+        # A leaf is listed only to learn whether it can be read, which its value would tell too.
+        fewest = 1 if self._reader.wants_data else 0
+        nodes = [node for node in sized.nodes if node.stat and node.stat.num_children >= fewest]
+        stats = SizedNodes(nodes, sized.since).trusted_stats()
+        wanted = [node.path for node in nodes]
+        self._fill_names(nodes, bulk.send(self._client, bulk.NAMES, wanted, stats)())
+
+    def _fill_names(self, nodes: list[Node], answers: list[list[str] | ServerError]) -> None:
+        for node, names in zip(nodes, answers, strict=True):
+            if isinstance(names, ServerError):
+                mark_failed(node, names)
+            elif names and node.presence is Presence.PERSISTENT:
+                node.children = name_lists.sort(names)
+                self._names_seen += len(names)
+
+    def _expanded(self, items: list[_Item], listed: dict[str, Node]) -> tuple[list[_Item], int]:
+        """The items with each listed path replaced by its node and its children's paths.
+
+        Also how many of them come before the first path.
+        """
+        sequence: list[_Item] = []
+        ready, missing = None, Presence.MISSING
+        for item in items:
             if not isinstance(item, str):
                 sequence.append(item)
-                continue
-            names = next(answers)
-            if isinstance(names, ServerError):
-                sequence += _unlistable(item, names)
-            elif not names:
-                sequence.append(Node(item))
-            else:
-                sequence.append(node := Node(item, children=name_lists.sort(names)))
-                ready = ready or len(sequence)
-                sequence += children_of(node)
-                found[item.count("/")] = found.get(item.count("/"), 0) + len(names)
-        _learn(fanout, unlisted, found)
-        ready = ready or len(sequence)
-        stack += reversed(sequence[ready:])
-        yield sequence[:ready]  # type: ignore[misc]  # No path comes before the first parent.
-        if len(stack) > most and client.supports(features.V3_6):
-            most = _NODES_A_ROUND
+            elif (node := listed.get(item)) is None:
+                ready = len(sequence) if ready is None else ready
+                sequence.append(item)
+            elif node.presence is not missing:
+                sequence.append(node)
+                if node.children:
+                    ready = len(sequence) if ready is None else ready
+                    sequence += self._children_of(node)
+        return sequence, len(sequence) if ready is None else ready
+
+    def _list_upper_levels(self) -> None:
+        """Spare the leaves, which are most of a large tree, a stat each.
+
+        The server says how many names there are in all. Once the upper levels hold all but a
+        reply's worth of them, the remaining lists are short, whichever are asked for together.
+        """
+        total = count_descendants(self._client, self._tops[0])
+        if total is None or total > _MOST_NODES_TO_HOLD:
+            return
+        counted_at = time.monotonic()
+        while (total - self._names_seen) * bulk.BYTES_A_NAME > bulk.REPLY_BYTES:
+            unlisted = [item for item in self._stack if isinstance(item, str)]
+            if not unlisted or not is_recent(counted_at):
+                return
+            depth = min(path.count("/") for path in unlisted)
+            level = [Node(path) for path in unlisted if path.count("/") == depth]
+            for start in range(0, len(level), bulk.PIPELINE):
+                self._job.advance(0)
+                sized = SizedNodes(level[start : start + bulk.PIPELINE], time.monotonic())
+                self._reader.send_stats(sized.nodes)()
+                self._list(sized)
+            listed = {node.path: node for node in level}
+            self._stack = self._expanded(self._stack[::-1], listed)[0][::-1]
+        self._few_names_left_at = counted_at
 
 
-def _take(
-    stack: list[str | Node], most: int, fanout: dict[int, float]
-) -> tuple[list[str | Node], list[str]]:
-    ahead = stack[: -most - 1 : -1]
-    unlisted = []
-    expected = 0.0
-    for index, item in enumerate(ahead):
-        if isinstance(item, str):
-            unlisted.append(item)
-            expected += fanout.get(item.count("/"), _FANOUT_GUESS)
-            if expected > _NAMES_A_ROUND:
-                del ahead[index + 1 :]
-                break
-    del stack[-len(ahead) :]
-    return ahead, unlisted
+def count_descendants(client: Client, top: str) -> int | None:
+    """None if the server will not say. It scans its whole tree for this, so ask seldom."""
+    with contextlib.suppress(Unsupported, NoAuth, NoNode):
+        return client.call(requests.count_descendants(top))
+    return None
 
 
-def _learn(fanout: dict[int, float], listed: list[str], found: dict[int, int]) -> None:
-    depths = [path.count("/") for path in listed]
-    for depth in set(depths):
-        fanout[depth] = found[depth] / depths.count(depth) if depth in found else 0
+def _within_a_round(nodes: list[Node]) -> list[Node]:
+    """The first nodes, up to the one whose children fill a round."""
+    names = 0
+    for index, node in enumerate(nodes):
+        if node.stat and (names := names + node.stat.num_children) > _NAMES_A_ROUND:
+            return nodes[: index + 1]
+    return nodes
 
 
-def _unlistable(path: str, error: ServerError) -> list[Node]:
-    if isinstance(error, NoAuth):
-        return [Node(path, presence=Presence.UNREADABLE)]
-    if isinstance(error, NoNode):
-        return []
-    raise error
-
-
-def _expander(top: str, scope: Scope) -> Callable[[Node], list[str | Node]]:
+def _expander(top: str, scope: Scope) -> Callable[[Node], list[_Item]]:
     is_excluded = scope.excluder(top)
 
-    def children_of(node: Node) -> list[str | Node]:
+    def children_of(node: Node) -> list[_Item]:
         prefix = node.path.rstrip("/") + "/"
         found = [prefix + name for name in node.children]
         if scope.only:

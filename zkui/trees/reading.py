@@ -1,8 +1,10 @@
-"""The second stage of the walk: stats, values and ACLs, in replies of bounded size."""
+"""The stats, ACLs and values of nodes. The stats come first, since they size the other replies."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
+from typing import Any, NamedTuple
 
 from zkui.connections import bulk
 from zkui.connections.client import Client, Pending
@@ -12,12 +14,8 @@ from zkui.trees.job import Job
 from zkui.trees.nodes import Node, Presence
 from zkui.znodes.stat import Stat
 
-_BYTES_A_REQUEST = 8_000_000
-_BLIND_BYTES = 50_000_000
-"""What the server may have to hold if values of unknown size are all as large as can be."""
-_SLOW_ROUND_TRIP = 0.0015
-_SECONDS_TO_JUDGE = 0.015
-_LARGE_VALUE = 4_000
+SECONDS_TO_TRUST_A_SIZE = 10
+"""After a longer wait, as for a pager, the nodes may have grown, and are sized again."""
 
 
 class Detail(IntEnum):
@@ -31,107 +29,112 @@ class Detail(IntEnum):
     """With the stat, but no data."""
 
 
+class SizedNodes(NamedTuple):
+    """Nodes with their stats, and the `time.monotonic` at which the oldest was asked for."""
+
+    nodes: list[Node]
+    since: float
+
+    def trusted_stats(self) -> list[Stat | None] | None:
+        return [node.stat for node in self.nodes] if is_recent(self.since) else None
+
+
 class Reader:
-    """A request is sent before the previous one's nodes are handed on."""
+    """Fills nodes in. A request is sent before the previous one's nodes are handed on."""
 
     def __init__(self, client: Client, detail: Detail, job: Job) -> None:
         self._client = client
         self._wants_acls = detail >= Detail.ACL
-        self._wants_data = detail in (Detail.DATA, Detail.ACL)
-        self._blind_count = max(_BLIND_BYTES // client.profile.max_request, 1)
+        self.wants_data = detail in (Detail.DATA, Detail.ACL)
         self._window = job.batch_size(bulk.PIPELINE)
 
     def read(self, nodes: Iterator[Node]) -> Iterator[list[Node]]:
-        if not self._wants_acls:
-            yield from self._read_blind(nodes)
-        yield from self._read_sized(nodes)
+        """For nodes of which only the paths are known."""
+        first = list(itertools.islice(nodes, 2))
+        if len(first) == 1 and self.wants_data:
+            yield self._read_alone(first)
+        else:
+            yield from self.finish(self._sized(itertools.chain(first, nodes)))
 
-    def _read_blind(self, nodes: Iterator[Node]) -> Iterator[list[Node]]:
-        """A few values at a time: quicker than asking for their sizes, if they are small and near.
+    def send_stats(self, nodes: list[Node]) -> Callable[[], None]:
+        """Ask for their stats, with their ACLs if those are wanted. The result fills them in."""
+        asked = _readable(nodes)
+        kind: bulk.Read[Any] = bulk.ACLS if self._wants_acls else bulk.STATS
+        pending = bulk.send(self._client, kind, [node.path for node in asked])
 
-        It stops once they prove not to be. The margins keep one large value or one busy moment
-        from deciding that for a million nodes.
-        """
-        count = min(self._blind_count, self._window)
-        size = 0
-        batch = list(itertools.islice(nodes, count))
-        pending = self._send_values(batch)
-        for rounds in itertools.count(1):
-            if not batch:
-                return
-            done = self._with_values(batch, pending)
-            size += sum([len(node.data or b"") for node in done])
-            far = self._client.session.round_trip > _SLOW_ROUND_TRIP + _SECONDS_TO_JUDGE / rounds
-            large = size > rounds * count * _LARGE_VALUE + _BYTES_A_REQUEST
-            batch = [] if far or large else list(itertools.islice(nodes, count))
-            pending = self._send_values(batch)
+        def fill() -> None:
+            for node, answer in zip(asked, pending(), strict=True):
+                if isinstance(answer, Stat):
+                    node.stat = answer
+                elif isinstance(answer, ServerError):
+                    mark_failed(node, answer)
+                else:
+                    node.acl, node.stat = answer[0] or None, answer[1]
+
+        return fill
+
+    def finish(self, batches: Iterable[SizedNodes]) -> Iterator[list[Node]]:
+        """Add the values if they are wanted, and mark the ephemeral nodes."""
+        if not self.wants_data:
+            yield from (_with_ephemerals_marked(batch.nodes) for batch in batches)
+            return
+        asked: list[Node] = []
+        pending: Pending[Value] = list
+        for nodes, since in batches:
+            for group in bulk.groups(bulk.VALUES, [node.stat for node in nodes]):
+                done, asked = _with_values(asked, pending), nodes[group]
+                readable = SizedNodes(_readable(asked), since)
+                wanted = [node.path for node in readable.nodes]
+                pending = bulk.send(self._client, bulk.VALUES, wanted, readable.trusted_stats())
+                if done:
+                    yield done
+        if asked:
+            yield _with_values(asked, pending)
+
+    def _sized(self, nodes: Iterator[Node]) -> Iterator[SizedNodes]:
+        def send_next() -> tuple[SizedNodes, Callable[[], None]]:
+            window = list(itertools.islice(nodes, self._window))
+            return SizedNodes(window, time.monotonic()), self.send_stats(window)
+
+        batch, fill = send_next()
+        while batch.nodes:
+            fill()
+            done, (batch, fill) = batch, send_next()
             yield done
 
-    def _read_sized(self, nodes: Iterator[Node]) -> Iterator[list[Node]]:
-        window = list(itertools.islice(nodes, self._window))
-        pending_stats = self._send_stats(window)
-        if self._wants_data and 0 < len(window) < min(self._window, self._blind_count):
-            yield self._with_stats_and_values(window, pending_stats)
-            return
-        while window:
-            sized = self._with_stats(window, pending_stats)
-            window = list(itertools.islice(nodes, self._window))
-            if not self._wants_data:
-                pending_stats = self._send_stats(window)
-                yield sized
-                continue
-            for index, batch in enumerate(_by_bytes(sized)):
-                pending = self._send_values(batch)
-                if index == 0:
-                    pending_stats = self._send_stats(window)
-                yield self._with_values(batch, pending)
-
-    def _with_stats_and_values(self, few: list[Node], stats: Pending[object]) -> list[Node]:
-        """In one round trip, since so few values need no sizes first."""
-        asked, values = _readable(few), self._send_values(few)
-        self._with_stats(few, stats)
-        answers = zip(asked, values(), strict=True)
-        kept = [answer for node, answer in answers if node.presence is Presence.PERSISTENT]
-        return self._with_values(few, lambda: kept)
-
-    def _send_values(self, batch: list[Node]) -> Pending[Value]:
-        return bulk.send(self._client, bulk.VALUES, [node.path for node in _readable(batch)])
-
-    def _send_stats(self, batch: list[Node]) -> Pending[object]:
-        kind = bulk.ACLS if self._wants_acls else bulk.STATS
-        return bulk.send(self._client, kind, [node.path for node in _readable(batch)])  # type: ignore[arg-type]
-
-    def _with_stats(self, batch: list[Node], pending: Pending[object]) -> list[Node]:
-        for node, answer in zip(_readable(batch), pending(), strict=True):
-            if isinstance(answer, Stat):
-                node.stat = answer
-            elif isinstance(answer, tuple):
-                node.acl, node.stat = answer[0] or None, answer[1]
-            elif isinstance(answer, ServerError):
-                _failed(node, answer)
-        return batch if self._wants_data else _finished(batch)
-
-    def _with_values(self, batch: list[Node], pending: Pending[Value]) -> list[Node]:
-        for node, answer in zip(_readable(batch), pending(), strict=True):
-            if isinstance(answer, ServerError):
-                _failed(node, answer)
-                continue
-            node.data, stat = answer
-            if node.stat and node.stat != stat:
-                # Each version must be that of the part that was read with it.
-                stat = stat._replace(aversion=node.stat.aversion, czxid=node.stat.czxid)
-            node.stat = stat
-        return _finished(batch)
+    def _read_alone(self, one: list[Node]) -> list[Node]:
+        """In one round trip, since a single value needs no size first."""
+        fill = self.send_stats(one if self._wants_acls else [])
+        pending = bulk.send(self._client, bulk.VALUES, [node.path for node in _readable(one)])
+        fill()
+        return _with_values(one, pending) if _readable(one) else one
 
 
-def _failed(node: Node, error: ServerError) -> None:
+def is_recent(moment: float) -> bool:
+    return time.monotonic() - moment < SECONDS_TO_TRUST_A_SIZE
+
+
+def mark_failed(node: Node, error: ServerError) -> None:
     if not isinstance(error, NoAuth | NoNode):
         raise error
     node.presence = Presence.UNREADABLE if isinstance(error, NoAuth) else Presence.MISSING
     node.acl = node.stat = None
 
 
-def _finished(batch: list[Node]) -> list[Node]:
+def _with_values(batch: list[Node], pending: Pending[Value]) -> list[Node]:
+    for node, answer in zip(_readable(batch), pending(), strict=True):
+        if isinstance(answer, ServerError):
+            mark_failed(node, answer)
+            continue
+        node.data, stat = answer
+        if node.acl and node.stat and node.stat != stat:
+            # Each version must be that of the part that was read with it.
+            stat = stat._replace(aversion=node.stat.aversion, czxid=node.stat.czxid)
+        node.stat = stat
+    return _with_ephemerals_marked(batch)
+
+
+def _with_ephemerals_marked(batch: list[Node]) -> list[Node]:
     for node in batch:
         if node.stat and node.stat.ephemeral_owner:
             node.presence = Presence.EPHEMERAL
@@ -141,17 +144,3 @@ def _finished(batch: list[Node]) -> list[Node]:
 def _readable(batch: list[Node]) -> list[Node]:
     persistent = Presence.PERSISTENT
     return [node for node in batch if node.presence is persistent]
-
-
-def _by_bytes(nodes: Iterable[Node]) -> Iterator[list[Node]]:
-    """Batches whose values, going by their stats, make a reply of bounded size."""
-    batch: list[Node] = []
-    size = 0
-    for node in nodes:
-        length = node.stat.data_length if node.stat else 0
-        if batch and size + length > _BYTES_A_REQUEST:
-            yield batch
-            batch, size = [], 0
-        batch.append(node)
-        size += length
-    yield batch

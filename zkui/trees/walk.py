@@ -1,17 +1,14 @@
 """The one walk. Every recursive read is this cancellable, batched traversal."""
 
-import contextlib
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from zkui.connections import requests
 from zkui.connections.client import Client
-from zkui.connections.errors import NoAuth, NoNode, Unsupported
+from zkui.connections.errors import NoNode
 from zkui.connections.syncing import sync_before_reading
 from zkui.trees.counters import fill_counters
 from zkui.trees.job import Job
-from zkui.trees.listing import list_nodes
+from zkui.trees.listing import Lister, count_descendants
 from zkui.trees.nodes import Node, Presence
 from zkui.trees.reading import Detail, Reader
 from zkui.trees.scope import EVERYTHING, Scope
@@ -30,7 +27,7 @@ def walk(
     counters: bool = False,
 ) -> Iterator[Node]:
     """The nodes in tree order. One that goes meanwhile is left out; a missing top is an error."""
-    paths.check(top)
+    paths.check_internal(top)
     job.begin("Reading", _count(client, top) if job.watched and scope.is_whole else None)
     nodes = walk_each(client, [top], detail, job, scope, counters=counters)
     if (first := next(nodes, None)) is None:
@@ -49,10 +46,11 @@ def walk_each(
     counters: bool = False,
 ) -> Iterator[Node]:
     """Separate subtrees in turn, less the missing ones. A scope counts from the first top."""
-    batches = list_nodes(client, tops, scope, job)
-    if detail is not Detail.NAMES:
-        nodes = itertools.chain.from_iterable(batches)
-        batches = _connected(Reader(client, detail, job).read(nodes))
+    listed = Lister(client, tops, detail, scope, job).batches()
+    if detail is Detail.NAMES:
+        batches: Iterator[list[Node]] = (batch.nodes for batch in listed)
+    else:
+        batches = _connected(Reader(client, detail, job).finish(listed))
     for batch in batches:
         if counters:
             fill_counters(client, batch)
@@ -131,6 +129,5 @@ class LiveSubtree(NamedTuple):
 
 
 def _count(client: Client, top: str) -> int | None:
-    with contextlib.suppress(Unsupported, NoAuth):
-        return client.call(requests.count_descendants(top)) + 1
-    return None
+    below = count_descendants(client, top)
+    return None if below is None else below + 1
