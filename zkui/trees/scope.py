@@ -14,40 +14,60 @@ class Scope(NamedTuple):
     depth: int | None = None
     """Levels below the top; 0 is the top alone."""
     tops: tuple[str, ...] = ()
-    """Where else the subtree is or was, so that a glob for a full path holds on both sides."""
+    """Where the globs' full paths start, whichever subtree is walked. With none, at its own top."""
     only: Callable[[str], bool] | None = None
     """Which full paths are worth reading. The others are passed over without a trace."""
+    others: tuple["Scope", ...] = ()
+    """Further globs, each group with tops of its own."""
 
     @property
     def is_whole(self) -> bool:
         """Whether next to nothing is left out, so that the subtree's size is the job's."""
         return self.depth is None and self.only is None
 
+    def describing(self, top: str) -> "Scope":
+        """With the globs tied to the subtree at `top`: they leave the same out of any copy."""
+        return self._replace(tops=self.tops or (top,))
+
     def joined(self, other: "Scope") -> "Scope":
         depths = [depth for depth in (self.depth, other.depth) if depth is not None]
-        return Scope(
-            self.exclude + other.exclude,
-            min(depths, default=None),
-            self.tops + other.tops,
-            self.only or other.only,
+        return self._replace(
+            depth=min(depths, default=None),
+            only=self.only or other.only,
+            others=(*self.others, other, *other.others),
         )
 
     def excluder(self, top: str) -> Callable[[str], bool] | None:
         """A test for the paths below `top`, or None if nothing is excluded."""
-        if not self.exclude and self.depth is None:
+        groups = [
+            (_matcher(scope.exclude), scope.tops or (top,))
+            for scope in (self, *self.others)
+            if scope.exclude
+        ]
+        if not groups and self.depth is None:
             return None
-        globs = (fnmatch.translate(glob.rstrip("/")) for glob in self.exclude)
-        matches = re.compile("|".join(globs) or "(?!)").match
-        tops = {top, *self.tops}
 
         def is_excluded(path: str) -> bool:
             inner = paths.relative(path, top)
             if self.depth is not None and paths.depth(inner) > self.depth:
                 return True
-            spellings = (paths.name(path), inner, inner[1:], *(paths.under(t, inner) for t in tops))
-            return path != top and any(map(matches, spellings))
+            short = (paths.name(path), inner, inner[1:])
+            return path != top and any(
+                any(map(matches, (*short, *(paths.under(each, inner) for each in tops))))
+                for matches, tops in groups
+            )
 
         return is_excluded
+
+
+def matches_everything_below(glob: str, top: str) -> bool:
+    """Whether the glob owes its matches to the top's own path, as `*old*` does at `/app-old`."""
+    # No node has this name, so only a wildcard can match it.
+    return bool(_matcher((glob,))(paths.under(top, "/\0\0\0\0")))
+
+
+def _matcher(globs: tuple[str, ...]) -> Callable[[str], object]:
+    return re.compile("|".join(fnmatch.translate(glob.rstrip("/")) for glob in globs)).match
 
 
 EVERYTHING = Scope()
