@@ -4,11 +4,13 @@ It is safe to call from several threads.
 """
 
 import contextlib
+import functools
 import threading
 from collections.abc import Callable, Sequence
 from typing import Self, TypeVar
 
 from zkui.connections import features, replies, requests
+from zkui.connections.ephemerals import Ephemerals
 from zkui.connections.errors import (
     AuthFailed,
     ConnectError,
@@ -35,6 +37,13 @@ T = TypeVar("T")
 Pending = Callable[[], list[T | ServerError]]
 """Waits for the replies to what was sent. Call it once."""
 
+_ACL_ENTRY = 12
+"""Its permissions, and the lengths of its scheme and id."""
+_LONGEST_HASH = 88
+"""SHA-512 in base64. A server's digestAlg may be any."""
+_KERBEROS_REALM = 256
+_UNKNOWN_ID = 4096
+
 
 class Client:
     def __init__(self, profile: Profile, credentials: Credentials | None = None) -> None:
@@ -47,6 +56,7 @@ class Client:
         self._watcher: Session | None = None
         self._watcher_lock = threading.Lock()
         self._logins: list[tuple[str, str]] = []
+        self._ephemerals = Ephemerals(self._owned_ephemerals)
         self._releases: dict[str, bool] = {}
         if profile.digest:
             password = self.credentials.digest_password
@@ -110,6 +120,25 @@ class Client:
         """The scheme and credential of each `addauth`."""
         return list(self._logins)
 
+    @functools.cached_property
+    def auth_size(self) -> int:
+        """The most bytes that an ACL's `auth` entry becomes: one for each of the session's ids."""
+        ids = [("digest", len(user.encode()) + 1 + _LONGEST_HASH) for user in self.users]
+        if self.sasl_user is not None:
+            realm = _KERBEROS_REALM if self.profile.kerberos else 0
+            ids.append(("sasl", len(self.sasl_user.encode()) + realm))
+        # Only the server knows what it makes of a certificate, or of another provider's login.
+        others = {scheme for scheme, _ in self._logins} - {"digest", "ip"}
+        if self.profile.tls and self.profile.tls.identity:
+            others.add("x509")
+        if others and self.supports(features.V3_7):
+            reported = self.call(requests.who_am_i())
+            known = ("digest", "ip") if self.sasl_user is None else ("digest", "ip", "sasl")
+            ids += ((scheme, len(id.encode())) for scheme, id in reported if scheme not in known)
+        else:
+            ids += ((scheme, _UNKNOWN_ID) for scheme in others)
+        return sum(_ACL_ENTRY + len(scheme) + length for scheme, length in ids)
+
     def send(self, batch: Sequence[Request[T]], via: Session | None = None) -> Pending[T]:
         """Put the requests on the wire in one write, without waiting for their replies."""
         if not batch:
@@ -119,6 +148,8 @@ class Client:
         writes = not ops.isdisjoint(requests.WRITES)
         if writes:
             self.require_writable()
+        if requests.Op.CREATE in ops:
+            self._ephemerals.admit(session, batch)
         for op in ops & features.NEEDS.keys():
             self.require(*features.NEEDS[op])
         exchange = session.frame(batch)
@@ -240,6 +271,9 @@ class Client:
             error.index = failed.position
             return error
 
+    def _owned_ephemerals(self) -> list[str] | None:
+        return self.call(requests.ephemerals(paths.ROOT)) if self.supports(features.V3_6) else None
+
     def _permission_hint(self) -> str:
         sasl = [f"sasl:{self.sasl_user}"] if self.sasl_user else []
         users = printable(" or ".join([*sasl, *self.users]))
@@ -254,6 +288,7 @@ class Client:
 
     def _remember_login(self, scheme: str, credential: str) -> None:
         self._logins.append((scheme, credential))
+        vars(self).pop("auth_size", None)
         for session in self._sessions():
             session.remember_auth(scheme, credential)
 

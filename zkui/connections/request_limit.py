@@ -10,7 +10,7 @@ from collections.abc import Callable
 SMALL = 4096
 """A request of this size is sent without asking first, unless the server has refused one."""
 
-_LEAST = 1024
+LEAST = 1024
 """The lowest limit that a profile can name, and that a server is expected to have."""
 _FIRST_PROBE = 60_000
 _STEP = 4
@@ -29,13 +29,16 @@ class RequestLimit:
 
     def __init__(self, ceiling: int, probe: Callable[[int], bool]) -> None:
         self._ceiling, self._probe = ceiling, probe
-        self._accepted, self._refused = min(_LEAST, ceiling), ceiling + 1
+        self._accepted, self._refused = min(LEAST, ceiling), ceiling + 1
         self._lock = threading.RLock()
 
     @property
     def is_lowered(self) -> bool:
         """Whether the server has refused a size that the profile allows."""
         return self._refused <= self._ceiling
+
+    def has_accepted(self, size: int) -> bool:
+        return size <= self._accepted
 
     def accepts(self, size: int) -> bool:
         """Whether the server takes exactly this size. It is asked unless that is known."""
@@ -45,7 +48,8 @@ class RequestLimit:
             if not self.is_lowered and self._accepted < size <= self._ceiling:
                 # Asking for more settles the sizes that the same job will want next.
                 self._try(min(max(size * _STEP, _FIRST_PROBE), self._ceiling))
-            self._try(size)
+            while self._accepted < size < self._refused:
+                self._try(max(size, (self._accepted + self._refused) // 2))
             return size <= self._accepted
 
     def allows(self, size: int) -> bool:

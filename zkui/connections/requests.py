@@ -24,6 +24,8 @@ from zkui.znodes.stat import Stat
 T_co = TypeVar("T_co", covariant=True)
 
 ANY_VERSION = -1
+SEQUENCE_DIGITS = 11
+"""What a sequential name gains: ten digits, and a sign once the counter has overflowed."""
 LONGEST_TTL = 2**40 - 1
 MULTI_END: bytes = multiheader_struct.pack(-1, True, -1)
 HEADER_SIZE = 8
@@ -83,6 +85,7 @@ class Mode(IntEnum):
         return self in _SEQUENTIAL
 
 
+_EPHEMERAL = frozenset({Mode.EPHEMERAL, Mode.EPHEMERAL_SEQUENTIAL})
 _SEQUENTIAL = frozenset({Mode.SEQUENTIAL, Mode.EPHEMERAL_SEQUENTIAL, Mode.TTL_SEQUENTIAL})
 
 
@@ -102,6 +105,10 @@ class Request(Generic[T_co]):
     read: Callable[[bytes], T_co]
     watch: WatchKind | None = None
     parts: Sequence["Request[Any]"] = ()
+
+    @property
+    def is_ephemeral_create(self) -> bool:
+        return self.op is Op.CREATE and self.tail[-1] in _EPHEMERAL
 
     def body(self, prefix: str) -> bytes:
         """The request without its header. `prefix` is the chroot, or empty."""

@@ -140,10 +140,7 @@ class Session:
             size = len(body) + HEADER.size - 4
             if size > self.profile.max_request:
                 # The server would just drop the connection.
-                raise TooLarge(
-                    f"The request for {printable(request.path or '/')} is {size:,} bytes, and "
-                    + self.limit.refusal(size)
-                )
+                raise self._too_large(request.path, size)
             frames.append(HEADER.pack(size, xid, request.op) + body)
         exchange = Exchange(xid, frames)
         if any(r.watch or r.op in (Op.ADD_WATCH, Op.REMOVE_WATCHES) for r in batch):
@@ -152,6 +149,12 @@ class Session:
 
     def send(self, exchange: Exchange) -> None:
         """Send now, or once reconnected. After an error here it is never sent."""
+        if exchange.large and len(large := exchange.large + self._wire.large_in_flight) > 1:
+            # largeRequestMaxBytes limits the sum of the large requests that a server works on.
+            total = min(sum(large), self.profile.max_request)
+            if self.limit.up_to(total) < total:
+                self._send_singly(exchange)
+                return
         if self._submit(exchange):
             return
         if self.state is State.CLOSED:
@@ -166,6 +169,7 @@ class Session:
 
     def receive(self, exchange: Exchange, subject: str | None, *, writes: bool) -> list[bytes]:
         """The replies. Reads that a lost connection took with it are asked once more."""
+        limit = self.limit
         if self._wire.wait(exchange, self.profile.timeout):
             return exchange.replies
         if not writes and not exchange.timed_out:
@@ -175,6 +179,11 @@ class Session:
             if self._wire.wait(exchange, self.profile.timeout):
                 return exchange.replies
         problem, path = self._problem(exchange), printable(subject or "/")
+        # Of several writes, some may have been made before the one that was too large.
+        if not exchange.timed_out and (not writes or len(exchange.frames) == 1):
+            size = max(map(len, exchange.frames)) - 4
+            if not limit.has_accepted(size) and self._proves_too_large(size):
+                raise self._too_large(subject, size)
         if writes:
             raise OutcomeUnknown(
                 f"{problem} during a write to {path}. It may or may not have happened: "
@@ -212,6 +221,30 @@ class Session:
             event = WatchEvent(_CHANGES[kind], paths.relative(path, self.profile.chroot), zxid=zxid)
             self.watches.fired(event.change, event.path)
             self._listener(event)
+
+    def _send_singly(self, exchange: Exchange) -> None:
+        """Each request waits for the reply to the one before, and for all else in flight."""
+        with self.alone():
+            for frame in exchange.frames:
+                single = Exchange(exchange.xid, [frame])
+                if on_reply := exchange.on_reply:
+                    single.on_reply = lambda _, code: on_reply(len(exchange.replies), code)
+                if not (self._submit(single) and self._wire.wait(single, self.profile.timeout)):
+                    exchange.timed_out = single.timed_out
+                    break
+                exchange.replies += single.replies
+        exchange.settled.release()
+
+    def _proves_too_large(self, size: int) -> bool:
+        with contextlib.suppress(ConnectionLost):
+            return self._wire.up.wait(self.profile.connect_timeout) and not self.limit.accepts(size)
+        return False
+
+    def _too_large(self, path: str | None, size: int) -> TooLarge:
+        return TooLarge(
+            f"The request for {printable(path or '/')} is {size:,} bytes, and "
+            + self.limit.refusal(size)
+        )
 
     def _probe(self, size: int) -> bool:
         """Whether the server answers a request of this size.

@@ -1,17 +1,18 @@
 """Which watches the server holds for a session, so that they can be shown and restored."""
 
-import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 from zkui.connections import requests
 from zkui.connections.errors import NoNode
+from zkui.connections.request_limit import LEAST
 from zkui.connections.requests import Op, Request, WatchKind
 from zkui.znodes import paths
 from zkui.znodes.stat import NO_ZXID
 
-_PATHS_A_REQUEST = 100
+_ROOM_FOR_PATHS = LEAST - 28
+"""Nothing can be asked of a server while reconnecting, so these requests must fit any."""
 
 
 class Change(IntEnum):
@@ -80,15 +81,10 @@ class Watches:
 
     def restoring(self, zxid: int, chroot: str) -> Iterator[Request[None]]:
         """The requests that set every watch again on a new connection."""
-        groups = [
-            [paths.under(chroot, path) for path in group]
-            for group in (self.data, self.missing, self.children)
-        ]
-        for start in itertools.count(0, _PATHS_A_REQUEST):
-            share = [group[start : start + _PATHS_A_REQUEST] for group in groups]
-            if not any(share):
-                break
-            yield requests.restore_watches(zxid, *share)
+        for kind, watched in enumerate((self.data, self.missing, self.children)):
+            for share in _shares(paths.under(chroot, path) for path in watched):
+                groups = (share if position == kind else () for position in range(3))
+                yield requests.restore_watches(zxid, *groups)
         for path, modes in self.persistent.items():
             yield from (requests.add_watch(path, recursive=recursive) for recursive in modes)
 
@@ -98,3 +94,17 @@ class Watches:
             self.missing.discard(path)
         if children:
             self.children.discard(path)
+
+
+def _shares(watched: Iterable[str]) -> Iterator[list[str]]:
+    share: list[str] = []
+    filled = 0
+    for path in watched:
+        size = 4 + len(path.encode())
+        if share and filled + size > _ROOM_FOR_PATHS:
+            yield share
+            share, filled = [], 0
+        share.append(path)
+        filled += size
+    if share:
+        yield share

@@ -29,6 +29,7 @@ from kazoo.protocol.serialization import SASL, Watch, int_struct, reply_header_s
 from zkui.connections import dial
 from zkui.connections.errors import ConnectError, Stage
 from zkui.connections.profile import Endpoint, Profile
+from zkui.connections.request_limit import SMALL
 from zkui.connections.sasl.mechanism import LoginFailed, Mechanism, Rejected
 
 _READ_SIZE = 256 * 1024
@@ -48,6 +49,8 @@ class Exchange:
     def __init__(self, xid: int, frames: Sequence[bytes]) -> None:
         self.xid = xid
         self.frames = frames
+        self.large = [size for size in map(len, frames) if size > SMALL]
+        """The lengths of the frames that a server may count as large requests."""
         self.replies: list[bytes] = []
         self.on_reply: Callable[[int, int], None] | None = None
         """Gets each reply's index and error code, in order with watch events."""
@@ -133,6 +136,10 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
     @property
     def logins(self) -> list[tuple[str, str]]:
         return list(self.client.auth_data)
+
+    @property
+    def large_in_flight(self) -> list[int]:
+        return [size for exchange in self._awaited.copy() for size in exchange.large]
 
     def remember_auth(self, scheme: str, credential: str) -> None:
         """Present this on every later connection."""

@@ -6,17 +6,15 @@ from typing import Any, NamedTuple
 
 from zkui.connections import requests
 from zkui.connections.client import Client
-from zkui.connections.errors import TooLarge
+from zkui.connections.errors import Refused, TooLarge
+from zkui.connections.request_limit import LEAST, SMALL
 from zkui.connections.requests import Request
-from zkui.writes.counters import advancing
+from zkui.writes import counters, sizes
 from zkui.writes.order import Phase, in_phases
 from zkui.writes.plan import Action, Change, Plan
-from zkui.writes.sizes import body_limit, needs_second_write, size_of
-from zkui.znodes import units
 from zkui.znodes.printable import printable
 
 _OPERATIONS_A_BATCH = 1_000
-_BYTES_A_BATCH = 500_000
 _ACLS_A_BATCH = 200
 
 
@@ -33,23 +31,22 @@ class Batches:
     """The requests of a plan. Its length is the number of changes that they make."""
 
     def __init__(self, client: Client, plan: Plan) -> None:
-        self._client, self._plan, self._limit = client, plan, body_limit(client)
-        self._size = len(requests.MULTI_END)
+        self._client, self._plan = client, plan
         self._phases = [
-            phase if _sets_acls(phase) else phase._replace(changes=list(self._sized(phase.changes)))
+            phase._replace(changes=list(self._checked(phase.changes)))
             for phase in in_phases(client, plan)
         ]
-        if plan.atomic and not self.is_atomic:
-            raise TooLarge(
-                "These changes cannot be made atomically: that needs them to fit one request of "
-                f"{units.size(self._limit)}, with no change to an ACL."
-            )
-
-    @property
-    def is_atomic(self) -> bool:
-        if sum(len(phase.changes) for phase in self._phases) <= 1:
-            return True
-        return not any(map(_sets_acls, self._phases)) and self._size <= self._limit
+        changes = [change for phase in self._phases for change in phase.changes]
+        if len(changes) <= 1 and not any(map(counters.is_repeated, changes)):
+            self._is_whole, self._room = True, SMALL
+            return
+        size = sizes.multi_size(client, (c for c in changes if c.action is not Action.SET_ACL))
+        if plan.atomic and any(map(_sets_acls, self._phases)):
+            raise Refused("These changes cannot be made atomically: one changes an ACL.")
+        self._is_whole = size.is_accepted(client)
+        if plan.atomic and not self._is_whole:
+            raise TooLarge(f"These changes cannot be made atomically. {self._excess(size)}")
+        self._room = sizes.room_in_batch(client, size)
 
     def __len__(self) -> int:
         return sum(len(phase.changes) for phase in self._phases if phase.recorded)
@@ -61,32 +58,49 @@ class Batches:
             for batch in batches(phase.changes, most):
                 yield batch._replace(recorded=phase.recorded)
 
-    def _sized(self, changes: list[Change]) -> Iterator[Change]:
+    def _checked(self, changes: list[Change]) -> Iterator[Change]:
+        surely_fits = min(LEAST, self._client.profile.max_request)
         for change in changes:
-            if change.action is Action.CREATE and needs_second_write(self._client, change):
-                yield self._counted(dataclasses.replace(change, data=b""))
+            if max(sizes.single_size(self._client, change)) <= surely_fits:
+                yield change
+                continue
+            if change.action is Action.CREATE and sizes.needs_second_write(self._client, change):
+                yield self._within_limit(dataclasses.replace(change, data=b""))
                 change = Change(Action.SET_DATA, change.path, change.data, old_data=b"", version=0)
-            yield self._counted(change)
+            yield self._within_limit(change)
 
-    def _counted(self, change: Change) -> Change:
-        size = size_of(self._client, change)
-        if size > self._limit:
+    def _within_limit(self, change: Change) -> Change:
+        size, ceiling = sizes.single_size(self._client, change), self._client.profile.max_request
+        if size.request > ceiling and change.data:
             raise TooLarge(
-                f"The value for {printable(change.path)} is {len(change.data or b''):,} bytes, "
-                f"{size - self._limit:,} more than fit in a request. If the server's "
+                f"The value for {printable(change.path)} is {len(change.data):,} bytes, "
+                f"{size.request - ceiling:,} more than fit in a request. If the server's "
                 "jute.maxbuffer is larger, set max_request in the profile."
             )
-        repeats = 2 * change.number if change.action is Action.ADVANCE else 1
-        self._size += (size + requests.PART_OVERHEAD) * repeats
+        # A lone set is spared the round trips. If the server drops it, the session finds out why.
+        is_lone_set = change.action is Action.SET_DATA and self._plan.changes == [change]
+        if not is_lone_set and not size.is_accepted(self._client):
+            raise TooLarge(f"Cannot write {printable(change.path)}. {self._excess(size)}")
         return change
 
+    def _excess(self, size: sizes.Size) -> str:
+        limit = self._client.session.limit
+        if not limit.allows(size.request):
+            return f"The request is {size.request:,} bytes, and {limit.refusal(size.request)}"
+        return (
+            f"The server would log up to {size.logged:,} bytes, with `auth` ACLs expanded and "
+            "sequential names numbered. That is more than its jute.maxbuffer lets it read back, "
+            "so it could never start again."
+        )
+
     def _write_batches(self, changes: list[Change], most: int) -> Iterator[Batch]:
-        whole = self._size <= self._limit and (most >= _OPERATIONS_A_BATCH or self._plan.atomic)
-        most, room = min(most, _OPERATIONS_A_BATCH), min(_BYTES_A_BATCH, self._limit - 9)
+        whole = self._is_whole and (most >= _OPERATIONS_A_BATCH or self._plan.atomic)
+        most = min(most, _OPERATIONS_A_BATCH)
         batch, filled = Batch([], []), 0
         for change, parts in self._parts(changes):
-            size = (size_of(self._client, change) + requests.PART_OVERHEAD) * len(parts)
-            if batch.parts and not whole and (filled + size > room or len(batch.parts) >= most):
+            size = 0 if whole else max(sizes.part_size(self._client, change))
+            is_full = filled + size > self._room or len(batch.parts) >= most
+            if batch.parts and is_full and not whole:
                 yield batch
                 batch, filled = Batch([], []), 0
             batch.changes.append(change)
@@ -97,9 +111,11 @@ class Batches:
 
     def _parts(self, changes: list[Change]) -> Iterator[tuple[Change, list[Request[Any]]]]:
         for change in changes:
-            if change.action is Action.ADVANCE:
-                fitting = min(_BYTES_A_BATCH, self._limit) // (2 * size_of(self._client, change))
-                yield from advancing(change, min(_OPERATIONS_A_BATCH, fitting))
+            if counters.is_repeated(change):
+                step = max(sizes.part_size(self._client, change)) // change.number
+                yield from counters.advancing(
+                    change, min(_OPERATIONS_A_BATCH, 2 * (self._room // step))
+                )
             else:
                 yield change, [request_for(change)]
 

@@ -1,35 +1,146 @@
-"""How many bytes a change takes in a request."""
+"""How many bytes changes take in a request, and in the transaction that the server logs.
 
+The second can be far larger, since the leader turns each `auth` entry of an ACL into one for each
+of the session's ids and numbers sequential names. A server checks only the first. It logs whatever
+results, and then its followers drop out and it never starts again.
+"""
+
+import dataclasses
 import functools
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
+from zkui.connections import requests
 from zkui.connections.client import Client
+from zkui.connections.errors import NoNode, ServerError
+from zkui.connections.request_limit import SMALL, TRANSACTION_OVERHEAD
+from zkui.writes import counters
 from zkui.writes.plan import Action, Change
+from zkui.znodes import paths
 from zkui.znodes.acl import Acl
 
-_REQUEST_HEADER = 8
+GROWING = (Action.CREATE, Action.SET_DATA)
+"""The changes that can pass a quota."""
+
+_BYTES_A_BATCH = 500_000
+
+_LOGGED_PART_OVERHEAD = 8
 
 
-def body_limit(client: Client) -> int:
-    return client.profile.max_request - _REQUEST_HEADER
+class Size(NamedTuple):
+    """`logged` is an upper bound. A write that fails, or a failed part of a `multi`, logs less."""
+
+    request: int
+    logged: int
+
+    def is_accepted(self, client: Client) -> bool:
+        """Whether the server takes the request, and can read back what it logs."""
+        limit = client.session.limit
+        return limit.allows(self.request) and limit.can_log(*self)
+
+
+EMPTY_MULTI = Size(requests.HEADER_SIZE + len(requests.MULTI_END), TRANSACTION_OVERHEAD + 4)
+
+
+def single_size(client: Client, change: Change) -> Size:
+    """Of a change that is a request by itself."""
+    request, logged = _body_size(client, change)
+    return Size(request + requests.HEADER_SIZE, logged + TRANSACTION_OVERHEAD)
+
+
+def part_size(client: Client, change: Change) -> tuple[int, int]:
+    """What a change adds to a `multi`: to the request, and to the log."""
+    request, logged = _body_size(client, change)
+    request, logged = request + requests.PART_OVERHEAD, logged + _LOGGED_PART_OVERHEAD
+    if counters.is_repeated(change):
+        return request * change.number, logged * change.number
+    return request, logged
+
+
+def multi_size(client: Client, changes: Iterable[Change]) -> Size:
+    request, logged = EMPTY_MULTI
+    for change in changes:
+        more_request, more_logged = part_size(client, change)
+        request += more_request
+        logged += more_logged
+    return Size(request, logged)
+
+
+def room_in_batch(client: Client, whole: Size) -> int:
+    """For the parts of one `multi`, each counted at the larger of its two sizes."""
+    if max(whole) <= SMALL and whole.is_accepted(client):
+        return SMALL
+    # The larger sizes of the parts add up to no more than both totals together.
+    return client.request_limit(min(sum(whole), _BYTES_A_BATCH)) - max(EMPTY_MULTI)
 
 
 def needs_second_write(client: Client, create: Change) -> bool:
-    """Whether the value fits a set but not its create, which carries an ACL too."""
-    return not create.mode.is_sequential and size_of(client, create) > body_limit(client)
+    """Whether the value is too large for its create, which carries an ACL too, and needs a set."""
+    if create.mode.is_sequential or not create.data:
+        return False
+    return not single_size(client, create).is_accepted(client)
 
 
-def size_of(client: Client, change: Change) -> int:
-    """The size of its request's body; for ADVANCE, at least that of each of its requests."""
-    path = client.session.prefix + change.path
+def fitting(client: Client, changes: Sequence[Change]) -> int:
+    """How many of the leading changes can share one `multi`, and act as they would one by one.
+
+    The first always counts: by itself it is a plain request, which is refused if it is too large.
+    """
+    count = _before_quota(client, changes)
+    if count <= 1:
+        return count
+    room = room_in_batch(client, multi_size(client, changes[:count]))
+    for index, change in enumerate(changes[:count]):
+        room -= max(part_size(client, change))
+        if room < 0:
+            return max(index, 1)
+    return count
+
+
+def _before_quota(client: Client, changes: Sequence[Change]) -> int:
+    """A server holds each part of a `multi` to the usage from before it, so all would get by."""
+    if not any(change.action in GROWING for change in changes[1:]):
+        return len(changes)
+    (tops,) = client.send([requests.quota_tops()])()
+    if isinstance(tops, NoNode):
+        return len(changes)
+    if isinstance(tops, ServerError):
+        return 1
+    chroot, system = client.profile.chroot, paths.name(paths.SYSTEM)
+    for index, change in enumerate(changes):
+        top = paths.first_name(paths.on_server(chroot, change.path))
+        if index and change.action in GROWING and top in tops:
+            return index
+        if top == system:
+            # A quota is made of ordinary nodes, so this very write may set one.
+            return index + 1
+    return len(changes)
+
+
+def _body_size(client: Client, change: Change) -> tuple[int, int]:
+    """Without any header. For a repeated change, that of one step."""
+    path, action = client.session.prefix + change.path, change.action
+    # The path's length, and the version or the flags.
     size = 8 + (len(path) if path.isascii() else len(path.encode()))
-    if change.action is Action.CREATE:
-        acl_size = _acl_size(change.temporary_acl or change.acl)
-        return size + 4 + len(change.data or b"") + acl_size + (8 if change.number else 0)
-    if change.action is Action.SET_DATA:
-        return size + 4 + len(change.data or b"")
-    return size + 64 if change.action is Action.ADVANCE else size
+    if action is Action.SET_DATA:
+        size += 4 + len(change.data or b"")
+    elif action is Action.ADVANCE:
+        ((_, pair),) = counters.advancing(dataclasses.replace(change, number=1), 2)
+        size = sum(len(part.body(client.session.prefix)) for part in pair) + requests.PART_OVERHEAD
+    elif action is Action.CREATE or action is Action.SET_ACL:
+        acl_size, auth_entries = _acl_size(change.temporary_acl or change.acl or ())
+        size += acl_size
+        growth = auth_entries * client.auth_size if auth_entries else 0
+        if action is Action.CREATE:
+            size += 4 + len(change.data or b"") + (8 if change.number else 0)
+            # The flags become a boolean and the parent's counter.
+            growth += 1 + (requests.SEQUENCE_DIGITS if change.mode.is_sequential else 0)
+        return size, size + growth
+    return size, size
 
 
 @functools.lru_cache(maxsize=1024)
-def _acl_size(acl: Acl) -> int:
-    return 4 + sum(12 + len((entry.scheme + entry.id).encode()) for entry in acl)
+def _acl_size(acl: Acl) -> tuple[int, int]:
+    """Its bytes in a request, and how many of its entries are `auth`."""
+    size = 4 + sum(12 + len((entry.scheme + entry.id).encode()) for entry in acl)
+    return size, sum(entry.scheme == "auth" for entry in acl)
