@@ -49,6 +49,24 @@ class Unsupported(Refused):
     pass
 
 
+_RARE_ERRORS = {
+    -1: "The server had an internal error on {path}. Its log says more.",
+    -2: "The server found its own state inconsistent on {path}.",
+    -3: "The server found its data inconsistent on {path}.",
+    -4: "The server lost a connection while it worked on {path}.",
+    -5: "The server could not decode the request for {path}.",
+    -7: "The server timed out on {path}.",
+    -12: "The server does not know this session, and refused {path}.",
+    -100: "The server refused the request for {path} as a misuse of its interface.",
+    -113: "The server refused the callback for {path}.",
+    -118: "The session has moved to another server, so this one refused {path}.",
+    -120: "Cannot create {path}: an ephemeral node needs a global session, and this server keeps "
+    "sessions local. It needs localSessionsUpgradingEnabled=true in its configuration.",
+    -122: "The request for {path} timed out.",
+}
+"""The codes that no caller tells apart, and so have no class."""
+
+
 class ServerError(ZkuiError):
     """The server answered with an error code."""
 
@@ -67,7 +85,8 @@ class ServerError(ZkuiError):
         self.code, self.path, self.hint = code, path, hint
 
     def __str__(self) -> str:
-        message = self.template.format(path=printable(self.path), code=self.code)
+        template = _RARE_ERRORS.get(self.code, self.template)
+        message = template.format(path=printable(self.path), code=self.code)
         return f"{message} {self.hint}".rstrip()
 
 

@@ -1,15 +1,18 @@
 """Which servers make up the ensemble, and changing that."""
 
+import contextlib
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from zkui.connections import features, replies, requests
 from zkui.connections.client import Client
-from zkui.connections.errors import OutcomeUnknown, Refused, ServerError, Unimplemented, Unsupported
+from zkui.connections.errors import OutcomeUnknown, ServerError, Unimplemented, Unsupported
 from zkui.connections.requests import Op, Request
 from zkui.errors import InputError
 from zkui.files import decode_text, read_limited
+from zkui.writes.reconfig import send_reconfig
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
@@ -79,7 +82,8 @@ def read(client: Client) -> Membership:
     """From outside the chroot, if there is one."""
     require_support(client)
     unprefixed = Request(Op.GET_DATA, None, requests.get(CONFIG).body(""), replies.value)
-    return _call(client, unprefixed)
+    with _about_config():
+        return Membership.of(client.call(unprefixed))
 
 
 def require_support(client: Client) -> None:
@@ -88,13 +92,9 @@ def require_support(client: Client) -> None:
 
 def reconfigure(client: Client, change: Reconfiguration, *, confirmed: bool) -> Membership:
     """The journal does not record it, so undo cannot revert it."""
-    client.require_writable()
-    if client.profile.protected and not confirmed:
-        raise Refused(
-            f"The profile {client.profile.name} is protected: confirm the change, or pass --yes."
-        )
     try:
-        return _call(client, requests.reconfig(*change))
+        with _about_config():
+            return Membership.of(send_reconfig(client, *change, confirmed=confirmed))
     except Unimplemented:
         raise Unsupported("A standalone server cannot be reconfigured.") from None
     except OutcomeUnknown:
@@ -128,9 +128,11 @@ def members_in(file: Path) -> str:
     return ",".join(f"{key}={value}" for key, value in settings.items() if key != "version")
 
 
-def _call(client: Client, request: Request[replies.Value]) -> Membership:
+@contextlib.contextmanager
+def _about_config() -> Iterator[None]:
+    """These requests have no path of their own for an error to name."""
     try:
-        return Membership.of(client.call(request))
+        yield
     except ServerError as error:
         error.path = CONFIG
         raise

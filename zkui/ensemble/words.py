@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from zkui.connections.errors import ReadOnly, Refused
 from zkui.connections.profile import Endpoint, Profile
 from zkui.ensemble.survey import DEADLINE, NoAnswer, Reply, Survey
 from zkui.errors import InputError, ZkuiError
+from zkui.writes import guards
 from zkui.znodes.printable import printable
 
 _CHANGING = {
@@ -47,10 +47,7 @@ def question(profile: Profile, word: Word, members: Sequence[Endpoint]) -> str |
     """What must be confirmed first, if anything. It raises if the profile forbids the word."""
     if word.name not in _CHANGING:
         return None
-    if profile.read_only:
-        raise ReadOnly(
-            f"The profile {profile.name} is read-only, and {word.name} {_CHANGING[word.name]}."
-        )
+    guards.require_writable(profile, f"{word.name} {_CHANGING[word.name]}")
     if not profile.protected:
         return None
     return (
@@ -63,8 +60,9 @@ def run(
     survey: Survey, word: Word, members: Sequence[Endpoint], *, confirmed: bool
 ) -> dict[Endpoint, Reply | ZkuiError]:
     profile = survey.profile
-    if question(profile, word, members) and not confirmed:
-        raise Refused(f"The profile {profile.name} is protected: confirm it, or pass --yes.")
+    if word.name in _CHANGING:
+        guards.require_writable(profile, f"{word.name} {_CHANGING[word.name]}")
+        guards.require_consent(profile, confirmed=confirmed)
     deadline = max(profile.timeout, DEADLINE) if word.name in _LONG else DEADLINE
     unknown = NoAnswer(f"It closed the connection without an answer to `{word.name}`.")
     replies = survey.ask_all([str(word)], members, deadline)

@@ -10,6 +10,7 @@ from typing import TypeVar
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, ConnectionLost, NoNode, OutcomeUnknown
+from zkui.connections.syncing import sync_before_reading
 from zkui.errors import ZkuiError
 from zkui.trees.nodes import Node
 from zkui.writes import edits
@@ -60,7 +61,12 @@ def replace_acl(
 ) -> None:
     """`shown` came with the ACL that the user started from."""
     with operator.job() as job:
+        sync_before_reading(client, path)
         plan = edits.plan_set_acl(client, path, acl, job, recursive=recursive)
+    if plan.expected_error:
+        raise plan.expected_error
+    # The user edited this node's ACL. Those below it are only overwritten.
+    plan.pinned = {path}
     top = plan.changes[0]
     changed = (top.czxid, top.aversion) != (shown.czxid, shown.aversion)
     # An earlier try, whose reply was lost, may have set it.
@@ -73,13 +79,13 @@ def replace_acl(
     plan.changes, plan.unchanged = needed, len(plan.changes) - len(needed)
     if needed:
         confirm_access(client, path, acl, operator)
-    write_composed(client, plan, operator, sweeping=recursive)
+    write_composed(client, plan, operator, recursive=recursive)
 
 
 def write_composed(
-    client: Client, plan: Plan, operator: Operator, *, sweeping: bool = False
+    client: Client, plan: Plan, operator: Operator, *, recursive: bool = False
 ) -> None:
-    write(client, plan, operator, WriteOptions(yes=not (sweeping or client.profile.protected)))
+    write(client, plan, operator, WriteOptions(yes=not (recursive or client.profile.protected)))
 
 
 def _read_latest(client: Client, path: str) -> Node | None:

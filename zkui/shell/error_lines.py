@@ -29,6 +29,22 @@ _SERVER_ERRORS: dict[type[ZkuiError], str] = {
     "synced",
 }
 
+_CODE_NAMES = {
+    -1: "SystemError",
+    -2: "RuntimeInconsistency",
+    -3: "DataInconsistency",
+    -4: "ConnectionLoss",
+    -5: "MarshallingError",
+    -7: "OperationTimeout",
+    -100: "APIError",
+    -113: "Invalid callback",
+    -118: "Session moved",
+    -120: "Ephemeral node on local session",
+    errors.SessionExpired.code: "Session expired",
+    errors.Throttled.code: "Op throttled due to high load",
+}
+"""The errors for which zkCli prints only its exception's message."""
+
 _USAGE = {
     "addauth": "scheme auth",
     "addWatch": "[-m mode] path # optional mode is one of [PERSISTENT, PERSISTENT_RECURSIVE] - "
@@ -71,6 +87,8 @@ def error_line(error: ZkuiError, *, explain: bool) -> str:
 
 def _zkcli_line(error: ZkuiError) -> str | None:
     if isinstance(error, errors.ServerError):
+        if name := _CODE_NAMES.get(error.code):
+            return f"KeeperErrorCode = {name} for {printable(error.path)}"
         return _SERVER_ERRORS.get(type(error), "").format(printable(error.path))
     if isinstance(error, WrongWords) and error.command in _USAGE:
         return f"{error.command} {_USAGE[error.command]}"

@@ -1,18 +1,19 @@
 """Plans for the everyday writes: set, delete, deleteall and setAcl.
 
-With `inspect` off, nothing that is replaced is read: quicker, but neither checked nor reversible.
+With `inspect` off, nothing that is replaced is read: quicker, but not reversible.
 """
 
-import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, NoAuth, NoNode, Refused
+from zkui.connections.identity import Identity
 from zkui.connections.requests import ANY_VERSION, Mode
 from zkui.trees.job import Job
 from zkui.trees.nodes import Node, Presence
-from zkui.trees.walk import Detail, read_nodes, walk
+from zkui.trees.walk import Detail, read_nodes, walk, walk_each
 from zkui.writes.plan import Action, Change, Plan
+from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
 from zkui.znodes.printable import printable
@@ -28,14 +29,12 @@ def plan_set(
     *,
     inspect: bool = True,
 ) -> Plan:
-    old = Node(path, presence=Presence.UNREADABLE)
-    if inspect:
-        try:
-            value, stat = client.get(path)
-            old = Node(path, value, stat=stat)
-        except NoAuth:
-            pass
-    return _single(f"set {path}", Change.of(Action.SET_DATA, old, data), version, inspect)
+    def read() -> Node:
+        value, stat = client.get(path)
+        return Node(path, value, stat=stat)
+
+    wanted = Change(Action.SET_DATA, path, data)
+    return _single(f"set {path}", wanted, version, read if inspect else None)
 
 
 def plan_edit(old: Node, data: bytes | None) -> Plan:
@@ -46,8 +45,13 @@ def plan_edit(old: Node, data: bytes | None) -> Plan:
 def plan_delete(
     client: Client, path: str, version: int = ANY_VERSION, *, inspect: bool = True
 ) -> Plan:
-    old = read_node(client, path) if inspect else Node(path, presence=Presence.UNREADABLE)
-    return _single(f"delete {path}", Change.of(Action.DELETE, old), version, inspect)
+    def read() -> Node:
+        node = read_node(client, path)
+        node.sequence = node.stat.next_sequence if node.stat else 0
+        return node
+
+    wanted = Change(Action.DELETE, path)
+    return _single(f"delete {path}", wanted, version, read if inspect else None)
 
 
 def read_node(client: Client, path: str) -> Node:
@@ -62,8 +66,8 @@ def plan_delete_all(client: Client, top: str, job: Job, *, inspect: bool = True)
     description = plan_sweep(client, top).description
     detail = Detail.ACL if inspect else Detail.NAMES
     nodes = all_readable(client, top, detail, job)
-    plan = Plan(description, [Change.of(Action.DELETE, node) for node in nodes])
-    plan.changes.reverse()
+    changes = [Change.of(Action.DELETE, node) for node in nodes]
+    plan = Plan(description, changes[::-1], any_version=True, is_subtree=True)
     if ephemerals := sum(change.mode is Mode.EPHEMERAL for change in plan.changes):
         count = units.count(ephemerals, "ephemeral node")
         plan.notes.append(
@@ -91,21 +95,61 @@ def plan_set_acl(
     recursive: bool = False,
     inspect: bool = True,
 ) -> Plan:
-    description = f"setAcl {'-R ' * recursive}{top}"
+    def read() -> Node:
+        old_acl, stat = client.get_acl(top)
+        return Node(top, acl=old_acl, stat=stat)
+
     if not recursive:
-        old = Node(top, presence=Presence.UNREADABLE)
-        if inspect:
-            with contextlib.suppress(NoAuth):
-                old_acl, stat = client.get_acl(top)
-                old = Node(top, acl=old_acl, stat=stat)
-        return _single(description, Change.of(Action.SET_ACL, old, acl=acl), aversion, inspect)
-    plan = Plan(description)
-    for node in all_readable(client, top, Detail.ACL_ALONE, job):
-        if node.path != top and paths.under(client.profile.chroot, node.path) == _CONFIG:
+        wanted = Change(Action.SET_ACL, top, acl=acl)
+        return _single(f"setAcl {top}", wanted, aversion, read if inspect else None)
+    nodes = walk(client, top, Detail.ACL_ALONE, job)
+    return _plan_acls(client, f"setAcl -R {top}", {top}, nodes, acl, aversion)
+
+
+def _plan_acls(
+    client: Client,
+    description: str,
+    tops: set[str],
+    nodes: Iterable[Node],
+    acl: Acl,
+    aversion: int,
+    *,
+    tops_are_set: bool = False,
+) -> Plan:
+    """ADMIN is enough to set a node's ACL. What is below it can be listed once that gives READ."""
+    plan = Plan(description, any_version=aversion == ANY_VERSION, is_subtree=True)
+    unlisted: list[str] = []
+
+    def add(node: Node) -> None:
+        plan.changes.append(expecting(Change.of(Action.SET_ACL, node, acl=acl), aversion))
+
+    for node in nodes:
+        is_top = node.path in tops
+        if node.presence is Presence.UNREADABLE:
+            if is_top or not Identity(client).is_allowed(acl, acls.READ):
+                raise client.error(NoAuth.code, node.path)
+            unlisted.append(node.path)
+        elif not is_top and paths.under(client.profile.chroot, node.path) == _CONFIG:
             # Only a super user may change it, and a refusal would stop the job partway.
             plan.notes.append(f"Left out: {_CONFIG}, which belongs to ZooKeeper itself.")
-        else:
-            plan.changes.append(expecting(Change.of(Action.SET_ACL, node, acl=acl), aversion))
+        elif not (is_top and tops_are_set):
+            add(node)
+    if not unlisted:
+        return plan
+
+    for node in read_nodes(client, unlisted, Job(), Detail.ACL_ALONE):
+        if node.presence is Presence.UNREADABLE:
+            raise client.error(NoAuth.code, node.path)
+        if node.stat:
+            add(node)
+    count = units.count(len(unlisted), "node")
+    plan.notes.append(f"Whatever lies below {count} that cannot be listed yet gets the ACL too.")
+
+    def plan_rest(job: Job) -> Plan:
+        below = walk_each(client, unlisted, Detail.ACL_ALONE, job)
+        return _plan_acls(client, description, {*unlisted}, below, acl, aversion, tops_are_set=True)
+
+    plan.plan_rest = plan_rest
     return plan
 
 
@@ -123,10 +167,29 @@ def require_removable(client: Client, top: str) -> None:
         raise Refused(f"{top} belongs to ZooKeeper itself, and is never deleted.")
 
 
-def _single(description: str, change: Change, version: int, inspected: bool) -> Plan:
-    plan = Plan(description, [expecting(change, version)])
-    if inspected and not change.reversible:
+def _single(
+    description: str, wanted: Change, version: int, read: Callable[[], Node] | None
+) -> Plan:
+    """The plan of one write. `read` gives what it replaces.
+
+    A missing node or another version is only expected to fail. This server may lag, and it checks
+    permissions first.
+    """
+    plan = Plan(description, any_version=version == ANY_VERSION)
+
+    def change_of(old: Node) -> Change:
+        return expecting(Change.of(wanted.action, old, wanted.data, wanted.acl), version)
+
+    change = change_of(Node(wanted.path, presence=Presence.UNREADABLE))
+    try:
+        change = change_of(read()) if read else change
+    except (NoNode, BadVersion) as error:
+        plan.expected_error = error
+    except NoAuth:
+        pass
+    if read and not change.reversible and not plan.expected_error:
         plan.notes.append(f"{printable(change.path)} is unreadable, so this cannot be undone.")
+    plan.changes.append(change)
     return plan
 
 

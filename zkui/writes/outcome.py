@@ -18,6 +18,10 @@ class Applied:
 
     Where the plan's writes are separate and not one `multi`, an error is a result too.
     """
+    appeared: int = 0
+    """How many of the deleted nodes were created after the plan was made."""
+    inexact: list[str] = field(default_factory=list)
+    """The paths whose undo record may lack someone else's last write."""
 
 
 class Incomplete(ZkuiError):

@@ -1,12 +1,14 @@
 """What a write will do, as a value that any front end can show and one function can apply."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from zkui.connections.errors import ServerError
 from zkui.connections.requests import ANY_VERSION, Mode
+from zkui.trees.job import Job
 from zkui.trees.nodes import Node, Presence
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
@@ -91,6 +93,16 @@ class Plan:
     """Whether each write must be a request of its own."""
     just_read: bool = False
     """Whether it is applied straight after its one read, so that a second would gain nothing."""
+    any_version: bool = False
+    """Whether it is wanted whatever the nodes hold, so that others' writes must not stop it."""
+    is_subtree: bool = False
+    """With `any_version`: nodes that go meanwhile are passed over, and a delete takes new ones."""
+    pinned: Collection[str] = ()
+    """With `any_version`: the paths that must be as they were read all the same."""
+    expected_error: ServerError | None = None
+    """What its one change will meet, going by what was read. A quiet write lets the server say."""
+    plan_rest: "Callable[[Job], Plan] | None" = None
+    """Plans the changes to nodes that can be read only once these are made."""
     recorded_apart: Sequence[Part] = ()
     """Where the changes are one batch of separate writes."""
     reverts: int | None = None

@@ -1,18 +1,26 @@
-"""The one way to change a server: plan, check, show, ask, apply, report.
+"""The one way to change a server's nodes. Every rule is applied here, so no caller can skip one.
 
-Every rule about writes is applied here, so that no caller can skip one.
+1. Read-only: refused before anything is read (`guards`).
+2. Plan: the caller's planner reads the server, which has first caught up with its leader.
+3. Check: ZooKeeper's own nodes, the cost of counters, hard quotas, the order of ACL changes and
+   the size of each request. A plan that fails any of these is refused whole.
+4. Show and ask, unless the write is quiet. A protected profile asks even then.
+5. Apply: each batch goes into the undo journal, and then to the server (`sender`). A batch whose
+   reply is lost is never resent, and stays on record as in doubt. One that meets someone else's
+   write stops the plan, unless the user named no version (`retry`).
+6. Report.
 """
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from zkui.connections.client import Client
-from zkui.connections.errors import BadVersion, NoNode, NotEmpty, Refused
-from zkui.errors import ZkuiError
+from zkui.connections.errors import Refused
+from zkui.connections.syncing import sync_before_reading
 from zkui.trees.job import Job
-from zkui.writes import counters, preview
+from zkui.writes import counters, guards, preview
 from zkui.writes.apply import apply
 from zkui.writes.batches import Batches
 from zkui.writes.exposure import note_exposure
@@ -21,12 +29,13 @@ from zkui.writes.operator import Operator
 from zkui.writes.outcome import Applied, Declined
 from zkui.writes.plan import Action, Plan
 from zkui.writes.undo.limits import undo_caveat
-from zkui.znodes import paths
+from zkui.znodes import paths, units
+from zkui.znodes.printable import printable
 
 Planner = Callable[[Job, bool], Plan]
 """Reads the server and gives a plan. It is told whether what the write replaces must be read."""
 
-_ATTEMPTS = 20
+_MOST_NAMED = 3
 _SYSTEM_NODES = frozenset({paths.SYSTEM, f"{paths.SYSTEM}/config", paths.QUOTAS})
 
 
@@ -41,8 +50,9 @@ class WriteOptions(NamedTuple):
     """No plan, question or report, as in zkCli. A protected profile still asks."""
     recursive: bool = False
     """Whether a quiet write may take long enough to need a progress bar."""
+    at_prompt: bool = False
+    """Whether a person reads what a quiet write prints, and so is given every note."""
     retry_on_conflict: bool = False
-    """Whether the write names no version, and so must not fail because of others' writes."""
 
 
 def write(
@@ -56,67 +66,53 @@ def write(
 
     `once_sent` is called while each batch is on its way, and must not raise.
     """
-    if not options.dry_run:
-        client.require_writable()
     profile = client.profile
+    if not options.dry_run:
+        guards.require_writable(profile)
     record = options.record and profile.undo
     quiet = options.quiet and not options.dry_run and (options.yes or not profile.protected)
+    everyday = quiet and not options.recursive
 
     def job() -> AbstractContextManager[Job]:
-        unseen = quiet and not options.recursive
-        return contextlib.nullcontext(Job()) if unseen else operator.job(options.rate)
+        return contextlib.nullcontext(Job()) if everyday else operator.job(options.rate)
 
-    def make_plan() -> Plan:
-        if isinstance(planner, Plan):
-            return planner
+    if isinstance(planner, Plan):
+        plan = planner
+    else:
         with job() as reading:
+            # An everyday write spares the round trip: the server refuses it if it read old data.
+            if not everyday:
+                sync_before_reading(client)
             plan = planner(reading, record or not quiet)
             reading.advance(0)
-        plan.just_read = quiet and options.retry_on_conflict and not options.recursive
-        return plan
+        plan.just_read |= everyday and plan.any_version
 
-    def send(plan: Plan, batches: Batches) -> Applied:
-        with job() as writing:
-            return apply(client, plan, batches, writing, record=record, once_sent=once_sent)
-
-    if quiet:
-        races = (BadVersion, NoNode, NotEmpty) if options.recursive else (BadVersion,)
-        attempts = _ATTEMPTS if options.retry_on_conflict else 1
-        while True:
-            attempts -= 1
-            try:
-                plan = make_plan()
-                applied = send(plan, check(client, plan))
-            except ZkuiError as error:
-                if not attempts or not isinstance(error.__cause__ or error, races):
-                    raise
-            else:
-                for note in () if options.recursive else plan.notes:
-                    operator.notice(note)
-                return applied
-
-    plan = make_plan()
     batches = check(client, plan)
-    note_exposure(client, plan)
-    operator.show_plan(plan, options.dry_run)
-    if options.dry_run:
-        operator.notice("This was a dry run: nothing was changed.")
-        return None
-    if not plan.changes and plan.reverts is None:
-        operator.notice("Nothing to change.")
-        return None
-
-    caveat = undo_caveat(client, plan, record=record)
-    if not options.yes:
-        where = f"the protected profile {profile.name}" if profile.protected else profile.name
-        sentences = f"On {where}: {preview.tally(plan.counts())}.", caveat, "Go ahead?"
-        if not operator.confirm(" ".join(filter(None, sentences))):
+    if options.at_prompt or not quiet:
+        note_exposure(client, plan)
+    caveat = ""
+    if not quiet:
+        if not _show(plan, operator, dry_run=options.dry_run):
+            return None
+        caveat = undo_caveat(client, plan, record=record)
+        question = guards.question(profile, preview.tally(plan.counts()), caveat)
+        if not (options.yes or operator.confirm(question)):
             raise Declined
-    done = preview.tally(plan.counts(), done=True)
-    applied = send(plan, batches)
-    revertible = not caveat and applied.recorded and plan.reverts is None
-    hint = f" {operator.undo_hint(profile)}" if revertible else ""
-    operator.notice(f"Done: {done}.{hint}")
+
+    guards.require_consent(profile, confirmed=options.yes or not quiet)
+    with job() as writing:
+        applied = apply(client, plan, batches, writing, record=record, once_sent=once_sent)
+
+    if not quiet:
+        revertible = not caveat and applied.recorded and plan.reverts is None
+        hint = [operator.undo_hint(profile)] if revertible else []
+        operator.notice(" ".join([_done(plan, applied), *_surprises(applied), *hint]))
+    elif options.at_prompt:
+        for note in (*plan.notes, *_surprises(applied)):
+            operator.notice(note)
+    elif everyday:
+        for note in plan.notes:
+            operator.notice(note)
     return applied
 
 
@@ -129,3 +125,34 @@ def check(client: Client, plan: Plan) -> Batches:
     counters.check_cost(plan)
     heed_hard_quotas(client, plan)
     return Batches(client, plan)
+
+
+def _show(plan: Plan, operator: Operator, *, dry_run: bool) -> bool:
+    """Gives whether there is anything to go ahead with."""
+    if plan.expected_error:
+        raise plan.expected_error
+    operator.show_plan(plan, dry_run)
+    if dry_run:
+        operator.notice("This was a dry run: nothing was changed.")
+        return False
+    if not plan.changes and plan.reverts is None:
+        operator.notice("Nothing to change.")
+        return False
+    return True
+
+
+def _done(plan: Plan, applied: Applied) -> str:
+    counts = plan.counts()
+    if plan.any_version:
+        # Nodes may have come and gone since the plan.
+        counts[plan.changes[0].action] = applied.count
+    return f"Done: {preview.tally(counts, done=True)}."
+
+
+def _surprises(applied: Applied) -> Iterator[str]:
+    """What other clients' writes made different from the plan."""
+    if applied.appeared:
+        yield f"The deletion took in {units.count(applied.appeared, 'node')} created meanwhile."
+    if applied.inexact:
+        named = printable(units.first_few(applied.inexact, _MOST_NAMED))
+        yield f"{named} kept changing: undo has what was read last, and may miss a later write."

@@ -1,0 +1,119 @@
+"""Sends one batch of writes: records it, sends it, and records what became of it."""
+
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
+
+from zkui.connections import requests
+from zkui.connections.client import Client
+from zkui.connections.errors import ServerError
+from zkui.connections.requests import Request
+from zkui.errors import ZkuiError
+from zkui.trees.job import Job
+from zkui.writes import unchecked
+from zkui.writes.batches import Batch
+from zkui.writes.outcome import Applied
+from zkui.writes.plan import Action, Change
+from zkui.writes.undo.recorder import Recorder
+from zkui.znodes import paths
+from zkui.znodes.stat import Stat
+
+
+class Failure(NamedTuple):
+    """A change that was not made. In a `multi`, the error may be about another of its changes."""
+
+    change: Change
+    error: ServerError
+
+
+Reply = Callable[[], list[Failure]]
+"""Waits for the server's answer, and settles the record. Call it once."""
+
+
+class Sender:
+    """Sends all the batches of one command, which share one entry of the journal."""
+
+    def __init__(self, client: Client, job: Job, recorder: Recorder) -> None:
+        self._client, self._job, self._recorder = client, job, recorder
+        self.applied = Applied()
+
+    def send(self, batch: Batch) -> Reply:
+        """As one `multi`, where the server allows that and there is more than one write."""
+        action = batch.changes[0].action
+        if action is Action.SET_ACL or (len(batch.parts) == 1 and action is not Action.CHECK):
+            return self.send_each(batch)
+        pending = self._start(batch, [requests.with_zxid(requests.multi(batch.parts))])
+
+        def reply() -> list[Failure]:
+            (answer,) = pending()
+            if isinstance(answer, ServerError):
+                self._settle(batch, [], 0)
+                return [Failure(change, answer) for change in batch.changes]
+            zxid, results = answer
+            if len(results) == len(batch.changes):
+                self.applied.results = list(map(_named, batch.changes, results))
+            self._settle(batch, batch.changes, zxid)
+            return []
+
+        return reply
+
+    def send_each(self, batch: Batch, read_first: Collection[str] = ()) -> Reply:
+        """As separate requests, so that one that fails stops no other.
+
+        What the writes to the paths in `read_first` replace is read just ahead of each.
+        """
+        reads = [unchecked.reads_before(c) if c.path in read_first else [] for c in batch.changes]
+        sent: list[Request[Any]] = []
+        for before, part in zip(reads, batch.parts, strict=True):
+            sent += (*before, requests.with_zxid(part))
+        pending = self._start(batch, sent)
+
+        def reply() -> list[Failure]:
+            answers, made, failures, zxid = iter(pending()), [], [], 0
+            self.applied.results = []
+            for change, before in zip(batch.changes, reads, strict=True):
+                read, answer = [next(answers) for _ in before], next(answers)
+                if isinstance(answer, ServerError):
+                    self.applied.results.append(answer)
+                    failures.append(Failure(change, answer))
+                    continue
+                zxid, result = answer
+                self.applied.results.append(_named(change, result))
+                record, is_exact = change, True
+                if read:
+                    record, is_exact = unchecked.corrected(change, read, result)
+                made.append(record)
+                if not is_exact:
+                    self.applied.inexact.append(change.path)
+            self._settle(batch, made, zxid)
+            return failures
+
+        return reply
+
+    def _start(self, batch: Batch, sent: list[Request[Any]]) -> Callable[[], list[Any]]:
+        if batch.recorded:
+            self._recorder.intend(batch.changes)
+        try:
+            return self._client.send(sent)
+        except ZkuiError:
+            self._settle(batch, [], 0)
+            raise
+
+    def _settle(self, batch: Batch, made: list[Change], zxid: int) -> None:
+        if batch.recorded:
+            count = sum(change.action is not Action.ADVANCE for change in made)
+            self.applied.count += count
+            self._job.done += count
+            results = self.applied.results if len(batch.parts) == len(made) else ()
+            stats = (
+                (c.path, s) for c, s in zip(made, results, strict=False) if isinstance(s, Stat)
+            )
+            self.applied.recorded |= self._recorder.settle(made, zxid, stats)
+
+
+def _named(change: Change, result: str | Stat | None) -> str | Stat | None:
+    """A sequential node's path is known only now, and the journal needs it."""
+    if not isinstance(result, str):
+        return result
+    if change.mode.is_sequential:
+        change.path = paths.join(paths.parent(change.path), result)
+    return change.path
