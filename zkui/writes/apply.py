@@ -13,7 +13,8 @@ from zkui.writes.batches import Batch, Batches
 from zkui.writes.outcome import Applied, CancelledPartway, Incomplete
 from zkui.writes.plan import Action, Plan
 from zkui.writes.retry import Retry
-from zkui.writes.sender import Failure, Sender
+from zkui.writes.sender import Failure, Sender, is_multi
+from zkui.writes.undo.limits import undo_caveat
 from zkui.writes.undo.recorder import Recorder
 from zkui.znodes.stat import Stat
 
@@ -51,7 +52,9 @@ def apply(
             raise
         kind = CancelledPartway if isinstance(error, Cancelled) else Incomplete
         lost = ", and perhaps some more" if isinstance(error, OutcomeUnknown) else ""
-        undo = ", and `undo` reverts it" if applied.recorded and not plan.reverts else ""
+        recorded = applied.recorded and not plan.reverts
+        revertible = recorded and not undo_caveat(client, plan, record=True)
+        undo = ", and `undo` reverts it" if revertible else ""
         raise kind(
             f"{error} {applied.count:,} of {total + applied.appeared:,} changes were made{lost}. "
             f"{plan.remedy}{undo}."
@@ -95,11 +98,12 @@ def _write(
         conflict = second_look()
         try:
             after = next(remaining, None)
-        except ZkuiError as error:
-            conflict, after = error, None
+        except ZkuiError:
+            reply()
+            raise
         failures = reply()
-        # Each of a script's ACL changes has a result of its own, which may be an error.
-        if not (plan.recorded_apart and batch.changes[0].action is Action.SET_ACL):
+        # A script's separate writes each have a result of their own, which may be an error.
+        if is_multi(batch) or not plan.recorded_apart:
             retry.finish(failures)
         batch, following = following, after
 
@@ -112,8 +116,9 @@ def _look_again(client: Client, plan: Plan, batch: Batch | None) -> Callable[[],
     """
     changes = batch.changes if batch and not plan.just_read else ()
     planned = [change for change in changes if change.czxid is not None]
-    # multiRead is ten times as quick, but gives stats only along with the values.
-    small = all(
+    # multiRead is ten times as quick, but gives stats only along with the values. So it is used
+    # only where those were small when they were read, and the plan has not waited since.
+    small = not plan.waited and all(
         c.action is not Action.SET_ACL and len(c.old_data or b"") < _SMALL_VALUE.data_length
         for c in planned
     )

@@ -46,9 +46,7 @@ def plan_delete(
     client: Client, path: str, version: int = ANY_VERSION, *, inspect: bool = True
 ) -> Plan:
     def read() -> Node:
-        node = read_node(client, path)
-        node.sequence = node.stat.next_sequence if node.stat else 0
-        return node
+        return read_node(client, path)
 
     wanted = Change(Action.DELETE, path)
     return _single(f"delete {path}", wanted, version, read if inspect else None)

@@ -19,6 +19,12 @@ class Operator(Protocol):
 
     def confirm(self, question: str) -> bool: ...
 
+    def waives_counters(self, question: str) -> bool:
+        """Whether to go on without counters that cost too much.
+
+        Only a front end that has no flags asks.
+        """
+
     def notice(self, text: str) -> None: ...
 
     def undo_hint(self, profile: Profile) -> str:

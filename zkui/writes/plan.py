@@ -36,7 +36,10 @@ class Change:
     old_data: bytes | None = None
     old_acl: Acl | None = None
     number: int = 0
-    """For CREATE the TTL in ms; for ADVANCE by how much; for DELETE the node's counter."""
+    """For CREATE the TTL in ms; for ADVANCE by how much; for DELETE the node's counter.
+
+    For SET_DATA, if not 0, how many times it is set to raise its version.
+    """
     mode: Mode = Mode.PERSISTENT
     """Of the node that is created or deleted."""
     version: int = ANY_VERSION
@@ -49,6 +52,8 @@ class Change:
     """From the journal: a zxid from just before it was sent, or 0. An older node is not its own."""
     temporary_acl: Acl | None = None
     """For a CREATE whose ACL would block later changes: what the node has until they are made."""
+    state_version: int = 0
+    """For DELETE, the node's data version, where an application uses it as state."""
 
     @classmethod
     def of(
@@ -61,7 +66,7 @@ class Change:
         if action is not Action.SET_DATA:
             change.old_acl = old.acl
         if action is Action.DELETE:
-            change.number = old.sequence
+            change.number, change.state_version = old.sequence, old.version
         if old.presence is Presence.EPHEMERAL:
             change.mode = Mode.EPHEMERAL
         elif old.presence is Presence.UNREADABLE:
@@ -93,6 +98,8 @@ class Plan:
     """Whether each write must be a request of its own."""
     just_read: bool = False
     """Whether it is applied straight after its one read, so that a second would gain nothing."""
+    waited: bool = False
+    """Whether it has waited for the user's answer, so that what was read may be long outdated."""
     any_version: bool = False
     """Whether it is wanted whatever the nodes hold, so that others' writes must not stop it."""
     is_subtree: bool = False

@@ -52,6 +52,8 @@ class WriteOptions(NamedTuple):
     """Whether a quiet write may take long enough to need a progress bar."""
     at_prompt: bool = False
     """Whether a person reads what a quiet write prints, and so is given every note."""
+    skip_counters: tuple[str, ...] = ()
+    """Paths or globs of the nodes whose counters need not be restored."""
     retry_on_conflict: bool = False
 
 
@@ -87,6 +89,7 @@ def write(
             reading.advance(0)
         plan.just_read |= everyday and plan.any_version
 
+    counters.settle(plan, options.skip_counters, operator.waives_counters)
     batches = check(client, plan)
     if options.at_prompt or not quiet:
         note_exposure(client, plan)
@@ -94,19 +97,24 @@ def write(
     if not quiet:
         if not _show(plan, operator, dry_run=options.dry_run):
             return None
-        caveat = undo_caveat(client, plan, record=record)
-        question = guards.question(profile, preview.tally(plan.counts()), caveat)
-        if not (options.yes or operator.confirm(question)):
-            raise Declined
+        caveat = "" if record and plan.reverts else undo_caveat(client, plan, record=record)
+        question = guards.question(profile, preview.tally(preview.counts(plan)), caveat)
+        if not options.yes:
+            if not operator.confirm(question):
+                raise Declined
+            plan.waited = True
 
     guards.require_consent(profile, confirmed=options.yes or not quiet)
     with job() as writing:
         applied = apply(client, plan, batches, writing, record=record, once_sent=once_sent)
 
     if not quiet:
-        revertible = not caveat and applied.recorded and plan.reverts is None
-        hint = [operator.undo_hint(profile)] if revertible else []
-        operator.notice(" ".join([_done(plan, applied), *_surprises(applied), *hint]))
+        sentences = [_done(plan, applied), *_surprises(applied)]
+        if caveat and options.yes:
+            sentences.append(caveat)
+        elif not caveat and applied.recorded and plan.reverts is None:
+            sentences.append(operator.undo_hint(profile))
+        operator.notice(" ".join(sentences))
     elif options.at_prompt:
         for note in (*plan.notes, *_surprises(applied)):
             operator.notice(note)
@@ -142,7 +150,7 @@ def _show(plan: Plan, operator: Operator, *, dry_run: bool) -> bool:
 
 
 def _done(plan: Plan, applied: Applied) -> str:
-    counts = plan.counts()
+    counts = dict(preview.counts(plan))
     if plan.any_version:
         # Nodes may have come and gone since the plan.
         counts[plan.changes[0].action] = applied.count

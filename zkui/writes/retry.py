@@ -99,7 +99,6 @@ class Retry:
                 raise self._client.error(BadVersion.code, node.path)
             return planned
         if node.stat:
-            node.sequence = node.stat.next_sequence
             change = Change.of(like.action, node, like.data, like.acl)
         elif node.presence is Presence.MISSING and self._plan.is_subtree:
             return None

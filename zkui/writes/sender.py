@@ -9,7 +9,7 @@ from zkui.connections.errors import ServerError
 from zkui.connections.requests import Request
 from zkui.errors import ZkuiError
 from zkui.trees.job import Job
-from zkui.writes import unchecked
+from zkui.writes import counters, unchecked
 from zkui.writes.batches import Batch
 from zkui.writes.outcome import Applied
 from zkui.writes.plan import Action, Change
@@ -37,9 +37,7 @@ class Sender:
         self.applied = Applied()
 
     def send(self, batch: Batch) -> Reply:
-        """As one `multi`, where the server allows that and there is more than one write."""
-        action = batch.changes[0].action
-        if action is Action.SET_ACL or (len(batch.parts) == 1 and action is not Action.CHECK):
+        if not is_multi(batch):
             return self.send_each(batch)
         pending = self._start(batch, [requests.with_zxid(requests.multi(batch.parts))])
 
@@ -80,7 +78,7 @@ class Sender:
                 self.applied.results.append(_named(change, result))
                 record, is_exact = change, True
                 if read:
-                    record, is_exact = unchecked.corrected(change, read, result)
+                    record, is_exact = unchecked.corrected(self._client, change, read, result)
                 made.append(record)
                 if not is_exact:
                     self.applied.inexact.append(change.path)
@@ -100,7 +98,7 @@ class Sender:
 
     def _settle(self, batch: Batch, made: list[Change], zxid: int) -> None:
         if batch.recorded:
-            count = sum(change.action is not Action.ADVANCE for change in made)
+            count = sum(not counters.is_repeated(change) for change in made)
             self.applied.count += count
             self._job.done += count
             results = self.applied.results if len(batch.parts) == len(made) else ()
@@ -108,6 +106,12 @@ class Sender:
                 (c.path, s) for c, s in zip(made, results, strict=False) if isinstance(s, Stat)
             )
             self.applied.recorded |= self._recorder.settle(made, zxid, stats)
+
+
+def is_multi(batch: Batch) -> bool:
+    """The server allows no ACL change inside a `multi`, and no check outside one."""
+    action = batch.changes[0].action
+    return action is Action.CHECK or (action is not Action.SET_ACL and len(batch.parts) > 1)
 
 
 def _named(change: Change, result: str | Stat | None) -> str | Stat | None:

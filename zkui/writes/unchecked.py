@@ -9,6 +9,8 @@ from typing import Any
 from zkui.connections import requests
 from zkui.connections.errors import ServerError
 from zkui.connections.requests import Request
+from zkui.connections.client import Client
+from zkui.trees.counters import fill_counters
 from zkui.trees.nodes import Node, Presence
 from zkui.writes.plan import Action, Change
 
@@ -23,7 +25,7 @@ def reads_before(change: Change) -> list[Request[Any]]:
     return reads
 
 
-def corrected(change: Change, answers: list[Any], result: object) -> tuple[Change, bool]:
+def corrected(client: Client, change: Change, answers: list[Any], result: object) -> tuple[Change, bool]:
     """The record of a write that was made, and whether it is known to be exact.
 
     `answers` are those to `reads_before`, and `result` is the write's own.
@@ -33,11 +35,12 @@ def corrected(change: Change, answers: list[Any], result: object) -> tuple[Chang
         return change, False
     stat = found[-1][1]
     presence = Presence.EPHEMERAL if stat.is_ephemeral else Presence.PERSISTENT
-    old = Node(change.path, presence=presence, sequence=stat.next_sequence, stat=stat)
+    old = Node(change.path, presence=presence, stat=stat)
     if change.action is not Action.SET_DATA:
         old.acl = found[0][0]
     if change.action is not Action.SET_ACL:
         old.data = found[-1][0]
+    fill_counters(client, [old])
     record = Change.of(change.action, old, change.data, change.acl)
     # A delete gives no stat, so nothing shows whether another write came between.
     field = "aversion" if change.action is Action.SET_ACL else "version"
