@@ -38,15 +38,19 @@ async def test_delete_shows_what_goes_and_undo_brings_it_back(chrooted, other, r
             await ui.until(lambda: contents(other, root) == TREE)
 
 
-async def test_a_write_while_the_question_is_open_stops_the_delete(chrooted, other, root):
+async def test_a_write_while_the_question_is_open_is_what_undo_restores(chrooted, other, root):
     with chrooted() as client:
         async with browsing(client, "/app") as ui:
             await ui.press("d")
             await ui.shows("Go ahead?")
             other.set(f"{root}/app/a", b"theirs")
             await ui.press("y")
-            await ui.shows("changed by someone else")
-    assert contents(other, root) == TREE | {"/app/a": b"theirs"}
+            await ui.shows("Done: 3 nodes deleted")
+            assert contents(other, root) == {"/": b""}
+            await ui.press("u")
+            await ui.shows("3 nodes to create")
+            await ui.click("Yes")
+            await ui.until(lambda: contents(other, root) == TREE | {"/app/a": b"theirs"})
 
 
 async def test_a_protected_profile_needs_its_name_typed(chrooted, other, root):

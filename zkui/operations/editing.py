@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, ConnectionLost, NoNode, OutcomeUnknown
 from zkui.connections.syncing import sync_before_reading
@@ -89,7 +90,7 @@ def write_composed(
 
 def _read_latest(client: Client, path: str) -> Node | None:
     # This server may lag behind the one that took the write.
-    sync_before_reading(client, path)
+    client.call(requests.sync(path))
     try:
         data, stat = client.get(path)
     except NoNode:

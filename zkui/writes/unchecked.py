@@ -7,9 +7,9 @@ what the write replaces, unless someone else's write falls between the two.
 from typing import Any
 
 from zkui.connections import requests
+from zkui.connections.client import Client
 from zkui.connections.errors import ServerError
 from zkui.connections.requests import Request
-from zkui.connections.client import Client
 from zkui.trees.counters import fill_counters
 from zkui.trees.nodes import Node, Presence
 from zkui.writes.plan import Action, Change
@@ -25,7 +25,9 @@ def reads_before(change: Change) -> list[Request[Any]]:
     return reads
 
 
-def corrected(client: Client, change: Change, answers: list[Any], result: object) -> tuple[Change, bool]:
+def corrected(
+    client: Client, change: Change, answers: list[Any], result: object
+) -> tuple[Change, bool]:
     """The record of a write that was made, and whether it is known to be exact.
 
     `answers` are those to `reads_before`, and `result` is the write's own.
