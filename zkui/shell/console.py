@@ -52,6 +52,7 @@ class Console(Protocol):
 
     def show_plan(self, plan: "Plan", whole: bool) -> None: ...
     def confirm(self, question: str) -> bool: ...
+    def waives_counters(self, question: str) -> bool: ...
     def undo_hint(self, profile: Profile) -> str: ...
 
 
@@ -116,6 +117,9 @@ class StandardStreams:
 
     def confirm(self, question: str) -> bool:
         return self._operator().confirm(question)
+
+    def waives_counters(self, question: str) -> bool:
+        return False
 
     def undo_hint(self, profile: Profile) -> str:
         return "`undo` reverts it."
