@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from zkui.connections.client import Client
-from zkui.trees.files.writer import ExportSummary, save_export, write_export
+from zkui.trees.files.writer import ExportSummary, Origin, save_export, write_export
 from zkui.trees.scope import EVERYTHING, Scope
 from zkui.trees.walk import LiveSubtree
 from zkui.writes.operator import Operator
+from zkui.writes.quota_transfer import quotas_of
 from zkui.writes.transfer_plan import require_readable
 from zkui.znodes import units
 from zkui.znodes.printable import printable
@@ -35,13 +36,14 @@ def export_subtree(
     """
     source = LiveSubtree(client, root, acls=acls)
     with operator.job(rate) as job:
+        origin = Origin(client.profile.chroot, quotas_of(source, scope, job))
         nodes = source.nodes(scope, job)
         if not skip_unreadable:
             nodes = require_readable(nodes)
         if isinstance(output, Path):
-            summary = save_export(output, root, nodes, scope, ephemeral=ephemeral)
+            summary = save_export(output, root, nodes, scope, ephemeral=ephemeral, origin=origin)
         else:
-            summary = write_export(output, root, nodes, scope, ephemeral=ephemeral)
+            summary = write_export(output, root, nodes, scope, ephemeral=ephemeral, origin=origin)
             output.flush()
     if deliver:
         deliver(summary)
@@ -51,6 +53,8 @@ def export_subtree(
     operator.notice(f"Exported {amount} from {source.name}{destination}.")
     if summary.ephemerals_left_out:
         operator.notice(f"Left out {units.count(summary.ephemerals_left_out, 'ephemeral node')}.")
+    if origin.quotas is None and not client.profile.is_file:
+        operator.notice("Left out any quotas, as the file records: they cannot be read.")
     if unreadable := summary.unreadable:
         names = printable(units.first_few(unreadable, _MOST_NAMED))
         count = units.count(len(unreadable), "unreadable subtree")

@@ -1,15 +1,18 @@
 """Reads quotas, which are ordinary nodes under /zookeeper/quota."""
 
+import contextlib
 import re
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
+from zkui.connections import requests
 from zkui.connections.client import Client
-from zkui.connections.errors import NoNode, Refused
+from zkui.connections.errors import NoAuth, NoNode, Refused
 from zkui.errors import ZkuiError
 from zkui.trees.job import Job
-from zkui.trees.walk import Detail, walk
+from zkui.trees.nodes import Node, Presence
+from zkui.trees.walk import Detail, walk, walk_each
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
@@ -28,6 +31,9 @@ class Limit(StrEnum):
     BYTES = "bytes"
     HARD_COUNT = "countHardLimit"
     HARD_BYTES = "byteHardLimit"
+
+
+HARD = Limit.HARD_COUNT, Limit.HARD_BYTES
 
 
 class Quota(NamedTuple):
@@ -49,6 +55,11 @@ class Quota(NamedTuple):
 class NoQuota(ZkuiError):
     def __init__(self, path: str) -> None:
         super().__init__(f"quota for {printable(path)} does not exist.")
+
+
+class DamagedQuota(ZkuiError):
+    def __init__(self, node: str) -> None:
+        super().__init__(f"{printable(node)} does not hold a quota. `delquota` removes it.")
 
 
 def spell(figures: Figures) -> str:
@@ -86,9 +97,49 @@ def read_all(client: Client, job: Job) -> tuple[list[Quota], list[str]]:
         nodes = (paths.join(folder, name) for name in (LIMITS_NODE, paths.QUOTA_USAGE))
         try:
             found.append(Quota(path, *(parse_figures(node, stored[node]) for node in nodes)))
-        except (KeyError, ZkuiError):
+        except (KeyError, DamagedQuota):
             damaged.append(path)
     return found, damaged
+
+
+def read_folders(client: Client, whole: str, job: Job) -> dict[str, Node] | None:
+    """The nodes that keep the quotas on, above and below a path. All are whole paths.
+
+    None if they may not be read, or the server keeps no quotas, as ClickHouse Keeper does not.
+    """
+    try:
+        names = client.call(requests.quota_tops())
+    except (NoAuth, NoNode):
+        return None
+    top = paths.outside(client.profile.chroot, paths.QUOTAS)
+    wanted = [
+        paths.join(top, n) for n in names if whole == paths.ROOT or n == paths.first_name(whole)
+    ]
+    nodes = list(walk_each(client, sorted(wanted), Detail.ACL, job)) if wanted else []
+    if any(node.presence is Presence.UNREADABLE for node in nodes):
+        return None
+    return {paths.on_server(paths.ROOT, node.path): node for node in nodes}
+
+
+def limits_below(folders: Mapping[str, Node], whole: str) -> dict[str, Figures]:
+    """The limits that are set on a path and below it, by relative paths, less damaged ones."""
+    found: dict[str, Figures] = {}
+    top = folder_of(whole)
+    for path, node in folders.items():
+        if paths.name(path) == LIMITS_NODE and paths.is_within(folder := paths.parent(path), top):
+            with contextlib.suppress(DamagedQuota):
+                figures = parse_figures(path, node.data)
+                found[paths.relative(folder, top)] = {
+                    key.value: figures[key] for key in Limit if 0 <= figures.get(key, -1) < 2**63
+                }
+    return found
+
+
+def read_limits(client: Client, top: str, job: Job) -> dict[str, Figures] | None:
+    """The `limits_below` a node, whatever the chroot. None if they cannot be read."""
+    whole = paths.under(client.profile.chroot, top)
+    folders = read_folders(client, whole, job)
+    return None if folders is None else limits_below(folders, whole)
 
 
 def amounts(limit: Limit) -> range:
@@ -104,7 +155,7 @@ def parse_figures(node: str, data: bytes | None) -> dict[str, int]:
     figures = dict.fromkeys((Limit.COUNT.value, Limit.BYTES.value), UNLIMITED)
     for pair in re.findall("[^,;]+", (data or b"").decode(errors="replace")):
         if not (figure := _FIGURE.fullmatch(pair)):
-            raise ZkuiError(f"{printable(node)} does not hold a quota. `delquota` removes it.")
+            raise DamagedQuota(node)
         figures[figure[1]] = int(figure[2])
     return figures
 

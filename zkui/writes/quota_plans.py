@@ -8,92 +8,123 @@ from zkui.connections.errors import Refused
 from zkui.trees.job import Job
 from zkui.trees.nodes import Node
 from zkui.trees.quotas import (
+    HARD,
     LIMITS_NODE,
     UNLIMITED,
+    Figures,
     Limit,
     NoQuota,
     folder_of,
     limits_path,
     parse_figures,
+    read_folders,
     require_whole_tree,
     spell,
 )
-from zkui.trees.walk import Detail, walk
-from zkui.writes.edits import read_node
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
-_HARD = Limit.HARD_COUNT, Limit.HARD_BYTES
-
 
 def plan_set(client: Client, path: str, limits: Mapping[Limit, int], job: Job) -> Plan:
     """Limits that are not named stay as they are."""
     require_whole_tree(client)
-    if path == paths.ROOT:
-        raise Refused("ZooKeeper cannot keep a quota on /. Set it on the nodes below.")
-    if paths.is_within(path, paths.QUOTAS):
-        raise Refused(f"cannot set a quota under the path: {paths.QUOTAS}")
+    editor = QuotaEditor.read(client, path, job)
+    editor.require_possible(path)
     if client.exists(path) is None:
         raise Refused(f"{printable(path)} does not exist.")
-    if any(limits.get(key, UNLIMITED) != UNLIMITED for key in _HARD):
+    if any(limits.get(key, UNLIMITED) != UNLIMITED for key in HARD):
         # An older server would store it, and enforce nothing.
         client.require(features.V3_7, "A hard quota")
-    _refuse_nesting(client, path, job)
-    plan, folder = Plan(f"setquota {path}"), folder_of(path)
-    if client.exists(limits_path(path)):
-        plan.changes.append(_amend(read_node(client, limits_path(path)), limits))
-        return plan
-    missing = [node for node in (folder, *paths.ancestors(folder)) if not client.exists(node)]
-    # The server counts what is there when the usage node is made, so that one comes last.
-    contents = dict.fromkeys(reversed(missing)) | {
-        limits_path(path): spell({key: limits.get(key, UNLIMITED) for key in Limit}).encode(),
-        paths.join(folder, paths.QUOTA_USAGE): b"count=0,bytes=0",
-    }
-    plan.changes += (
-        Change(Action.CREATE, node, data, acls.OPEN) for node, data in contents.items()
-    )
-    return plan
+    return Plan(f"setquota {path}", editor.set(path, {k.value: n for k, n in limits.items()}))
 
 
 def plan_delete(client: Client, path: str, limit: Limit | None = None) -> Plan:
     """Lift one limit, or remove the quota and the folders that only it needed."""
     require_whole_tree(client)
-    if not client.exists(limits_path(path)):
+    editor = QuotaEditor.read(client, path, Job())
+    if limits_path(path) not in editor.folders:
         raise NoQuota(path)
-    plan, folder = Plan(f"delquota {path}"), folder_of(path)
     if limit:
-        plan.changes.append(_amend(read_node(client, limits_path(path)), {limit: UNLIMITED}))
-        return plan
-    names = client.children(folder)
-    doomed = [
-        paths.join(folder, name) for name in (LIMITS_NODE, paths.QUOTA_USAGE) if name in names
-    ]
-    emptied = len(doomed) == len(names)
-    while emptied and folder != paths.QUOTAS:
-        doomed.append(folder)
-        folder = paths.parent(folder)
-        emptied = len(client.children(folder)) == 1
-    plan.changes += (Change.of(Action.DELETE, read_node(client, node)) for node in doomed)
-    return plan
+        return Plan(f"delquota {path}", editor.set(path, {limit.value: UNLIMITED}))
+    return Plan(f"delquota {path}", editor.remove(path) + editor.remove_empty_folders())
 
 
-def _amend(old: Node, limits: Mapping[Limit, int]) -> Change:
-    figures = parse_figures(old.path, old.data) | {
-        key.value: value for key, value in limits.items()
-    }
-    return Change.of(Action.SET_DATA, old, spell(figures).encode())
+class QuotaEditor:
+    """Gives the changes for several quotas in turn, each as if the earlier ones had been made.
 
+    It takes whole paths, whatever the client's chroot.
+    """
 
-def _refuse_nesting(client: Client, path: str, job: Job) -> None:
-    """The server would accept it, and count each node towards just one of the two."""
-    folder = folder_of(path)
-    below = walk(client, folder, Detail.NAMES, job) if client.exists(folder) else ()
-    for node in below:
-        if node.path != folder and LIMITS_NODE in node.children:
-            child = printable(paths.relative(node.path, paths.QUOTAS))
-            raise Refused(f"{printable(path)} has a child {child} which has a quota")
-    for parent in paths.ancestors(path):
-        if parent != paths.ROOT and client.exists(limits_path(parent)):
-            raise Refused(f"{printable(path)} has a parent {printable(parent)} which has a quota")
+    def __init__(self, client: Client, folders: dict[str, Node]) -> None:
+        self._chroot, self.folders = client.profile.chroot, folders
+        self._limited = {
+            paths.relative(paths.parent(node), paths.QUOTAS)
+            for node in folders
+            if paths.name(node) == LIMITS_NODE
+        }
+        self._removed: set[str] = set()
+
+    @classmethod
+    def read(cls, client: Client, path: str, job: Job) -> "QuotaEditor":
+        folders = read_folders(client, path, job)
+        if folders is None:
+            raise Refused(f"{paths.QUOTAS} is missing there, or may not be read by this session.")
+        return cls(client, folders)
+
+    def require_possible(self, path: str) -> None:
+        """The server would accept a nested quota, and count each node towards just one."""
+        if path == paths.ROOT:
+            raise Refused("ZooKeeper cannot keep a quota on /. Set it on the nodes below.")
+        if paths.is_within(path, paths.QUOTAS):
+            raise Refused(f"cannot set a quota under the path: {paths.QUOTAS}")
+        if reserved := {LIMITS_NODE, paths.QUOTA_USAGE}.intersection(path.split("/")):
+            raise Refused(f"ZooKeeper cannot keep a quota on a path with the name {min(reserved)}.")
+        if folder_of(path) in self.folders:
+            for other in sorted(self._limited - {path}):
+                if paths.is_within(other, path):
+                    child = printable(other)
+                    raise Refused(f"{printable(path)} has a child {child} which has a quota")
+        for parent in paths.ancestors(path):
+            if parent != paths.ROOT and parent in self._limited:
+                above = printable(parent)
+                raise Refused(f"{printable(path)} has a parent {above} which has a quota")
+
+    def set(self, path: str, limits: Figures) -> list[Change]:
+        """Limits that are not named stay as they are."""
+        if old := self.folders.get(limits_path(path)):
+            figures = {**parse_figures(old.path, old.data), **limits}
+            return [Change.of(Action.SET_DATA, old, spell(figures).encode())]
+        folder = folder_of(path)
+        above = [folder_of(parent) for parent in paths.ancestors(path) if parent != paths.ROOT]
+        # The server counts what is there when the usage node is made, so that one comes last.
+        contents = dict.fromkeys([*reversed(above), folder]) | {
+            limits_path(path): spell({key: limits.get(key, UNLIMITED) for key in Limit}).encode(),
+            paths.join(folder, paths.QUOTA_USAGE): b"count=0,bytes=0",
+        }
+        changes = []
+        for node, data in contents.items():
+            if node not in self.folders:
+                spelt = paths.outside(self._chroot, node)
+                self.folders[node] = Node(spelt, data, acls.OPEN)
+                changes.append(Change(Action.CREATE, spelt, data, acls.OPEN))
+        self._limited.add(path)
+        return changes
+
+    def remove(self, path: str) -> list[Change]:
+        self._limited.discard(path)
+        self._removed.add(path)
+        nodes = (paths.join(folder_of(path), name) for name in (LIMITS_NODE, paths.QUOTA_USAGE))
+        return [self._delete(node) for node in nodes if node in self.folders]
+
+    def remove_empty_folders(self, keep: str = paths.ROOT) -> list[Change]:
+        """Those that only the removed quotas needed, but for the ones that lead to `keep`."""
+        above = {folder_of(p) for path in self._removed for p in (path, *paths.ancestors(path))}
+        needed = {folder_of(path) for path in (keep, *paths.ancestors(keep))}
+        for node in self.folders.keys() - above:
+            needed.update(paths.ancestors(node))
+        return [self._delete(folder) for folder in sorted(above - needed, reverse=True)]
+
+    def _delete(self, node: str) -> Change:
+        return Change.of(Action.DELETE, self.folders.pop(node))

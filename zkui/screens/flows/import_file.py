@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 async def start(browser: "Browser") -> None:
+    selected = browser.selected
+
     def read(answers: Answers) -> tuple[Path, str | None, TransferOptions]:
         (file, top, fallback), (prune, no_acl) = answers
         options = TransferOptions(
@@ -28,13 +30,13 @@ async def start(browser: "Browser") -> None:
         file, top, options = choice
         await browser.operate(
             lambda operator: import_file(
-                file, browser.client, top, operator, options, WriteOptions()
+                file, browser.client, top, operator, options, WriteOptions(), default_top=selected
             )
         )
 
     fields = [
         Field("File", placeholder="an export, or plain YAML"),
-        Field("Into", browser.selected, "the path that the file records"),
+        Field("Into", placeholder="where an export came from; else the selected node"),
         Field("ACL", placeholder="for nodes whose own is masked or absent"),
     ]
     switches = ("Delete what the file does not have", "Ignore the file's ACLs")

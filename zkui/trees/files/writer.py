@@ -204,9 +204,9 @@ def _opening(root: str, default_acl: Acl | None, scope: Scope, origin: Origin) -
 
 def _quotas(quotas: Mapping[str, Figures]) -> Iterator[Event]:
     yield from (_word("quotas"), _BEGIN_MAPPING)
-    for path, limits in sorted(quotas.items()):
+    for path, figures in sorted(quotas.items()):
         yield from (_text(path), yaml.MappingStartEvent(None, None, True, flow_style=True))
-        yield from (_word(word) for limit in sorted(limits.items()) for word in limit)
+        yield from (_word(word) for limit in sorted(figures.items()) for word in limit)
         yield _END_MAPPING
     yield _END_MAPPING
 

@@ -1,0 +1,43 @@
+"""Tells whether two clients see one node. Their profiles' hosts and chroots cannot tell."""
+
+from zkui.connections import requests
+from zkui.connections.client import Client
+from zkui.connections.errors import ServerError
+from zkui.znodes import paths
+from zkui.znodes.stat import Stat
+
+
+def share_node(a: Client, b: Client, whole: str) -> bool:
+    """Whether the node at this whole path was made by one transaction for both.
+
+    That also holds for an ensemble that was restored from the other's data directory.
+    """
+    if a is b:
+        return True
+    if whole == paths.ROOT:
+        # The real root is alike on every ensemble, so a child has to tell.
+        (listed,) = a.send([requests.children(paths.outside(a.profile.chroot, whole))])()
+        names = () if isinstance(listed, ServerError) else listed[0]
+        children = {paths.join(whole, name) for name in names} - {paths.SYSTEM}
+        return bool(children) and share_node(a, b, min(children))
+    mine, theirs = _stat(a, whole), _stat(b, whole)
+    if mine is None or theirs is None:
+        return False
+    return mine.czxid > 0 and (mine.czxid, mine.ctime) == (theirs.czxid, theirs.ctime)
+
+
+def in_step(a: Client, b: Client) -> bool:
+    """Whether they count the same transactions, as an ensemble and a clone of it do not."""
+    return a is b or _latest_zxid(a) <= _latest_zxid(b) <= _latest_zxid(a)
+
+
+def _stat(client: Client, whole: str) -> Stat | None:
+    _latest_zxid(client)
+    (stat,) = client.send([requests.stat(paths.outside(client.profile.chroot, whole))])()
+    return None if isinstance(stat, ServerError) else stat
+
+
+def _latest_zxid(client: Client) -> int:
+    """A follower that lags catches up first. A read-only server refuses, and is as it is."""
+    client.send([requests.sync(paths.ROOT)])()
+    return client.session.seen_zxid

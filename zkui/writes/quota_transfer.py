@@ -1,0 +1,194 @@
+"""Carries the quotas of a subtree along with it, and compares them.
+
+Only the limits travel: the server counts the usage. A quota that the target cannot take is named
+in the plan's notes, and does not hold up the data.
+"""
+
+import contextlib
+from collections.abc import Callable, Mapping
+
+from zkui.connections import features
+from zkui.connections.errors import NoAuth, Refused
+from zkui.connections.identity import Identity
+from zkui.trees.job import Job
+from zkui.trees.nodes import Subtree
+from zkui.trees.quotas import (
+    HARD,
+    UNLIMITED,
+    DamagedQuota,
+    Figures,
+    Limit,
+    amounts,
+    folder_of,
+    limits_below,
+    limits_path,
+    read_folders,
+    read_limits,
+)
+from zkui.trees.scope import Scope
+from zkui.trees.snapshot import Snapshot
+from zkui.trees.walk import LiveSubtree
+from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.quota_plans import QuotaEditor
+from zkui.znodes import acl as acls
+from zkui.znodes import paths
+from zkui.znodes.printable import printable
+
+Quotas = Mapping[str, Figures]
+"""Limits by paths relative to the top of a subtree."""
+
+
+def quotas_of(source: Subtree, scope: Scope, job: Job) -> Quotas | None:
+    """Those within the scope. None where the source cannot say."""
+    found = source.quotas if isinstance(source, Snapshot) else None
+    if isinstance(source, LiveSubtree):
+        found = read_limits(source.client, source.root, job)
+    if found is None:
+        return None
+    covers = _coverage(source, scope)
+    return {path: limits for path, limits in found.items() if covers(path)}
+
+
+def quota_differences(a: Subtree, b: Subtree, scope: Scope, job: Job) -> list[str]:
+    """A sentence for each quota that differs. There are none where a side cannot say."""
+    old, new = quotas_of(a, scope, job), quotas_of(b, scope, job)
+    if old is None or new is None:
+        return []
+    in_a, in_b = _coverage(a, scope), _coverage(b, scope)
+    return [
+        f"The quota of {printable(path)} differs: {_spell(old.get(path))} in {printable(a.name)}, "
+        f"{_spell(new.get(path))} in {printable(b.name)}."
+        for path in sorted(old.keys() | new.keys())
+        if old.get(path) != new.get(path) and in_a(path) and in_b(path)
+    ]
+
+
+def carry_quotas(
+    plan: Plan, source: Subtree, target: LiveSubtree, scope: Scope, job: Job, *, prune: bool
+) -> None:
+    """Add to an import or a copy what gives the target the source's quotas."""
+    wanted = quotas_of(source, scope, job)
+    if wanted is None and isinstance(source, LiveSubtree):
+        plan.notes.append(f"The quotas of {printable(source.name)} cannot be read, if it has any.")
+    if wanted is None or not (wanted or prune):
+        return
+    quotas = SubtreeQuotas(plan, target, job)
+    if prune:
+        covers = _coverage(source, scope)
+        for path in quotas.present.keys() - wanted.keys():
+            if covers(path):
+                quotas.remove(path)
+    for path in sorted(wanted):
+        quotas.set(path, wanted[path])
+    quotas.finish()
+
+
+class SubtreeQuotas:
+    """The quotas of a subtree on a server. It adds the changes to them to a plan."""
+
+    def __init__(self, plan: Plan, subtree: LiveSubtree, job: Job) -> None:
+        self._plan, self._client = plan, subtree.client
+        self._top = paths.under(self._client.profile.chroot, subtree.root)
+        folders = read_folders(self._client, self._top, job)
+        self.readable = folders is not None
+        self.present: Quotas = limits_below(folders or {}, self._top)
+        self._editor = QuotaEditor(self._client, folders or {})
+        self._identity = Identity(self._client)
+        self._before_data: list[Change] = []
+        self._after_data: list[Change] = []
+
+    def set(self, path: str, limits: Figures) -> None:
+        whole, old = paths.under(self._top, path), self.present.get(path)
+        if limits == old:
+            return
+        try:
+            if not self.readable:
+                raise Refused(f"{paths.QUOTAS} is missing there, or may not be read")
+            self._editor.require_possible(whole)
+            if (limits := self._supported(whole, limits)) == old:
+                return
+            self._require_permission(whole)
+            changes = self._editor.set(
+                whole, dict.fromkeys(map(str, Limit), UNLIMITED) | {**limits}
+            )
+        except (Refused, DamagedQuota) as error:
+            reason = str(error).removesuffix(".")
+            self._note(f"Not set: the quota of {printable(whole)} ({_spell(limits)}): {reason}.")
+            return
+        # A hard limit that is about to be raised must not stop the data either.
+        raises = old is not None and all(
+            key not in limits or limits[key] >= old.get(key, 2**63) for key in HARD
+        )
+        (self._before_data if raises else self._after_data).extend(changes)
+
+    def remove(self, path: str) -> None:
+        whole = paths.under(self._top, path)
+        try:
+            self._require_permission(whole)
+        except Refused as error:
+            self._note(f"Not removed: the quota of {printable(whole)}: {error}.")
+        else:
+            self._after_data += self._editor.remove(whole)
+
+    def finish(self, keep: str = paths.ROOT) -> None:
+        """Put the changes in the plan. The folders that lead to the whole path `keep` stay.
+
+        They go after its other writes, which they might block, and before its deletes, so that a
+        move that stops has not lost a quota.
+        """
+        changes = self._plan.changes
+        ours = self._after_data + self._editor.remove_empty_folders(keep)
+        first_delete = next(
+            (n for n, change in enumerate(changes) if change.action is Action.DELETE), len(changes)
+        )
+        changes[first_delete:first_delete] = sorted(ours, key=lambda c: c.action is Action.DELETE)
+        changes[:0] = self._before_data
+
+    def _supported(self, whole: str, limits: Figures) -> Figures:
+        """Before 3.7 a server enforces no hard limit, and fails on a count beyond 32 bits."""
+        newer = {
+            key: amount
+            for key, amount in limits.items()
+            if key in HARD or amount >= amounts(Limit(key)).stop
+        }
+        if not newer or self._client.supports(features.V3_7):
+            return limits
+        self._note(
+            f"Not set: {_spell(newer)} on {printable(whole)}, which needs ZooKeeper 3.7 or later."
+        )
+        return {key: amount for key, amount in limits.items() if key not in newer}
+
+    def _require_permission(self, whole: str) -> None:
+        """A refusal by the server would come after the data, and no second run would get by."""
+        nodes = [limits_path(whole), *map(folder_of, (whole, *paths.ancestors(whole)))]
+        nearest = next(
+            node for node in nodes if node in self._editor.folders or node == paths.QUOTAS
+        )
+        acl = None
+        if nearest in self._editor.folders:
+            acl = self._editor.folders[nearest].acl
+        else:
+            with contextlib.suppress(NoAuth):
+                acl = self._client.get_acl(paths.outside(self._client.profile.chroot, nearest))[0]
+        if not self._identity.is_allowed(acl or (), acls.CREATE | acls.DELETE | acls.WRITE):
+            raise Refused(f"this session may not change {printable(nearest)}")
+
+    def _note(self, note: str) -> None:
+        self._plan.notes.append(note)
+
+
+def _coverage(source: Subtree, scope: Scope) -> Callable[[str], bool]:
+    """A test for whether a job covers a path, which is relative to the top."""
+    is_excluded = scope.joined(source.scope).excluder(source.root)
+
+    def covers(path: str) -> bool:
+        chain = (paths.under(source.root, each) for each in (path, *paths.ancestors(path)))
+        return not (is_excluded and any(map(is_excluded, chain)))
+
+    return covers
+
+
+def _spell(limits: Figures | None) -> str:
+    if limits is None:
+        return "none"
+    return ",".join(f"{key}={amount}" for key, amount in sorted(limits.items())) or "no limits"
