@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from zkui.connections.client import Client
+from zkui.trees.counters import without_implied_counters
 from zkui.trees.files.writer import ExportSummary, Origin, save_export, write_export
 from zkui.trees.scope import EVERYTHING, Scope
 from zkui.trees.walk import LiveSubtree
@@ -37,7 +38,7 @@ def export_subtree(
     source = LiveSubtree(client, root, acls=acls)
     with operator.job(rate) as job:
         origin = Origin(client.profile.chroot, quotas_of(source, scope, job))
-        nodes = source.nodes(scope, job)
+        nodes = without_implied_counters(source.nodes(scope, job))
         if not skip_unreadable:
             nodes = require_readable(nodes)
         if isinstance(output, Path):

@@ -22,6 +22,8 @@ class Snapshot:
     """False for plain configuration, which does not say where it belongs. Its root is `/`."""
     notes: list[str] = field(default_factory=list)
     """What a plan made from it should tell the user."""
+    has_counters: bool = False
+    """Whether it records sequence counters. One that it leaves out is the number of children."""
     chroot: str | None = None
     """That it was exported under: `/` for none, and None if the file cannot say."""
     quotas: dict[str, Figures] | None = None

@@ -1,51 +1,149 @@
 """Plans a move: a copy, and then a delete of what was copied."""
 
+import contextlib
+from typing import NamedTuple
+
+from zkui.connections import requests
 from zkui.connections.client import Client
-from zkui.connections.errors import Refused
+from zkui.connections.errors import NoAuth, Refused
+from zkui.connections.identity import Identity
 from zkui.trees.job import Job
-from zkui.trees.nodes import Presence
+from zkui.trees.nodes import Node, Presence
+from zkui.trees.same_node import share_node
 from zkui.trees.walk import Detail, LiveSubtree
+from zkui.writes import counters
 from zkui.writes.create_plan import missing_parents
 from zkui.writes.edits import all_readable, require_removable
 from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.quota_transfer import SubtreeQuotas
+from zkui.znodes import acl as acls
 from zkui.znodes import paths
+from zkui.znodes.acl import Acl
 from zkui.znodes.printable import printable
+
+
+class Move(NamedTuple):
+    copy: Plan
+    """For the target's client."""
+    removal: Plan
+    """For the source's."""
+
+    def joined(self) -> Plan:
+        """As one plan, for a move within one client."""
+        copy, removal = self
+        changes, notes = copy.changes + removal.changes, copy.notes + removal.notes
+        return Plan(copy.description, changes, notes=notes, remedy=copy.remedy)
 
 
 def plan_move(
     client: Client, top: str, destination: str, job: Job, to: Client | None = None
 ) -> Plan:
+    return plan_halves(
+        LiveSubtree(client, top), LiveSubtree(to or client, destination), job
+    ).joined()
+
+
+def plan_halves(
+    source: LiveSubtree,
+    target: LiveSubtree,
+    job: Job,
+    *,
+    home: Client | None = None,
+    fallback_acl: Acl | None = None,
+) -> Move:
     """Everything is created before anything is deleted, and a node changed meanwhile stays.
 
-    With `to`, the creates are for that client.
+    `home` is the client that a bare path means to the user; by default the source's.
+    `fallback_acl` is for the nodes whose ACL is masked or may not be read.
     """
+    client, top = source.client, source.root
     require_removable(client, top)
-    to, source, target = to or client, top, destination
-    if to is not client:
-        source, target = f"{client.profile.name}:{top}", f"{to.profile.name}:{destination}"
-    below = LiveSubtree(client, top).place_of(LiveSubtree(to, destination))
-    if below or (to is client and destination == top):
-        raise Refused(f"Cannot move {printable(top)} into itself.")
-    by_hand = f"`cp {_word(source)} {_word(target)}` and then `deleteall {_word(top)}`"
-    by_hand += f" on {client.profile.name}" * (to is not client)
-    if to.exists(destination):
+    bare = client is target.client and home in (None, client)
+    old, new = (top, target.root) if bare else (source.name, target.name)
+    by_hand = f"`cp {_word(old)} {_word(new)}` and then `deleteall {_word(top)}`"
+    if not bare:
+        by_hand += f" on {client.profile.name}"
+    _refuse_overlap(source, target, old, new)
+    if target.client.exists(target.root):
         raise Refused(
-            f"{printable(target)} already exists, and mv never overwrites. To merge the two, or "
+            f"{printable(new)} already exists, and mv never overwrites. To merge the two, or "
             f"to finish a move that stopped, run {by_hand}."
         )
-    missing, inherited = missing_parents(to, destination)
-    creates = [Change(Action.CREATE, parent, b"", inherited) for parent in missing]
-    advances, deletes = [], []
+    remedy = f"No node is lost: {by_hand} finishes the job"
+    copy, removal = (Plan(f"move {old} to {new}", remedy=remedy) for _ in range(2))
+    missing, inherited = missing_parents(target.client, target.root)
+    inherited = acls.or_fallback(inherited, fallback_acl)
+    copy.changes += (Change(Action.CREATE, parent, b"", inherited) for parent in missing)
+    copies: dict[str, Node] = {}
     for node in all_readable(client, top, Detail.ACL, job):
         if node.presence is Presence.EPHEMERAL:
             raise Refused(f"Cannot move {printable(node.path)}: it is ephemeral.")
-        path = paths.under(destination, paths.relative(node.path, top))
-        creates.append(Change(Action.CREATE, path, node.data, node.acl))
-        if node.sequence > len(node.children):
-            advances.append(Change(Action.ADVANCE, path, number=node.sequence - len(node.children)))
-        deletes.append(Change.of(Action.DELETE, node))
-    remedy = f"No node is lost: {by_hand} finishes the job"
-    return Plan(f"move {source} to {target}", creates + advances + deletes[::-1], remedy=remedy)
+        path = paths.under(target.root, paths.relative(node.path, top))
+        acl = acls.or_fallback(node.acl, fallback_acl)
+        copy.changes.append(Change(Action.CREATE, path, node.data, acl))
+        removal.changes.append(Change.of(Action.DELETE, node))
+        copies[path] = node
+    copy.changes += counters.for_copies(copies)
+    removal.changes.reverse()
+    _move_quotas(Move(copy, removal), source, target, job)
+    return Move(copy, removal)
+
+
+def require_permission(client: Client, removal: Plan) -> None:
+    """Originals that may not be deleted would leave the move half done, with no way to finish."""
+    deletes = removal.changes
+    identity, above = Identity(client), paths.parent(deletes[-1].path)
+    acl_of: dict[str, Acl | None] = {change.path: change.old_acl for change in deletes}
+    with contextlib.suppress(NoAuth):
+        acl_of[above] = client.get_acl(above)[0]
+    child_under = {acl_of.get(paths.parent(change.path)): change.path for change in deletes}
+    for acl, path in child_under.items():
+        if not identity.is_allowed(acl or (), acls.DELETE):
+            # Only the server knows a super user. A node cannot be deleted twice, so this fails
+            # whole, and its error tells.
+            trial = requests.multi([requests.delete(path, requests.ANY_VERSION)] * 2)
+            if isinstance(error := client.send([trial])()[0], NoAuth):
+                raise error
+
+
+def _refuse_overlap(source: LiveSubtree, target: LiveSubtree, old: str, new: str) -> None:
+    """These refusals advise no `cp` and `deleteall`, which could delete the only copy."""
+    here, there = _whole(source), _whole(target)
+    overlap = paths.is_within(here, there) or paths.is_within(there, here)
+    if not (overlap and share_node(source.client, target.client, here)):
+        return
+    if here == there and source.client is not target.client:
+        raise Refused(
+            f"Cannot move {printable(old)} into itself: {printable(new)} is the same node, or "
+            "was restored from the same data directory."
+        )
+    if paths.is_within(there, here):
+        raise Refused(f"Cannot move {printable(old)} into itself.")
+    raise Refused(
+        f"{printable(new)} already exists and holds {printable(old)}, and mv never overwrites. "
+        "Move the children one by one."
+    )
+
+
+def _move_quotas(move: Move, source: LiveSubtree, target: LiveSubtree, job: Job) -> None:
+    leaving = SubtreeQuotas(move.removal, source, job)
+    if not leaving.readable:
+        move.copy.notes.append(
+            f"The quotas of {printable(source.name)} cannot be read, if it has any."
+        )
+    if not leaving.present:
+        return
+    arriving = SubtreeQuotas(move.copy, target, job)
+    for path, limits in sorted(leaving.present.items()):
+        arriving.set(path, limits)
+        leaving.remove(path)
+    arriving.finish()
+    one_ensemble = share_node(source.client, target.client, _whole(source))
+    leaving.finish(keep=_whole(target) if one_ensemble else paths.ROOT)
+
+
+def _whole(subtree: LiveSubtree) -> str:
+    return paths.under(subtree.client.profile.chroot, subtree.root)
 
 
 def _word(place: str) -> str:

@@ -26,15 +26,17 @@ def copy(shell: Shell, arguments: Arguments) -> None:
         copy_subtree(*source, *destination, shell.console, transfer, writing)
 
 
-@command("mv", "Move or rename a subtree", *flags.WRITING, SHORT_YES, *_FROM_TO)
+@command("mv", "Move or rename a subtree", *flags.MOVE, SHORT_YES, *_FROM_TO)
 def move(shell: Shell, arguments: Arguments) -> None:
     from zkui.operations.move import move_subtree
 
-    writing = options_of(arguments)
+    writing, acl = options_of(arguments), flags.fallback_acl(arguments)
     with Places(shell) as places:
         origin, root = places.source(arguments.words[0])
         client, top = places.place(arguments.words[1])
-        move_subtree(origin, root, client, top or root, shell.console, writing)
+        move_subtree(
+            origin, root, client, top, shell.console, writing, home=shell.client, fallback_acl=acl
+        )
 
 
 @command(

@@ -103,7 +103,7 @@ class _Export:
         for node in nodes:
             if node.acl is _DEFAULT_ACL:
                 node.acl = default_acl
-        snapshot = Snapshot(source.name, root, nodes, scope)
+        snapshot = Snapshot(source.name, root, nodes, scope, has_counters=True)
         is_current = top["zkui"].content != "1"
         if is_current or "chroot" in top:
             snapshot.chroot = chroot
