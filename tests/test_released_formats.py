@@ -4,6 +4,7 @@ A fixture is never edited. A new format, or a new key, gets a new one beside it.
 """
 
 import contextlib
+import io
 import json
 import shutil
 import sqlite3
@@ -29,6 +30,7 @@ from zkui.connections.profile import (
 from zkui.connections.requests import Mode
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
 from zkui.trees.files.reader import read_snapshot
+from zkui.trees.files.writer import Origin, write_export
 from zkui.trees.job import Job
 from zkui.trees.nodes import Node
 from zkui.writes.plan import Action, Change
@@ -156,6 +158,35 @@ def test_export_1_with_a_masked_digest():
     masked = (AclEntry("digest", "v:x", 31), AclEntry("world", "anyone", 1))
     contents = read_snapshot(FORMATS / "export-v1-masked.yaml", Job()).contents
     assert contents == [Node("/plain/masked", b"m", masked)]
+
+
+def test_export_1_cannot_say_its_chroot_or_quotas():
+    snapshot = read_snapshot(export_v1.FIXTURE, Job())
+    assert (snapshot.chroot, snapshot.quotas) == (None, None)
+
+
+def test_export_2_is_read_and_still_written():
+    file = FORMATS / "export-v2.yaml"
+    snapshot = read_snapshot(file, Job())
+    assert (snapshot.server_root, snapshot.chroot) == ("/kafka/brokers", "/kafka")
+    soft = {"count": 1000, "bytes": 5_000_000_000}
+    hard = {"countHardLimit": 2000, "byteHardLimit": 8_000_000_000}
+    assert snapshot.quotas == {"/ids": {}, "/topics": soft | hard}
+    assert snapshot.contents == [
+        Node("/brokers", None, OPEN),
+        Node("/brokers/ids", None, OPEN, sequence=2**31 - 1),
+        Node("/brokers/seqid", b"", OPEN, version=1042),
+        Node("/brokers/topics", b"", OPEN),
+        Node("/brokers/topics/orders", b'{"version":3}', OPEN),
+    ]
+    stream, origin = io.BytesIO(), Origin(snapshot.chroot, snapshot.quotas)
+    write_export(stream, snapshot.root, snapshot.contents, snapshot.scope, origin=origin)
+    assert stream.getvalue() == file.read_bytes()
+
+
+def test_export_2_with_quotas_that_could_not_be_read():
+    snapshot = read_snapshot(FORMATS / "export-v2-unknown-quotas.yaml", Job())
+    assert (snapshot.chroot, snapshot.quotas, snapshot.notes) == ("/", None, [])
 
 
 def test_journal_1_lists_its_entries(journal_file):

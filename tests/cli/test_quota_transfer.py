@@ -46,7 +46,7 @@ def place(request, server, root):
 
 @pytest.fixture(scope="module")
 def enforcing(classpath_39):
-    with Server(classpath=classpath_39, settings={"enforceQuota": "true"}) as server:
+    with Server(classpath=classpath_39, java_options=["-Dzookeeper.enforceQuota=true"]) as server:
         yield server
 
 

@@ -3,7 +3,7 @@ import re
 import signal
 
 import pytest
-from kazoo.security import make_acl
+from kazoo.security import READ_ACL_UNSAFE, make_acl
 
 from tests.support.extras import failing_script, running, script
 from tests.support.transfers import fail, finish, on_terminal, succeed, tree_of
@@ -91,6 +91,22 @@ def test_mv_copies_nothing_that_it_may_not_delete(server, other, root, closed):
     assert "permission" in failing_script(server, f"mv -y {root}/a {root}/b")
     assert tree_of(other, f"{root}/a") == TREE
     assert not other.exists(f"{root}/b")
+
+
+def test_mv_takes_the_flags_that_its_refusals_name(server, other, root):
+    other.set_acls(f"{root}/a/x", [make_acl("digest", "ops:hash", all=True), *READ_ACL_UNSAFE])
+    assert "--acl" in failing_script(server, f"mv -y {root}/a {root}/b")
+    other.delete(other.create(f"{root}/a/y/n-", sequence=True))
+    script(server, f"mv -y --acl world:anyone:ra --skip-counter y {root}/a {root}/b")
+    assert tree_of(other, f"{root}/b") == TREE
+    assert [entry.id.scheme for entry in other.get_acls(f"{root}/b/x")[0]] == ["world"]
+
+
+def test_mv_keeps_the_counter_of_an_empty_parent(server, other, root):
+    for _ in range(3):
+        other.delete(other.create(f"{root}/a/x/n-", sequence=True))
+    script(server, f"mv -y {root}/a {root}/b")
+    assert other.create(f"{root}/b/x/n-", sequence=True).endswith("n-0000000003")
 
 
 def test_across_ensembles(server, server_34, other, root):

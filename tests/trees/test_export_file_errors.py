@@ -77,6 +77,12 @@ def test_a_bad_entry(refusal, entry, cause):
     ("old", "new", "message"),
     [
         (b"zkui: 1", b"zkui: 3\nnovelty: 1", "line 1: the file has format version 3"),
+        (b"nodes:", b"chroot: /elsewhere\nnodes:", "it must begin with the chroot"),
+        (b"nodes:", b"quotas: [/a]\nnodes:", "'quotas' must be a mapping"),
+        (b"nodes:", b"quotas: {/a: 5}\nnodes:", "a quota must be a mapping"),
+        (b"nodes:", b"quotas: {/../a: {}}\nnodes:", "invalid path"),
+        (b"nodes:", b"quotas: {/a: {Count: 5}}\nnodes:", "Did you mean 'count'?"),
+        (b"nodes:", b"quotas: {/a: {count: 1e3}}\nnodes:", "'count' must be a whole number"),
         (b"zkui: 1\n", b"", "line 1: this looks like an export, but 'zkui: 2' is missing"),
         (b"zkui:", b"zkiu:", "line 1: unknown key 'zkiu'. Did you mean 'zkui'?"),
         (b"nodes:", b"node:", "line 6: unknown key 'node'. Did you mean 'nodes'?"),
