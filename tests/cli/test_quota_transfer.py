@@ -142,15 +142,16 @@ def test_an_old_server_gets_the_soft_limits_alone(server, server_34, other, root
         kazoo.create(f"{root}/from/a/counted")
         usage = quotas(kazoo, root, "zookeeper_stats")
         kazoo.delete(QUOTAS + root, recursive=True)
-    assert stored == TEN.encode()
+    assert stored.startswith(TEN.encode())
+    assert b"=3" not in stored
     assert usage == {"/from/a": "count=3"}
 
 
-def test_a_server_that_keeps_no_quotas(server, other, root, tmp_path):
+def test_a_server_whose_quotas_cannot_be_read(server, other, root, tmp_path):
     with Server() as bare, witness(bare) as kazoo:
-        kazoo.delete(QUOTAS)
+        kazoo.set_acls(QUOTAS, [make_acl("world", "anyone", admin=True)])
         said = succeed("copy", f"{server.address}:{root}/from", bare.address, "--yes").stderr
-        assert f"{QUOTAS} is missing there" in said
+        assert f"{QUOTAS} is missing there, or may not be read" in said
         assert "quotas: null\n" in succeed("export", f"{bare.address}:{root}/from").stdout
         succeed("copy", f"{bare.address}:{root}/from", server.address, "--prune", "--yes")
     assert quotas(other, root) == {"/from/a": "count=10"}

@@ -3,6 +3,7 @@
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ServerError
+from zkui.connections.syncing import sync_before_reading
 from zkui.znodes import paths
 from zkui.znodes.stat import Stat
 
@@ -32,12 +33,11 @@ def in_step(a: Client, b: Client) -> bool:
 
 
 def _stat(client: Client, whole: str) -> Stat | None:
-    _latest_zxid(client)
+    sync_before_reading(client)
     (stat,) = client.send([requests.stat(paths.outside(client.profile.chroot, whole))])()
     return None if isinstance(stat, ServerError) else stat
 
 
 def _latest_zxid(client: Client) -> int:
-    """A follower that lags catches up first. A read-only server refuses, and is as it is."""
-    client.send([requests.sync(paths.ROOT)])()
+    sync_before_reading(client)
     return client.session.seen_zxid
