@@ -31,6 +31,7 @@ LINES = st.one_of(
     st.builds("{} {}".format, st.sampled_from(["delete", "deleteall"]), NODES),
     st.builds("deleteall {} {}".format, st.sampled_from(["", "--no-undo"]), NODES),
     st.builds("{} {}".format, st.sampled_from(["get", "ls", "getAcl"]), NODES),
+    st.builds("delete {} 0".format, NODES),
     st.sampled_from(["", "ls .", "set a", "nonsense"]),
 )
 NUMBERS = itertools.count()
@@ -56,6 +57,7 @@ def run(client, top, groups, stop_at_failure=False):
 @example(["setAcl a world:anyone:ra", "create a/x 1", "create b 1", "setAcl -v 1 b auth::r"], False)
 @example(["create b 1", "deleteall b/x", "deleteall a/x", "deleteall b", "deleteall a"], False)
 @example(["deleteall a", "deleteall a/x", "ls .", "deleteall a"], False)
+@example(["setAcl a world:anyone:ra", "sync /", "delete a/y", "set -v 2 a 1", "create a/x"], False)
 @example(["deleteall b", "deleteall a"], True)
 @example(["delete a", "setAcl a world:anyone:rwa", "set a 1"], False)
 @given(st.lists(LINES, min_size=2, max_size=25), st.booleans())

@@ -12,7 +12,6 @@ from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
 from zkui.connections.requests import Request
 from zkui.connections.session import State
-from zkui.errors import ZkuiError
 from zkui.shell.console import Console
 from zkui.terminal.prompts import ask
 from zkui.znodes import paths
@@ -20,6 +19,7 @@ from zkui.znodes import paths
 if TYPE_CHECKING:
     from zkui.shell.transaction import OpenTransaction
     from zkui.shell.watching import WatchPrinter
+    from zkui.writes.policy import Planner
 
 T = TypeVar("T")
 
@@ -42,8 +42,8 @@ class Shell:
         """What zkCli's flags do to each profile that it connects with."""
         self.patience = 0.0
         self.stdin_is_free = False
-        self.foreseen: Any = None
-        """The result or error of the running line's request, if a script made it ahead."""
+        self.intercept: Callable[[Request[Any] | Planner], Any] = lambda _: None
+        """Sees a command's read or write first. If it gives an answer, nothing is sent."""
         self.transaction: OpenTransaction | None = None
         self.lend_terminal: Callable[[], AbstractContextManager[object]] = nullcontext
         """Entered while an editor has the terminal."""
@@ -118,14 +118,8 @@ class Shell:
     def read(self, request: Request[T]) -> T:
         if request.watch:
             return self.watch_printer.read(request)
-        answer: T | None = self.take_foreseen()
+        answer: T | None = self.intercept(request)
         return self.client.call(request) if answer is None else answer
-
-    def take_foreseen(self) -> Any:
-        answer, self.foreseen = self.foreseen, None
-        if isinstance(answer, ZkuiError):
-            raise answer
-        return answer
 
     def path(self, word: str | None) -> str:
         """The node that a word names. With no word, the current one."""

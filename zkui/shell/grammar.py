@@ -3,18 +3,14 @@
 import re
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from zkui.errors import InputError
 from zkui.znodes.printable import printable
 
 if TYPE_CHECKING:
-    from zkui.connections.requests import Request
     from zkui.shell.context import Shell
     from zkui.shell.results import Result
-    from zkui.writes.plan import Plan
-
-    Foresee = Callable[[Shell, "Arguments"], Request[Any] | Plan | None]
 
 JAVA_PARSER = "org.apache.commons.cli"
 """zkCli prints its parser's exceptions whole."""
@@ -122,8 +118,6 @@ class Command(NamedTuple):
     flags: dict[str, Flag]
     run: "Callable[[Shell, Arguments], Result | None]"
     group: str
-    foresee: "Foresee | None" = None
-    """The one read or write that it will make, so that a script can make many together."""
     vital: bool = False
     """Whether a script stops if it fails, since what follows would act in the wrong place."""
 

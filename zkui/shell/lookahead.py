@@ -1,84 +1,96 @@
-"""Makes the requests of a script's next lines together, so that they share their round trips.
+"""Runs a script's lines so that neighbours share their round trips.
 
-The lines then run as ever, and find their answers waiting. One with none makes its own request.
+A line is run twice. The first run stops at the line's request, which is kept. The requests of many
+lines are then made together, and the second run of each finds its answer waiting.
 """
 
 import contextlib
-from collections.abc import Iterable, Iterator
+import functools
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from zkui.connections import bulk
 from zkui.connections.requests import Request
 from zkui.connections.session import State
 from zkui.errors import ZkuiError
 from zkui.shell import runner, words
 from zkui.shell.context import Shell
-from zkui.shell.grammar import NO_UNDO
-from zkui.shell.runner import Invocation
+from zkui.shell.grammar import NO_UNDO, YES
+from zkui.shell.runner import Invocation, Outcome
+from zkui.trees.job import Job
 
 if TYPE_CHECKING:
     from zkui.writes.plan import Plan
 
-MOST_LINES = 128
+# Each of these makes one request and does nothing before it, unless it has one of the flags below.
+_SUBTREE_DELETES = frozenset({"deleteall", "rmr"})
+_WRITES = _SUBTREE_DELETES | {"create", "set", "delete", "setAcl"}
+_COMMANDS = _WRITES | {"ls", "get", "stat", "getAcl"}
+_FLAGS_THAT_GO_ALONE = frozenset({"-R", "-l", "-w", "-p", "--file", "--dry-run", "--rate"})
 
-_MOST_READS_IN_A_ROW = 48
+_MOST_LINES = 128
 _MOST_CHARACTERS = 200_000
 _REGROWTH = 1.25
 
 
 @dataclass(slots=True)
-class Line:
+class _Line:
     text: str
     words: list[str]
     parsed: Invocation | None = None
     request: "Request[Any] | Plan | None" = None
-    answer: object = None
+    """None if it has to make its own."""
+
+
+class _Stopped(Exception):
+    """Ends a line's first run. Its argument is the read, or the planner of the write."""
 
 
 class Lookahead:
     def __init__(self, shell: Shell, *, stop_at_failure: bool) -> None:
         self._shell, self._stop_at_failure = shell, stop_at_failure
-        self._room: float = MOST_LINES
+        self._room: float = _MOST_LINES
         """It shrinks when lines turn out not to go together, so that little work is wasted."""
 
-    def next_lines(self, texts: list[str]) -> Iterator[Line]:
-        """The first of these lines, and as many more as are done with it.
+    def run(self, texts: list[str]) -> Iterator[Outcome]:
+        """A line runs as soon as it is answered, so what stops the script stops later writes."""
+        position = 0
+        while position < len(texts):
+            lines, record = self._gather(texts[position : position + int(self._room)])
+            self._room = min(self._room * _REGROWTH, _MOST_LINES)
+            for line, answer in self._answered(lines, record):
+                with self._intercepting(functools.partial(_give, answer)):
+                    outcome = runner.run_line(self._shell, line.text, line.words, line.parsed)
+                position += 1
+                yield outcome
 
-        Each comes as soon as it is answered, so that what stops the script stops later writes too.
-        """
-        lines, record = self._gather(texts[: int(self._room)])
-        self._room = min(self._room * _REGROWTH, MOST_LINES)
+    def _answered(self, lines: list[_Line], record: bool) -> Iterator[tuple[_Line, object]]:
+        """The first line in any case, and those after it up to one that got no answer."""
         wanted = [line.request for line in lines if line.request]
-        if len(wanted) < 2:
-            yield from lines
-            return
-        answers, answered = iter(self._ask(wanted, record)), 0
-        for line in lines:
-            if line.request:
-                line.answer = next(answers, None)
-                if line.answer is None:
-                    self._room = max(answered, 1)
-                    if line is lines[0]:
-                        yield line
-                    return
-                answered += 1
-            yield line
+        answers = iter(self._ask(wanted, record) if len(wanted) > 1 else ())
+        for index, line in enumerate(lines):
+            answer = next(answers, None) if line.request else None
+            if line.request and answer is None and len(wanted) > 1:
+                self._room = max(index, 1)
+                if index == 0:
+                    yield line, None
+                return
+            yield line, answer
 
-    def _gather(self, texts: list[str]) -> tuple[list[Line], bool]:
-        """The lines that may go together, and whether their writes are recorded."""
-        lines: list[Line] = []
+    def _gather(self, texts: list[str]) -> tuple[list[_Line], bool]:
+        """The leading lines that may go together, and whether their writes are recorded."""
+        lines: list[_Line] = []
         record: bool | None = None
-        reads = size = 0
-        for line in map(self._foresee, texts):
+        size = 0
+        for line in map(self._first_run, texts):
             size += len(line.text)
             if isinstance(line.request, Request):
-                reads += 1
-                fits = reads <= _MOST_READS_IN_A_ROW
+                fits = True
             elif line.request and line.parsed:
                 recorded = not line.parsed.arguments.has(NO_UNDO.name)
-                may_be_stopped = self._stop_at_failure and reads
-                fits = record in (None, recorded) and not may_be_stopped
-                record, reads = recorded if record is None else record, 0
+                fits = record in (None, recorded)
+                record = recorded if record is None else record
             else:
                 fits = not line.words
             if not fits or size > _MOST_CHARACTERS:
@@ -86,27 +98,69 @@ class Lookahead:
             lines.append(line)
         return lines, bool(record)
 
-    def _foresee(self, text: str) -> Line:
-        """A line with an error has no request. It reports the error in its own turn."""
-        shell, line = self._shell, Line(text, words.split(text))
-        with contextlib.suppress(ZkuiError):
-            line.parsed = runner.parse(shell, line.words) if line.words else None
-            if line.parsed and line.parsed.command.foresee and shell.state is State.CONNECTED:
-                request = line.parsed.command.foresee(shell, line.parsed.arguments)
-                line.request = None if isinstance(request, Request) and request.watch else request
+    def _first_run(self, text: str) -> _Line:
+        """A line with an error has no request. It reports the error in its second run."""
+        shell, line = self._shell, _Line(text, words.split(text))
+        if not line.words or line.words[0] not in _COMMANDS:
+            return line
+        with contextlib.suppress(ZkuiError), self._intercepting(_stop):
+            line.parsed = command, arguments = runner.parse(shell, line.words)
+            if not self._may_go_with_others(line.parsed):
+                return line
+            try:
+                command.run(shell, arguments)
+            except _Stopped as stopped:
+                (wanted,) = stopped.args
+                if command.name in _SUBTREE_DELETES:
+                    from zkui.writes.edits import plan_sweep
+
+                    line.request = plan_sweep(shell.client, shell.path(arguments.words[0]))
+                else:
+                    line.request = wanted if isinstance(wanted, Request) else wanted(Job(), False)
         return line
+
+    def _may_go_with_others(self, parsed: Invocation) -> bool:
+        shell, (command, arguments) = self._shell, parsed
+        is_old_spelling = (
+            bool(arguments.words) and command.parameters[len(arguments.words) - 1].hidden
+        )
+        if is_old_spelling or not _FLAGS_THAT_GO_ALONE.isdisjoint(arguments.flags):
+            return False
+        if command.name in _WRITES:
+            asks = shell.profile.protected and not arguments.has(YES.name)
+            if asks or shell.transaction or shell.has_watches:
+                return False
+        return shell.state is State.CONNECTED
 
     def _ask(self, wanted: "list[Request[Any] | Plan]", record: bool) -> Iterable[object]:
         reads = [each for each in wanted if isinstance(each, Request)]
         if len(reads) == len(wanted):
             # A script that only reads never loads the code that writes.
             with contextlib.suppress(ZkuiError):
-                return self._shell.client.send(reads)()
+                return bulk.send_each(self._shell.client, reads)()
             return []
 
         from zkui.writes.script_batch import run_together
 
-        client, stop = self._shell.client, self._stop_at_failure
+        shell, stop = self._shell, self._stop_at_failure
         return run_together(
-            client, wanted, self._shell.console, record=record, stop_at_failure=stop
+            shell.client, wanted, shell.console, record=record, stop_at_failure=stop
         )
+
+    @contextlib.contextmanager
+    def _intercepting(self, intercept: Callable[[Any], object]) -> Iterator[None]:
+        usual, self._shell.intercept = self._shell.intercept, intercept
+        try:
+            yield
+        finally:
+            self._shell.intercept = usual
+
+
+def _stop(wanted: object) -> None:
+    raise _Stopped(wanted)
+
+
+def _give(answer: object, _: object) -> object:
+    if isinstance(answer, ZkuiError):
+        raise answer
+    return answer

@@ -5,9 +5,9 @@ import io
 from collections.abc import Iterable, Iterator
 
 from zkui.errors import InputError
-from zkui.shell import runner
 from zkui.shell.context import Shell
-from zkui.shell.lookahead import MOST_LINES, Lookahead
+from zkui.shell.lookahead import Lookahead
+from zkui.writes.undo.runs import one_run
 
 LONGEST_LINE = 64 * 1024 * 1024
 
@@ -37,19 +37,14 @@ def lines_of(stream: io.BufferedIOBase, name: str) -> Iterator[list[str]]:
             return
 
 
+@one_run()
 def run_script(shell: Shell, groups: Iterable[list[str]], *, stop_at_failure: bool) -> bool:
     """Whether every command succeeded."""
     succeeded, lookahead = True, Lookahead(shell, stop_at_failure=stop_at_failure)
     for texts in groups:
-        position = 0
-        while position < len(texts):
-            for line in lookahead.next_lines(texts[position : position + MOST_LINES]):
-                position += 1
-                shell.foreseen = line.answer
-                outcome = runner.run_line(shell, line.text, line.words, line.parsed)
-                shell.foreseen = None
-                succeeded &= not outcome.failed
-                if shell.finished or outcome.vital or (outcome.failed and stop_at_failure):
-                    return succeeded
+        for outcome in lookahead.run(texts):
+            succeeded &= not outcome.failed
+            if shell.finished or outcome.vital or (outcome.failed and stop_at_failure):
+                return succeeded
         shell.console.flush()
     return succeeded

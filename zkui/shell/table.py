@@ -10,7 +10,6 @@ from zkui.znodes.printable import discreet
 
 if TYPE_CHECKING:
     from zkui.shell.context import Shell
-    from zkui.shell.grammar import Foresee
     from zkui.shell.results import Result
 
 Run = TypeVar("Run", bound="Callable[[Shell, Arguments], Result | None]")
@@ -39,17 +38,13 @@ _commands: dict[str, Command] = {}
 
 
 def command(
-    name: str,
-    summary: str,
-    *parts: Flag | Parameter,
-    foresee: "Foresee | None" = None,
-    vital: bool = False,
+    name: str, summary: str, *parts: Flag | Parameter, vital: bool = False
 ) -> Callable[[Run], Run]:
     def declare(run: Run) -> Run:
         parameters = [part for part in parts if isinstance(part, Parameter)]
         flags = {part.name: part for part in parts if isinstance(part, Flag)}
         group = _FAMILIES[run.__module__.rpartition(".")[2]]
-        _commands[name] = Command(name, summary, parameters, flags, run, group, foresee, vital)
+        _commands[name] = Command(name, summary, parameters, flags, run, group, vital)
         return run
 
     return declare

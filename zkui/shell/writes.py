@@ -1,7 +1,6 @@
 """How the shell's commands get a plan applied, and the data that they write."""
 
 import sys
-from collections.abc import Callable
 
 from zkui.errors import InputError
 from zkui.files import read_limited, user_path
@@ -10,13 +9,10 @@ from zkui.shell.grammar import NO_UNDO, YES, Arguments, Flag, Kind, UsageError
 from zkui.trees.job import Job
 from zkui.writes import policy
 from zkui.writes.outcome import Applied
-from zkui.writes.plan import Plan
 from zkui.writes.policy import Planner, WriteOptions
 
 FROM_FILE = Flag("--file", "take the data from a file, or - for stdin", "FILE", Kind.FILE)
 SHORT_YES = Flag("-y", "the same as --yes")
-
-_NO_JOB = Job()
 
 
 def options_of(arguments: Arguments) -> WriteOptions:
@@ -25,24 +21,20 @@ def options_of(arguments: Arguments) -> WriteOptions:
         yes=arguments.has(YES.name) or arguments.has(SHORT_YES.name),
         record=not arguments.has(NO_UNDO.name),
         rate=arguments.number("--rate", least=1),
+        skip_counters=tuple(arguments.flags.get("--skip-counter", ())),
     )
 
 
 def write(
-    shell: Shell,
-    arguments: Arguments,
-    plan_it: Planner,
-    *,
-    recursive: bool = False,
-    retry_on_conflict: bool = False,
+    shell: Shell, arguments: Arguments, plan_it: Planner, *, recursive: bool = False
 ) -> Applied | None:
     """Write quietly, as zkCli would, but ask about a `recursive` write at the prompt.
 
     Inside a transaction, the write is only noted.
     """
-    made_ahead: Applied | None = shell.take_foreseen()
-    if made_ahead and made_ahead.count:
-        return made_ahead
+    applied: Applied | None = shell.intercept(plan_it)
+    if applied and applied.count:
+        return applied
     if shell.transaction:
         shell.client.require_writable()
         shell.transaction.steps.add(shell.client, plan_it(Job(), False))
@@ -51,24 +43,9 @@ def write(
     options = options._replace(
         quiet=options.yes or not (recursive and shell.console.interactive),
         recursive=recursive,
-        retry_on_conflict=retry_on_conflict,
+        at_prompt=shell.console.interactive,
     )
     return policy.write(shell.client, plan_it, shell.console, options)
-
-
-def foreseeing(
-    planner: Callable[[Shell, Arguments], Planner],
-) -> Callable[[Shell, Arguments], Plan | None]:
-    """For a write that a script may make with others: one that reads, asks and sets off nothing."""
-
-    def foresee(shell: Shell, arguments: Arguments) -> Plan | None:
-        special = any(map(arguments.has, (FROM_FILE.name, "-p", "-R", "--dry-run", "--rate")))
-        asks = shell.profile.protected and not options_of(arguments).yes
-        if special or asks or shell.transaction or shell.has_watches:
-            return None
-        return planner(shell, arguments)(_NO_JOB, False)
-
-    return foresee
 
 
 def claim_stdin(shell: Shell) -> None:

@@ -1,84 +1,49 @@
-"""Plans a series of separate writes from one read, each as the earlier ones will leave things."""
+"""Plans a script's writes from one read, each as the earlier ones will leave things."""
 
-import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 from zkui.connections import requests
 from zkui.connections.client import Client
-from zkui.connections.errors import BadVersion, NodeExists, NoNode, ServerError
-from zkui.connections.identity import Identity
+from zkui.connections.errors import BadVersion, NoNode
+from zkui.connections.requests import Request
 from zkui.trees.job import Job
 from zkui.trees.nodes import Presence
 from zkui.trees.walk import Detail, read_nodes, walk_each
+from zkui.writes.batches import request_for
 from zkui.writes.edits import Sweep
 from zkui.writes.plan import Action, Change, Part, Plan
 from zkui.writes.transaction import Transaction
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 
-_MOST_SWEPT = 1_000
+_MOST_DELETES = 1_000
+_NO_SUCH_VERSION = -2
 
-_Fate = list[Change] | ServerError
-
-
-class Write(NamedTuple):
-    part: Part
-    is_last: bool
-    """Whether the next write has to wait for its reply."""
+Trial = Request[Any]
+"""Stands in for a write that looks bound to fail. It changes nothing, and gets the same error."""
 
 
-def rehearse(
-    client: Client, writes: list[Plan], *, inspect: bool, stop_at_failure: bool
-) -> list[Write | ServerError]:
-    """For each write, how to make it or the error that it is bound to meet.
-
-    The list ends before a write that cannot be planned ahead.
-    """
+def plan_together(client: Client, writes: list[Plan], *, inspect: bool) -> Iterator[Part | Trial]:
+    """One item for each write. They end before a write that cannot be planned ahead."""
     if not writes:
-        return []
-    client.require_writable()
-    quotas = client.send([requests.quota_tops()])
-    sweeping = isinstance(writes[0], Sweep)
-    writes = list(itertools.takewhile(lambda write: isinstance(write, Sweep) == sweeping, writes))
-    changes = [write.changes[0] for write in writes]
-    fates: Iterable[_Fate] = ([change] for change in changes)
-    if sweeping:
-        fates = _swept(client, [change.path for change in changes], inspect)
-    elif inspect:
-        fates = _inspected(client, writes)
-    (tops,) = quotas()
-
-    def top_of(change: Change) -> str:
-        return paths.first_name(paths.under(client.profile.chroot, change.path))
-
-    # A quota is made of ordinary nodes, so one of these very writes may set it.
-    sets_quota = paths.name(paths.SYSTEM) in map(top_of, changes)
-
-    def is_last(change: Change) -> bool:
-        if change.action is Action.SET_ACL:
-            return stop_at_failure
-        # A server holds each part of a `multi` to the usage from before it, so all would get by.
-        return sets_quota or isinstance(tops, ServerError) or top_of(change) in tops
-
-    rehearsed: list[Write | ServerError] = []
-    for fate, write in zip(fates, writes, strict=False):
-        if isinstance(fate, list):
-            rehearsed.append(Write(Part(write.description, fate), is_last(fate[0])))
-            continue
-        rehearsed.append(fate)
-        if stop_at_failure:
-            break
-    return rehearsed
+        return iter(())
+    of_subtrees = isinstance(writes[0], Sweep)
+    writes = list(itertools.takewhile(lambda w: isinstance(w, Sweep) == of_subtrees, writes))
+    if of_subtrees:
+        return _subtree_deletes(client, writes, inspect)
+    if inspect:
+        return _single_writes(client, writes)
+    return (Part(write.description, write.changes) for write in writes)
 
 
-def _swept(client: Client, tops: list[str], inspect: bool) -> Iterator[_Fate]:
+def _subtree_deletes(client: Client, writes: list[Plan], inspect: bool) -> Iterator[Part | Trial]:
     """The deletes of each subtree, until one overlaps another, is unreadable or is too large."""
-    tops, detail = list(_while_separate(tops)), Detail.ACL if inspect else Detail.NAMES
-    nodes = walk_each(client, tops, detail, Job(), counters=inspect)
-    node, room = next(nodes, None), _MOST_SWEPT
-    for top in tops:
+    tops = list(_while_separate([write.changes[0].path for write in writes]))
+    nodes = walk_each(client, tops, Detail.ACL if inspect else Detail.NAMES, Job())
+    node, room = next(nodes, None), _MOST_DELETES
+    for write, top in zip(writes, tops, strict=False):
         deletes = []
         while node and paths.is_within(node.path, top):
             room -= 1
@@ -86,7 +51,9 @@ def _swept(client: Client, tops: list[str], inspect: bool) -> Iterator[_Fate]:
                 return
             deletes.append(Change.of(Action.DELETE, node))
             node = next(nodes, None)
-        yield deletes[::-1] or client.error(NoNode.code, top)
+        yield (
+            Part(write.description, deletes[::-1]) if deletes else _trial(Change(Action.CHECK, top))
+        )
 
 
 def _while_separate(tops: list[str]) -> Iterator[str]:
@@ -101,11 +68,10 @@ def _while_separate(tops: list[str]) -> Iterator[str]:
         yield top
 
 
-def _inspected(client: Client, writes: list[Plan]) -> Iterator[_Fate]:
+def _single_writes(client: Client, writes: list[Plan]) -> Iterator[Part | Trial]:
     changes = [write.changes[0] for write in writes]
     named = {change.path: None for change in changes if not change.mode.is_sequential}
     steps = Transaction(read_nodes(client, named, Job(), _detail_for(changes)))
-    may_create = _creation_check(client, changes)
     # The name of a sequential node is not known until it is made.
     with_unknown_child: set[str] = set()
     # Nor is what the server makes of an ACL, and whether the node can then be read.
@@ -116,18 +82,20 @@ def _inspected(client: Client, writes: list[Plan]) -> Iterator[_Fate]:
             node = None
             with_unknown_child.add(parent)
         elif parent in with_unknown_child or change.path in with_unknown_acl:
-            break
+            return
         if node and node.presence is Presence.UNREADABLE:
-            break
+            return
         if change.action is Action.SET_ACL or change.acl not in (None, acls.OPEN):
             with_unknown_acl.add(change.path)
+        if node and change.action is Action.CREATE:
+            yield _trial(change)
+            continue
         try:
-            is_taken = node and change.action is Action.CREATE
-            if is_taken and parent not in with_unknown_acl and may_create(change):
-                raise client.error(NodeExists.code, change.path)
-            yield [steps.add(client, write)]
-        except (NoNode, NodeExists, BadVersion) as error:
-            yield error
+            yield Part(write.description, [steps.add(client, write)])
+        except (NoNode, BadVersion):
+            if change.action is Action.SET_ACL:
+                return
+            yield _trial(change)
 
 
 def _detail_for(changes: list[Change]) -> Detail:
@@ -137,17 +105,6 @@ def _detail_for(changes: list[Change]) -> Detail:
     return Detail.ACL if actions & {Action.SET_ACL, Action.DELETE} else Detail.DATA
 
 
-def _creation_check(client: Client, changes: list[Change]) -> Callable[[Change], bool]:
-    """A server says that a node exists only once it has no fault to find with the ACLs."""
-
-    @functools.cache
-    def open_parents() -> set[str]:
-        parents = {paths.parent(change.path) for change in changes}
-        identity = Identity(client)
-        return {
-            parent.path
-            for parent in read_nodes(client, parents, Job())
-            if parent.acl and identity.is_allowed(parent.acl, acls.CREATE)
-        }
-
-    return lambda change: change.acl == acls.OPEN and paths.parent(change.path) in open_parents()
+def _trial(change: Change) -> Trial:
+    """Only the server knows which error comes first, so the write is sent with a failing check."""
+    return requests.multi([request_for(change), requests.check(paths.ROOT, _NO_SUCH_VERSION)])

@@ -54,7 +54,6 @@ class WriteOptions(NamedTuple):
     """Whether a person reads what a quiet write prints, and so is given every note."""
     skip_counters: tuple[str, ...] = ()
     """Paths or globs of the nodes whose counters need not be restored."""
-    retry_on_conflict: bool = False
 
 
 def write(

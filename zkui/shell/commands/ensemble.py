@@ -14,6 +14,7 @@ from zkui.shell.grammar import JSON, PATH, YES, Arguments, Flag, Kind, UsageErro
 from zkui.shell.node_results import NodeResult
 from zkui.shell.results import Result, Text
 from zkui.shell.table import command
+from zkui.writes import guards
 from zkui.writes.outcome import Declined
 from zkui.znodes import paths
 from zkui.znodes.styled import Line
@@ -96,10 +97,10 @@ def _reconfiguration(arguments: Arguments) -> Reconfiguration:
 def reconfig(shell: Shell, arguments: Arguments) -> Result:
     change, client = _reconfiguration(arguments), shell.client
     client.require_writable()
-    if client.profile.protected and not arguments.has(YES.name):
-        question = f"On the protected profile {client.profile.name}: {change}. It cannot be undone."
-        if not shell.console.confirm(f"{question} Go ahead?"):
-            raise Declined
+    asks = client.profile.protected and not arguments.has(YES.name)
+    question = guards.question(client.profile, str(change), "It cannot be undone.")
+    if asks and not shell.console.confirm(question):
+        raise Declined
     found = membership.reconfigure(client, change, confirmed=True)
     return _Members(f"Committed new configuration:\n{found.text}", found, arguments)
 

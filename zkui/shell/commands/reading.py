@@ -5,8 +5,6 @@ from collections.abc import Iterator
 
 from zkui.connections import requests
 from zkui.connections.errors import NoAuth
-from zkui.connections.replies import Value
-from zkui.connections.requests import Request
 from zkui.errors import InputError
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH, PATH_OR_HERE, Arguments, Flag, Parameter
@@ -15,9 +13,7 @@ from zkui.shell.results import Result, Text
 from zkui.shell.table import command
 from zkui.znodes import names as name_lists
 from zkui.znodes import paths
-from zkui.znodes.acl import Acl
 from zkui.znodes.printable import printable
-from zkui.znodes.stat import Stat
 
 WITH_STAT = Flag("-s", "print the stat too")
 _WATCH = Flag("-w", "report the next change")
@@ -36,10 +32,6 @@ def _mention_old_watch(shell: Shell, arguments: Arguments, name: str, flags: str
         )
 
 
-def _ask_children(shell: Shell, arguments: Arguments) -> Request[tuple[list[str], Stat]]:
-    return requests.children(shell.path_to_read(arguments.word(0)), watch=_watches(arguments))
-
-
 @command(
     "ls",
     "List a node's children",
@@ -50,7 +42,6 @@ def _ask_children(shell: Shell, arguments: Arguments) -> Request[tuple[list[str]
     JSON,
     PATH_OR_HERE,
     _OLD_WATCH,
-    foresee=lambda shell, a: None if a.has("-R") or a.has("-l") else _ask_children(shell, a),
 )
 def ls(shell: Shell, arguments: Arguments) -> Result:
     _mention_old_watch(shell, arguments, "ls", "[-w]")
@@ -61,14 +52,15 @@ def ls(shell: Shell, arguments: Arguments) -> Result:
         return long_listing(shell, path, recursive=arguments.has("-R"))
     if arguments.has("-R"):
         return Text(itertools.chain.from_iterable(_descendants(shell, path, _watches(arguments))))
-    names, stat = shell.read(_ask_children(shell, arguments))
+    names, stat = shell.read(requests.children(path, watch=_watches(arguments)))
     return Children(path, name_lists.sort(names), stat if arguments.has("-s") else None)
 
 
 @command("ls2", "The old spelling of ls -s", JSON, PATH, _OLD_WATCH)
 def ls2(shell: Shell, arguments: Arguments) -> Result:
-    names, stat = shell.read(_ask_children(shell, arguments))
-    return Children(shell.path_to_read(arguments.word(0)), name_lists.sort(names), stat)
+    path = shell.path_to_read(arguments.word(0))
+    names, stat = shell.read(requests.children(path, watch=_watches(arguments)))
+    return Children(path, name_lists.sort(names), stat)
 
 
 def _descendants(shell: Shell, top: str, watch: bool) -> Iterator[list[str]]:
@@ -91,10 +83,6 @@ def _descendants(shell: Shell, top: str, watch: bool) -> Iterator[list[str]]:
                 yield [prefix + name for name in node.children]
 
 
-def _ask_data(shell: Shell, arguments: Arguments) -> Request[Value]:
-    return requests.get(shell.path_to_read(arguments.words[0]), watch=_watches(arguments))
-
-
 @command(
     "get",
     "Print a node's data",
@@ -108,14 +96,13 @@ def _ask_data(shell: Shell, arguments: Arguments) -> Request[Value]:
     JSON,
     PATH,
     _OLD_WATCH,
-    foresee=_ask_data,
 )
 def get(shell: Shell, arguments: Arguments) -> Result:
     _mention_old_watch(shell, arguments, "get", "[-s] [-w]")
-    request = _ask_data(shell, arguments)
-    data, stat = shell.read(request)
+    path = shell.path_to_read(arguments.words[0])
+    data, stat = shell.read(requests.get(path, watch=_watches(arguments)))
     form = next((form for flag, form in _ENCODINGS.items() if arguments.has(flag)), None)
-    path, shown_stat = request.path or "", stat if arguments.has("-s") else None
+    shown_stat = stat if arguments.has("-s") else None
     if not arguments.has("--decode") and not arguments.has("--charset"):
         return Data(path, data, shown_stat, form or "text")
 
@@ -130,26 +117,18 @@ def get(shell: Shell, arguments: Arguments) -> Result:
     return Data(path, value.content, shown_stat, form or "text", value)
 
 
-def _ask_stat(shell: Shell, arguments: Arguments) -> Request[Stat]:
-    return requests.stat(shell.path_to_read(arguments.words[0]), watch=_watches(arguments))
-
-
-@command("stat", "Print a node's metadata", _WATCH, JSON, PATH, _OLD_WATCH, foresee=_ask_stat)
+@command("stat", "Print a node's metadata", _WATCH, JSON, PATH, _OLD_WATCH)
 def stat(shell: Shell, arguments: Arguments) -> Result:
     _mention_old_watch(shell, arguments, "stat", "[-w]")
-    request = _ask_stat(shell, arguments)
-    return NodeResult(request.path or "", shell.read(request))
+    path = shell.path_to_read(arguments.words[0])
+    return NodeResult(path, shell.read(requests.stat(path, watch=_watches(arguments))))
 
 
-def _ask_acl(shell: Shell, arguments: Arguments) -> Request[tuple[Acl, Stat]]:
-    return requests.get_acl(shell.path_to_read(arguments.words[0]))
-
-
-@command("getAcl", "Print a node's ACL", WITH_STAT, JSON, PATH, foresee=_ask_acl)
+@command("getAcl", "Print a node's ACL", WITH_STAT, JSON, PATH)
 def get_acl(shell: Shell, arguments: Arguments) -> Result:
-    request = _ask_acl(shell, arguments)
-    acl, stat = shell.read(request)
-    return Permissions(request.path or "", acl, stat if arguments.has("-s") else None)
+    path = shell.path_to_read(arguments.words[0])
+    acl, stat = shell.read(requests.get_acl(path))
+    return Permissions(path, acl, stat if arguments.has("-s") else None)
 
 
 @command("getAllChildrenNumber", "Count a node's descendants", JSON, PATH)

@@ -22,7 +22,7 @@ from zkui.shell.node_results import NodeResult
 from zkui.shell.results import Result
 from zkui.shell.subtree_flags import RATE
 from zkui.shell.table import command
-from zkui.shell.writes import FROM_FILE, data_of, foreseeing, options_of, write
+from zkui.shell.writes import FROM_FILE, data_of, options_of, write
 from zkui.writes import edits
 from zkui.writes.create_plan import plan_create
 from zkui.writes.lockout import confirm_access
@@ -111,7 +111,6 @@ def _creating(shell: Shell, arguments: Arguments) -> Planner:
     PATH,
     _DATA,
     Parameter("acl", Kind.ACL, optional=True),
-    foresee=foreseeing(_creating),
 )
 def create(shell: Shell, arguments: Arguments) -> None:
     path = shell.absolute(arguments.words[0])
@@ -151,13 +150,10 @@ def _setting(shell: Shell, arguments: Arguments) -> Planner:
     PATH,
     _DATA,
     _OLD_VERSION,
-    foresee=foreseeing(_setting),
 )
 def set_data(shell: Shell, arguments: Arguments) -> Result | None:
     planner = _setting(shell, arguments)
-    applied = write(
-        shell, arguments, planner, retry_on_conflict=_version(arguments, 2) == ANY_VERSION
-    )
+    applied = write(shell, arguments, planner)
     return _stat_if_wanted(arguments, shell.path(arguments.words[0]), applied)
 
 
@@ -175,7 +171,6 @@ def _deleting(shell: Shell, arguments: Arguments) -> Planner:
     *WRITE_FLAGS,
     PATH,
     _OLD_VERSION,
-    foresee=foreseeing(_deleting),
 )
 def delete(shell: Shell, arguments: Arguments) -> None:
     planner = _deleting(shell, arguments)
@@ -184,20 +179,10 @@ def delete(shell: Shell, arguments: Arguments) -> None:
             "'delete path [version]' has been deprecated. "
             "Please use 'delete [-v version] path' instead."
         )
-    write(shell, arguments, planner, retry_on_conflict=_version(arguments, 1) == ANY_VERSION)
+    write(shell, arguments, planner)
 
 
-def _swept_path(shell: Shell, arguments: Arguments) -> str:
-    path = shell.path(arguments.words[0])
-    arguments.number("-b", zkcli="-b argument must be an int value")
-    return path
-
-
-def _sweeping(shell: Shell, arguments: Arguments) -> Planner:
-    return lambda *_: edits.plan_sweep(shell.client, _swept_path(shell, arguments))
-
-
-@command("rmr", "The old spelling of deleteall", *WRITE_FLAGS, PATH, foresee=foreseeing(_sweeping))
+@command("rmr", "The old spelling of deleteall", *WRITE_FLAGS, PATH)
 @command(
     "deleteall",
     "Delete a node and all below it",
@@ -206,16 +191,15 @@ def _sweeping(shell: Shell, arguments: Arguments) -> Planner:
     RATE,
     *WRITE_FLAGS,
     PATH,
-    foresee=foreseeing(_sweeping),
 )
 def delete_all(shell: Shell, arguments: Arguments) -> None:
-    path = _swept_path(shell, arguments)
+    path = shell.path(arguments.words[0])
+    arguments.number("-b", zkcli="-b argument must be an int value")
     write(
         shell,
         arguments,
         lambda job, inspect: edits.plan_delete_all(shell.client, path, job, inspect=inspect),
         recursive=True,
-        retry_on_conflict=True,
     )
 
 
@@ -238,13 +222,9 @@ def _setting_acl(shell: Shell, arguments: Arguments) -> Planner:
     PATH,
     Parameter("acl", Kind.ACL),
     _OLD_VERSION,
-    foresee=foreseeing(_setting_acl),
 )
 def set_acl(shell: Shell, arguments: Arguments) -> Result | None:
     planner, recursive = _setting_acl(shell, arguments), arguments.has("-R")
-    retry_on_conflict = _version(arguments, 2) == ANY_VERSION
-    applied = write(
-        shell, arguments, planner, recursive=recursive, retry_on_conflict=retry_on_conflict
-    )
+    applied = write(shell, arguments, planner, recursive=recursive)
     path = shell.path(arguments.words[0])
     return None if recursive else _stat_if_wanted(arguments, path, applied)
