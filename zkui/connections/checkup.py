@@ -157,8 +157,5 @@ def _password_matches(entries: acl.Acl, user: str, password: str) -> bool | None
             return False
         others_read = any(entry.permissions & acl.READ for entry in entries if entry not in own)
         return None if others_read else True
-    digest = acl.digest_id(user, password)
-    # A digest of another length comes from a server that is set to another algorithm.
-    if any(len(entry.id) != len(digest) for entry in own):
-        return None
-    return any(entry.id == digest for entry in own)
+    digests = {acl.digest_id(user, password, algorithm) for algorithm in acl.DIGEST_ALGORITHMS}
+    return any(entry.id in digests for entry in own)

@@ -6,18 +6,30 @@ import functools
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import Unsupported
-from zkui.znodes.acl import ALL, OPEN, READ, Acl, AclEntry, digest_id
+from zkui.znodes import acl as acls
+from zkui.znodes.access import is_in_network
+from zkui.znodes.acl import ALL, OPEN, READ, WRITE, Acl, AclEntry
+
+TEMPORARY = acls.CREATE | acls.DELETE | acls.ADMIN
+"""What every temporary entry gives. An ACL that gives a session these never needs one for an
+undo, which is how the next undo tells an entry that was left behind from a true one."""
 
 
 class Identity:
-    """Before 3.7 a server does not say who it takes a session for, so only logins are known."""
+    """Before 3.7 a server does not say who it takes a session for, so only logins are known.
 
-    def __init__(self, client: Client) -> None:
+    Unless the server's digest `algorithm` is given, a login's id by any algorithm is taken for it.
+    """
+
+    def __init__(self, client: Client, algorithm: str | None = None) -> None:
         self._client = client
         logins = (login.partition(":") for scheme, login in client.logins if scheme == "digest")
-        self.digests = [digest_id(user, password) for user, _, password in logins]
-        """The ids that its digest logins have in ACLs."""
-        self._known = {("world", "anyone"), ("auth", ""), *(("digest", d) for d in self.digests)}
+        self.digests = [
+            acls.digest_id(user, password, each)
+            for user, _, password in logins
+            for each in ([algorithm] if algorithm else acls.DIGEST_ALGORITHMS)
+        ]
+        """The ids that its digest logins may have in ACLs. They are for comparing, not writing."""
         self._verdicts: dict[tuple[Acl, int], bool] = {}
 
     def is_allowed(self, acl: Acl, needed: int) -> bool:
@@ -33,17 +45,39 @@ class Identity:
     def entry(self) -> AclEntry | None:
         """An entry that gives everything to this session, and to as few others as can be."""
         if self.digests:
-            return AclEntry("digest", self.digests[0], ALL)
+            # The server puts the right ids in its place, whatever its algorithm.
+            return acls.CREATOR[0]
         narrowest = sorted(self._reported, key=lambda identity: identity[0] == "ip")
         return AclEntry(*narrowest[0], ALL) if narrowest else None
 
-    def opened(self, acl: Acl) -> Acl | None:
-        """The ACL with `entry()` added, or None if only showing the node to everyone would do.
+    def opened(self, acl: Acl, needed: int) -> Acl | None:
+        """The ACL with a temporary entry for this session, or None if it cannot be named in one.
 
-        A session that has no entry of its own gets the world's, where it may read already.
+        Only a login gains READ, which an undo needs after a failure: others share an address.
+        A session with no entry of its own gets the world's, where it may read already.
         """
-        entry = self.entry() or (OPEN[0] if self.is_allowed(acl, READ) else None)
-        return (*acl, entry) if entry else None
+        may_read = self.is_allowed(acl, READ)
+        entry = self.entry() or (OPEN[0] if may_read else None)
+        if entry is None:
+            return None
+        read = 0 if may_read or entry.scheme == "ip" else READ
+        return (*acl, entry._replace(permissions=TEMPORARY | needed & WRITE | read))
+
+    def is_own(self, entry: AclEntry) -> bool:
+        """Whether it names the session as an entry from `opened` does, as sent or as stored."""
+        own = self.entry() or OPEN[0]
+        return entry[:2] == own[:2] or (own.scheme == "auth" and self._is_login(entry))
+
+    def as_stored(self, sent: Acl, stored: Acl) -> Acl:
+        """`sent`, with each `auth` entry replaced by the ids that the session has in `stored`."""
+        granted = [entry.permissions for entry in sent if entry.scheme == "auth"]
+        own = [
+            entry._replace(permissions=permissions)
+            for permissions in granted
+            for entry in stored
+            if self._is_login(entry)
+        ]
+        return (*(entry for entry in sent if entry.scheme != "auth"), *own) if own else sent
 
     @functools.cached_property
     def _reported(self) -> list[tuple[str, str]]:
@@ -54,18 +88,13 @@ class Identity:
         user = self._client.sasl_user
         return [("sasl", user)] if user and not set(user) & set("/@") else []
 
+    def _is_login(self, entry: AclEntry) -> bool:
+        if entry.scheme == "digest":
+            return entry.id in self.digests
+        return entry.scheme in ("sasl", "x509") and entry[:2] in self._reported
+
     def _is_me(self, entry: AclEntry) -> bool:
-        if (entry.scheme, "" if entry.scheme == "auth" else entry.id) in self._known:
-            return True
         if entry.scheme == "ip":
-            return any(_covers(entry.id, id) for scheme, id in self._reported if scheme == "ip")
-        return entry.scheme != "digest" and (entry.scheme, entry.id) in self._reported
-
-
-def _covers(network: str, address: str) -> bool:
-    import ipaddress
-
-    try:
-        return ipaddress.ip_address(address) in ipaddress.ip_network(network, strict=False)
-    except ValueError:
-        return False
+            addresses = (id for scheme, id in self._reported if scheme == "ip")
+            return any(is_in_network(address, entry.id) for address in addresses)
+        return entry.scheme == "auth" or entry[:2] == OPEN[0][:2] or self._is_login(entry)

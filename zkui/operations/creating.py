@@ -5,19 +5,17 @@ from typing import NamedTuple
 from zkui.connections import bulk, requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectionLost, NoAuth, NodeExists, NoNode, OutcomeUnknown
-from zkui.connections.identity import Identity
 from zkui.connections.requests import Mode
 from zkui.errors import InputError, ZkuiError
 from zkui.operations.editing import after_reconnecting, write_composed
-from zkui.writes.create_plan import missing_parents, plan_create
+from zkui.writes.create_plan import default_acl, missing_parents, plan_create
 from zkui.writes.lockout import confirm_access
 from zkui.writes.operator import Operator
 from zkui.writes.outcome import Declined
 from zkui.writes.plan import Plan
 from zkui.writes.undo.hindsight import record_outcome
-from zkui.znodes import acl as acls
 from zkui.znodes import paths
-from zkui.znodes.acl import Acl, AclEntry
+from zkui.znodes.acl import Acl
 from zkui.znodes.stat import Stat
 
 _MOST_CANDIDATES = 1_000
@@ -42,13 +40,6 @@ class _Attempt(NamedTuple):
 
 class _Undecidable(Exception):
     pass
-
-
-def default_acl(client: Client, inherited: Acl | None) -> Acl:
-    """The parent's, or else one for this login alone. Never a wider one: it may be empty."""
-    if inherited and not acls.is_masked(inherited):
-        return inherited
-    return tuple(AclEntry("digest", digest, acls.ALL) for digest in Identity(client).digests)
 
 
 class Creator:

@@ -1,33 +1,53 @@
 """Plans a create, with its missing parents."""
 
 from zkui.connections.client import Client
-from zkui.connections.errors import NoAuth, NoNode
+from zkui.connections.errors import NoAuth, NoNode, Refused
 from zkui.connections.requests import Mode
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl
+from zkui.znodes.printable import printable
+
+
+class InheritingCreate(Plan):
+    """A create whose node takes its ACL from above, as its missing parents do."""
 
 
 def plan_create(
     client: Client,
     path: str,
     data: bytes | None,
-    acl: Acl,
+    acl: Acl | None,
     mode: Mode = Mode.PERSISTENT,
     ttl: int = 0,
     *,
     parents: bool = False,
 ) -> Plan:
-    """Missing parents take the ACL of their nearest existing ancestor, not the new node's."""
-    plan = Plan(f"create {path}")
+    """Missing parents take the ACL of their nearest existing ancestor, not the new node's.
+
+    With no `acl`, the node takes that one too if `parents` is on, and else is open, as in zkCli.
+    """
+    plan = (InheritingCreate if parents and not acl else Plan)(f"create {path}")
     if parents:
         missing, inherited = missing_parents(client, path + "0" * mode.is_sequential)
+        if not (acl := acl or default_acl(client, inherited)):
+            raise Refused(
+                f"The ACL above {printable(path)} is hidden from this session, so it cannot be "
+                "copied. Give the node's ACL, or log in."
+            )
         # An ACL that cannot be copied gives way to the one that the user chose.
         inherited = acls.or_fallback(inherited, acl)
         plan.changes += (Change(Action.CREATE, parent, b"", inherited) for parent in missing)
-    plan.changes.append(Change(Action.CREATE, path, data, acl, number=ttl, mode=mode))
+    plan.changes.append(Change(Action.CREATE, path, data, acl or acls.OPEN, number=ttl, mode=mode))
     return plan
+
+
+def default_acl(client: Client, inherited: Acl | None) -> Acl:
+    """The parent's, or else one for this login alone. Never a wider one: it may be empty."""
+    if inherited and not any(entry.is_masked or entry.holds_password for entry in inherited):
+        return inherited
+    return acls.CREATOR if client.users or client.sasl_user else ()
 
 
 def missing_parents(client: Client, path: str) -> tuple[list[str], Acl | None]:

@@ -1,13 +1,21 @@
-"""Puts a plan's changes in an order that the ACLs allow, and checks the ACLs that it writes."""
+"""Puts a plan's changes in an order that the ACLs allow, and that shows nobody a secret.
 
+The plan may stop after any request. At no point may anyone read a value that they could read
+neither before nor after it. The same holds for the names of a node's children, where it can.
+"""
+
+import dataclasses
 import functools
+from enum import Enum, auto
 from typing import NamedTuple
 
 from zkui.connections.client import Client
 from zkui.connections.errors import Refused
 from zkui.connections.identity import Identity
+from zkui.connections.requests import ANY_VERSION
 from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.sizes import needs_second_write
+from zkui.znodes import access
 from zkui.znodes import acl as acls
 from zkui.znodes.acl import Acl, AclError
 from zkui.znodes.printable import printable
@@ -23,19 +31,34 @@ class Phase(NamedTuple):
     """False for the steps that only serve other changes."""
 
 
+class _Turn(Enum):
+    """When a node's ACL is set, relative to the changes of its value and its children."""
+
+    FIRST = auto()
+    LAST = auto()
+
+
 def in_phases(client: Client, plan: Plan) -> list[Phase]:
     """The phases that are not empty. A create that needs one is given its `temporary_acl`."""
     identity, needed_of = Identity(client), functools.cache(plan.permissions_needed)
+    turn_of = functools.cache(functools.partial(_turn, identity))
     first_acls: list[Change] = []
     last_acls: list[Change] = []
     final_acls: list[Change] = []
     writes: list[Change] = []
     for change in plan.changes:
         if change.action is Action.SET_ACL:
-            # An ACL that lets the other changes through goes before them, any other after.
-            needed = needed_of().get(change.path, _NEEDED_MEANWHILE)
-            opens = identity.is_allowed(_checked_acl(change), needed)
-            (first_acls if opens or plan.recorded_apart else last_acls).append(change)
+            acl, needed = _checked_acl(change), needed_of().get(change.path, 0)
+            turn = _Turn.FIRST if plan.recorded_apart else turn_of(change.old_acl, acl, needed)
+            if turn is None:
+                raise _cannot_be_named(plan, change.path, "Its value and its readers both change")
+            if isinstance(turn, _Turn):
+                (first_acls if turn is _Turn.FIRST else last_acls).append(change)
+            else:
+                # Both steps are recorded, so that an undo knows the ACL in between.
+                after = change.aversion + 1 if change.aversion != ANY_VERSION else ANY_VERSION
+                first_acls.append(dataclasses.replace(change, acl=turn))
+                last_acls.append(dataclasses.replace(change, old_acl=turn, aversion=after))
             continue
         writes.append(change)
         if change.action is Action.CREATE:
@@ -46,7 +69,12 @@ def in_phases(client: Client, plan: Plan) -> list[Phase]:
             if needs_second_write(client, change):
                 needed |= acls.WRITE
             if not identity.is_allowed(acl, needed):
-                change.temporary_acl = _opened(identity, change.path, acl)
+                change.temporary_acl = identity.opened(acl, needed)
+                if change.temporary_acl is None:
+                    raise _cannot_be_named(plan, change.path, "Its ACL blocks the writes after it")
+                # The added entry may be what makes the value too large for the create.
+                if needs_second_write(client, change):
+                    change.temporary_acl = identity.opened(acl, needed | acls.WRITE)
                 final_acls.append(Change(Action.SET_ACL, change.path, acl=acl, aversion=0))
     # A move's copies get their true ACLs before its originals go.
     deletes = (n for n, change in enumerate(writes) if change.action is Action.DELETE)
@@ -61,12 +89,40 @@ def in_phases(client: Client, plan: Plan) -> list[Phase]:
     return [phase for phase in phases if phase.changes]
 
 
-def _opened(identity: Identity, path: str, acl: Acl) -> Acl:
-    if opened := identity.opened(acl):
+def _turn(identity: Identity, old: Acl | None, new: Acl, needed: int) -> _Turn | Acl | None:
+    """When to go from the old ACL to the new, or else the ACL to have in between.
+
+    `needed` is what the plan's other changes need of the node. None if there is no safe way.
+    """
+    if not needed or old is None:
+        # Of a subtree, the top is opened first and locked last.
+        opens = identity.is_allowed(new, needed or _NEEDED_MEANWHILE)
+        return _Turn.FIRST if opens else _Turn.LAST
+    loses, gains = needed & (acls.WRITE | acls.DELETE), needed & (acls.WRITE | acls.CREATE)
+    first_is_safe = not loses or access.is_within(new, old, acls.READ)
+    last_is_safe = not gains or access.is_within(old, new, acls.READ)
+    if first_is_safe and identity.is_allowed(new, needed):
+        return _Turn.FIRST
+    if last_is_safe and identity.is_allowed(old, needed):
+        return _Turn.LAST
+    shared = access.intersection(old, new)
+    if identity.is_allowed(shared, needed | acls.READ | acls.ADMIN):
+        return shared
+    if opened := identity.opened(shared, needed):
         return opened
-    raise Refused(
-        f"The ACL of {printable(path)} would block creating its children, and without a login "
-        "the node would be open to everyone meanwhile. Log in as any digest user."
+    # The session cannot be named. It may have rights that it cannot see, so the server decides.
+    if not needed & acls.WRITE:
+        return _Turn.FIRST if identity.is_allowed(new, needed) else _Turn.LAST
+    return _Turn.LAST if last_is_safe else None
+
+
+def _cannot_be_named(plan: Plan, path: str, reason: str) -> Refused:
+    advanced = any(c.action is Action.ADVANCE and c.path == path for c in plan.changes)
+    hint = ", or leave its counter out with --skip-counter" if advanced else ""
+    return Refused(
+        f"Cannot write {printable(path)} safely. {reason}, so it needs an ACL for this session "
+        "meanwhile, and without a login that would be one for everyone. Log in as any digest "
+        f"user{hint}."
     )
 
 

@@ -6,9 +6,10 @@ from zkui.connections.client import Client
 from zkui.connections.errors import NoNode
 from zkui.connections.requests import ANY_VERSION, Mode
 from zkui.trees.nodes import Node, Presence
+from zkui.writes.create_plan import InheritingCreate
 from zkui.writes.edits import expecting, read_node
 from zkui.writes.plan import Action, Change, Plan
-from zkui.znodes import units
+from zkui.znodes import paths, units
 from zkui.znodes.printable import printable
 
 _MOST_NAMED = 3
@@ -26,13 +27,12 @@ class Transaction:
     def add(self, client: Client, step: Plan) -> Change:
         """`step` is from `edits`, planned with `inspect` off: the server lacks the earlier ones."""
         *parents, change = step.changes
-        inherited = None
         for parent in parents:
-            if made := self._nodes.get(parent.path):
-                inherited = made.acl
-            else:
-                parent.acl = inherited or parent.acl
+            if not self._nodes.get(parent.path):
+                self._inherit(parent)
                 self._create(parent)
+        if isinstance(step, InheritingCreate):
+            self._inherit(change)
         if change.action is Action.CREATE:
             self._create(change)
         else:
@@ -52,6 +52,12 @@ class Transaction:
             if not change.reversible
         )
         return plan
+
+    def _inherit(self, create: Change) -> None:
+        """Its ACL came from the server, which lacks a parent that an earlier step made."""
+        parent = self._nodes.get(paths.parent(create.path))
+        if parent and parent.acl and not parent.stat:
+            create.acl = parent.acl
 
     def _create(self, change: Change) -> None:
         self._changes.append(change)

@@ -13,6 +13,23 @@ LETTERS = {"c": CREATE, "d": DELETE, "r": READ, "w": WRITE, "a": ADMIN}
 SCHEMES = ("world", "auth", "digest", "ip", "sasl", "x509")
 """Those that ZooKeeper has without a plug-in."""
 
+DEFAULT_ALGORITHM = "SHA-1"
+DIGEST_ALGORITHMS = {
+    "SHA-1": "sha1",
+    "SHA-256": "sha256",
+    "SHA3-256": "sha3_256",
+    "SHA-512": "sha512",
+    "SHA3-512": "sha3_512",
+    "SHA-384": "sha384",
+    "SHA3-384": "sha3_384",
+    "SHA-224": "sha224",
+    "SHA3-224": "sha3_224",
+    "SHA-512/256": "sha512_256",
+    "SHA-512/224": "sha512_224",
+    "MD5": "md5",
+}
+"""What a server's `digestAlg` may be, the likeliest first, each with its name in hashlib."""
+
 # Base64 of a digest: SHA-1 by default, longer where the server is set to another algorithm.
 _DIGEST_ID = re.compile(r"[^:]*:(?=(?:.{4})+\Z)[A-Za-z0-9+/]{22,}={0,2}")
 
@@ -54,6 +71,8 @@ class AclEntry(NamedTuple):
 Acl = tuple[AclEntry, ...]
 
 OPEN: Acl = (AclEntry("world", "anyone", ALL),)
+CREATOR: Acl = (AclEntry("auth", "", ALL),)
+"""For the logins of the session that writes it."""
 
 
 def parse_entry(text: str) -> AclEntry:
@@ -98,18 +117,22 @@ def same(a: Acl, b: Acl) -> bool:
     if a == b:
         return True
     if is_masked(a) or is_masked(b):
-        return set(map(_masked, a)) == set(map(_masked, b))
+        return set(masked(a)) == set(masked(b))
     return set(a) == set(b)
 
 
-def _masked(entry: AclEntry) -> AclEntry:
-    user = entry.id.partition(":")[0]
-    return entry._replace(id=f"{user}:x") if entry.scheme == "digest" else entry
+def masked(acl: Acl) -> Acl:
+    """As the server shows it to a reader without ADMIN."""
+    return tuple(
+        entry._replace(id=f"{entry.id.partition(':')[0]}:x") if entry.scheme == "digest" else entry
+        for entry in acl
+    )
 
 
-def digest_id(user: str, password: str) -> str:
+def digest_id(user: str, password: str, algorithm: str = DEFAULT_ALGORITHM) -> str:
     """The id under which `addauth digest user:password` appears in ACLs."""
-    digest = hashlib.sha1(f"{user}:{password}".encode()).digest()
+    login = f"{user}:{password}".encode()
+    digest = hashlib.new(DIGEST_ALGORITHMS[algorithm], login, usedforsecurity=False).digest()
     return f"{user}:{base64.b64encode(digest).decode()}"
 
 

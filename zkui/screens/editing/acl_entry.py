@@ -7,7 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Label
 
+from zkui.connections.digest_algorithm import find_algorithm
 from zkui.errors import InputError
+from zkui.screens.background import off_thread
 from zkui.screens.dialogs.form import FIELD_KEYS
 from zkui.screens.editing.drafting import Drafting
 from zkui.widgets.ordered_input import OrderedInput
@@ -68,7 +70,7 @@ class AclEntryForm(Drafting[AclEntry]):
         self.query(".secret").set(display=self._scheme.value == "digest")
         self.tell(hint)
 
-    def action_submit(self) -> None:
+    async def action_submit(self) -> None:
         scheme, typed = self._scheme.value, self._identity.value
         identity = self._entry.id if typed and typed == self._shown else typed.strip()
         if scheme in _FIXED_IDS:
@@ -76,7 +78,7 @@ class AclEntryForm(Drafting[AclEntry]):
         elif not identity:
             raise InputError(f"Give the {self._schemes[scheme][0].lower()}.")
         elif scheme == "digest":
-            identity = self._digest(identity)
+            identity = await self._digest(identity)
         elif scheme == "ip":
             try:
                 ipaddress.ip_network(identity, strict=False)
@@ -85,7 +87,7 @@ class AclEntryForm(Drafting[AclEntry]):
         (entry,) = acls.check_writable((AclEntry(scheme, identity, self._entry.permissions),))
         self.finish(entry)
 
-    def _digest(self, identity: str) -> str:
+    async def _digest(self, identity: str) -> str:
         user, colon, _ = identity.partition(":")
         password = self._password.value
         if password != self._again.value:
@@ -94,4 +96,12 @@ class AclEntryForm(Drafting[AclEntry]):
             raise InputError("Give the password, twice.")
         if password and colon and identity != self._entry.id:
             raise InputError("A user's name has no colon.")
-        return acls.digest_id(user, password) if password else identity
+        if not password:
+            return identity
+        client = self.browser.client
+        if algorithm := await off_thread(lambda: find_algorithm(client)):
+            return acls.digest_id(user, password, algorithm)
+        raise InputError(
+            "Cannot tell how this server hashes passwords. Use the scheme auth, or give the "
+            "user:hash from the shell's `digest --algorithm`."
+        )

@@ -14,7 +14,7 @@ from textual.widgets import Button, Checkbox, Input
 from zkui.connections.errors import NodeExists
 from zkui.connections.requests import LONGEST_TTL, Mode
 from zkui.errors import InputError, ZkuiError
-from zkui.operations.creating import Creator, NewNode, default_acl
+from zkui.operations.creating import Creator, NewNode
 from zkui.screens.background import off_thread
 from zkui.screens.editing.acl_editor import AclChooser
 from zkui.screens.editing.value_dialog import ValueDialog
@@ -24,7 +24,7 @@ from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.picker import Picker
 from zkui.widgets.tick import Tick
 from zkui.widgets.value_field import ValueField
-from zkui.writes.create_plan import missing_parents
+from zkui.writes.create_plan import default_acl, missing_parents
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl

@@ -1,13 +1,15 @@
 """addauth, whoami, getEphemerals and digest: who this session is, and what it owns."""
 
 from zkui.connections import requests
-from zkui.errors import InputError
+from zkui.connections.digest_algorithm import find_algorithm
+from zkui.connections.errors import ConnectError
+from zkui.errors import InputError, ZkuiError
 from zkui.shell.context import Shell
-from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Kind, Parameter, UsageError
+from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Flag, Kind, Parameter, UsageError
 from zkui.shell.results import Result, Text
 from zkui.shell.table import command
 from zkui.znodes import paths
-from zkui.znodes.acl import digest_id
+from zkui.znodes.acl import DIGEST_ALGORITHMS, digest_id
 from zkui.znodes.printable import printable
 
 
@@ -41,10 +43,37 @@ def get_ephemerals(shell: Shell, arguments: Arguments) -> Result:
     return Text([f"[{', '.join(found)}]"], found)
 
 
+_ALGORITHM = Flag(
+    "--algorithm",
+    "the server's digestAlg, instead of asking the server",
+    "NAME",
+    choices=tuple(DIGEST_ALGORITHMS),
+)
+
+
+def _algorithm(shell: Shell, given: str | None) -> str:
+    if given is None:
+        try:
+            if found := find_algorithm(shell.client, shell.cwd):
+                return found
+        except ConnectError as error:
+            raise ZkuiError(f"{error} With --algorithm SHA-1, `digest` needs no server.") from error
+        raise InputError(
+            "Cannot tell how this server hashes passwords, and a wrong id would lock its owner "
+            "out. Add --algorithm SHA-1, or the server's digestAlg if it has that setting."
+        )
+    for name in DIGEST_ALGORITHMS:
+        # Java takes SHA1 and sha-256 too.
+        if name.replace("-", "") == given.upper().replace("-", ""):
+            return name
+    raise UsageError(f"The algorithm is one of {', '.join(DIGEST_ALGORITHMS)}.")
+
+
 @command(
     "digest",
     "Print the id that a user and password have in an ACL",
     JSON,
+    _ALGORITHM,
     Parameter("user", Kind.SECRET),
     Parameter("password", Kind.SECRET, optional=True),
 )
@@ -59,5 +88,5 @@ def digest(shell: Shell, arguments: Arguments) -> Result:
             raise InputError("No password was typed. With no terminal, give it too.") from None
     # A login that could never be sent has no id.
     requests.auth("digest", f"{user}:{password}")
-    identity = digest_id(user, password)
+    identity = digest_id(user, password, _algorithm(shell, arguments.value(_ALGORITHM.name)))
     return Text([identity], {"scheme": "digest", "id": identity})

@@ -1,14 +1,15 @@
 """Opens to this session, for the length of an undo, the ACLs that would block it.
 
-An ACL is opened by one more entry at its end, which only a session with ADMIN can add.
+An ACL is opened by an entry at its end, which only a session with ADMIN can add. The server stores
+it as one entry for each of the session's logins.
 """
 
-from zkui.connections.identity import Identity
+from zkui.connections.identity import TEMPORARY, Identity
 from zkui.connections.requests import ANY_VERSION
 from zkui.trees.nodes import Node
 from zkui.writes.plan import Action, Change, Plan
+from zkui.znodes import access, units
 from zkui.znodes import acl as acls
-from zkui.znodes import units
 from zkui.znodes.acl import Acl, AclEntry
 
 
@@ -19,12 +20,30 @@ class Openings:
         """For each node, from the ACL that it has to the one that it is meant to have."""
 
     def is_own(self, entry: AclEntry) -> bool:
-        return entry == (self._identity.entry() or acls.OPEN[0])
+        """Whether it could be a temporary entry of this session's."""
+        return is_temporary(entry) and self._identity.is_own(entry)
+
+    def closed(self, acl: Acl) -> Acl:
+        """An ACL that was left open, without its temporary entries."""
+        true, last = acl[:-1], acl[-1]
+        while len(true) > 1 and true[-1].permissions == last.permissions and self.is_own(true[-1]):
+            true = true[:-1]
+        return true
+
+    def is_between(self, acl: Acl, a: Acl | None, b: Acl | None) -> bool:
+        """Whether it is what `order` gives a node on its way from one of these to the other."""
+        if not (a and b) or acls.same(a, b):
+            return False
+        shared = access.intersection(a, b)
+        found, wanted = (
+            {e for e in each if not self._identity.is_own(e)} for each in (acl, shared)
+        )
+        return found == wanted
 
     def meet(self, node: Node, is_parent: bool, *, opened: bool) -> None:
         """A node that was left open is given its true ACL, to be compared by that."""
         if node.acl and (is_parent or opened):
-            true = node.acl[:-1] if opened else node.acl
+            true = self.closed(node.acl) if opened else node.acl
             self._closings[node.path] = Change.of(Action.SET_ACL, node, acl=true)
             node.acl = true
 
@@ -37,7 +56,10 @@ class Openings:
         }
         for path, closing in self._closings.items():
             end, has = ends.get(path, closing), closing.old_acl or ()
-            if wider := self._wider(has, end.acl, needed[path] & ~acls.WRITE):
+            # `order` sees to a node whose ACL changes anyway.
+            changes_anyway = end is not closing and end.action is Action.SET_ACL
+            true = closing.acl or ()
+            if not changes_anyway and (wider := self._wider(has, true, needed[path])):
                 opening = Change(Action.SET_ACL, path, acl=wider, old_acl=has, czxid=end.czxid)
                 opening.aversion, has = end.aversion, wider
                 plan.changes.append(opening)
@@ -52,9 +74,14 @@ class Openings:
             count = units.count(opened, "ACL")
             plan.notes.append(f"Opened to this session while the undo runs: {count}.")
 
-    def _wider(self, acl: Acl, final: Acl | None, needed: int) -> Acl | None:
+    def _wider(self, has: Acl, true: Acl, needed: int) -> Acl | None:
         """None where it is not called for, or cannot be done."""
         allows = self._identity.is_allowed
-        if allows(acl, needed) or (final and allows(final, needed)) or not allows(acl, acls.ADMIN):
+        if allows(has, needed & ~acls.WRITE) or not allows(has, acls.ADMIN):
             return None
-        return self._identity.opened(acl)
+        return self._identity.opened(true, needed)
+
+
+def is_temporary(entry: AclEntry) -> bool:
+    """Whether it gives what a temporary entry does, whichever session's."""
+    return entry.permissions & TEMPORARY == TEMPORARY
