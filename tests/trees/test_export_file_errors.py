@@ -82,7 +82,11 @@ def test_a_bad_entry(refusal, entry, cause):
         (b"nodes:", b"quotas: {/a: 5}\nnodes:", "line 6: a quota must be a mapping"),
         (b"nodes:", b"quotas: {/../a: {}}\nnodes:", "line 6: invalid path"),
         (b"nodes:", b"quotas: {/a: {Count: 5}}\nnodes:", "line 6: unknown key 'Count'. Did you"),
-        (b"nodes:", b"quotas: {/a: {count: 1e3}}\nnodes:", "line 6: 'count' must be a whole number"),
+        (
+            b"nodes:",
+            b"quotas: {/a: {count: 1e3}}\nnodes:",
+            "line 6: 'count' must be a whole number",
+        ),
         (b"zkui: 1\n", b"", "line 1: this looks like an export, but 'zkui: 2' is missing"),
         (b"zkui:", b"zkiu:", "line 1: unknown key 'zkiu'. Did you mean 'zkui'?"),
         (b"nodes:", b"node:", "line 6: unknown key 'node'. Did you mean 'nodes'?"),

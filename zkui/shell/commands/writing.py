@@ -92,8 +92,9 @@ def _creating(shell: Shell, arguments: Arguments) -> Planner:
     rest = arguments.words[1:]
     word = rest.pop(0) if rest and not (arguments.has(FROM_FILE.name) and len(rest) == 1) else None
     data = data_of(shell, arguments, word)
-    acl = acls.parse(rest[0]) if rest else acls.OPEN
-    _guard_against_lockout(shell, arguments, path, acl)
+    acl = acls.parse(rest[0]) if rest else None
+    if acl:
+        _guard_against_lockout(shell, arguments, path, acl)
     parents = arguments.has("-p")
     return lambda *_: plan_create(shell.client, path, data, acl, mode, ttl or 0, parents=parents)
 
@@ -105,7 +106,7 @@ def _creating(shell: Shell, arguments: Arguments) -> Planner:
     Flag("-e", "ephemeral: it goes when this session ends"),
     Flag("-c", "container: it goes after its last child"),
     Flag("-t", "it goes once unchanged and childless for this many ms", "ttl"),
-    Flag("-p", "create missing parents"),
+    Flag("-p", "create missing parents; with no ACL given, all take the one above them"),
     FROM_FILE,
     *WRITE_FLAGS,
     PATH,
