@@ -101,3 +101,36 @@ def test_a_node_named_like_the_system_node_is_not_dropped_in_silence(server, oth
     plant(other, root, {"/zookeeper/url": b"zk1"})
     plan = succeed("copy", here, f"{server.address}:/", "--dry-run").stdout
     assert "Left out: /zookeeper, which belongs to ZooKeeper itself." in plan
+
+
+def test_a_glob_describes_the_source(other, root, here, tmp_path):
+    plant_children(other, f"{root}/app", 100)
+    plant(other, root, {"/app/old-backup": b"source's"})
+    glob, file = ("--exclude", "*backup*"), tmp_path / "app.yaml"
+    succeed("export", f"{here}/app", "-o", file, *glob)
+    for name, command in ("app-backup", ("copy", f"{here}/app")), ("backup-2", ("import", file)):
+        target, flags = f"{here}/{name}", glob if command[0] == "copy" else ()
+        succeed(*command, target, "--yes", *flags)
+        assert len(tree_of(other, f"{root}/{name}")) == 101
+        succeed("diff", command[1], target, *flags)
+
+        plant(other, f"{root}/{name}", {"/stale": b"", "/own-backup/k": b"kept"})
+        for sides in (command[1], target), (target, command[1]):
+            fail("diff", *sides, *flags, status=1)
+        succeed(*command, target, "--yes", "--prune", *flags)
+        assert not other.exists(f"{root}/{name}/stale")
+        assert other.get(f"{root}/{name}/own-backup/k")[0] == b"kept"
+
+
+def test_a_full_path_on_either_side_is_neither_written_nor_pruned(other, root, here):
+    plant(other, root, {"/a/k": b"", "/a/x": b"a", "/a/y": b"a", "/b/x": b"b", "/b/z": b"b"})
+    flags = [word for path in ("a/x", "b/y", "b/z") for word in ("--exclude", f"{root}/{path}")]
+    succeed("copy", f"{here}/a", f"{here}/b", "--prune", "--yes", *flags)
+    assert tree_of(other, f"{root}/b") == {"": b"", "/k": b"", "/x": b"b", "/z": b"b"}
+    succeed("diff", f"{here}/a", f"{here}/b", *flags)
+
+
+def test_a_glob_for_all_of_the_target_only_spares_it(other, root, here):
+    plant(other, root, {"/a/k": b"new", "/b/k": b"old", "/b/own": b""})
+    succeed("copy", f"{here}/a", f"{here}/b", "--prune", "--yes", "--exclude", f"{root}/b/*")
+    assert tree_of(other, f"{root}/b") == {"": b"", "/k": b"new", "/own": b""}

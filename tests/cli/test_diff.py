@@ -79,3 +79,29 @@ def test_a_word_that_is_both_is_refused(server, root, here, config_file, tmp_pat
     (tmp_path / "prod").write_text(export_text(root, "/: ''"))
     assert "./prod" in fail("diff", here, "prod", status=2, cwd=tmp_path)
     succeed("diff", f"prod:{root}", "./prod", cwd=tmp_path)
+
+
+def test_counters_that_differ_are_named_and_leave_the_status_alone(other, root, here, tmp_path):
+    plant(other, root, {f"/{side}/{name}": b"" for side in "ab" for name in ("s", "brokers/seqid")})
+    file = tmp_path / "a.yaml"
+    succeed("export", f"{here}/a", "-o", file)
+    assert "No differences" in succeed("diff", file, f"{here}/b").stderr
+    other.delete(other.create(f"{root}/b/s/n-", sequence=True))
+    other.set(f"{root}/b/brokers/seqid", b"")
+    for old in f"{here}/a", file:
+        said = succeed("diff", old, f"{here}/b").stderr
+        assert "No differences" not in said
+        assert "The sequence counter of /s differs: 0 → 1." in said
+    report = json.loads(succeed("diff", f"{here}/b", file, "--json").stdout)
+    assert (report["same"], report["changes"]) == (False, [])
+    assert report["counters"] == [
+        {"path": "/brokers/seqid", "kind": "data version", "old": 1, "new": 0},
+        {"path": "/s", "kind": "sequence counter", "old": 1, "new": 0},
+    ]
+
+
+def test_plain_configuration_has_no_counters_to_compare(other, root, here, tmp_path):
+    plant(other, root, {"/k": b"v"})
+    other.delete(other.create(f"{root}/gone"))
+    (tmp_path / "plain.yaml").write_text("k: v\n")
+    assert "No differences" in succeed("diff", tmp_path / "plain.yaml", here).stderr

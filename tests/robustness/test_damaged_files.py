@@ -22,7 +22,7 @@ from zkui.trees.files.reader import read_snapshot
 from zkui.trees.job import Job
 from zkui.trees.scope import EVERYTHING
 from zkui.writes import preview
-from zkui.writes.transfer_plan import differences
+from zkui.writes.differences import differences
 from zkui.znodes import paths
 
 EXPORT = """\

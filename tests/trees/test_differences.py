@@ -9,7 +9,7 @@ from zkui.trees.job import Job
 from zkui.trees.scope import EVERYTHING, Scope
 from zkui.trees.snapshot import Snapshot
 from zkui.trees.walk import LiveSubtree
-from zkui.writes.transfer_plan import differences
+from zkui.writes.differences import differences
 
 PATHS = st.lists(st.sampled_from(["a", "a b", "a-b", "b", "é"]), min_size=1, max_size=3)
 TREES = st.dictionaries(PATHS.map("/".join), st.sampled_from([b"", b"1"]), max_size=10)

@@ -41,7 +41,7 @@ def _diff(arguments: Arguments) -> int:
 
 
 DIFF = Quick(
-    "Show what turns A into B. Exits 0 if they are the same, 1 if not, 2 on trouble.",
+    "Show what turns A into B. Exits 0 if nodes, data and ACLs match, 1 if not, 2 on trouble.",
     {"A": "A LOCATION, a file, or - for stdin.", "B": "The same."},
     (JSON, *flags.READING, flags.RATE),
     _diff,

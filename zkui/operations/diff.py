@@ -11,10 +11,13 @@ from zkui.trees.nodes import Subtree
 from zkui.trees.scope import EVERYTHING, Scope
 from zkui.trees.snapshot import Snapshot
 from zkui.trees.walk import LiveSubtree
+from zkui.writes.differences import Differences, diff_scope, differences
 from zkui.writes.operator import Operator
-from zkui.writes.plan import Plan
-from zkui.writes.transfer_plan import differences
+from zkui.writes.quota_transfer import quota_differences
 from zkui.znodes import paths
+from zkui.znodes.printable import printable
+
+_MOST_NAMED = 20
 
 
 class Place(NamedTuple):
@@ -36,7 +39,7 @@ def compare(
     acls: bool = True,
     skip_unreadable: bool = False,
     rate: float | None = None,
-) -> Plan:
+) -> Differences:
     """The plan's paths are relative to the two tops. It is for showing, not for applying."""
     if a is None and b is None:
         raise InputError("Only one side can come from stdin.")
@@ -44,16 +47,36 @@ def compare(
         left, right = _read(a, job), _read(b, job)
         old, new = _subtree(left, right, acls), _subtree(right, left, acls)
         plan = differences(old, new, scope, job, acls=acls, skip_unreadable=skip_unreadable)
+        plan.quotas = quota_differences(old, new, diff_scope(old, new, scope), job)
         job.advance(0)
+    plan.notes += _state_notes(plan)
     plan.description = f"from {old.name} to {new.name}"
     return plan
 
 
-def show_differences(plan: Plan, operator: Operator) -> None:
+def show_differences(plan: Differences, operator: Operator) -> None:
     if plan.changes:
         operator.show_plan(plan, True)
-    else:
-        operator.notice("\n".join(["No differences.", *(f"Note: {note}" for note in plan.notes)]))
+        return
+    state = [
+        name for name, found in (("counters", plan.counters), ("quotas", plan.quotas)) if found
+    ]
+    verdict = (
+        f"The nodes and their values match, but their {' and '.join(state)} differ."
+        if state
+        else "No differences."
+    )
+    operator.notice("\n".join([verdict, *(f"Note: {note}" for note in plan.notes)]))
+
+
+def _state_notes(plan: Differences) -> list[str]:
+    notes = [
+        f"The {kind} of {printable(path)} differs: {old:,} → {new:,}."
+        for path, kind, old, new in plan.counters[:_MOST_NAMED]
+    ]
+    if (more := len(plan.counters) - _MOST_NAMED) > 0:
+        notes.append(f"… and {more:,} more; --json lists every counter that differs.")
+    return notes + plan.quotas
 
 
 def _read(side: Side, job: Job) -> Place | Snapshot:

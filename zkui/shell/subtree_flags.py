@@ -39,6 +39,7 @@ TRANSFER = (
     SKIP_COUNTER,
     *WRITING,
 )
+MOVE = (_ACL, SKIP_COUNTER, *WRITING)
 UNDO = (
     Flag("--list", "show the history, and change nothing"),
     Flag("--json", "with --list, print JSON"),

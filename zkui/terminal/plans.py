@@ -4,7 +4,7 @@ import itertools
 import json
 from collections import Counter
 from collections.abc import Iterator
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from zkui.terminal.streams import colour_is_wanted
 from zkui.trees.nodes import tree_order
@@ -13,6 +13,9 @@ from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.preview import Ink, Line
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
+
+if TYPE_CHECKING:
+    from zkui.writes.differences import Differences
 
 MOST_OF_A_KIND = 12
 MOST_LINES = 8
@@ -57,13 +60,20 @@ def print_plan(plan: Plan, stream: TextIO, *, whole: bool) -> None:
     stream.flush()
 
 
-def json_head(plan: Plan) -> dict[str, object]:
+def json_head(plan: "Differences") -> dict[str, object]:
     """All but the changes."""
     counts = {preview.json_name(kind): count for kind, count in preview.counts(plan).items()}
-    return {"same": not counts, "counts": counts, "unchanged": plan.unchanged, "notes": plan.notes}
+    return {
+        "same": plan.same,
+        "counts": counts,
+        "unchanged": plan.unchanged,
+        "counters": [counter._asdict() for counter in plan.counters],
+        "quotas": plan.quotas,
+        "notes": plan.notes,
+    }
 
 
-def print_json(plan: Plan, stream: TextIO) -> None:
+def print_json(plan: "Differences", stream: TextIO) -> None:
     """One document, written a change at a time."""
     stream.write(json.dumps(json_head(plan)).removesuffix("}") + ', "changes": [')
     for number, change in enumerate(plan.changes):

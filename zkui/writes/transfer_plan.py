@@ -1,17 +1,19 @@
-"""Plans that make one subtree like another: import, copy and diff."""
+"""Plans that make one subtree like another: import and copy."""
 
-import itertools
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from zkui.connections.client import Client
 from zkui.connections.errors import NoNode, Refused
 from zkui.errors import ZkuiError
+from zkui.trees.counters import fill_implied_counters
 from zkui.trees.job import Job
-from zkui.trees.nodes import Node, Presence, Subtree, tree_order
-from zkui.trees.scope import EVERYTHING, Scope
+from zkui.trees.nodes import Node, Presence, Subtree
+from zkui.trees.scope import EVERYTHING, Scope, matches_everything_below
 from zkui.trees.snapshot import Snapshot
 from zkui.trees.walk import LiveSubtree
+from zkui.writes import counters
 from zkui.writes.create_plan import missing_parents
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl as acls
@@ -48,14 +50,39 @@ def require_readable(nodes: Iterable[Node]) -> Iterator[Node]:
         yield node
 
 
+def transfer_scope(source: Subtree, top: str, scope: Scope) -> Scope:
+    """What a transfer to `top` covers, for a walk of either side.
+
+    A glob describes the source. Only one that spells out a path in the target, and so cannot mean
+    the source, is read there as well.
+    """
+    covered = scope.describing(source.root).joined(source.scope.describing(source.root))
+    if paths.is_within(top, source.root):
+        return covered
+    globs = _spelt_below(top, scope).exclude
+    selective = tuple(glob for glob in globs if not matches_everything_below(glob, top))
+    return covered.joined(Scope(selective, tops=(top,)))
+
+
+def _spelt_below(top: str, scope: Scope) -> Scope:
+    """The globs that begin with the path of `top`."""
+    prefix = top.rstrip("/") + "/"
+    return Scope(tuple(glob for glob in scope.exclude if glob.startswith(prefix)))
+
+
 def plan_transfer(
     source: Subtree, client: Client, top: str, job: Job, options: TransferOptions
 ) -> Plan:
     """What makes `top` like the source."""
     plan = Plan(f"{source.name} → {top}", notes=list(getattr(source, "notes", ())))
-    comparison = _Comparison(plan, options)
-    scope = options.scope.joined(Scope(tops=(source.root, top))).joined(source.scope)
-    comparison.want(_moved(comparison.readable(source, scope, job), source.root, top))
+    plan.notes += (
+        f"The glob {printable(glob)} matches everything below {printable(source.root)}."
+        for glob in options.scope.exclude + source.scope.exclude
+        if matches_everything_below(glob, source.root)
+    )
+    comparison = Comparison(plan, options, _spelt_below(top, options.scope).excluder(top))
+    scope = transfer_scope(source, top, options.scope)
+    comparison.want(moved(comparison.readable(source, scope, job), source.root, top))
     if (presence := comparison.wanted[top].presence) not in _WRITTEN:
         raise Refused(f"There is nothing to write: {printable(source.name)} is {presence}.")
     try:
@@ -81,66 +108,41 @@ def _require_untouched(source: str, plan: Plan) -> None:
         )
 
 
-def differences(
-    a: Subtree,
-    b: Subtree,
-    scope: Scope,
-    job: Job,
-    *,
-    acls: bool = True,
-    skip_unreadable: bool = False,
-) -> Plan:
-    """What turns `a` into `b`, with paths relative to their tops. It is only for showing."""
-    plan = Plan(f"{a.name} → {b.name}")
-    options = TransferOptions(scope, True, acls, sequence=False, skip_unreadable=skip_unreadable)
-    comparison = _Comparison(plan, options, writing=False)
-    scope = scope.joined(Scope(tops=(a.root, b.root))).joined(a.scope).joined(b.scope)
-    wanted = _moved(comparison.readable(b, scope, job), b.root, paths.ROOT)
-    if not isinstance(a, Snapshot):
-        # Two walks at once would double the load on a server.
-        comparison.want(wanted)
-    present = _moved(comparison.readable(a, scope, job), a.root, paths.ROOT)
-    comparison.meet(_in_step(present, wanted, comparison))
-    comparison.finish()
-    return plan
-
-
-def _in_step(
-    present: Iterator[Node], wanted: Iterator[Node], comparison: "_Comparison"
-) -> Iterator[Node]:
-    """Takes in the wanted nodes only as far as each present one, so that few are held at once."""
-    ahead = next(wanted, None)
-    for node in present:
-        while ahead and (ahead.path == node.path or tree_order(ahead.path) < tree_order(node.path)):
-            comparison.want([ahead])
-            ahead = next(wanted, None)
-        yield node
-    comparison.want(itertools.chain([ahead] if ahead else [], wanted))
-
-
-def _moved(nodes: Iterator[Node], root: str, top: str) -> Iterator[Node]:
+def moved(nodes: Iterator[Node], root: str, top: str) -> Iterator[Node]:
     for node in nodes:
         if root != top:
             node.path = paths.under(top, paths.relative(node.path, root))
         yield node
 
 
-class _Comparison:
+class Comparison:
     """Holds the wanted nodes, and strikes them off as the present ones stream past."""
 
-    def __init__(self, plan: Plan, options: TransferOptions, *, writing: bool = True) -> None:
-        self.plan, self.options, self.writing = plan, options, writing
+    def __init__(
+        self,
+        plan: Plan,
+        options: TransferOptions,
+        is_kept: Callable[[str], bool] | None = None,
+        *,
+        writing: bool = True,
+    ) -> None:
+        """`is_kept` tells the present nodes that must not be pruned."""
+        self.plan, self.options, self.writing, self._is_kept = plan, options, writing, is_kept
         self.wanted: dict[str, Node] = {}
         self._updates: list[Change] = []
         self._deletes: list[Change] = []
         self._spared: set[str] = set()
         self._acl_of: dict[str, Acl | None] = {}
         self._counters: dict[str, int] = {}
-        """For each parent, how far its counter is short."""
+        """The wanted sequence counters."""
+        self._reached: Counter[str] = Counter()
+        """Where those counters stand once the plan's creates are made."""
         self._passed_over = {"ephemeral": 0, "unreadable": 0}
 
     def readable(self, source: Subtree, scope: Scope, job: Job) -> Iterator[Node]:
         """A file's unreadable nodes were left out on purpose when it was made."""
+        if isinstance(source, Snapshot) and source.has_counters:
+            fill_implied_counters(source.contents)
         nodes = source.nodes(scope, job)
         strict = isinstance(source, LiveSubtree) and not self.options.skip_unreadable
         return require_readable(nodes) if strict else nodes
@@ -151,7 +153,7 @@ class _Comparison:
                 self._passed_over["ephemeral"] += 1
             elif node.presence is Presence.UNREADABLE:
                 self._passed_over["unreadable"] += 1
-            if node.sequence and self.options.sequence:
+            if node.sequence and self.options.sequence and self.writing:
                 self._counters[node.path] = node.sequence
             node.stat, node.children = None, ()
             if not self.options.keep_acls:
@@ -169,6 +171,9 @@ class _Comparison:
                 skipped = old.path
             elif old.presence is Presence.EPHEMERAL:
                 self._meet_ephemeral(old, new)
+            elif new is None and self._is_kept and self._is_kept(old.path):
+                self._spare(old.path)
+                skipped = old.path
             elif new is None or (new.presence is Presence.EPHEMERAL and not self.writing):
                 self._deletes.append(Change.of(Action.DELETE, old))
             else:
@@ -208,14 +213,31 @@ class _Comparison:
         if new.presence is Presence.PERSISTENT:
             if new.data != old.data and old.presence is Presence.PERSISTENT:
                 self._updates.append(Change.of(Action.SET_DATA, old, new.data))
+            if old.presence is Presence.PERSISTENT:
+                self._meet_state(old, new)
             if new.acl and old.acl and not acls.same(new.acl, old.acl):
                 acl = acls.or_fallback(new.acl, self.options.fallback_acl)
                 if not acl or not acls.same(acl, old.acl):
                     self._updates.append(Change.of(Action.SET_ACL, old, acl=acl))
         self._acl_of[old.path] = acl
-        if old.path in self._counters and old.stat:
-            self._counters[old.path] -= old.stat.next_sequence
+        if old.path in self._counters:
+            self._reached[old.path] = old.sequence
         self.plan.unchanged += len(self._updates) == count
+
+    def _meet_state(self, old: Node, new: Node) -> None:
+        """For a persistent node that both sides have: raises its data version, if that is state."""
+        if not (new.version and old.stat):
+            return
+        reached = old.stat.version + (new.data != old.data)
+        self._updates += counters.raise_version(
+            old.path, new.data, new.version, reached, old.stat.czxid
+        )
+        if reached > new.version:
+            self.plan.notes.append(
+                f"{printable(old.path)} will be at data version {reached:,}, past the source's "
+                f"{new.version:,}, and its application reads that version. To make them equal, "
+                "delete the node there first."
+            )
 
     def create_parents(self, parents: list[str], inherited: Acl | None, top: str) -> None:
         self._acl_of[paths.parent([*parents, top][0])] = inherited
@@ -235,17 +257,17 @@ class _Comparison:
                 if acl is None and self.writing:
                     acl = self._acl_of[parent]
                 changes.append(Change(Action.CREATE, new.path, new.data, acl))
+                if new.version and self.writing:
+                    changes += counters.raise_version(new.path, new.data, new.version)
                 if new.path in self._counters or (
                     remaining and remaining[-1].path.startswith(new.path)
                 ):
                     self._acl_of[new.path] = acl
                 if parent in self._counters:
-                    self._counters[parent] -= 1
-        changes += (
-            Change(Action.ADVANCE, path, number=short)
-            for path, short in self._counters.items()
-            if short > 0 and path in self._acl_of
-        )
+                    self._reached[parent] += 1
+        for path, wanted in self._counters.items():
+            if path in self._acl_of:
+                changes += counters.advance(path, wanted, self._reached[path])
         changes += (change for change in reversed(self._deletes) if change.path not in self._spared)
         for kind, count in self._passed_over.items():
             if count:

@@ -8,7 +8,7 @@ from zkui.connections.client import Client
 from zkui.connections.locations import Location, resolve_location
 from zkui.connections.profiles.secrets import look_up
 from zkui.errors import InputError
-from zkui.operations.diff import Place, compare
+from zkui.operations.diff import Place, compare, show_differences
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.file_names import file_named
 from zkui.screens.dialogs.form import Answers, Field, Form
@@ -36,10 +36,7 @@ async def start(browser: "Browser") -> None:
                 elsewhere = Client(other.profile, look_up(other.profile, operator.ask_password))
                 other = Place(stack.enter_context(elsewhere), other.path)
             plan = compare(Place(client, path), other, operator)
-        if plan.changes:
-            operator.show_plan(plan, whole=True)
-        else:
-            operator.notice("\n".join(["No differences.", *plan.notes]))
+        show_differences(plan, operator)
 
     fields = [
         Field("File", placeholder="an export, or plain YAML"),

@@ -1,0 +1,120 @@
+"""A real ClickHouse server on loopback, from the packages that scripts/setup unpacks."""
+
+import contextlib
+import http.client
+import os
+import subprocess
+from pathlib import Path
+
+from tests.support.waiting import eventually
+from zkui.demo.ports import Port
+
+UNPACKED = Path(__file__).parents[2] / ".venv" / "clickhouse"
+PROGRAM = UNPACKED / "usr" / "sbin" / "clickhouse-server"
+
+_PATIENCE = 120
+
+_CONFIG = """<yandex>
+  <logger><level>information</level><console>1</console></logger>
+  <listen_host>127.0.0.1</listen_host>
+  <http_port>{http_port}</http_port>
+  <interserver_http_host>127.0.0.1</interserver_http_host>
+  <interserver_http_port>{replication_port}</interserver_http_port>
+  <display_name>test</display_name>
+  <timezone>UTC</timezone>
+  <path>{folder}/</path>
+  <tmp_path>{folder}/tmp/</tmp_path>
+  <mark_cache_size>5368709120</mark_cache_size>
+  <users_config>users.xml</users_config>
+  <zookeeper>
+    <node><host>{zookeeper.host}</host><port>{zookeeper.port}</port></node>
+    <root>{chroot}</root>
+    <session_timeout_ms>100000</session_timeout_ms>
+    <operation_timeout_ms>60000</operation_timeout_ms>
+  </zookeeper>
+</yandex>
+"""
+
+_USERS = """<yandex>
+  <profiles><default/></profiles>
+  <quotas><default/></quotas>
+  <users><default>
+    <password/><profile>default</profile><quota>default</quota>
+    <networks><ip>127.0.0.1</ip></networks>
+  </default></users>
+</yandex>
+"""
+
+
+class ClickHouse:
+    """Its tables stay in `folder` from one run to the next, whichever ZooKeeper it is given."""
+
+    def __init__(self, folder):
+        self._folder, self._port = folder, None
+        folder.mkdir()
+        (folder / "users.xml").write_text(_USERS)
+
+    @contextlib.contextmanager
+    def running(self, zookeeper, chroot):
+        http_port, replication_port = Port(), Port()
+        self._port, config, log = (
+            http_port.number,
+            self._folder / "config.xml",
+            self._folder / "log",
+        )
+        config.write_text(
+            _CONFIG.format(
+                http_port=http_port.number,
+                replication_port=replication_port.number,
+                folder=self._folder,
+                zookeeper=zookeeper,
+                chroot=chroot,
+            )
+        )
+        libraries = [*UNPACKED.glob("usr/lib/*-linux-gnu"), *UNPACKED.glob("lib/*-linux-gnu")]
+        environment = {
+            **os.environ,
+            "LD_LIBRARY_PATH": os.pathsep.join(map(str, libraries)),
+            "TZDIR": str(UNPACKED / "usr" / "share" / "zoneinfo"),
+            "TZ": "UTC",
+        }
+        with log.open("wb") as output:
+            process = subprocess.Popen(
+                [PROGRAM, f"--config-file={config}"],
+                cwd=self._folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+
+        def is_serving():
+            assert process.poll() is None, log.read_text(errors="replace")
+            with contextlib.suppress(ConnectionError):
+                return self.query("SELECT 1")
+
+        try:
+            eventually(is_serving, _PATIENCE)
+            yield self
+            process.terminate()
+            process.wait(_PATIENCE)
+        finally:
+            process.kill()
+            process.wait()
+            http_port.release()
+            replication_port.release()
+
+    def query(self, sql):
+        """The lines of its answer."""
+        connection = http.client.HTTPConnection("127.0.0.1", self._port, timeout=_PATIENCE)
+        with contextlib.closing(connection):
+            connection.request("POST", "/", sql.encode())
+            response = connection.getresponse()
+            text = response.read().decode()
+        assert response.status == 200, text
+        return text.splitlines()
+
+    def wait_until_idle(self):
+        """Until its one replicated table leads, takes writes, and has worked off its queue."""
+        ready = "is_leader AND NOT is_readonly AND queue_size = 0"
+        eventually(lambda: self.query(f"SELECT {ready} FROM system.replicas") == ["1"], _PATIENCE)

@@ -1,0 +1,129 @@
+"""How two subtrees differ: a plan that is only for showing, and the state that no plan shows."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from zkui.trees.job import Job
+from zkui.trees.nodes import Node, Subtree, tree_order
+from zkui.trees.scope import Scope, matches_everything_below
+from zkui.trees.snapshot import Snapshot
+from zkui.writes.plan import Action, Plan
+from zkui.writes.transfer_plan import Comparison, TransferOptions, moved
+from zkui.znodes import paths
+
+SEQUENCE, VERSION = "sequence counter", "data version"
+
+
+class CounterDifference(NamedTuple):
+    path: str
+    kind: str
+    """SEQUENCE, or VERSION where an application uses that as state."""
+    old: int
+    new: int
+
+
+@dataclass(slots=True)
+class Differences(Plan):
+    """Its changes turn one subtree into the other, with paths relative to their tops."""
+
+    counters: list[CounterDifference] = field(default_factory=list)
+    """Those that the changes do not explain."""
+    quotas: list[str] = field(default_factory=list)
+    """A sentence for each quota that differs."""
+
+    @property
+    def same(self) -> bool:
+        return not (self.changes or self.counters or self.quotas)
+
+
+def differences(
+    a: Subtree,
+    b: Subtree,
+    scope: Scope,
+    job: Job,
+    *,
+    acls: bool = True,
+    skip_unreadable: bool = False,
+) -> Differences:
+    """What turns `a` into `b`."""
+    plan = Differences(f"{a.name} → {b.name}")
+    files = [side for side in (a, b) if isinstance(side, Snapshot)]
+    plan.notes += dict.fromkeys(note for file in files for note in file.notes)
+    options = TransferOptions(prune=True, keep_acls=acls, skip_unreadable=skip_unreadable)
+    comparison = _Diff(plan, options)
+    scope = diff_scope(a, b, scope)
+    wanted = moved(comparison.readable(b, scope, job), b.root, paths.ROOT)
+    if not isinstance(a, Snapshot):
+        # Two walks at once would double the load on a server.
+        comparison.want(wanted)
+    present = moved(comparison.readable(a, scope, job), a.root, paths.ROOT)
+    comparison.meet(_in_step(present, wanted, comparison))
+    comparison.finish()
+    if all(file.has_counters for file in files):
+        plan.counters = _unexplained(comparison.counters, plan)
+    return plan
+
+
+def diff_scope(a: Subtree, b: Subtree, scope: Scope) -> Scope:
+    """What a diff covers, for a walk of either side.
+
+    Either side may be the copy. So a glob describes the first side that it does not match whole,
+    and any side whose path it spells out.
+    """
+    covered = Scope(depth=scope.depth)
+    for glob in scope.exclude:
+        tops = [top for top in (a.root, b.root) if not matches_everything_below(glob, top)]
+        tops[1:] = (top for top in tops[1:] if glob.startswith(f"{top}/"))
+        covered = covered.joined(Scope((glob,), tops=tuple(tops) or (paths.ROOT,)))
+    return covered.joined(a.scope.describing(a.root)).joined(b.scope.describing(b.root))
+
+
+class _Diff(Comparison):
+    """Notes the counters that differ, in either direction, in place of restoring them."""
+
+    def __init__(self, plan: Plan, options: TransferOptions) -> None:
+        super().__init__(plan, options, writing=False)
+        self.counters: list[CounterDifference] = []
+        self._versions: dict[str, int] = {}
+
+    def want(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            if node.stat and node.stat.version:
+                self._versions[node.path] = node.stat.version
+            super().want([node])
+
+    def _meet_state(self, old: Node, new: Node) -> None:
+        if old.sequence != new.sequence:
+            self.counters.append(CounterDifference(old.path, SEQUENCE, old.sequence, new.sequence))
+        # Under another name, a copy may have the version without being known to need it.
+        was = old.stat.version if old.stat else old.version
+        now = self._versions.pop(new.path, new.version)
+        if (old.version or new.version) and was != now:
+            self.counters.append(CounterDifference(old.path, VERSION, was, now))
+
+
+def _unexplained(found: list[CounterDifference], plan: Plan) -> list[CounterDifference]:
+    """A side with one more child has a counter that is one higher, which goes without saying."""
+    gained: Counter[str] = Counter()
+    for change in plan.changes if found else ():
+        step = (change.action is Action.CREATE) - (change.action is Action.DELETE)
+        gained[paths.parent(change.path)] += step
+    return [
+        each for each in found if each.kind == VERSION or each.new - each.old != gained[each.path]
+    ]
+
+
+def _in_step(
+    present: Iterator[Node], wanted: Iterator[Node], comparison: Comparison
+) -> Iterator[Node]:
+    """Takes in the wanted nodes only as far as each present one, so that few are held at once."""
+    ahead = next(wanted, None)
+    for node in present:
+        while ahead and (ahead.path == node.path or tree_order(ahead.path) < tree_order(node.path)):
+            comparison.want([ahead])
+            ahead = next(wanted, None)
+        yield node
+    comparison.want(itertools.chain([ahead] if ahead else [], wanted))
