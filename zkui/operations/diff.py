@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from zkui.connections.client import Client
 from zkui.errors import InputError
-from zkui.operations.transfer import recorded_root
+from zkui.operations.destinations import recorded_root
 from zkui.trees.job import Job
 from zkui.trees.nodes import Subtree
 from zkui.trees.scope import EVERYTHING, Scope
