@@ -56,6 +56,7 @@ def test_a_trickle_of_requests_does_not_hide_a_dead_link(relay, root):
 
 def test_a_frozen_server_cannot_block_a_large_write_or_closing():
     with Server() as server, client_of(server.endpoint, timeout=0.5) as client:
+        client.request_limit(client.profile.max_request)
         server.pause()
         with pytest.raises(errors.OutcomeUnknown):
             client.send([requests.set_data("/", bytes(1_000_000), -1)] * 40)()
@@ -177,14 +178,14 @@ def test_stays_with_a_server_that_has_lost_its_quorum_only_if_asked():
     closed = Endpoint("127.0.0.1", ports[4].number)
     with Server(settings, ["-Dreadonlymode.enabled=true"], files={"myid": "1"}) as lonely:
         with pytest.raises(errors.ConnectError, match="lost its quorum"):
-            client_of(lonely.endpoint).connect()
+            client_of(lonely.endpoint, accept_read_only_server=False).connect()
         options = {"accept_read_only_server": True, "session_timeout": 3}
         with client_of(lonely.endpoint, closed, **options) as client:
             # Heartbeats are when kazoo would go looking at the other hosts.
             eventually(
                 lambda: "lop=PING" in four_letter(lonely.endpoint, "cons", None, 30, via=None)
             )
-            with pytest.raises(errors.ServerReadOnly):
+            with pytest.raises(errors.ReadOnly, match="lost its quorum"):
                 client.call(requests.create("/a", b"", OPEN))
             assert client.children("/") == ["zookeeper"]
     for port in ports:

@@ -57,3 +57,49 @@ def test_a_script_stops_at_a_hard_quota(enforcing, by_hand):
     result = run_lines(enforcing, f"create {top}", *setting, *creates, f"ls {top}")
     assert result.returncode == 1
     assert result.stdout.splitlines()[-1] == "[a, b]"
+
+
+def txn(*steps):
+    return "txn " + " ".join(f"'{step}'" for step in steps)
+
+
+@pytest.mark.parametrize("flag, limit", [("-N", 3), ("-B", 5)])
+def test_a_txn_that_would_pass_a_hard_quota_is_refused_whole(enforcing, flag, limit):
+    top = f"/txn{flag}"
+    creates = [f"create {top}/{name} xx" for name in "abc"]
+    result = run_lines(enforcing, f"create {top}", f"setquota {flag} {limit} {top}", txn(*creates))
+    assert result.returncode == 1
+    assert f"past its hard quota of {limit}." in result.stderr
+    assert run_lines(enforcing, f"ls {top}").stdout == "[]\n"
+    # One that ends within the quota goes through.
+    assert not run_lines(enforcing, txn(*creates, f"delete {top}/a")).returncode
+    assert run_lines(enforcing, f"ls {top}").stdout == "[b, c]\n"
+
+
+@pytest.mark.parametrize("flag, limit", [("-N", 1), ("-B", 5)])
+def test_a_txn_passes_a_quota_that_is_shown_not_to_be_enforced(server, other, root, flag, limit):
+    creates = [f"create {root}/{name} xx" for name in "abc"]
+    lines = f"setquota {flag} {limit} {root}", txn(*creates), f"delquota {root}"
+    result = run_lines(server.address, *lines)
+    assert result.returncode == 0, result.stderr
+    assert sorted(other.get_children(root)) == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    "name, command",
+    [
+        ("undo", "undo --yes"),
+        ("cp", "cp {source} {top}/copy --yes"),
+        ("mv", "mv {source} {top}/moved --yes"),
+        ("parents", "create -p {top}/a/b/c/d/e"),
+    ],
+)
+def test_every_other_plan_stops_at_a_hard_quota(enforcing, name, command):
+    top, source = f"/plan-{name}", f"/source-{name}"
+    trees = [f"create -p {parent}/{leaf}" for parent in (source, f"{top}/old") for leaf in "abcd"]
+    assert not run_lines(enforcing, *trees, f"deleteall {top}/old").returncode
+    quota = run_lines(enforcing, f"setquota -N 3 {top}", options=["--no-undo"])
+    assert not quota.returncode, quota.stderr
+    result = run_lines(enforcing, command.format(top=top, source=source))
+    assert "would exceed a quota" in result.stderr or "Quota has exceeded" in result.stderr
+    assert run_lines(enforcing, f"getAllChildrenNumber {top}").stdout == "2\n"

@@ -148,6 +148,7 @@ class Client:
         writes = not ops.isdisjoint(requests.WRITES)
         if writes:
             self.require_writable()
+            session.require_quorum()
         if requests.Op.CREATE in ops:
             self._ephemerals.admit(session, batch)
         for op in ops & features.NEEDS.keys():
@@ -199,6 +200,10 @@ class Client:
     def require_writable(self) -> None:
         if self.profile.read_only:
             raise ReadOnly(f"The profile {self.profile.name} is read-only.")
+        if self.session.is_read_only:
+            raise ReadOnly(
+                f"Cannot write: {self.session.endpoint} has lost its quorum and is read-only."
+            )
 
     def require(self, release: features.Release, action: str) -> None:
         if not self.supports(release):

@@ -85,11 +85,13 @@ def explain_refusal(endpoint: Endpoint, profile: Profile, cause: BaseException) 
         key = "tls.keystore" if tls.keystore else "tls.cert"
         return ConnectError(Stage.TLS, f"{endpoint}: the server {problem} ({key}).")
     certificate = "want another client certificate, " if tls else ""
+    read_only = " `zkui shell -r` accepts a read-only server, as `export` and the browser do."
     return ConnectError(
         Stage.SESSION,
         f"{endpoint}: the server closed the connection without a session. It may {certificate}"
         "have lost its quorum, be at its limit of connections, or not be ZooKeeper. "
-        "`zkui status` needs no session, and shows each member's state.",
+        "`zkui status` needs no session, and shows each member's state."
+        + ("" if profile.accept_read_only_server else read_only),
     )
 
 

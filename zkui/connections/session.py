@@ -83,6 +83,15 @@ class Session:
     def endpoint(self) -> Endpoint | None:
         return self._wire.endpoint
 
+    @property
+    def is_read_only(self) -> bool:
+        """Whether it is connected to a server that has lost its quorum."""
+        return self._wire.is_read_only
+
+    def require_quorum(self) -> None:
+        """Never reconnect to a read-only server, which cannot tell what became of a write."""
+        self._wire.accepts_read_only = False
+
     def remember_auth(self, scheme: str, credential: str) -> None:
         self._wire.remember_auth(scheme, credential)
 
@@ -252,6 +261,10 @@ class Session:
         A spare session asks, since a refusal costs the connection, and on ClickHouse Keeper the
         session too.
         """
+        if self._wire.large_in_flight:
+            # They would count with the probe towards largeRequestMaxBytes, so let them finish.
+            with self.alone():
+                pass
         hosts = (self.endpoint,) if self.endpoint else self.profile.hosts
         spare = Session(self.profile._replace(hosts=hosts), self._credentials, lambda _: None)
         for login in self._wire.logins:

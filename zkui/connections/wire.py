@@ -108,7 +108,6 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         session = KazooClient(
             timeout=profile.session_timeout,
             handler=_Sockets(context, profile),
-            read_only=profile.accept_read_only_server,
             logger=silent,
         )
         session.hosts = list(profile.hosts)
@@ -116,6 +115,7 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         session._connection = self
         self._profile, self._observer = profile, observer
         self.endpoint: Endpoint | None = None
+        self.accepts_read_only = profile.accept_read_only_server
         self.seen_zxid = 0
         self.round_trip = math.inf
         self._wake = threading.Event()
@@ -140,6 +140,10 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
     @property
     def large_in_flight(self) -> list[int]:
         return [size for exchange in self._awaited.copy() for size in exchange.large]
+
+    @property
+    def is_read_only(self) -> bool:
+        return self.up.is_set() and self._ro_mode is not None
 
     def remember_auth(self, scheme: str, credential: str) -> None:
         """Present this on every later connection."""
@@ -206,8 +210,10 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         stopped = self.client._stopped
         hosts = deque(random.sample(self._profile.hosts, len(self._profile.hosts)))
         errors: list[ConnectError] = []
-        pause = 0.05
+        pause, none_has_quorum = 0.05, False
         while not stopped.is_set():
+            # A server without a quorum hangs up unless told that it will do. It is the last resort.
+            self.client.read_only = self.accepts_read_only and (none_has_quorum or len(hosts) == 1)
             host, port = hosts[0]
             hosts.rotate()
             began = time.monotonic()
@@ -216,10 +222,15 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
             except ConnectError as error:
                 errors.append(error)
             else:
-                errors, pause = [], 0.05
+                errors, pause, none_has_quorum = [], 0.05, False
                 self._abandon_connection()
                 stopped.wait(began + pause - time.monotonic())
             if len(errors) == len(hosts):
+                hung_up = any(error.stage is Stage.SESSION for error in errors)
+                none_has_quorum = hung_up and self.accepts_read_only and not self.client.read_only
+                if none_has_quorum:
+                    errors = []
+                    continue
                 self._observer.hosts_failed(errors)
                 # A server restored from older data refuses clients that have seen a later zxid.
                 self.client.last_zxid = 0
