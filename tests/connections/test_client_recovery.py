@@ -54,9 +54,9 @@ def test_a_trickle_of_requests_does_not_hide_a_dead_link(relay, root):
         relay.resume()
 
 
-def test_a_frozen_server_cannot_block_a_large_write_or_closing():
+def test_a_frozen_server_cannot_block_a_large_write_or_closing(monkeypatch):
     with Server() as server, client_of(server.endpoint, timeout=0.5) as client:
-        client.request_limit(client.profile.max_request)
+        monkeypatch.setattr(client.session.limit, "_probe", lambda size: True)
         server.pause()
         with pytest.raises(errors.OutcomeUnknown):
             client.send([requests.set_data("/", bytes(1_000_000), -1)] * 40)()
