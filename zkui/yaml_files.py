@@ -20,7 +20,10 @@ def yaml_errors(file: Path | str) -> Iterator[None]:
         if error.context and error.context_mark:
             problem += f" ({error.context} at line {error.context_mark.line + 1})"
         if "cannot start any token" in problem:
-            problem += ". Indent with spaces, not tabs, and quote a value that starts with a sign"
+            problem += (
+                ". Indent with spaces, not tabs, and quote a value that starts with a sign. "
+                "Remove any ``` line"
+            )
         elif "mapping values are not allowed" in problem:
             problem += ". Check the indentation, and that an ordinary space follows each colon"
         elif "undefined alias" in problem:

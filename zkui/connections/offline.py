@@ -32,13 +32,16 @@ class StoredNode(NamedTuple):
     sequence: int = 0
     ephemeral: bool = False
     readable: bool = True
+    version: int = 0
 
     def stat(self) -> Stat:
         count = len(self.children)
         # As on a server, it wraps round in 32 bits.
         cversion = (2 * max(self.sequence, count) - count + 2**31) % 2**32 - 2**31
         size = len(self.data or b"")
-        return Stat(NO_ZXID, NO_ZXID, 0, 0, 0, cversion, 0, self.ephemeral, size, count, NO_ZXID)
+        return Stat(
+            NO_ZXID, NO_ZXID, 0, 0, self.version, cversion, 0, self.ephemeral, size, count, NO_ZXID
+        )
 
 
 class OfflineClient(Client):

@@ -5,7 +5,6 @@ from pathlib import Path
 from zkui.connections.client import Client
 from zkui.connections.errors import Refused
 from zkui.operations.destinations import (
-    recorded_root,
     require_own_applications,
     restore_path,
     same_path,
@@ -22,8 +21,6 @@ from zkui.writes.quota_transfer import carry_quotas
 from zkui.writes.transfer_plan import TransferOptions, plan_transfer
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
-
-__all__ = ["copy_subtree", "import_file", "recorded_root"]
 
 
 def import_file(

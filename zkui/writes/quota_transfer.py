@@ -30,6 +30,7 @@ from zkui.trees.snapshot import Snapshot
 from zkui.trees.walk import LiveSubtree
 from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.quota_plans import QuotaEditor
+from zkui.writes.transfer_plan import transfer_scope
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
@@ -45,7 +46,7 @@ def quotas_of(source: Subtree, scope: Scope, job: Job) -> Quotas | None:
         found = read_limits(source.client, source.root, job)
     if found is None:
         return None
-    covers = _coverage(source, scope)
+    covers = _coverage(scope, source.root)
     return {path: limits for path, limits in found.items() if covers(path)}
 
 
@@ -54,12 +55,11 @@ def quota_differences(a: Subtree, b: Subtree, scope: Scope, job: Job) -> list[st
     old, new = quotas_of(a, scope, job), quotas_of(b, scope, job)
     if old is None or new is None:
         return []
-    in_a, in_b = _coverage(a, scope), _coverage(b, scope)
     return [
         f"The quota of {printable(path)} differs: {_spell(old.get(path))} in {printable(a.name)}, "
         f"{_spell(new.get(path))} in {printable(b.name)}."
         for path in sorted(old.keys() | new.keys())
-        if old.get(path) != new.get(path) and in_a(path) and in_b(path)
+        if old.get(path) != new.get(path)
     ]
 
 
@@ -67,17 +67,18 @@ def carry_quotas(
     plan: Plan, source: Subtree, target: LiveSubtree, scope: Scope, job: Job, *, prune: bool
 ) -> None:
     """Add to an import or a copy what gives the target the source's quotas."""
-    wanted = quotas_of(source, scope, job)
+    covered = transfer_scope(source, target.root, scope)
+    wanted = quotas_of(source, covered, job)
     if wanted is None and isinstance(source, LiveSubtree):
         plan.notes.append(f"The quotas of {printable(source.name)} cannot be read, if it has any.")
     if wanted is None or not (wanted or prune):
         return
     quotas = SubtreeQuotas(plan, target, job)
     if prune:
-        covers = _coverage(source, scope)
-        for path in quotas.present.keys() - wanted.keys():
-            if covers(path):
-                quotas.remove(path)
+        in_target = Scope(tuple(glob for glob in scope.exclude if glob.startswith("/")))
+        covers = _coverage(covered.joined(in_target), target.root)
+        for path in filter(covers, sorted(quotas.present.keys() - wanted.keys())):
+            quotas.remove(path)
     for path in sorted(wanted):
         quotas.set(path, wanted[path])
     quotas.finish()
@@ -177,12 +178,12 @@ class SubtreeQuotas:
         self._plan.notes.append(note)
 
 
-def _coverage(source: Subtree, scope: Scope) -> Callable[[str], bool]:
+def _coverage(scope: Scope, top: str) -> Callable[[str], bool]:
     """A test for whether a job covers a path, which is relative to the top."""
-    is_excluded = scope.joined(source.scope).excluder(source.root)
+    is_excluded = scope.excluder(top)
 
     def covers(path: str) -> bool:
-        chain = (paths.under(source.root, each) for each in (path, *paths.ancestors(path)))
+        chain = (paths.under(top, each) for each in (path, *paths.ancestors(path)))
         return not (is_excluded and any(map(is_excluded, chain)))
 
     return covers

@@ -26,7 +26,7 @@ def copy(shell: Shell, arguments: Arguments) -> None:
         copy_subtree(*source, *destination, shell.console, transfer, writing)
 
 
-@command("mv", "Move or rename a subtree", *flags.WRITING, SHORT_YES, *_FROM_TO)
+@command("mv", "Move or rename a subtree", *flags.MOVE, SHORT_YES, *_FROM_TO)
 def move(shell: Shell, arguments: Arguments) -> None:
     from zkui.operations.move import move_subtree
 

@@ -29,6 +29,7 @@ def open_file(file: Path, job: Job) -> tuple[OfflineClient, str]:
             node.sequence,
             node.presence is Presence.EPHEMERAL,
             node.presence is not Presence.UNREADABLE,
+            node.version,
         )
         for nodes in (above, snapshot.nodes(EVERYTHING, job))
         for node in nodes
