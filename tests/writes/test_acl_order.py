@@ -177,7 +177,7 @@ def test_a_session_that_cannot_be_named_is_refused(server_34):
     top = f"/{uuid.uuid4()}"
     with client_of(server_34.endpoint) as client, witness(server_34) as kazoo:
         kazoo.create(top, b"public")
-        with pytest.raises(Refused, match="readers both change.*Log in"):
+        with pytest.raises(Refused, match=r"readers both change.*Log in"):
             transfer(client, top, {"/": {"data": b"secret", "acl": acl.parse(f"{OPS}:cdrwa")}})
         data, stat = kazoo.get(top)
         assert (data, stat.aversion) == (b"public", 0)
