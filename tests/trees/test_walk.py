@@ -15,7 +15,7 @@ from zkui.trees import listing
 from zkui.trees.job import Cancelled, Job
 from zkui.trees.nodes import Presence, tree_order
 from zkui.trees.scope import EVERYTHING, Scope
-from zkui.trees.walk import Detail, LiveSubtree, walk
+from zkui.trees.walk import Detail, LiveSubtree, read_nodes, walk
 from zkui.znodes import paths
 from zkui.znodes.acl import OPEN
 
@@ -86,13 +86,14 @@ def test_a_glob_may_be_a_name_or_either_path(client, other, root, glob):
     assert [p for p, node in found.items() if node.presence is Presence.EXCLUDED] == ["/a/b"]
 
 
-def test_only_lasting_sequential_children_make_a_counter_matter(client, other, root):
-    for parent, kinds in {"lock": [True, True], "queue": [True, False, True]}.items():
-        for ephemeral in kinds:
-            other.create(f"{root}/{parent}/n-", ephemeral=ephemeral, sequence=True, makepath=True)
-    plant(other, root, {"/dates/1799052753": b""})
+def test_every_parent_has_its_counter_whatever_its_children_are(client, other, root):
+    for _ in range(3):
+        other.delete(other.create(f"{root}/empty/n-", sequence=True, makepath=True))
+    other.create(f"{root}/lock/n-", ephemeral=True, sequence=True, makepath=True)
     nodes = LiveSubtree(client, root).nodes(EVERYTHING, Job())
-    assert {node.path: node.sequence for node in nodes if node.sequence} == {f"{root}/queue": 3}
+    counters = {paths.relative(node.path, root): node.sequence for node in nodes if node.sequence}
+    assert counters == {"/": 2, "/empty": 3, "/lock": 1}
+    assert [node.sequence for node in read_nodes(client, [f"{root}/empty"], Job())] == [3]
 
 
 def test_a_cancelled_walk_stops_and_the_session_lives_on(client, other, root):

@@ -10,6 +10,7 @@ from zkui.connections import bulk
 from zkui.connections.client import Client, Pending
 from zkui.connections.errors import NoAuth, NoNode, ServerError
 from zkui.connections.replies import Value
+from zkui.trees.counters import fill_counters
 from zkui.trees.job import Job
 from zkui.trees.nodes import Node, Presence
 from zkui.znodes.stat import Stat
@@ -52,7 +53,7 @@ class Reader:
         """For nodes of which only the paths are known."""
         first = list(itertools.islice(nodes, 2))
         if len(first) == 1 and self.wants_data:
-            yield self._read_alone(first)
+            yield self._completed(self._read_alone(first))
         else:
             yield from self.finish(self._sized(itertools.chain(first, nodes)))
 
@@ -74,9 +75,9 @@ class Reader:
         return fill
 
     def finish(self, batches: Iterable[SizedNodes]) -> Iterator[list[Node]]:
-        """Add the values if they are wanted, and mark the ephemeral nodes."""
+        """Add the values if they are wanted, and what follows from the stats."""
         if not self.wants_data:
-            yield from (_with_ephemerals_marked(batch.nodes) for batch in batches)
+            yield from (self._completed(batch.nodes) for batch in batches)
             return
         asked: list[Node] = []
         pending: Pending[Value] = list
@@ -87,9 +88,9 @@ class Reader:
                 wanted = [node.path for node in readable.nodes]
                 pending = bulk.send(self._client, bulk.VALUES, wanted, readable.trusted_stats())
                 if done:
-                    yield done
+                    yield self._completed(done)
         if asked:
-            yield _with_values(asked, pending)
+            yield self._completed(_with_values(asked, pending))
 
     def _sized(self, nodes: Iterator[Node]) -> Iterator[SizedNodes]:
         def send_next() -> tuple[SizedNodes, Callable[[], None]]:
@@ -108,6 +109,13 @@ class Reader:
         pending = bulk.send(self._client, bulk.VALUES, [node.path for node in _readable(one)])
         fill()
         return _with_values(one, pending) if _readable(one) else one
+
+    def _completed(self, batch: list[Node]) -> list[Node]:
+        for node in batch:
+            if node.stat and node.stat.ephemeral_owner:
+                node.presence = Presence.EPHEMERAL
+        fill_counters(self._client, batch)
+        return batch
 
 
 def is_recent(moment: float) -> bool:
@@ -131,13 +139,6 @@ def _with_values(batch: list[Node], pending: Pending[Value]) -> list[Node]:
             # Each version must be that of the part that was read with it.
             stat = stat._replace(aversion=node.stat.aversion, czxid=node.stat.czxid)
         node.stat = stat
-    return _with_ephemerals_marked(batch)
-
-
-def _with_ephemerals_marked(batch: list[Node]) -> list[Node]:
-    for node in batch:
-        if node.stat and node.stat.ephemeral_owner:
-            node.presence = Presence.EPHEMERAL
     return batch
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from zkui.connections.client import Client
 from zkui.connections.errors import NoNode
 from zkui.connections.syncing import sync_before_reading
-from zkui.trees.counters import fill_counters
 from zkui.trees.job import Job
 from zkui.trees.listing import Lister, count_descendants
 from zkui.trees.nodes import Node, Presence
@@ -52,8 +51,6 @@ def walk_each(
     else:
         batches = _connected(Reader(client, detail, job).finish(listed))
     for batch in batches:
-        if counters:
-            fill_counters(client, batch)
         job.advance(len(batch))
         yield from batch
 
@@ -106,7 +103,7 @@ class LiveSubtree(NamedTuple):
         if self.root == paths.ROOT and self.client.profile.chroot == paths.ROOT:
             scope = scope.joined(Scope(exclude=(paths.SYSTEM,)))
         detail = Detail.ACL if self.acls else Detail.DATA
-        return walk(self.client, self.root, detail, job, scope, counters=True)
+        return walk(self.client, self.root, detail, job, scope)
 
     def place_of(self, other: "LiveSubtree") -> str | None:
         """The path that the other's top has here, if it lies below this one's top.

@@ -33,6 +33,7 @@ def plan_release(client: Client, path: str, job: Job) -> Plan:
     if chosen.role is Role.QUEUED:
         raise Refused(f"{printable(path)} is an item in a queue, which no one holds.")
     plan = plan_delete(client, chosen.node.path)
+    plan.any_version = False  # The holder that was shown is the one to release.
     plan.description = f"release {chosen.node.path}"
     who = text_of(chosen.node)[:80] or "a client with no identifier"
     session = f", session {hex_id(chosen.session)}" if chosen.session else ""
