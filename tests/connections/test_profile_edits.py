@@ -36,7 +36,7 @@ profiles = st.builds(
     sasl=st.sampled_from([None, Login("bob")]),
     kerberos=st.none(),
     ssh=st.sampled_from([None, Ssh("gate"), Ssh("gate", "ops", 22, Path("/id"))]),
-    accept_read_only_server=st.just(False),
+    accept_read_only_server=st.just(True),
 )
 
 

@@ -1,12 +1,16 @@
 """What a command that works on whole subtrees sets up around itself."""
 
 import contextlib
+import functools
 import gc
 from collections.abc import Callable, Iterator
 
 from zkui.connections.client import Client
 from zkui.connections.profile import Credentials, Profile
 from zkui.connections.profiles.secrets import look_up
+from zkui.connections.session import State
+from zkui.connections.syncing import warn_if_stale
+from zkui.terminal.boundary import notify
 from zkui.terminal.prompts import ask
 
 
@@ -18,7 +22,10 @@ def connections() -> Iterator[Callable[[Profile], Client]]:
     def connect(profile: Profile) -> Client:
         if profile not in known:
             known[profile] = look_up(profile, ask)
-        return stack.enter_context(Client(profile, known[profile]))
+        client = Client(profile, known[profile])
+        # As a listener, since the quorum may also be lost midway.
+        client.listeners.append(functools.partial(_warn_on_connecting, client))
+        return stack.enter_context(client)
 
     with contextlib.ExitStack() as stack:
         # Nodes and changes hold no cycles, and the collector would scan a million again and again.
@@ -26,3 +33,8 @@ def connections() -> Iterator[Callable[[Profile], Client]]:
         stack.callback(gc.enable)
         stack.callback(gc.freeze)
         yield connect
+
+
+def _warn_on_connecting(client: Client, event: object) -> None:
+    if event is State.CONNECTED:
+        warn_if_stale(client, notify)

@@ -100,7 +100,9 @@ def _describe_tls(secured: ssl.SSLSocket) -> str:
 def _check_session(profile: Profile, credentials: Credentials) -> Iterator[Finding]:
     # With no chroot, so that a missing one does not hide the stages before it.
     # Named after its one host, a failure is one line.
-    alone = profile._replace(name=str(profile.hosts[0]), chroot=paths.ROOT)
+    alone = profile._replace(
+        name=str(profile.hosts[0]), chroot=paths.ROOT, accept_read_only_server=False
+    )
     with Client(alone, credentials) as client:
         yield Finding(Stage.SESSION, Outcome.OK)
         top = profile.chroot

@@ -97,8 +97,8 @@ class Profile(NamedTuple):
     sasl: Login | None = None
     kerberos: Kerberos | None = None
     ssh: Ssh | None = None
-    accept_read_only_server: bool = False
-    """Whether a server that has lost its quorum will do."""
+    accept_read_only_server: bool = True
+    """Whether a server that has lost its quorum will do for reading, if no host has one."""
 
     @property
     def is_file(self) -> bool:

@@ -1,6 +1,7 @@
-"""The sync that comes before a read whose answer must be current."""
+"""Whether what is read is current: the sync before a read, and the warning where none helps."""
 
 import contextlib
+from collections.abc import Callable
 
 from zkui.connections import requests
 from zkui.connections.client import Client
@@ -15,3 +16,11 @@ def sync_before_reading(client: Client, path: str = paths.ROOT) -> None:
     """
     with contextlib.suppress(ServerReadOnly):
         client.call(requests.sync(path))
+
+
+def warn_if_stale(client: Client, warn: Callable[[str], None]) -> None:
+    if client.session.is_read_only:
+        warn(
+            f"{client.session.endpoint} has lost its quorum and is read-only. "
+            "Its data may be stale."
+        )

@@ -100,6 +100,7 @@ class Browser(Screen[None]):
                 client.state,
                 [*filter(None, [client.sasl_user]), *client.users],
                 client.watch_count,
+                client.session.is_read_only,
             )
         )
         self.tree_view.show(self.live.rows())

@@ -16,6 +16,7 @@ class Status(NamedTuple):
     state: State
     users: list[str]
     watches: int
+    no_quorum: bool = False
 
 
 class Header(FixedLines, can_focus=False):
@@ -38,8 +39,10 @@ class Header(FixedLines, can_focus=False):
     def on_resize(self) -> None:
         if self._status is None:
             return
-        profile, server, state, users, watches = self._status
-        live = state is State.CONNECTED
+        profile, server, state, users, watches, no_quorum = self._status
+        link: Span = ("● connected", "good")
+        if no_quorum or state is not State.CONNECTED:
+            link = (f"○ {'no quorum' if no_quorum else state} · STALE", "notice")
         tls = profile.tls
         if profile.is_file:
             name = printable(profile.name)
@@ -51,9 +54,9 @@ class Header(FixedLines, can_focus=False):
             (profile.name, "strong"),
             (address, "muted"),
             (f"via {profile.ssh.host}" if profile.ssh else "", "accent"),
-            ("● connected", "good") if live else (f"○ {state} · STALE", "notice"),
+            link,
             ("PROTECTED" if profile.protected else "", "strong"),
-            ("read-only" if profile.read_only else "", "number"),
+            ("read-only" if profile.read_only or no_quorum else "", "number"),
             (("mTLS" if tls.identity else "TLS"), "good") if tls else ("no TLS", "muted"),
             (", ".join(users), "accent") if users else (_without_login(profile), "muted"),
             (chroot, "plain"),
