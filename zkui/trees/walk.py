@@ -17,18 +17,12 @@ __all__ = ["Detail", "LiveSubtree", "read_nodes", "walk", "walk_each"]
 
 
 def walk(
-    client: Client,
-    top: str,
-    detail: Detail,
-    job: Job,
-    scope: Scope = EVERYTHING,
-    *,
-    counters: bool = False,
+    client: Client, top: str, detail: Detail, job: Job, scope: Scope = EVERYTHING
 ) -> Iterator[Node]:
     """The nodes in tree order. One that goes meanwhile is left out; a missing top is an error."""
     paths.check_internal(top)
     job.begin("Reading", _count(client, top) if job.watched and scope.is_whole else None)
-    nodes = walk_each(client, [top], detail, job, scope, counters=counters)
+    nodes = walk_each(client, [top], detail, job, scope)
     if (first := next(nodes, None)) is None:
         raise client.error(NoNode.code, top)
     yield first
@@ -36,13 +30,7 @@ def walk(
 
 
 def walk_each(
-    client: Client,
-    tops: Sequence[str],
-    detail: Detail,
-    job: Job,
-    scope: Scope = EVERYTHING,
-    *,
-    counters: bool = False,
+    client: Client, tops: Sequence[str], detail: Detail, job: Job, scope: Scope = EVERYTHING
 ) -> Iterator[Node]:
     """Separate subtrees in turn, less the missing ones. A scope counts from the first top."""
     listed = Lister(client, tops, detail, scope, job).batches()

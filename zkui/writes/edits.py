@@ -152,7 +152,7 @@ def _plan_acls(
 
 
 def all_readable(client: Client, top: str, detail: Detail, job: Job) -> Iterator[Node]:
-    for node in walk(client, top, detail, job, counters=detail is Detail.ACL):
+    for node in walk(client, top, detail, job):
         if node.presence is Presence.UNREADABLE:
             raise client.error(NoAuth.code, node.path)
         yield node
