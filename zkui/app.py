@@ -17,9 +17,18 @@ from zkui.connections.profiles.secrets import look_up
 from zkui.screens.browser import Browser
 from zkui.screens.palette import key_commands
 from zkui.screens.themes import DARK, LIGHT
+from zkui.terminal.controlling import restored_on_termination
 from zkui.terminal.prompts import ask
 from zkui.widgets.too_small import cover, has_room
 from zkui.znodes import paths
+
+# What Textual sends as it quits. It cannot be asked to from a signal handler.
+_LEAVE_FULL_SCREEN = (
+    "\x1b[?2026l\x1b[0m"  # The end of a frame that was being drawn.
+    "\x1b[?1000l\x1b[?1003l\x1b[?1006l\x1b[?1015l\x1b[?1016l"  # No reports of the mouse,
+    "\x1b[?1004l\x1b[?2004l\x1b[?2048l\x1b[<u"  # or of focus, pastes, sizes and modifier keys.
+    "\x1b[?7h\x1b[?1049l\x1b[?25h"  # Line wrap, the main screen and the cursor.
+)
 
 
 class ZkuiApp(App[None]):
@@ -123,7 +132,8 @@ def browse(
     gc.set_threshold(700)
     app = ZkuiApp(source, path, pins)
     try:
-        app.run()
+        with restored_on_termination(_LEAVE_FULL_SCREEN):
+            app.run()
     finally:
         if app.client:
             app.client.close()

@@ -75,21 +75,17 @@ def atomic_write(path: Path, mode: int = 0o600) -> Iterator[BinaryIO]:
 
 @contextmanager
 def _replacement(target: Path, mode: int) -> Iterator[BinaryIO]:
-    import tempfile
+    from zkui.temporary_files import temporary_file
 
     # A rename asks only the folder's permissions, and would defeat a write-protected file.
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError("it is write-protected")
-    descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=".zkui-", suffix=".tmp")
-    try:
-        with os.fdopen(descriptor, "wb") as stream:
-            yield stream
-            stream.flush()
-            os.fchmod(descriptor, mode)
-            os.fsync(descriptor)
-        Path(draft).replace(target)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    with temporary_file(target.parent) as draft:
+        yield draft.stream
+        draft.stream.flush()
+        os.fchmod(draft.stream.fileno(), mode)
+        os.fsync(draft.stream.fileno())
+        draft.named().replace(target)
     with _open_folder(target.parent) as folder:
         os.fsync(folder)
 

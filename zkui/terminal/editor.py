@@ -13,7 +13,8 @@ from pathlib import Path
 
 from zkui.errors import InputError, ZkuiError
 from zkui.files import read_limited
-from zkui.terminal.prompts import controlling_terminal
+from zkui.terminal.controlling import controlling_terminal, restored_on_termination
+from zkui.termination import on_termination, stop_process
 from zkui.znodes.printable import printable
 from zkui.znodes.syntax import Syntax, detect
 from zkui.znodes.values import as_text
@@ -22,18 +23,15 @@ _STDERR = 2
 
 
 class Draft:
-    """A value in a private file, which stays until it is discarded, so that no edit is lost."""
+    """A value in a private file, until it is discarded or kept. It goes if a signal ends zkui."""
 
     def __init__(self, data: bytes | None) -> None:
         self._original = data
+        self._registration = contextlib.ExitStack()
         try:
-            # The name is never the node's: editors act on names such as +command and %.
-            self.path = Path(tempfile.mkdtemp(prefix="zkui-edit-")) / f"value.{_suffix(data)}"
-            with contextlib.ExitStack() as failed:
-                failed.callback(self.discard)
-                self.path.touch(0o600)
-                self.path.write_bytes(data or b"")
-                failed.pop_all()
+            self.path = self._registration.enter_context(
+                on_termination(lambda: _write_draft(data), _remove_draft)
+            )
         except OSError as error:
             raise ZkuiError(f"Cannot write a file to edit: {error.strerror}.") from None
 
@@ -55,9 +53,31 @@ class Draft:
         except OSError as error:
             return not isinstance(error, FileNotFoundError)
 
+    def keep(self) -> str:
+        """Leave the file to the user, so that no edit is lost. Gives a sentence that says so."""
+        self._registration.close()
+        return f"Your text is kept in {self.path}"
+
     def discard(self) -> None:
-        """With whatever backups the editor left beside it."""
-        shutil.rmtree(self.path.parent, ignore_errors=True)
+        _remove_draft(self.path)
+        self._registration.close()
+
+
+def _write_draft(data: bytes | None) -> Path:
+    # The name is never the node's: editors act on names such as +command and %.
+    name = f"value.{_suffix(data)}"
+    path = Path(tempfile.mkdtemp(prefix="zkui-edit-"), name)
+    with contextlib.ExitStack() as failed:
+        failed.callback(_remove_draft, path)
+        path.touch(0o600)
+        path.write_bytes(data or b"")
+        failed.pop_all()
+    return path
+
+
+def _remove_draft(path: Path) -> None:
+    """With whatever backups the editor left beside it."""
+    shutil.rmtree(path.parent, ignore_errors=True)
 
 
 def _suffix(data: bytes | None) -> str:
@@ -74,13 +94,18 @@ def _run_editor(file: Path) -> None:
     with controlling_terminal() as terminal, keys_left_to_the_editor():
         if terminal is None and not chosen:
             raise InputError("There is no terminal for an editor. `set --file` needs none.")
-        try:
+
+        def start() -> subprocess.Popen[bytes]:
             # zkui's own stdin may be a script, and its stdout is for data.
-            status = subprocess.call(
+            return subprocess.Popen(
                 [*shlex.split(editor), file],
                 stdin=subprocess.DEVNULL if terminal is None else terminal,
                 stdout=_STDERR if terminal is None else terminal,
             )
+
+        try:
+            with restored_on_termination(), on_termination(start, stop_process) as process:
+                status = process.wait()
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise InputError(
@@ -96,5 +121,6 @@ def keys_left_to_the_editor() -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
             for number in signal.SIGINT, signal.SIGQUIT:
-                stack.callback(signal.signal, number, signal.signal(number, lambda *_: None))
+                if signal.getsignal(number) is not signal.SIG_IGN:
+                    stack.callback(signal.signal, number, signal.signal(number, lambda *_: None))
         yield

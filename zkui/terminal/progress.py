@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from zkui.errors import ZkuiError
 from zkui.terminal.boundary import Interrupted
+from zkui.terminal.controlling import restored_on_termination
 from zkui.trees.job import Job
 from zkui.znodes import units
 from zkui.znodes.printable import printable
@@ -28,8 +29,9 @@ def running(rate: float | None = None, *, shown: bool = True) -> Iterator[Job]:
     painter = threading.Thread(target=_paint, args=(job, finished), daemon=True)
     if shown:
         painter.start()
+    erased = restored_on_termination(f"\r{_ERASE_REST}") if shown else contextlib.nullcontext()
     try:
-        with _cancelled_by_ctrl_c(job):
+        with erased, _cancelled_by_ctrl_c(job):
             yield job
     except ZkuiError as error:
         if job.is_cancelled:

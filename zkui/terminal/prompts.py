@@ -1,28 +1,17 @@
 """Questions for the person at the terminal."""
 
-import contextlib
 import os
 import sys
-from collections.abc import Iterator
 
 from zkui.errors import InputError
 from zkui.znodes.printable import printable
 
 
-@contextlib.contextmanager
-def controlling_terminal() -> Iterator[int | None]:
-    """Its descriptor, wherever the standard streams lead. None if there is no terminal."""
-    with contextlib.ExitStack() as stack:
-        terminal = None
-        with contextlib.suppress(OSError):
-            terminal = os.open("/dev/tty", os.O_RDWR | os.O_NOCTTY)
-            stack.callback(os.close, terminal)
-        yield terminal
-
-
 def ask(prompt: str) -> str:
     """Read a password without echo. It never comes from stdin, which may hold a script."""
     from getpass import getpass
+
+    from zkui.terminal.controlling import controlling_terminal, restored_on_termination
 
     with controlling_terminal() as terminal:
         if terminal is None:
@@ -31,13 +20,16 @@ def ask(prompt: str) -> str:
                 "command that gives it, as in password_env or password_command."
             )
     try:
-        return getpass(f"{prompt}: ")
+        with restored_on_termination("\n"):
+            return getpass(f"{prompt}: ")
     except EOFError:
         raise InputError("No password was given.") from None
 
 
 def confirm(question: str) -> bool:
     """Ask on the terminal itself, since stdin may be the file that is being imported."""
+    from zkui.terminal.controlling import controlling_terminal
+
     with controlling_terminal() as terminal:
         if terminal is None:
             raise InputError(

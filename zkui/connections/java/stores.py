@@ -20,6 +20,7 @@ from zkui.connections.errors import ConnectError, Stage
 from zkui.connections.java import jks
 from zkui.connections.profile import Credentials, PasswordSource, Secret, Tls
 from zkui.files import read_limited
+from zkui.temporary_files import temporary_file
 
 MAX_BYTES = 16 * 1024 * 1024
 
@@ -129,13 +130,12 @@ def load_identity(
     throwaway = secrets.token_hex(32).encode()
     encryption = serialization.BestAvailableEncryption(throwaway)
     try:
-        with tempfile.NamedTemporaryFile(prefix="zkui-") as draft:
-            draft.write(
+        with temporary_file(Path(tempfile.gettempdir())) as draft:
+            draft.stream.write(
                 key.private_bytes(Encoding.PEM, serialization.PrivateFormat.PKCS8, encryption)
             )
-            draft.write("".join(map(ssl.DER_cert_to_PEM_cert, chain)).encode())
-            draft.flush()
-            context.load_cert_chain(draft.name, password=throwaway)
+            draft.stream.write("".join(map(ssl.DER_cert_to_PEM_cert, chain)).encode())
+            context.load_cert_chain(draft.named(), password=throwaway)
     except OSError as error:
         raise ConnectError(Stage.TLS, f"Cannot use the key in {file}: {error.strerror}.") from None
 

@@ -52,7 +52,7 @@ class ValueDialog(Drafting[T]):
                     edited = draft.edit(self.limit)
             except ZkuiError as error:
                 if draft.holds_work:
-                    raise ZkuiError(f"{error} Your text is kept in {draft.path}") from error
+                    raise ZkuiError(f"{error} {draft.keep()}") from error
                 draft.discard()
                 raise
             draft.discard()

@@ -40,7 +40,7 @@ def edit(shell: Shell, arguments: Arguments) -> None:
         if not draft.holds_work:
             draft.discard()
             raise
-        kept = f"Your text is kept in {draft.path}"
+        kept = draft.keep()
         if isinstance(error, ZkuiError) and not isinstance(error, Interrupted):
             raise ZkuiError(f"{error} {kept}") from error
         shell.console.notice(kept)

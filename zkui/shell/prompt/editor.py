@@ -15,9 +15,12 @@ from zkui.shell.prompt import looks
 from zkui.shell.prompt.history import PrivateHistory
 from zkui.shell.prompt.output import PromptConsole
 from zkui.shell.prompt.tab import TabKey
+from zkui.terminal.controlling import restored_on_termination
 
 _GLANCE_SECONDS = 0.05
 _EVENTS_A_GLANCE = 2000
+# No colour or marked pastes, line wrap and the cursor back, and a new line with no toolbar below.
+_LEAVE_PROMPT = "\x1b[0m\x1b[?2004l\x1b[?7h\x1b[?25h\r\n\x1b[J"
 
 
 class LineEditor:
@@ -49,7 +52,8 @@ class LineEditor:
         self._tab.reset()
         # Ctrl+C arrives here as a key. prompt_toolkit's handler of the signal prints a traceback
         # if one comes just after Enter.
-        return self._session.prompt(pre_run=self._start_glancing, handle_sigint=False)
+        with restored_on_termination(_LEAVE_PROMPT):
+            return self._session.prompt(pre_run=self._start_glancing, handle_sigint=False)
 
     def discard_typed_ahead(self) -> None:
         """Where a terminal does not mark a paste, its other lines are waiting as keys."""

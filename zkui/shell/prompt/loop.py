@@ -46,6 +46,7 @@ def _run_lines(shell: Shell, console: PromptConsole, text: str) -> bool:
 
 
 def _run_line(shell: Shell, console: PromptConsole, line: str) -> bool:
+    on_ctrl_c = signal.getsignal(signal.SIGINT)
     try:
         return not runner.run_line(shell, line).vital
     except KeyboardInterrupt:
@@ -60,7 +61,7 @@ def _run_line(shell: Shell, console: PromptConsole, line: str) -> bool:
         console.notice(report_crash(error))
     finally:
         # A stream that was left half read may not have given Ctrl+C back yet.
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGINT, on_ctrl_c)
         completion.forget_names()
     if shell.transaction is not None:
         shell.transaction.failed = True  # A step may be missing from it.

@@ -14,6 +14,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from prompt_toolkit.utils import get_cwidth
 
+from zkui.terminal.controlling import restored_on_termination
+from zkui.termination import on_termination, stop_process
 from zkui.znodes.printable import printable
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -36,6 +38,7 @@ class Pager:
     def __init__(self, command: list[str], on_quit: Callable[[], None]) -> None:
         """`on_quit` is called from another thread."""
         self._command, self._on_quit = command, on_quit
+        self._name = printable(command[0])
         self.has_shown = self.was_quit = False
         self.problem = ""
 
@@ -57,22 +60,31 @@ class Pager:
         return None
 
     def _page(self, lines: Iterator[str]) -> None:
-        name, modes = printable(self._command[0]), termios.tcgetattr(sys.stdin)
-        # Without R, less would spell out the colours.
-        environment = {**os.environ, "LESS": f"-R {os.environ.get('LESS', '-FX')}"}
-        try:
-            process = subprocess.Popen(
-                self._command,
-                stdin=subprocess.PIPE,
-                env=environment,
-                encoding=sys.stdout.encoding,
-                errors="backslashreplace",
-                bufsize=1,
-            )
-        except OSError as error:
-            self.problem = f"Cannot run the pager {name}: {error.strerror}. Check $PAGER."
-            sys.stdout.writelines(f"{line}\n" for line in lines)
-            return
+        with restored_on_termination(), contextlib.ExitStack() as stack:
+            modes = termios.tcgetattr(sys.stdin)
+            try:
+                process = stack.enter_context(on_termination(self._start, stop_process))
+            except OSError as error:
+                self.problem = f"Cannot run the pager {self._name}: {error.strerror}. Check $PAGER."
+                sys.stdout.writelines(f"{line}\n" for line in lines)
+                return
+            # One that was killed leaves the terminal as it had set it.
+            stack.callback(termios.tcsetattr, sys.stdin, termios.TCSANOW, modes)
+            self._feed(process, lines)
+
+    def _start(self) -> "subprocess.Popen[str]":
+        return subprocess.Popen(
+            self._command,
+            stdin=subprocess.PIPE,
+            # Without R, less would spell out the colours.
+            env={**os.environ, "LESS": f"-R {os.environ.get('LESS', '-FX')}"},
+            encoding=sys.stdout.encoding,
+            errors="backslashreplace",
+            bufsize=1,
+        )
+
+    def _feed(self, process: "subprocess.Popen[str]", lines: Iterator[str]) -> None:
+        """Returns once the pager has ended."""
         assert process.stdin
         gone = threading.Event()
         threading.Thread(target=self._await, args=(process, gone), daemon=True).start()
@@ -86,10 +98,8 @@ class Pager:
                 with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
                     process.stdin.close()
                     gone.wait()
-            # One that was killed leaves the terminal as it had set it.
-            termios.tcsetattr(sys.stdin, termios.TCSANOW, modes)
             if process.returncode > 0:
-                self.problem = f"The pager {name} ended with status {process.returncode}."
+                self.problem = f"The pager {self._name} ended with status {process.returncode}."
 
     def _await(self, process: "subprocess.Popen[str]", gone: threading.Event) -> None:
         process.wait()
