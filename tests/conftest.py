@@ -12,8 +12,10 @@ import pytest
 
 from tests.support.certificates import Certificates, TlsServer
 from tests.support.relay import Relay
-from tests.support.releases import choose_release, classpath_of, release_under_test, since
+from tests.support.releases import choose_release, classpath_of, need, release_under_test
+from tests.support.skips import fail_if_skipped
 from tests.support.witness import witness
+from zkui import termination
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
 from zkui.demo.ensemble import Ensemble
@@ -26,6 +28,10 @@ os.environ.pop("COLUMNS", None)
 os.environ.pop("LINES", None)
 # A shell's background job ignores Ctrl+C, and so would every zkui that a test interrupts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Likewise under nohup, and for whatever else pytest's parent ignores or blocks.
+for number in termination.SIGNALS:
+    signal.signal(number, signal.SIG_DFL)
+signal.pthread_sigmask(signal.SIG_SETMASK, ())
 
 hypothesis.settings.register_profile(
     "quick",
@@ -52,12 +58,17 @@ def pytest_report_header():
 
 def pytest_runtest_setup(item):
     for mark in item.iter_markers("since"):
-        _need(*mark.args)
+        need(*mark.args)
 
 
-def _need(release):
-    if not since(release):
-        pytest.skip(f"It needs ZooKeeper {release}.")
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return fail_if_skipped((yield))
 
 
 @pytest.fixture(autouse=True)
@@ -121,14 +132,14 @@ def certificates(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tls_server(certificates):
-    _need("3.5")
+    need("3.5")
     with TlsServer(certificates, mutual=False) as server:
         yield server
 
 
 @pytest.fixture(scope="session")
 def mutual_tls_server(certificates):
-    _need("3.5")
+    need("3.5")
     with TlsServer(certificates, mutual=True) as server:
         yield server
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.skips import OLD_SERVER
 from zkui.demo.installation import find_classpath, release_of
 
 SCRIPT = Path(__file__).parents[2] / "scripts" / "zookeeper-classpath"
@@ -38,6 +39,12 @@ def choose_release():
 def since(release):
     """Whether the server is that new. To skip a whole test, there is `pytest.mark.since`."""
     return release_of(find_classpath()) >= tuple(map(int, release.split(".")))
+
+
+def need(release):
+    """Skip the test on an older server. This is the one kind of skip that CI allows."""
+    if not since(release):
+        pytest.skip(f"{OLD_SERVER} It needs {release}.")
 
 
 def release_under_test():

@@ -1,0 +1,17 @@
+"""With $ZKUI_NO_SKIPS set, as in CI, a test that is skipped for a missing prerequisite fails."""
+
+import os
+
+OLD_SERVER = "The ZooKeeper under test is too old for this."
+
+
+def fail_if_skipped(report):
+    """Takes the report of a test or of a module. An expected failure counts as a skip too."""
+    if os.environ.get("ZKUI_NO_SKIPS") and report.skipped:
+        reason = vars(report).pop("wasxfail", None)
+        if reason is None:
+            reason = report.longrepr[-1]
+        if OLD_SERVER not in reason:
+            report.outcome = "failed"
+            report.longrepr = f"ZKUI_NO_SKIPS is set, so this may not be skipped. {reason}"
+    return report
