@@ -9,6 +9,7 @@ from tests.support.clients import logins_of
 from tests.support.commands import run_zkui
 from tests.support.relay import Relay
 from tests.support.releases import classpath_of, since
+from tests.support.restarts import restart
 from tests.support.sasl import ENFORCED, digest_module, sasl_server
 from tests.support.waiting import eventually
 from zkui.connections import requests
@@ -113,16 +114,21 @@ def test_other_releases(version):
 
 
 def test_a_login_refused_on_reconnecting_fails_calls_until_it_is_mended():
-    with sasl_server(MODULE) as server, client_as(server, "bob") as client:
+    with (
+        sasl_server(MODULE) as server,
+        Relay(server.endpoint) as relay,
+        client_as(relay, "bob") as client,
+    ):
         jaas = server._files
         original = jaas["jaas.conf"]
         jaas["jaas.conf"] = original.replace("s3cret", "changed")
-        server.restart()
+        restart(server, relay)
         eventually(lambda: client.session.login_refused)
         with pytest.raises(ConnectionLost, match="login of bob was refused"):
             client.get("/")
         jaas["jaas.conf"] = original
-        server.restart()
+        restart(server, relay)
+        eventually(lambda: client.state is State.CONNECTED)
         assert sasl_ids(client) == ["bob"]
 
 

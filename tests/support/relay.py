@@ -1,6 +1,7 @@
 """A bad network on loopback, between a client and a real server."""
 
 import contextlib
+import itertools
 import queue
 import socket
 import struct
@@ -10,6 +11,8 @@ from collections import deque
 from typing import NamedTuple
 
 from zkui.connections.profile import Endpoint
+
+_CHUNK = 1 << 18
 
 
 class Request(NamedTuple):
@@ -72,7 +75,10 @@ class Relay:
         self._flowing.set()
 
     def cut_before_reply(self, marker):
-        """Pass on the next request that holds these bytes, and cut in place of its reply."""
+        """Pass on the next request that holds these bytes, and cut in place of its reply.
+
+        The server has answered it by then, and the client gets every reply that comes before it.
+        """
         self._marker = marker
 
     def _accept(self):
@@ -96,9 +102,10 @@ class Relay:
 class Link:
     def __init__(self, relay, near, far):
         self.relay, self.near, self.far = relay, near, far
-        self.doomed = self._severed = False
+        self._severed = False
+        self._xid_to_cut = None
         self.session = None
-        """Its id and password, once a tapped link has seen them."""
+        """Its id and password, once the server has given them."""
         self._before_replies = deque()
 
     def run(self):
@@ -122,31 +129,47 @@ class Link:
                 end.shutdown(socket.SHUT_RDWR)
 
     def _read(self, source, chunks):
-        relay = self.relay
-        arriving = iter(lambda: source.recv(1 << 18), b"")
         with contextlib.suppress(OSError):
-            for chunk in self._tapped(source) if relay.tap else arriving:
-                if source is self.near and relay._marker and relay._marker in chunk:
-                    relay._marker, self.doomed = None, True
-                elif source is self.far and self.doomed:
-                    break
-                chunks.put((time.monotonic() + relay.latency / 2, chunk))
+            for chunk in self._passed_on(source):
+                chunks.put((time.monotonic() + self.relay.latency / 2, chunk))
         chunks.put(None)
 
-    def _tapped(self, source):
-        for index, packet in enumerate(packets(source)):
-            if index == 0:
-                if source is self.far:
-                    self.session = struct.unpack_from("!12xq4x16s", packet)
-            # Only pings, logins and watches have a negative xid. The rest are answered in order.
-            elif (header := struct.unpack_from("!4xii", packet))[0] > 0:
-                if source is self.near:
-                    self._before_replies.append(self.relay.tap(Request(header[1], packet, self)))
-                elif before_reply := self._before_replies.popleft():
-                    before_reply()
-            if self._severed:
-                return
-            yield packet
+    def _passed_on(self, source):
+        # ZooKeeper's handshake begins with its length. TLS, HTTP and four-letter words do not.
+        if source.recv(1, socket.MSG_PEEK) != b"\0":
+            yield from iter(lambda: source.recv(_CHUNK), b"")
+            return
+        is_handshake = True
+        for arrived in _arrivals(source):
+            if not (is_handshake or self.relay.tap or self.relay._marker or self._xid_to_cut):
+                yield b"".join(arrived)
+                continue
+            for packet in arrived:
+                if is_handshake:
+                    is_handshake = False
+                    if source is self.far:
+                        self.session = struct.unpack_from("!12xq4x16s", packet)
+                elif source is self.near:
+                    self._see_request(packet)
+                elif packet[4:8] == self._xid_to_cut:
+                    return
+                else:
+                    self._see_reply(packet)
+                if self._severed:
+                    return
+                yield packet
+
+    def _see_request(self, packet):
+        relay = self.relay
+        if relay._marker and relay._marker in packet:
+            relay._marker, self._xid_to_cut = None, packet[4:8]
+        if relay.tap and _is_call(packet):
+            (op,) = struct.unpack_from("!8xi", packet)
+            self._before_replies.append(relay.tap(Request(op, packet, self)))
+
+    def _see_reply(self, packet):
+        if self.relay.tap and _is_call(packet) and (before_reply := self._before_replies.popleft()):
+            before_reply()
 
     def _write(self, sink, chunks):
         with contextlib.suppress(OSError):
@@ -159,14 +182,28 @@ class Link:
         self.cut()
 
 
+def _is_call(packet):
+    """Only pings, logins and watches have a negative xid. The rest are answered in order."""
+    return struct.unpack_from("!4xi", packet)[0] > 0
+
+
 def packets(connection):
     """Each with its length in front, until the connection ends."""
-    with connection.makefile("rb") as stream:
-        while len(head := stream.read(4)) == 4:
-            size = int.from_bytes(head)
-            if len(body := stream.read(size)) < size:
-                return
-            yield head + body
+    return itertools.chain.from_iterable(_arrivals(connection))
+
+
+def _arrivals(connection):
+    """For each read, the packets that it completed."""
+    buffer = bytearray()
+    while chunk := connection.recv(_CHUNK):
+        buffer += chunk
+        arrived, start = [], 0
+        while (end := start + 4 + int.from_bytes(buffer[start : start + 4])) <= len(buffer):
+            arrived.append(bytes(buffer[start:end]))
+            start = end
+        del buffer[:start]
+        if arrived:
+            yield arrived
 
 
 def _spawn(function, *args):
