@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from zkui.connections import requests
 from zkui.connections.client import Client
-from zkui.connections.errors import ServerError
+from zkui.connections.errors import ServerError, TooLarge
 from zkui.connections.requests import Request
 from zkui.errors import ZkuiError
 from zkui.trees.job import Job
@@ -91,10 +91,20 @@ class Sender:
         if batch.recorded:
             self._recorder.intend(batch.changes)
         try:
-            return self._client.send(sent)
+            pending = self._client.send(sent)
         except ZkuiError:
             self._settle(batch, [], 0)
             raise
+
+        def answers() -> list[Any]:
+            try:
+                return pending()
+            except TooLarge:
+                # The server dropped the connection, and is known to have written nothing.
+                self._settle(batch, [], 0)
+                raise
+
+        return answers
 
     def _settle(self, batch: Batch, made: list[Change], zxid: int) -> None:
         if batch.recorded:
