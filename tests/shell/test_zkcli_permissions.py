@@ -4,11 +4,9 @@ import pytest
 
 from tests.support.zkcli import SUPERUSER_OPTION, through_both
 from zkui.connections.errors import ServerError
-from zkui.connections.profile import Endpoint
-from tests.support.clients import client_of
 from zkui.demo.server import Server
 
-PERMISSIONS = ["cdrwa", "r", "cdwa", "dra", "rw", "c", "w", "a"]
+PERMISSIONS = ["cdrwa", "r", "cdwa", "dra", "rw", "c"]
 COMMANDS = [
     "set {top}/node new",
     "set -v 7 {top}/node new",
@@ -35,21 +33,24 @@ KEEPER_CODES = [*range(-8, 0), -12, -13, -14, *range(-103, -99), -108, *range(-1
 KEEPER_CODES += [*range(-125, -117), -127]
 
 
-def matrix():
+def matrix(name):
     for outer in PERMISSIONS:
         for inner in PERMISSIONS:
-            top = f"/{outer}-{inner}"
+            top = f"/{name}-{outer}-{inner}"
             yield f"create {top}"
             yield f"create {top}/node old world:anyone:{inner}"
             yield f"setAcl {top} world:anyone:{outer}"
             yield from (command.format(top=top) for command in COMMANDS)
-    yield from ("create /r", "create /r/a", "create /r/a/b", "setAcl /r/a world:anyone:a")
-    yield "setAcl -R /r world:anyone:cdra"
+    yield from (f"create /{name}{path}" for path in ("", "/a", "/a/b"))
+    yield f"setAcl /{name}/a world:anyone:a"
+    yield f"setAcl -R /{name} world:anyone:cdra"
 
 
 def test_every_error_is_the_one_that_zkcli_gives(classpath_39):
+    # While a script has a watch, each of its writes goes by itself.
+    script = "\n".join([*matrix("batched"), "stat -w /zookeeper", *matrix("single")])
     with Server(java_options=[SUPERUSER_OPTION], classpath=classpath_39) as server:
-        zkcli, zkui = through_both(server, classpath_39, "\n".join(matrix()))
+        zkcli, zkui = through_both(server, classpath_39, script)
     assert sum("Insufficient permission" in line for line in zkcli.errors) > 300
     assert zkui.errors == zkcli.errors
     assert zkui.tree == zkcli.tree

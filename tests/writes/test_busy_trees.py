@@ -99,11 +99,11 @@ def test_deleteall_with_a_node_that_changes_before_every_write(
         assert delete_all(busy, f"{root}/q", operator).count == 61
         assert not other.exists(f"{root}/q")
         assert len(history(busy)) == 1
-        last_two = rival.values[-2:]
+        latest = rival.values[-3:]
         undo(busy)
     restored = contents(other, root)
-    # The read and the delete are sent together, and the rival may get in between.
-    assert restored.pop("/q/item00030") in last_two
+    # The last read goes out with the deletes of the node and its parent, which are two turns.
+    assert restored.pop("/q/item00030") in latest
     del nodes["/q/item00030"]
     assert restored == nodes
 
