@@ -152,6 +152,27 @@ def test_deleteall_of_a_queue_that_is_filled_and_drained(racing, client, other, 
             assert contents(other, root) == nodes
 
 
+def test_deleteall_overtakes_a_client_that_creates_while_it_reads(server, client, other, root):
+    nodes, is_listed = queue(client, root, 2), False
+
+    def create():
+        nodes[other.create(f"{root}/q/job-", b"job", sequence=True).removeprefix(root)] = b"job"
+
+    def tap(request):
+        # It wins unless the deletes, which then begin with a sync, follow the listing at once.
+        nonlocal is_listed
+        if is_listed and request.op != Op.SYNC:
+            create()
+        is_listed = request.op == Op.GET_CHILDREN and request.packet.endswith(b"/q\0")
+
+    with Relay(server.endpoint, tap=tap) as relay, client_of(relay.endpoint) as busy:
+        delete_all(busy, f"{root}/q")
+        assert not other.exists(f"{root}/q")
+        relay.tap = lambda request: None
+        undo(busy)
+    assert contents(other, root) == nodes
+
+
 def test_a_deleteall_that_cannot_catch_up_says_why(racing, client, other, root, monkeypatch):
     monkeypatch.setattr(retry, "MOST_ROUNDS", 3)
     queue(client, root, 2)
@@ -205,7 +226,7 @@ def test_set_of_a_hot_node_records_what_it_replaced(racing, other, root, protect
         options = WriteOptions(quiet=True, at_prompt=True)
         write(busy, lambda *_: edits.plan_set(busy, root, b"mine"), operator, options)
         assert other.get(root)[0] == b"mine"
-        assert not any("kept changing" in notice for notice in operator.notices)
+        assert not any("may miss" in notice for notice in operator.notices)
         undo(busy)
     assert other.get(root)[0] == b"2"
 

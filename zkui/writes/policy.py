@@ -162,4 +162,4 @@ def _surprises(applied: Applied) -> Iterator[str]:
         yield f"The deletion took in {units.count(applied.appeared, 'node')} created meanwhile."
     if applied.inexact:
         named = printable(units.first_few(applied.inexact, _MOST_NAMED))
-        yield f"{named} kept changing: undo has what was read last, and may miss a later write."
+        yield f"Others were writing to {named}: undo has what was read last, and may miss a write."

@@ -21,8 +21,12 @@ from zkui.writes.sender import Failure, Sender
 from zkui.znodes import paths
 
 MOST_ROUNDS = 100
-"""Only nodes that are created as fast as they are deleted take more than three."""
+"""Only nodes that are created as fast as they are deleted take more than a few."""
 
+_PATIENT_ROUNDS = 4
+"""For so long, a new node is read and recorded before its delete is sent."""
+_MOST_UNREAD = 4
+"""Their values' sizes are unknown."""
 _WRITES_IN_FLIGHT = 400
 _UNCHECKED_IN_FLIGHT = 16
 _DETAILS = {
@@ -48,8 +52,13 @@ class Retry:
                 return
             if round_number:
                 self._unchecked.update(c.path for c, e in failures if isinstance(e, BadVersion))
+            planned = {change.path: change for change, _ in failures}
             crowded = {error.path for _, error in failures if isinstance(error, NotEmpty)}
-            failures = self._send(self._read_again([change for change, _ in failures], crowded))
+            new = [path for path in self._children(crowded) if path not in planned]
+            if round_number >= _PATIENT_ROUNDS and 0 < len(new) <= _MOST_UNREAD:
+                failures = self._send(self._unread(planned, new))
+            else:
+                failures = self._send(self._read_again(planned, new))
         for _, error in self._worth_retrying(failures):
             if isinstance(error, NotEmpty):
                 error.hint = "Another client creates them as fast as they are deleted."
@@ -63,22 +72,29 @@ class Retry:
                 raise error
         return [f for f in failures if not _is_gone(f)]
 
-    def _read_again(self, changes: list[Change], crowded: set[str]) -> list[Change]:
-        """The changes as they must be now, with the nodes that appeared below those to delete."""
-        like, planned = changes[0], {change.path: change for change in changes}
-        wanted = [*planned, *(path for path in self._children(crowded) if path not in planned)]
+    def _unread(self, planned: dict[str, Change], new: list[str]) -> list[Change]:
+        """Deletes to send straight after the listing, before yet another child is created.
+
+        The values are read along with them, and so are on record only once the reply is in.
+        """
+        self._appeared.update(new)
+        self._unchecked.update(new, planned)
+        deletes = [Change(Action.DELETE, path, reversible=False) for path in new]
+        return _children_first([*deletes, *map(_without_version, planned.values())])
+
+    def _read_again(self, planned: dict[str, Change], new: list[str]) -> list[Change]:
+        """The changes as they must be now, with the deletes of the `new` nodes and all below."""
+        like, wanted = next(iter(planned.values())), [*planned, *new]
         detail = _DETAILS[like.action] if self._record else Detail.ACL_ALONE
         fresh: list[Change] = []
         while wanted:
             nodes = list(read_nodes(self._client, wanted, self._reading(), detail))
             fresh += filter(None, (self._renewed(like, planned.get(n.path), n) for n in nodes))
-            new = [node for node in nodes if node.stat and node.path not in planned]
-            self._appeared.update(node.path for node in new)
-            below = self._children({n.path for n in new if n.stat and n.stat.num_children})
+            found = [node for node in nodes if node.stat and node.path not in planned]
+            self._appeared.update(node.path for node in found)
+            below = self._children({n.path for n in found if n.stat and n.stat.num_children})
             wanted = [path for path in below if path not in planned]
-        if like.action is Action.DELETE:
-            fresh.sort(key=lambda change: tree_order(change.path), reverse=True)
-        return fresh
+        return _children_first(fresh) if like.action is Action.DELETE else fresh
 
     def _reading(self) -> Job:
         """A job whose nodes do not count as progress of the writing."""
@@ -108,9 +124,8 @@ class Retry:
             self._unchecked.add(node.path)
         else:
             raise self._client.error(NoAuth.code, node.path)
-        if node.path in self._unchecked or not self._record:
-            return dataclasses.replace(change, version=ANY_VERSION, aversion=ANY_VERSION)
-        return change
+        is_checked = self._record and node.path not in self._unchecked
+        return change if is_checked else _without_version(change)
 
     def _send(self, changes: list[Change]) -> list[Failure]:
         read_first = self._unchecked if self._record else ()
@@ -126,6 +141,14 @@ class Retry:
             self._sender.applied.appeared += len(made & self._appeared)
             failures += self._worth_retrying(failed)
         return failures
+
+
+def _without_version(change: Change) -> Change:
+    return dataclasses.replace(change, version=ANY_VERSION, aversion=ANY_VERSION)
+
+
+def _children_first(deletes: list[Change]) -> list[Change]:
+    return sorted(deletes, key=lambda change: tree_order(change.path), reverse=True)
 
 
 def _is_gone(failure: Failure) -> bool:
