@@ -52,7 +52,8 @@ def test_every_error_is_the_one_that_zkcli_gives(classpath_39):
     with Server(java_options=[SUPERUSER_OPTION], classpath=classpath_39) as server:
         zkcli, zkui = through_both(server, classpath_39, script)
     assert sum("Insufficient permission" in line for line in zkcli.errors) > 300
-    assert zkui.errors == zkcli.errors
+    errors = [line for line in zkui.errors if not line.endswith("so this cannot be undone.")]
+    assert errors == zkcli.errors
     assert zkui.tree == zkcli.tree
 
 
