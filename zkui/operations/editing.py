@@ -85,7 +85,11 @@ def replace_acl(
 def write_composed(
     client: Client, plan: Plan, operator: Operator, *, recursive: bool = False
 ) -> None:
-    write(client, plan, operator, WriteOptions(yes=not (recursive or client.profile.protected)))
+    asks = recursive or client.profile.protected
+    write(client, plan, operator, WriteOptions(yes=not asks))
+    # With no question, the plan was never on the screen.
+    for note in () if asks else plan.notes:
+        operator.notice(note)
 
 
 def _read_latest(client: Client, path: str) -> Node | None:
