@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zkui.connections.requests import WRITES
 
 TIMEOUT = 1.5
-"""The profile's `timeout` while faults fire."""
+"""The profile's `timeout` while faults fire, unless the schedule is given another."""
 
 
 class Kind(StrEnum):
@@ -80,11 +80,11 @@ class Injector:
         self._failure = None
 
     def __enter__(self):
-        self._rig.tap = self._see
+        self._rig.taps.append(self._see)
         return self
 
     def __exit__(self, *_):
-        self._rig.tap = None
+        self._rig.taps.remove(self._see)
         self._over.set()
         with self._firing:
             self._rig.mend_network()

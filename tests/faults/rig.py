@@ -1,4 +1,4 @@
-"""Three real servers, each behind a relay, and an independent client that bypasses the relays."""
+"""Three real servers, each behind a relay, and two independent clients that bypass the relays."""
 
 import contextlib
 import logging
@@ -11,6 +11,7 @@ from kazoo.exceptions import KazooException
 
 from tests.support.relay import Relay, packets
 from tests.support.waiting import eventually
+from tests.support.witness import witness
 from zkui.connections.requests import Op
 from zkui.demo.ensemble import SUPER_USER, Ensemble
 
@@ -23,8 +24,8 @@ class Rig:
     """Serves inside a `with` block, for any number of schedules, one at a time."""
 
     def __init__(self):
-        self.tap = None
-        """Gets every request on every relay, as a relay's own tap does."""
+        self.taps = []
+        """Each in turn gets every request on every relay, as a relay's own tap does."""
         self._unclosed = set()
         self._down = []
         self._lock = threading.Lock()
@@ -35,21 +36,28 @@ class Rig:
             self.ensemble = stack.enter_context(Ensemble(3, 0, _SETTINGS, dynamic=False))
             servers = self.ensemble.members.values()
             self.relays = [stack.enter_context(Relay(s.endpoint, tap=self._see)) for s in servers]
-            self.other = KazooClient(
-                ",".join(server.address for server in servers),
-                timeout=_PATIENCE,
-                auth_data=[("digest", f"{SUPER_USER}:{self.ensemble.super_password}")],
-                connection_retry={"max_tries": -1, "max_delay": 0.2},
+            self.other = self._client(
+                auth_data=[("digest", f"{SUPER_USER}:{self.ensemble.super_password}")]
             )
             """It passes every ACL. A killed leader disconnects it too, until `await_quorum`."""
-            stack.callback(self.other.close)
-            stack.callback(self.other.stop)
-            self.other.start(_PATIENCE)
+            self.anonymous = self._client()
+            for kazoo in self.other, self.anonymous:
+                stack.callback(kazoo.close)
+                stack.callback(kazoo.stop)
+                kazoo.start(_PATIENCE)
             self._cleanup = stack.pop_all()
         return self
 
     def __exit__(self, *_):
         self._cleanup.close()
+
+    def _client(self, **options):
+        return KazooClient(
+            ",".join(server.address for server in self.ensemble.members.values()),
+            timeout=_PATIENCE,
+            connection_retry={"max_tries": -1, "max_delay": 0.2},
+            **options,
+        )
 
     def kill_leader(self):
         """Whether it did: a second dead member would end the quorum."""
@@ -102,14 +110,27 @@ class Rig:
             self.expire(self._unclosed.pop())
         self.await_quorum()
 
-    def revive(self):
-        if self._down:
-            self.ensemble.start(self._down.pop())
+    def restart(self):
+        """Kill every server, and start them from their logs. No client is connected meanwhile."""
+        for kazoo in self.other, self.anonymous:
+            kazoo.stop()
+        for server in self.ensemble.members.values():
+            server.stop()
+        self._down.clear()
+        self.ensemble.start(*self.ensemble.members)
+        for kazoo in self.other, self.anonymous:
+            kazoo.start(_PATIENCE)
         self.await_quorum()
+
+    def member_client(self, server):
+        """A context with a client that passes every ACL, and reads from this member alone."""
+        login = "digest", f"{SUPER_USER}:{self.ensemble.super_password}"
+        return witness(server, auth_data=[login])
 
     def _see(self, request):
         session = request.link.session
         self._unclosed.add(session)
         if request.op == Op.CLOSE:
             return lambda: self._unclosed.discard(session)
-        return self.tap(request) if self.tap else None
+        hooks = [hook for tap in list(self.taps) if (hook := tap(request))]
+        return lambda: [hook() for hook in hooks]

@@ -4,6 +4,7 @@ import re
 import struct
 from typing import NamedTuple
 
+from tests.faults.anonymous_reader import secrets_kept
 from tests.faults.promises import (
     choose_request_limit,
     draw_faults,
@@ -17,6 +18,7 @@ from tests.faults.trees import (
     NO_CREATE,
     OPEN,
     PRIVATE,
+    SECRET,
     Node,
     largest_value,
     moved,
@@ -31,7 +33,6 @@ from tests.faults.trees import (
 from tests.faults.trial import TARGET, require
 from zkui.connections.requests import Op
 
-_ITEM = re.compile(r"/item-\d{10}$")
 # A delete weighs only its path, so a long one makes several batches of few nodes.
 _LONG_NAME = "x" * 400
 
@@ -56,7 +57,7 @@ class Scene(NamedTuple):
 
 def importing(trial, *flags):
     top, file = f"{trial.root}/dst", trial.folder / "export.yaml"
-    source = random_tree(trial.rng, top, trial.max_request, [PRIVATE, NO_CREATE, FROZEN])
+    source = random_tree(trial.rng, top, trial.max_request, [PRIVATE, SECRET, NO_CREATE, FROZEN])
     write_export(file, source, top)
     before = _older_version(trial, source, top)
     after = source if "--prune" in flags else before | source
@@ -69,7 +70,7 @@ def pruning(trial):
 
 def copying(trial):
     root, top = f"{trial.root}/src", f"{trial.root}/dst"
-    source = random_tree(trial.rng, root, trial.max_request, [PRIVATE, NO_CREATE, FROZEN])
+    source = random_tree(trial.rng, root, trial.max_request, [PRIVATE, SECRET, NO_CREATE, FROZEN])
     copy = moved(source, root, top)
     before = source | _older_version(trial, copy, top)
     return Scene(("copy", f"{TARGET}:{root}", f"{TARGET}:{top}", "--yes"), before, before | copy)
@@ -77,14 +78,14 @@ def copying(trial):
 
 def moving(trial):
     root, top = f"{trial.root}/s c", f"{trial.root}/d'y"
-    source = random_tree(trial.rng, root, trial.max_request, [PRIVATE, NO_CREATE])
+    source = random_tree(trial.rng, root, trial.max_request, [PRIVATE, SECRET, NO_CREATE])
     command = ("shell", "-y", TARGET, "mv", root, top)
     return Scene(command, source, moved(source, root, top), move=(root, top))
 
 
 def deleting(trial):
     top = f"{trial.root}/{_LONG_NAME}"
-    source = random_tree(trial.rng, top, trial.max_request, [PRIVATE, NO_CREATE])
+    source = random_tree(trial.rng, top, trial.max_request, [PRIVATE, SECRET, NO_CREATE])
     return Scene(("shell", "-y", TARGET, "deleteall", top), source, {}, insists=True)
 
 
@@ -93,33 +94,39 @@ def under_faults(make_scene):
 
     def workload(trial):
         scene, rival = _staged(trial, make_scene)
-        run = trial.zkui(*scene.command, faults=_faults(trial, scene), rival=rival)
-        found = read(trial.other, trial.root)
-        if not scene.insists:
-            rival.require_standing(found, rival.after_the_plan)
-        if run.status and not scene.move and trial.rng.random() < 0.4:
+        with secrets_kept(trial, scene.nodes):
             run = trial.zkui(*scene.command, faults=_faults(trial, scene), rival=rival)
             found = read(trial.other, trial.root)
-        if run.status == 0:
-            _require_done(found, scene, rival, "exit 0, and the change is not whole")
-        elif trial.rng.random() < 0.6:
-            _finish(trial, scene, found, run)
-            _require_done(read(trial.other, trial.root), scene, rival, "no convergence")
-        require_undone(trial, _counting_from_items(scene.before), rival)
+            if not scene.insists:
+                rival.require_standing(found, rival.after_the_plan)
+            if run.status and not scene.move and trial.rng.random() < 0.4:
+                run = trial.zkui(*scene.command, faults=_faults(trial, scene), rival=rival)
+                found = read(trial.other, trial.root)
+            if run.status == 0:
+                _require_done(found, scene, rival, "exit 0, and the change is not whole")
+            elif trial.rng.random() < 0.6:
+                _finish(trial, scene, found, run)
+                _require_done(read(trial.other, trial.root), scene, rival, "no convergence")
+            require_undone(trial, scene.before, rival)
 
     return workload
 
 
 def undo_under_faults(trial):
     scene, rival = _staged(trial, trial.rng.choice([pruning, copying, moving, deleting]))
-    require(trial.zkui(*scene.command).status == 0, "it failed with no fault")
-    for _ in range(trial.rng.randint(1, 2)):
-        flags = ["--skip-changed"] * bool(rival.wrote) + ["--no-undo"] * (trial.rng.random() < 0.2)
-        run = trial.zkui("undo", TARGET, "--yes", *flags, faults=_faults(trial, scene), rival=rival)
-        if run.status == 0:
-            require_restored(read(trial.other, trial.root), scene.before, rival)
-            break
-    require_undone(trial, scene.before, rival)
+    with secrets_kept(trial, scene.nodes):
+        require(trial.zkui(*scene.command).status == 0, "it failed with no fault")
+        for _ in range(trial.rng.randint(1, 2)):
+            flags = ["--skip-changed"] * bool(rival.wrote) + ["--no-undo"] * (
+                trial.rng.random() < 0.2
+            )
+            run = trial.zkui(
+                "undo", TARGET, "--yes", *flags, faults=_faults(trial, scene), rival=rival
+            )
+            if run.status == 0:
+                require_restored(read(trial.other, trial.root), scene.before, rival)
+                break
+        require_undone(trial, scene.before, rival)
 
 
 def _staged(trial, make_scene):
@@ -132,15 +139,6 @@ def _staged(trial, make_scene):
     return scene, Rival(trial, open_paths, {parent(path) for path, _ in scene.nodes})
 
 
-def _counting_from_items(tree):
-    """Of a queue that one run emptied and the next deleted, only the items tell the counter."""
-    counters = {parent(path): int(path[-10:]) + 1 for path in sorted(tree) if _ITEM.search(path)}
-    return {
-        path: node._replace(counter=min(node.counter, counters.get(path, 0)))
-        for path, node in tree.items()
-    }
-
-
 def _older_version(trial, tree, top):
     """With other values and ACLs, nodes missing, and nodes that `tree` lacks."""
     rng, older = trial.rng, {}
@@ -149,10 +147,10 @@ def _older_version(trial, tree, top):
             data = node.data if rng.random() < 0.3 else random_value(rng, trial.max_request)
             if rng.random() < 0.01:
                 data = largest_value(rng, path, trial.max_request)
-            older[path] = Node(data, rng.choice([OPEN, PRIVATE]))
+            older[path] = Node(data, rng.choice([OPEN, PRIVATE, SECRET]))
     if older:
         extra = f"{rng.choice(list(older))}/{_LONG_NAME}"
-        older |= random_tree(rng, extra, trial.max_request, [PRIVATE, NO_CREATE], size=40)
+        older |= random_tree(rng, extra, trial.max_request, [PRIVATE, SECRET, NO_CREATE], size=40)
     return older
 
 
@@ -162,7 +160,11 @@ def _faults(trial, scene):
         node.data[:16] for _, node in scene.nodes if len(node.data or b"") > trial.max_request / 2
     ]
     paths = [path.encode() for path in trial.rng.sample(scene.changed, 3)]
-    closed = [path.encode() for path, node in scene.nodes if node.counter and node.acl != PRIVATE]
+    closed = [
+        path.encode()
+        for path, node in scene.nodes
+        if node.counter and node.acl not in (PRIVATE, SECRET)
+    ]
     set_acls = [struct.pack("!ii", Op.SET_ACL, len(path)) + path for path in closed[-2:]]
     marks = [*largest[:2], *set_acls, b"zkui-advancing"]
     return draw_faults(trial, paths, requests=40, writes=5, marks=marks)

@@ -18,6 +18,8 @@ OPEN = (make_acl("world", "anyone", all=True),)
 PRIVATE = _granting(all=True)
 NO_CREATE = _granting(delete=True, admin=True)
 FROZEN = _granting(admin=True)
+SECRET = (make_digest_acl(USER, PASSWORD, all=True),)
+"""The only one of these that keeps an anonymous client from reading."""
 
 
 class Node(NamedTuple):
@@ -28,7 +30,7 @@ class Node(NamedTuple):
 
     def __repr__(self):
         data = self.data if len(self.data or b"") < 30 else (self.data[:12], len(self.data))
-        return f"{data!r} {_spelt(self.acl)}"
+        return f"{data!r} {_spelt(self.acl)} counter {self.counter}"
 
 
 def parent(path):
@@ -69,6 +71,10 @@ def random_tree(rng, top, max_request, acls, size=100):
         tree[queue] = Node(b"", rng.choice(acls), counter)
         for item in sorted(rng.sample(range(counter), 10)):
             tree[f"{queue}/item-{item:010}"] = Node(random_value(rng, max_request))
+    # Counters of which no child tells: that of a drained queue, and that of an ordinary parent.
+    tree[f"{rng.choice(parents)}/drained"] = Node(b"", rng.choice(acls), rng.randint(1, 150))
+    path = rng.choice(parents)
+    tree[path] = tree[path]._replace(counter=len(tree) + rng.randint(1, 150))
     if rng.random() < 0.6:
         path = rng.choice(list(tree)[1:])
         tree[path] = tree[path]._replace(data=largest_value(rng, path, max_request))
@@ -102,6 +108,12 @@ def read(kazoo, top):
             data, stat = value.get()
             tree[path] = Node(data, tuple(acl.get()[0]), (stat.cversion + stat.numChildren) // 2)
     return tree
+
+
+def read_with_stats(kazoo, top):
+    tree = read(kazoo, top)
+    stats = {path: kazoo.exists_async(path) for path in tree}
+    return {path: (node, stats[path].get()) for path, node in tree.items()}
 
 
 def remove(kazoo, top):

@@ -1,5 +1,6 @@
 """One schedule under way: its random numbers, its node, its files, and zkui as a process."""
 
+import contextlib
 import os
 import random
 import subprocess
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 import yaml
 
-from tests.faults.injection import TIMEOUT, Injector
+from tests.faults.injection import TIMEOUT, Injector, Kind
 from tests.support.commands import ZKUI
 from zkui.connections.profile import Credentials, Login, PasswordSource, Profile, Secret
 
@@ -33,8 +34,10 @@ class Run(NamedTuple):
 
 
 class Trial:
-    def __init__(self, rig, seed, folder):
+    def __init__(self, rig, seed, folder, timeout):
         self.rig, self.other, self.folder = rig, rig.other, folder
+        self.timeout = timeout
+        """zkui's, while faults fire."""
         self.rng = random.Random(seed)
         self.root = f"/seed-{seed:06}"
         """An empty node that is this schedule's alone."""
@@ -58,7 +61,7 @@ class Trial:
         """Through the relays and with short timeouts, for a zkui inside this process."""
         login = Login(USER, PasswordSource(literal=Secret(PASSWORD)))
         hosts = tuple(relay.endpoint for relay in self.rig.relays)
-        return Profile(TARGET, hosts, digest=login, **self._limits(TIMEOUT))
+        return Profile(TARGET, hosts, digest=login, **self._limits(self.timeout))
 
     @property
     def credentials(self):
@@ -70,9 +73,20 @@ class Trial:
         self._injectors.append(Injector(self.rig, faults, rival))
         return self._injectors[-1]
 
+    @contextlib.contextmanager
+    def tapping(self, tap):
+        """In this context, `tap` gets each of zkui's requests before any fault fires."""
+        self.rig.taps.append(tap)
+        try:
+            yield
+        finally:
+            self.rig.taps.remove(tap)
+
     def zkui(self, *arguments, input="", faults=(), rival=None):
         """Run it to its end, after which nothing that it sent can still arrive."""
-        self._write_profile(TIMEOUT if faults else DEADLINE)
+        # Only its timeouts get zkui out of an outage.
+        timeout = TIMEOUT if any(fault.kind is Kind.OUTAGE for fault in faults) else self.timeout
+        self._write_profile(timeout if faults else DEADLINE)
         self.log.append(f"$ zkui {' '.join(map(str, arguments))}")
         (script := self.folder / "stdin").write_text(input)
         with self.injecting(faults, rival) as injector, script.open() as stdin:
