@@ -7,6 +7,7 @@ import uuid
 import pytest
 from kazoo.security import make_acl
 
+from tests.support.browser import browsing
 from tests.support.clients import client_of
 from tests.support.subtrees import contents, transfer, undo
 from tests.support.transfers import succeed
@@ -110,3 +111,15 @@ def test_a_new_node_under_a_hidden_acl_is_its_makers(sha3, ops, top):
         Creator(client).create(new, Refuser())
     assert ops.get(f"{top}/a")[0] == b"secret"
     assert [entry.id.scheme for entry in ops.get_acls(f"{top}/a")[0]] == ["digest"]
+
+
+async def test_the_acl_editor_hashes_as_the_server_does(sha3, ops, top):
+    path = ops.create(f"{top}/v", b"secret", makepath=True)
+    with client_of(sha3.endpoint, chroot=top, login="ops:pw") as client:
+        async with browsing(client, "/v") as ui:
+            await ui.press("a", "x", "n", "tab", *"ops", "tab", *"pw", "tab", *"pw", "enter")
+            await ui.shows("digest:ops:")
+            await ui.press("ctrl+s")
+            await ui.shows("Done")
+    assert ops.get(path)[0] == b"secret"
+    assert [entry.id.scheme for entry in ops.get_acls(path)[0]] == ["digest"]
