@@ -19,7 +19,7 @@ def test_stdout_holds_only_the_file(other, root, here):
     plant(other, root, {"/a": b"no", "/a/b": None})
     result = succeed("export", here)
     assert yaml.safe_load(result.stdout) == {
-        "zkui": 1,
+        "zkui": 2,
         "root": root,
         "acl": ["world:anyone:cdrwa"],
         "nodes": {"/": "", "/a": "no", "/a/b": None},

@@ -113,8 +113,8 @@ def test_the_ensembles_configuration(text):
 @given(mutated("count=5,bytes=-1=;byteHardLimit=9;countHardLimit=-1"))
 def test_a_quota_reads_back_as_it_is_respelt(text):
     with suppress(ZkuiError):
-        figures = quotas._figures("/q", text.encode())
-        assert quotas._figures("/q", quotas.spell(figures).encode()) == figures
+        figures = quotas.parse_figures("/q", text.encode())
+        assert quotas.parse_figures("/q", quotas.spell(figures).encode()) == figures
 
 
 @given(mutated(b'realm="zk-sasl-md5",nonce="a+b/c=",charset=utf-8'), st.none() | st.binary())

@@ -8,6 +8,7 @@ from zkui.connections.client import Client
 from zkui.connections.locations import resolve_location, resolve_target
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
+from zkui.connections.syncing import warn_if_stale
 from zkui.errors import InputError
 from zkui.files import user_path
 from zkui.operations.diff import Place, Side
@@ -42,6 +43,7 @@ class Places(contextlib.ExitStack):
         if profile not in self._clients:
             credentials = look_up(profile, self._shell.ask_password)
             self._clients[profile] = self.enter_context(Client(profile, credentials))
+            warn_if_stale(self._clients[profile], self._shell.console.notice)
         return self._clients[profile]
 
     def source(self, word: str | None) -> tuple[Client, str]:
