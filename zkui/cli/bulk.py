@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from zkui.connections.client import Client
 from zkui.connections.profile import Credentials, Profile
 from zkui.connections.profiles.secrets import look_up
-from zkui.connections.session import State
 from zkui.connections.syncing import warn_if_stale
 from zkui.terminal.boundary import notify
 from zkui.terminal.prompts import ask
@@ -18,13 +17,14 @@ from zkui.terminal.prompts import ask
 def connections() -> Iterator[Callable[[Profile], Client]]:
     """Gives a function that connects. A profile that is used twice asks for its password once."""
     known: dict[Profile, Credentials] = {}
+    notify_once = functools.cache(notify)
 
     def connect(profile: Profile) -> Client:
         if profile not in known:
             known[profile] = look_up(profile, ask)
         client = Client(profile, known[profile])
         # As a listener, since the quorum may also be lost midway.
-        client.listeners.append(functools.partial(_warn_on_connecting, client))
+        client.listeners.append(lambda _: warn_if_stale(client, notify_once))
         return stack.enter_context(client)
 
     with contextlib.ExitStack() as stack:
@@ -33,8 +33,3 @@ def connections() -> Iterator[Callable[[Profile], Client]]:
         stack.callback(gc.enable)
         stack.callback(gc.freeze)
         yield connect
-
-
-def _warn_on_connecting(client: Client, event: object) -> None:
-    if event is State.CONNECTED:
-        warn_if_stale(client, notify)

@@ -14,9 +14,11 @@ from zkui.trees.nodes import Node, Presence
 from zkui.trees.reading import Detail, Reader, SizedNodes, is_recent, mark_failed
 from zkui.trees.scope import Scope
 from zkui.znodes import names as name_lists
+from zkui.znodes import paths
 
 _NAMES_A_ROUND = 30_000
 _MOST_NODES_TO_HOLD = 2_000_000
+_KEEPER_NODE = "/keeper/api_version"
 
 _Item = str | Node
 """A path until it is listed, then its node."""
@@ -157,7 +159,9 @@ class Lister:
 def count_descendants(client: Client, top: str) -> int | None:
     """None if the server will not say. It scans its whole tree for this, so ask seldom."""
     with contextlib.suppress(Unsupported, NoAuth, NoNode):
-        return client.call(requests.count_descendants(top))
+        # ClickHouse Keeper has multiRead but not this, and would end the session over it.
+        if not client.exists(paths.outside(client.profile.chroot, _KEEPER_NODE)):
+            return client.call(requests.count_descendants(top))
     return None
 
 

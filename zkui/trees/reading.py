@@ -83,14 +83,14 @@ class Reader:
         pending: Pending[Value] = list
         for nodes, since in batches:
             for group in bulk.groups(bulk.VALUES, [node.stat for node in nodes]):
-                done, asked = _with_values(asked, pending), nodes[group]
+                done, asked = self._with_values(asked, pending), nodes[group]
                 readable = SizedNodes(_readable(asked), since)
                 wanted = [node.path for node in readable.nodes]
                 pending = bulk.send(self._client, bulk.VALUES, wanted, readable.trusted_stats())
                 if done:
                     yield self._completed(done)
         if asked:
-            yield self._completed(_with_values(asked, pending))
+            yield self._completed(self._with_values(asked, pending))
 
     def _sized(self, nodes: Iterator[Node]) -> Iterator[SizedNodes]:
         def send_next() -> tuple[SizedNodes, Callable[[], None]]:
@@ -108,7 +108,19 @@ class Reader:
         fill = self.send_stats(one if self._wants_acls else [])
         pending = bulk.send(self._client, bulk.VALUES, [node.path for node in _readable(one)])
         fill()
-        return _with_values(one, pending) if _readable(one) else one
+        return self._with_values(one, pending) if _readable(one) else one
+
+    def _with_values(self, batch: list[Node], pending: Pending[Value]) -> list[Node]:
+        for node, answer in zip(_readable(batch), pending(), strict=True):
+            if isinstance(answer, ServerError):
+                mark_failed(node, answer)
+                continue
+            node.data, stat = answer
+            if self._wants_acls and node.stat and node.stat != stat:
+                # Each version must be that of the part that was read with it.
+                stat = stat._replace(aversion=node.stat.aversion, czxid=node.stat.czxid)
+            node.stat = stat
+        return batch
 
     def _completed(self, batch: list[Node]) -> list[Node]:
         for node in batch:
@@ -127,19 +139,6 @@ def mark_failed(node: Node, error: ServerError) -> None:
         raise error
     node.presence = Presence.UNREADABLE if isinstance(error, NoAuth) else Presence.MISSING
     node.acl = node.stat = None
-
-
-def _with_values(batch: list[Node], pending: Pending[Value]) -> list[Node]:
-    for node, answer in zip(_readable(batch), pending(), strict=True):
-        if isinstance(answer, ServerError):
-            mark_failed(node, answer)
-            continue
-        node.data, stat = answer
-        if node.acl and node.stat and node.stat != stat:
-            # Each version must be that of the part that was read with it.
-            stat = stat._replace(aversion=node.stat.aversion, czxid=node.stat.czxid)
-        node.stat = stat
-    return batch
 
 
 def _readable(batch: list[Node]) -> list[Node]:
