@@ -38,7 +38,7 @@ def test_an_import_stops_at_a_hard_quota(enforcing, tmp_path, chrooted):
     top, file = f"/stop-{chrooted}", tmp_path / "export.yaml"
     assert not run_lines(enforcing, f"create {top}", f"setquota -N 3 {top}").returncode
     file.write_text(export_text("/", "/: ''", *(f"/{name}: xx" for name in "abcde")))
-    place = f"{enforcing}{top}" if chrooted else f"{enforcing}:{top}"
+    place = f"{enforcing}{top}:/" if chrooted else f"{enforcing}:{top}"
     assert "changes were made" in fail("import", file, place, "--yes")
     assert run_lines(enforcing, f"ls {top}").stdout == "[a, b]\n"
 

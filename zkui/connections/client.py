@@ -277,6 +277,10 @@ class Client:
             return error
 
     def _owned_ephemerals(self) -> list[str] | None:
+        with contextlib.suppress(NoAuth):
+            # ClickHouse Keeper logs no list of them, and would end the session over the question.
+            if not self.exists(paths.outside(self.profile.chroot, paths.SYSTEM)):
+                return None
         return self.call(requests.ephemerals(paths.ROOT)) if self.supports(features.V3_6) else None
 
     def _permission_hint(self) -> str:

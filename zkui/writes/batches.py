@@ -32,6 +32,7 @@ class Batches:
 
     def __init__(self, client: Client, plan: Plan) -> None:
         self._client, self._plan = client, plan
+        self._request, self._logged = sizes.EMPTY_MULTI
         self._phases = [
             phase._replace(changes=list(self._checked(phase.changes)))
             for phase in in_phases(client, plan)
@@ -40,7 +41,7 @@ class Batches:
         if len(changes) <= 1 and not any(map(counters.is_repeated, changes)):
             self._is_whole, self._room = True, SMALL
             return
-        size = sizes.multi_size(client, (c for c in changes if c.action is not Action.SET_ACL))
+        size = sizes.Size(self._request, self._logged)
         if plan.atomic and any(map(_sets_acls, self._phases)):
             raise Refused("These changes cannot be made atomically: one changes an ACL.")
         self._is_whole = size.is_accepted(client)
@@ -59,15 +60,26 @@ class Batches:
                 yield batch._replace(recorded=phase.recorded)
 
     def _checked(self, changes: list[Change]) -> Iterator[Change]:
-        surely_fits = min(LEAST, self._client.profile.max_request)
+        """Also adds them to the size that the plan would have as one `multi`."""
+        surely_fits = min(LEAST, self._client.profile.max_request) - max(sizes.EMPTY_MULTI)
         for change in changes:
-            if max(sizes.single_size(self._client, change)) <= surely_fits:
+            request, logged = sizes.part_size(self._client, change)
+            if request <= surely_fits and logged <= surely_fits:
                 yield change
-                continue
-            if change.action is Action.CREATE and sizes.needs_second_write(self._client, change):
-                yield self._within_limit(dataclasses.replace(change, data=b""))
-                change = Change(Action.SET_DATA, change.path, change.data, old_data=b"", version=0)
-            yield self._within_limit(change)
+            else:
+                steps = list(map(self._within_limit, self._split(change)))
+                each = (sizes.part_size(self._client, step) for step in steps)
+                request, logged = map(sum, zip(*each, strict=True))
+                yield from steps
+            if change.action is not Action.SET_ACL:
+                self._request += request
+                self._logged += logged
+
+    def _split(self, change: Change) -> list[Change]:
+        if change.action is Action.CREATE and sizes.needs_second_write(self._client, change):
+            value = Change(Action.SET_DATA, change.path, change.data, old_data=b"", version=0)
+            return [dataclasses.replace(change, data=b""), value]
+        return [change]
 
     def _within_limit(self, change: Change) -> Change:
         size, ceiling = sizes.single_size(self._client, change), self._client.profile.max_request
