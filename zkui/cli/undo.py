@@ -13,34 +13,27 @@ from zkui.terminal.boundary import notify
 def _undo(arguments: Arguments) -> None:
     from zkui.cli.bulk import connections
     from zkui.operations.undo import undo_change
+    from zkui.shell.undo_arguments import undo_options
     from zkui.shell.writes import options_of
     from zkui.terminal import undo_list
     from zkui.terminal.operator import TerminalOperator
-    from zkui.writes.undo.journal import history
 
-    writing, entry_id = options_of(arguments), arguments.number("--id")
+    writing, options = options_of(arguments), undo_options(arguments)
     listing, as_json = arguments.has("--list"), arguments.has(JSON.name)
     if as_json and not listing:
         raise InputError("--json goes with --list.")
-    profile, fallback_acl = resolve_target(arguments.words[0]), flags.fallback_acl(arguments)
+    profile = resolve_target(arguments.words[0])
     with connections() as connect:
-        if listing:
-            entries = history(connect(profile))
-            if as_json:
-                print(json.dumps(list(map(undo_list.as_json, entries)), indent=2))
-            elif entries:
-                print(*map(undo_list.as_line, entries), sep="\n")
-            else:
-                notify(undo_list.EMPTY)
+        if not listing:
+            undo_change(connect(profile), TerminalOperator(), writing, options)
+            return
+        rows = undo_list.rows(connect(profile).profile, options, notify)
+        if as_json:
+            print(json.dumps(list(map(undo_list.as_json, rows)), indent=2))
+        elif rows:
+            print(*map(undo_list.as_line, rows), sep="\n")
         else:
-            undo_change(
-                connect(profile),
-                TerminalOperator(),
-                writing,
-                entry_id=entry_id,
-                fallback_acl=fallback_acl,
-                skip_changed=arguments.has("--skip-changed"),
-            )
+            notify(undo_list.EMPTY)
 
 
 UNDO = Quick(

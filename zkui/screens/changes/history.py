@@ -1,7 +1,8 @@
-"""The journal's entries for this ensemble, with their diffs."""
+"""The journal's runs for this ensemble, with their diffs."""
 
+import contextlib
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from textual import on, work
@@ -18,7 +19,9 @@ from zkui.widgets.inked_view import InkedView
 from zkui.writes import preview
 from zkui.writes.plan import Plan
 from zkui.writes.undo.effects import recorded_changes
-from zkui.writes.undo.journal import Entry, EntryState
+from zkui.writes.undo.entries import Entry, EntryState, Run
+from zkui.writes.undo.history import History
+from zkui.writes.undo.planning import UndoOptions
 from zkui.znodes import units
 from zkui.znodes.printable import printable
 from zkui.znodes.styled import Line, Span
@@ -26,84 +29,114 @@ from zkui.znodes.styled import Line, Span
 _CHANGES_PREVIEWED = 30
 
 
-class _Entries(CursorLines):
-    entries: Sequence[Entry] = ()
+class _Runs(CursorLines):
+    runs: Sequence[Run] = ()
 
     def line(self, index: int) -> Line:
-        entry = self.entries[index]
-        state = "" if entry.state is EntryState.DONE else f"{entry.state}: "
+        run = self.runs[index]
+        state = "" if run.state is EntryState.DONE else f"{run.state}: "
         return [
-            (units.moment(int(entry.time * 1000)) + "  ", "muted"),
+            (units.moment(int(run.time * 1000)) + "  ", "muted"),
             (state, "notice"),
-            (
-                printable(entry.description),
-                "muted" if entry.state is EntryState.UNDONE else "plain",
-            ),
-            (f"  {preview.tally(entry.counts, done=True)}", "muted"),
+            (printable(run.description), "muted" if run.state is EntryState.UNDONE else "plain"),
+            (f"  {preview.tally(run.counts, done=True)}", "muted"),
         ]
 
 
-class History(Dialog[int]):
-    """Dismisses with the id of an entry to undo."""
+class HistoryDialog(Dialog[UndoOptions]):
+    """A line for each run, or for each entry of one run. Dismisses with what to undo."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("u", "undo"), Binding("q", "dismiss(None)")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("u", "undo"),
+        Binding("s", "undo_since"),
+        Binding("l", "list_entries"),
+        Binding("q", "dismiss(None)"),
+    ]
     DEFAULT_CSS = """
-    History > .frame { width: 100%; max-width: 130; height: 100%; max-height: 44; }
-    History _Entries { height: 2fr; }
-    History > .frame InkedView, History > .frame InkedView:focus {
+    HistoryDialog > .frame { width: 100%; max-width: 130; height: 100%; max-height: 44; }
+    HistoryDialog _Runs { height: 2fr; }
+    HistoryDialog > .frame InkedView, HistoryDialog > .frame InkedView:focus {
         height: 3fr; border-top: solid $foreground 25%;
     }
     """
 
-    def __init__(self, profile: Profile, entries: Sequence[Entry]) -> None:
+    def __init__(self, profile: Profile, runs: Sequence[Run], *, of_script: bool = False) -> None:
         super().__init__()
-        self._profile, self._list, self._diff = profile, _Entries(), InkedView()
-        self._list.entries = entries
+        self._profile, self._list, self._diff = profile, _Runs(), InkedView()
+        self._list.runs, self._of_script = runs, of_script
 
     def compose(self) -> ComposeResult:
-        undo = "" if self._profile.read_only else "u undo · "
-        with self.frame(f"History of {self._profile.name}", f"enter all changes · {undo}esc close"):
+        keys = ["enter changes"]
+        if any(run.entries > 1 for run in self._list.runs):
+            keys.append("l lines")
+        if not self._profile.read_only:
+            keys += ["u undo"] if self._of_script else ["u undo", "s undo since"]
+        title = "Lines of a script on" if self._of_script else "History of"
+        with self.frame(f"{title} {self._profile.name}", " · ".join([*keys, "esc close"])):
             yield self._list
             yield self._diff
 
     def on_mount(self) -> None:
-        self._list.redraw(len(self._list.entries))
-        self._diff.show(
-            [("zkui has changed nothing here yet.", "muted")] * (not self._list.entries)
-        )
+        self._list.redraw(len(self._list.runs))
+        if not self._list.runs:
+            self._diff.show([("zkui has changed nothing here yet.", "muted")])
         self.set_focus(self._list)
 
     @property
-    def _entry(self) -> Entry | None:
-        return self._list.entries[self._list.cursor] if self._list.entries else None
+    def _selected(self) -> Run | None:
+        return self._list.runs[self._list.cursor] if self._list.runs else None
 
-    @on(_Entries.Moved)
+    @on(_Runs.Moved)
     @work(exclusive=True)
     async def _preview(self) -> None:
-        if entry := self._entry:
-            self._diff.show(await off_thread(lambda: _first_diffs(entry)))
+        if run := self._selected:
+            self._diff.show(await off_thread(lambda: self._first_diffs(run)))
 
-    @on(_Entries.Chosen)
+    @on(_Runs.Chosen)
     @work(exclusive=True, group="open")
     async def _open(self) -> None:
-        if entry := self._entry:
-            try:
-                plan = Plan(
-                    entry.description, await off_thread(lambda: list(recorded_changes(entry)))
-                )
-            except ZkuiError as error:
-                self._diff.show([(printable(str(error)), "bad")])
-            else:
-                self.app.push_screen(Review(plan, preview.tally(entry.counts, done=True)))
+        if run := self._selected:
+            with self._showing_errors():
+                changes = await off_thread(lambda: list(recorded_changes(self._entries(run))))
+                summary = preview.tally(run.counts, done=True)
+                self.app.push_screen(Review(Plan(run.description, changes), summary))
+
+    @work(exclusive=True, group="open")
+    async def action_list_entries(self) -> None:
+        if (run := self._selected) and run.entries > 1:
+            with self._showing_errors():
+                lines = await off_thread(lambda: list(map(Run.of, self._entries(run)[::-1])))
+                dialog = HistoryDialog(self._profile, lines, of_script=True)
+                self.app.push_screen(dialog, self._choose)
 
     def action_undo(self) -> None:
-        if self._entry and not self._profile.read_only:
-            self.dismiss(self._entry.id)
+        if run := self._selected:
+            self._choose(UndoOptions(run.last.id, run=run.entries > 1))
 
+    def action_undo_since(self) -> None:
+        if (run := self._selected) and not self._of_script:
+            self._choose(UndoOptions(since=run.time))
 
-def _first_diffs(entry: Entry) -> list[Span]:
-    try:
-        changes = itertools.islice(recorded_changes(entry), _CHANGES_PREVIEWED)
-        return [span for change in changes for span in diff_of(change)]
-    except ZkuiError as error:
-        return [(printable(str(error)), "bad")]
+    def _choose(self, options: UndoOptions | None) -> None:
+        if options and not self._profile.read_only:
+            self.dismiss(options)
+
+    def _entries(self, run: Run) -> list[Entry]:
+        """Oldest first."""
+        if run.entries == 1:
+            return [run.last]
+        return History(self._profile).entries_of(run.last.run)[::-1]
+
+    def _first_diffs(self, run: Run) -> list[Span]:
+        try:
+            changes = itertools.islice(recorded_changes(self._entries(run)), _CHANGES_PREVIEWED)
+            return [span for change in changes for span in diff_of(change)]
+        except ZkuiError as error:
+            return [(printable(str(error)), "bad")]
+
+    @contextlib.contextmanager
+    def _showing_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except ZkuiError as error:
+            self._diff.show([(printable(str(error)), "bad")])

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from zkui.screens.changes.history import History
+from zkui.screens.changes.history import HistoryDialog
 from zkui.screens.flows import undo
-from zkui.writes.undo.journal import history
+from zkui.writes.undo.history import History
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 async def start(browser: "Browser") -> None:
     client = browser.client
     await browser.operate(
-        lambda _: history(client),
-        lambda entries: browser.ask(
-            History(client.profile, entries), lambda entry_id: undo.start(browser, entry_id)
+        lambda _: History(client.profile).runs(),
+        lambda runs: browser.ask(
+            HistoryDialog(client.profile, runs), lambda options: undo.start(browser, options)
         ),
     )

@@ -3,13 +3,24 @@
 from typing import TYPE_CHECKING
 
 from zkui.operations.undo import undo_change
+from zkui.writes.operator import Operator
+from zkui.writes.outcome import Applied, Declined
 from zkui.writes.policy import WriteOptions
+from zkui.writes.undo.planning import UndoOptions, UnknownEnsemble
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser
 
 
-async def start(browser: "Browser", entry_id: int | None = None) -> None:
-    await browser.operate(
-        lambda operator: undo_change(browser.client, operator, WriteOptions(), entry_id=entry_id)
-    )
+async def start(browser: "Browser", chosen: UndoOptions | None = None) -> None:
+    client, options = browser.client, chosen or UndoOptions()
+
+    def undo(operator: Operator) -> Applied | None:
+        try:
+            return undo_change(client, operator, WriteOptions(), options)
+        except UnknownEnsemble as unknown:
+            if not operator.confirm(f"{unknown.doubt} Do you know that it is the same one?"):
+                raise Declined from None
+        return undo_change(client, operator, WriteOptions(), options._replace(same_ensemble=True))
+
+    await browser.operate(undo)

@@ -19,25 +19,19 @@ from zkui.shell.writes import SHORT_YES, options_of
 )
 def undo(shell: Shell, arguments: Arguments) -> Result | None:
     from zkui.operations.undo import undo_change
+    from zkui.shell.undo_arguments import undo_options
     from zkui.terminal import undo_list
-    from zkui.writes.undo.journal import history
 
+    options = undo_options(arguments)
     listing, target = arguments.has("--list"), arguments.word(0)
     if arguments.has("--json") and not listing and "--json" not in shell.implied_flags:
         raise UsageError("--json goes with --list.")
     with Places(shell) as places:
         client = shell.client if target is None else places.client_of(resolve_target(target))
         if listing:
-            entries = history(client)
-            if not entries and not arguments.has("--json"):
+            rows = undo_list.rows(client.profile, options, shell.console.notice)
+            if not rows and not arguments.has("--json"):
                 shell.console.notice(undo_list.EMPTY)
-            return Text(map(undo_list.as_line, entries), list(map(undo_list.as_json, entries)))
-        undo_change(
-            client,
-            shell.console,
-            options_of(arguments),
-            entry_id=arguments.number("--id"),
-            fallback_acl=flags.fallback_acl(arguments),
-            skip_changed=arguments.has("--skip-changed"),
-        )
+            return Text(map(undo_list.as_line, rows), list(map(undo_list.as_json, rows)))
+        undo_change(client, shell.console, options_of(arguments), options)
     return None

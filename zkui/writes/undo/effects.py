@@ -1,32 +1,45 @@
-"""What the journal says that an entry did to each node, and what undo has done since."""
+"""What the journal says that some entries did to each node."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from zkui.writes.plan import Action, Change
-from zkui.writes.undo.journal import Entry, open_journal
+from zkui.writes.undo.entries import Entry
+from zkui.writes.undo.journal import open_journal
+from zkui.writes.undo.later_undos import LaterUndos
+from zkui.znodes import acl as acls
 
 
 @dataclass(slots=True)
 class Effect:
-    """All that an entry did to one path."""
+    """All that the entries did to one path."""
 
     change: Change
-    """`old_data` and `old_acl` are from before the entry, `data` and `acl` from after it."""
+    """`old_data` and `old_acl` are from before the entries, `data` and `acl` from after them."""
     existed: bool
     in_doubt: bool
     """Whether its first write went unanswered."""
+    entry: Entry
+    """The last that wrote it."""
     exists: bool = True
     wrote_data: bool = False
     zxid: int | None = None
     """Of the last write of data. None if it may never have arrived."""
     earlier: tuple[bytes | None, int | None] | None = None
     """The data and zxid of the write before that one, which stands if it did not."""
+    czxid: int | None = None
+    """Of the node that was written last, where that is on record."""
+    last_zxid: int | None = None
+    """Of the last write of any kind, if it was answered."""
+    overwritten: bool = False
+    """Whether someone else wrote the node between two of the entries."""
 
     def add(self, later: Change, zxid: int | None) -> None:
         net = self.change
         net.reversible &= later.reversible
+        if later.action is Action.DELETE and not self.exists:
+            # An application made the node again, and it was deleted once more.
+            net.old_data, net.old_acl = later.old_data, later.old_acl
         if later.action is not Action.SET_ACL:
             self.earlier = (net.data, self.zxid) if self.wrote_data and zxid is None else None
             net.old_data = net.old_data if self.wrote_data else later.old_data
@@ -34,63 +47,80 @@ class Effect:
             self.wrote_data, self.zxid = True, zxid
         if later.action is not Action.SET_DATA:
             net.old_acl = net.old_acl or later.old_acl
-            net.acl = later.acl
-        if later.action in (Action.SET_ACL, Action.DELETE):
-            net.aversion, net.number = later.aversion, later.number
-        self.exists = later.action is not Action.DELETE
+            net.acl, net.aversion = later.acl, later.aversion
+        if later.action is Action.DELETE:
+            counted = net.number if net.action is Action.DELETE else 0
+            net.number, net.version, net.mode = max(counted, later.number), later.version, later.mode
+        if later.action is Action.CREATE:
+            self.czxid = zxid
+        elif later.czxid is not None:
+            self.czxid = later.czxid
+        self.exists, self.last_zxid = later.action is not Action.DELETE, zxid
+
+    def leads_to(self, later: Change, undos: LaterUndos) -> bool:
+        """Whether a later entry found the node as this left it."""
+        net, creates = self.change, later.action is Action.CREATE
+        if self.last_zxid is None or not later.reversible:
+            return True
+        if creates or not self.exists:
+            return creates != self.exists
+        if later.czxid and self.czxid and later.czxid != self.czxid:
+            originals = {undos.original(net.path, each) for each in (later.czxid, self.czxid)}
+            if len(originals) > 1:
+                return False
+        if self.wrote_data and later.action is not Action.SET_ACL and later.old_data != net.data:
+            return False
+        # The server rewrites `auth` entries.
+        if not net.acl or not later.old_acl or any(entry.scheme == "auth" for entry in net.acl):
+            return True
+        return acls.same(net.acl, later.old_acl)
 
 
 @dataclass
 class Effects:
     of: dict[str, Effect] = field(default_factory=dict)
     last_zxid: int = 0
+    in_doubt: bool = False
+    """Whether any write went unanswered."""
     unnamed: list[str] = field(default_factory=list)
     """Where sequential nodes may have been made whose names never came back."""
 
 
-class Undos(NamedTuple):
-    """The later writes that leave a node as an entry left it: undos, and what they took back."""
-
-    zxids: set[int]
-    unanswered: set[str]
-    """The paths of those that have no zxid."""
-    set_acls: set[str]
-    """Where earlier tries to undo this very entry changed an ACL."""
-
-    def include(self, path: str, zxid: int) -> bool:
-        return zxid in self.zxids or path in self.unanswered
-
-
-def recorded_changes(entry: Entry) -> Iterator[Change]:
-    for _, changes in open_journal().batches(entry.id):
-        yield from changes
-
-
-def effects_of(entries: Iterable[Entry]) -> Effects:
-    """Of these together, given oldest first."""
-    effects = Effects()
+def recorded_changes(entries: Iterable[Entry]) -> Iterator[Change]:
     for entry in entries:
-        for zxid, changes in open_journal().batches(entry.id):
+        for _, changes in open_journal().batches(entry.id):
+            yield from changes
+
+
+def effects_of(entries: Iterable[Entry], undos: LaterUndos, *, answered: bool = False) -> Effects:
+    """Of these together, given oldest first. `answered` leaves out the writes that are in doubt."""
+    effects, journal = Effects(), open_journal()
+    for entry in entries:
+        for zxid, changes in journal.batches(entry.id):
             effects.last_zxid = max(effects.last_zxid, zxid or 0)
-            for change in changes:
+            effects.in_doubt |= zxid is None
+            for change in () if answered and zxid is None else changes:
                 if zxid is None and change.mode.is_sequential:
                     effects.unnamed.append(change.path)
-                    continue
-                if change.path not in effects.of:
-                    existed = change.action is not Action.CREATE
-                    effects.of[change.path] = Effect(change, existed, in_doubt=zxid is None)
-                effects.of[change.path].add(change, zxid)
+                else:
+                    _add(effects, entry, change, zxid, undos)
     return effects
 
 
-def undos_since(entry: Entry) -> Undos:
-    journal = open_journal()
-    zxids, unanswered = journal.reverting_writes(after=entry.id)
-    set_acls = {
-        change.path
-        for attempt in journal.attempts_to_undo(entry.id)
-        for _, changes in journal.batches(attempt)
-        for change in changes
-        if change.action is Action.SET_ACL
-    }
-    return Undos(zxids, {change.path for change in unanswered}, set_acls)
+def _add(
+    effects: Effects, entry: Entry, change: Change, zxid: int | None, undos: LaterUndos
+) -> None:
+    effect = effects.of.get(change.path)
+    if effect is None or _never_created(effect, change):
+        effect = Effect(change, change.action is not Action.CREATE, zxid is None, entry)
+        effects.of[change.path] = effect
+    elif effect.entry is not entry:
+        effect.overwritten |= not effect.leads_to(change, undos)
+        effect.entry = entry
+    effect.add(change, zxid)
+
+
+def _never_created(effect: Effect, later: Change) -> bool:
+    """Whether an unanswered create met a node that was there before it."""
+    doubtful = effect.in_doubt and not effect.existed
+    return doubtful and later.czxid is not None and later.czxid <= effect.change.sent_after

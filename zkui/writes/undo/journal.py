@@ -10,23 +10,21 @@ import threading
 import time
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from enum import StrEnum
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import platformdirs
 
-from zkui.connections.client import Client
 from zkui.connections.profile import Profile
 from zkui.connections.tunnels.bastions import spell_bastion
 from zkui.errors import ZkuiError
 from zkui.files import turn_in
-from zkui.writes.plan import Action, Change, Witness
-from zkui.writes.undo import journal_codec
+from zkui.writes.plan import Action, Change
+from zkui.writes.undo import journal_codec, journal_schema
+from zkui.writes.undo.entries import EntryState, Fingerprint
+from zkui.writes.undo.runs import current_run, new_run
 from zkui.znodes import paths
 
-FORMAT = 1
 KEPT_DAYS = 30
 KEPT_BYTES = 2_000_000_000
 UNLISTED = ""
@@ -41,42 +39,15 @@ _NONSENSE = (
     zlib.error,
     paths.PathError,
 )
-_SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS entry (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, hosts TEXT NOT NULL,
-    chroot TEXT NOT NULL, description TEXT NOT NULL, state TEXT NOT NULL, reverts INTEGER,
-    witnesses TEXT NOT NULL
-);
-CREATE TABLE IF NOT EXISTS batch (
-    id INTEGER PRIMARY KEY, entry INTEGER NOT NULL REFERENCES entry ON DELETE CASCADE,
-    zxid INTEGER, counts TEXT NOT NULL, changes BLOB NOT NULL
-);
-CREATE INDEX IF NOT EXISTS batch_of_entry ON batch (entry);
-PRAGMA user_version = {FORMAT};
-"""
 
 
 class JournalError(ZkuiError):
     pass
 
 
-class EntryState(StrEnum):
-    INCOMPLETE = "incomplete"
-    DONE = "done"
-    UNDONE = "undone"
-
-
-class Entry(NamedTuple):
-    id: int
-    time: float
-    description: str
-    counts: Counter[Action]
-    state: EntryState
-    reverts: int | None
-    witnesses: list[Witness]
-
-
 class Journal:
+    """The file, and every write to it. `history.py` has the queries."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.RLock()
@@ -88,11 +59,12 @@ class Journal:
                 os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
             self._db = sqlite3.connect(path, timeout=30, check_same_thread=False)
             unless_usable.callback(self._db.close)
-            version = self._db.execute("PRAGMA user_version").fetchone()[0]
-            if version > FORMAT:
+            if journal_schema.version_of(self._db) < journal_schema.FORMAT:
+                # SQLite does not wait for its turn to change the journal mode.
+                with turn_in(path.parent):
+                    journal_schema.upgrade(self._db)
+            if journal_schema.version_of(self._db) > journal_schema.FORMAT:
                 raise JournalError(f"{path} was written by a newer zkui. Upgrade to use it.")
-            if not version:
-                self._create()
             # A commit then survives a kill of zkui without costing each write an fsync.
             self._db.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
             unless_usable.pop_all()
@@ -104,25 +76,33 @@ class Journal:
         with self._lock:
             self._db.close()
 
-    def _create(self) -> None:
-        # SQLite does not wait for its turn to change the journal mode.
-        with turn_in(self.path.parent):
-            self._db.executescript(
-                f"PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;{_SCHEMA}"
-            )
-
     def begin(
-        self, profile: Profile, reverts: int | None, entries: Iterable[tuple[str, list[Witness]]]
+        self,
+        profile: Profile,
+        descriptions: Sequence[str],
+        fingerprint: Fingerprint,
+        reverted: Sequence[int] = (),
     ) -> list[int]:
-        """An entry for each description and its witnesses."""
-        place = (time.time(), json.dumps(_addresses(profile)), profile.chroot)
-        return self._insert(
-            "INSERT INTO entry VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                (*place, description, EntryState.INCOMPLETE.value, reverts, json.dumps(witnesses))
-                for description, witnesses in entries
-            ),
-        )
+        """An entry for each description. An undo names the entries that it reverts."""
+        now, key = time.time(), new_run() if reverted else current_run()
+        where = (profile.chroot, json.dumps(addresses(profile)))
+        reverts = (max(reverted, default=None), min(reverted, default=None))
+        rest = (EntryState.INCOMPLETE.value, *reverts, json.dumps(fingerprint))
+        with self.transaction() as db:
+            db.execute("INSERT OR IGNORE INTO place VALUES (NULL, ?, ?)", where)
+            query = "SELECT id FROM place WHERE chroot = ? AND hosts = ?"
+            (place,) = db.execute(query, where).fetchone()
+            db.execute(
+                """INSERT INTO run (key, place, time, listed) VALUES (?, ?, ?, ?)
+                ON CONFLICT (key, place) DO UPDATE SET time = excluded.time""",
+                (key, place, now, descriptions[0] != UNLISTED),
+            )
+            query = "SELECT id FROM run WHERE key = ? AND place = ?"
+            (run,) = db.execute(query, (key, place)).fetchone()
+            return self._insert(
+                "INSERT INTO entry VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                ((now, place, run, description, *rest) for description in descriptions),
+            )
 
     def add(
         self,
@@ -148,21 +128,27 @@ class Journal:
     def discard_unconfirmed(self, entry: int) -> None:
         self._for_each([entry], "DELETE FROM batch WHERE entry = ? AND zxid IS NULL")
 
-    def set_witnesses(self, entries: list[int], witnesses: list[Witness]) -> None:
-        self._for_each(
-            entries, "UPDATE entry SET witnesses = ? WHERE id = ?", json.dumps(witnesses)
+    def discard_empty(self, entries: list[int]) -> bool:
+        """Removes those of the entries that have no batch. Gives whether that was all of them."""
+        query = (
+            "DELETE FROM entry WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM batch WHERE entry = ?1)"
         )
+        return self._for_each(entries, query) == len(entries)
 
-    def mark(self, entries: list[int], state: EntryState) -> None:
+    def set_fingerprint(self, entries: list[int], fingerprint: Fingerprint) -> None:
+        query = "UPDATE entry SET fingerprint = ? WHERE id = ?"
+        self._for_each(entries, query, json.dumps(fingerprint))
+
+    def mark(self, entries: Sequence[int], state: EntryState) -> None:
         self._for_each(entries, "UPDATE entry SET state = ? WHERE id = ?", state.value)
 
     def _insert(self, query: str, rows: Iterable[tuple[object, ...]]) -> list[int]:
         with self.transaction() as db:
             return [db.execute(query, row).lastrowid or 0 for row in rows]
 
-    def _for_each(self, ids: list[int], query: str, *values: object) -> None:
+    def _for_each(self, ids: Sequence[int], query: str, *values: object) -> int:
         with self.transaction() as db:
-            db.executemany(query, [(*values, id) for id in ids])
+            return db.executemany(query, [(*values, id) for id in ids]).rowcount
 
     def prune(self, *, at_most_every: float = 0) -> None:
         """Drop what is too old, then the oldest of the rest until the size fits."""
@@ -182,21 +168,6 @@ class Journal:
                     (KEPT_BYTES * 0.9,),
                 )
 
-    def entries(self, profile: Profile) -> list[Entry]:
-        """Those made through any of the profile's hosts and under its chroot, newest first."""
-        hosts = set(_addresses(profile))
-        with self.transaction() as db, _decoding():
-            rows = db.execute(
-                """SELECT entry.*, group_concat(counts) FROM entry JOIN batch ON entry = entry.id
-                WHERE chroot = ? AND description != ? GROUP BY entry.id ORDER BY entry.id DESC""",
-                (profile.chroot, UNLISTED),
-            )
-            return [
-                _entry(id, at, text, counts, state, reverts, seen)
-                for id, at, used, _, text, state, reverts, seen, counts in rows
-                if hosts.intersection(json.loads(used))
-            ]
-
     def batches(self, entry: int) -> Iterator[tuple[int | None, list[Change]]]:
         with self.transaction() as db:
             query = "SELECT zxid, changes FROM batch WHERE entry = ? ORDER BY id"
@@ -205,22 +176,11 @@ class Journal:
             for zxid, stored in rows:
                 yield zxid if zxid is None else int(zxid), journal_codec.decode(stored)
 
-    def reverting_writes(self, *, after: int) -> tuple[set[int], list[Change]]:
-        """Of the later undos and undone entries: the zxids, and the changes that have none."""
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """For queries. A value that cannot be decoded in the block is reported as damage."""
         with self.transaction() as db, _decoding():
-            rows = db.execute(
-                """SELECT zxid, CASE WHEN zxid IS NULL THEN changes END
-                FROM entry JOIN batch ON entry = entry.id
-                WHERE entry.id > ? AND (reverts NOT NULL OR state = ?)""",
-                (after, EntryState.UNDONE.value),
-            ).fetchall()
-            unanswered = [c for _, stored in rows if stored for c in journal_codec.decode(stored)]
-        return {zxid for zxid, stored in rows if not stored}, unanswered
-
-    def attempts_to_undo(self, entry: int) -> list[int]:
-        with self.transaction() as db:
-            query = "SELECT id FROM entry WHERE id > ? AND reverts = ?"
-            return [id for (id,) in db.execute(query, (entry, entry))]
+            yield db
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -258,42 +218,21 @@ def _decoding() -> Iterator[None]:
         raise sqlite3.DatabaseError("an entry is damaged") from None
 
 
-def _entry(
-    id: int, at: float, text: str, counts: str, state: str, reverts: int | None, seen: str
-) -> Entry:
-    if not isinstance(text, str) or not 0 <= at < 2**36:
-        raise ValueError
-    witnesses = [
-        (paths.check(path), int(czxid), int(ctime)) for path, czxid, ctime in json.loads(seen)
-    ]
-    return Entry(
-        id, at, text, _total(counts), EntryState(state), reverts and int(reverts), witnesses
-    )
-
-
-def _addresses(profile: Profile) -> list[str]:
-    """Behind another bastion the same address is another server, whoever logs in to it."""
+def addresses(profile: Profile) -> list[str]:
+    """The profile's hosts. Behind another bastion the same address is another server."""
     via = f" via {spell_bastion(profile.ssh._replace(user=None))}" if profile.ssh else ""
     return [f"{host}{via}".lower() for host in profile.hosts]
 
 
 def _counts(changes: list[Change]) -> str:
+    if len(changes) == 1:
+        return _ONE_CHANGE[changes[0].action]
     return json.dumps(Counter([change.action for change in changes]))
 
 
-def _total(counts: str) -> Counter[Action]:
-    total: Counter[Action] = Counter()
-    for batch in json.loads(f"[{counts}]"):
-        total.update({Action(action): int(count) for action, count in batch.items()})
-    return total
-
-
+_ONE_CHANGE = {action: json.dumps({action: 1}) for action in Action}
 _open = functools.cache(Journal)
 
 
 def open_journal() -> Journal:
     return _open(platformdirs.user_state_path("zkui") / "undo" / "journal.sqlite")
-
-
-def history(client: Client) -> list[Entry]:
-    return open_journal().entries(client.profile)

@@ -1,50 +1,76 @@
-"""Chooses the journal entry to undo, and refuses on another ensemble or after others' writes."""
+"""Chooses the journal entries to undo, and refuses on another ensemble or after others' writes."""
 
-from zkui.connections import bulk, requests
+from typing import NamedTuple
+
 from zkui.connections.client import Client
-from zkui.connections.errors import ServerError
 from zkui.errors import ZkuiError
 from zkui.trees.job import Job
 from zkui.trees.walk import read_nodes
-from zkui.writes.plan import Action, Plan
-from zkui.writes.undo.effects import Undos, effects_of, undos_since
-from zkui.writes.undo.journal import Entry, EntryState, history
-from zkui.writes.undo.reversal import MOST_NAMED, Reversal
+from zkui.writes.undo.effects import Effects, effects_of
+from zkui.writes.undo.ensemble_fingerprint import Verdict, recognise
+from zkui.writes.undo.entries import Entry, EntryState, UndoPlan
+from zkui.writes.undo.history import History, describe
+from zkui.writes.undo.later_undos import LaterUndos
+from zkui.writes.undo.reversal import Reversal
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
 from zkui.znodes.printable import printable
+
+_MOST_NAMED = 5
+
+
+class UndoOptions(NamedTuple):
+    entry_id: int | None = None
+    """By default the newest entry that stands, so that each undo goes one further back."""
+    run: bool = False
+    """Whether to revert all of that entry's run."""
+    since: float | None = None
+    """Revert every entry from this time on, in place of one entry or run."""
+    fallback_acl: Acl | None = None
+    skip_changed: bool = False
+    same_ensemble: bool = False
+    """The user vouches for an ensemble that cannot be recognised."""
 
 
 class UndoRefused(ZkuiError):
     pass
 
 
-def plan_undo(
-    client: Client,
-    job: Job,
-    *,
-    entry_id: int | None = None,
-    fallback_acl: Acl | None = None,
-    skip_changed: bool = False,
-) -> Plan:
-    """By default of the newest entry that stands, so that each undo goes one further back."""
-    entries = history(client)
-    entry = _choose(client, entries, entry_id)
-    plan = Plan(f"undo of {entry.description}", reverts=entry.id)
-    effects, undos = effects_of([entry]), undos_since(entry)
-    now, _ = client.call(requests.with_zxid(requests.sync(paths.ROOT)))
-    if now < effects.last_zxid or not _recognises(client, entry, undos):
-        raise UndoRefused(
-            f"Entry {entry.id} ({printable(entry.description)}) was not made on the ensemble that "
-            f"now answers at {client.profile.name}, or what was around it has been replaced."
-        )
+class UnknownEnsemble(UndoRefused):
+    """Nothing shows whether the ensemble is the one that was changed."""
+
+    def __init__(self, doubt: str) -> None:
+        super().__init__(f"{doubt} If you know that it is the same one, add --same-ensemble.")
+        self.doubt = doubt
+
+
+def plan_undo(client: Client, job: Job, options: UndoOptions | None = None) -> UndoPlan:
+    options, history = options or UndoOptions(), History(client.profile)
+    entries = _choose(client, history, options)
+    first, last = entries[0], entries[-1]
+    name, undos = describe(first, len(entries)), LaterUndos(history, first.id, last.id)
+    plan = UndoPlan(f"undo of {name}", reverts=last.id, entries=[entry.id for entry in entries])
+    effects = effects_of(entries, undos)
+    _require_same_ensemble(client, entries, effects, undos, vouched=options.same_ensemble)
+    if not options.run and options.since is None and history.has_more_in_run(last):
+        plan.notes.append("This is one line of a script. `undo --run` reverts all that it did.")
     plan.notes += (
         f"A sequential node may have been made at {printable(path)}, under a name that was never "
         "learnt. It is left alone."
         for path in effects.unnamed
     )
-    request = effects_of(() if effects.last_zxid else _sent_together(entries, entry))
-    reversal = Reversal(client, plan, effects.of, request.of, undos, fallback_acl)
+    # A line whose request went unanswered was made together with the lines before it, or not at all.
+    shared = history.begun_with(last)[::-1] if len(entries) == 1 and not effects.last_zxid else []
+    several = len(entries) > 1 and effects.in_doubt
+    reversal = Reversal(
+        client,
+        plan,
+        effects.of,
+        undos,
+        request=effects_of(shared if len(shared) > 1 else (), undos).of,
+        answered=effects_of(entries if several else (), undos, answered=True).of,
+        fallback_acl=options.fallback_acl,
+    )
     wanted = reversal.paths_to_read()
     job.begin("Reading", len(wanted))
     for node in read_nodes(client, wanted, job):
@@ -53,14 +79,14 @@ def plan_undo(
     if reversal.lost_parents:
         # Never skipped: undoing a move would then delete the only copy of what belongs there.
         raise UndoRefused(
-            f"Cannot undo {printable(entry.description)}: {printable(min(reversal.lost_parents))} "
+            f"Cannot undo {printable(name)}: {printable(min(reversal.lost_parents))} "
             "has been deleted since. Create it again, so that its children can be restored."
         )
-    if reversal.conflicts and not skip_changed:
-        lines = [f"  {printable(path)} {why}" for path, why in reversal.conflicts[:MOST_NAMED]]
-        more = len(reversal.conflicts) - MOST_NAMED
+    if reversal.conflicts and not options.skip_changed:
+        lines = [f"  {printable(path)} {why}" for path, why in reversal.conflicts[:_MOST_NAMED]]
+        more = len(reversal.conflicts) - _MOST_NAMED
         raise UndoRefused(
-            "\n".join([f"Cannot undo {printable(entry.description)}:", *lines])
+            "\n".join([f"Cannot undo {printable(name)}:", *lines])
             + (f"\n  and {more:,} more" if more > 0 else "")
             + "\nNothing was changed. --skip-changed undoes the rest."
         )
@@ -69,31 +95,46 @@ def plan_undo(
     return plan
 
 
-def _choose(client: Client, entries: list[Entry], entry_id: int | None) -> Entry:
-    for entry in entries:
-        stands = entry.state is not EntryState.UNDONE and entry.reverts is None
-        if stands and entry_id in (None, entry.id):
-            return entry
-    which = "nothing" if entry_id is None else f"no entry {entry_id}"
-    raise UndoRefused(f"There is {which} to undo on {client.profile.name}.")
+def _choose(client: Client, history: History, options: UndoOptions) -> list[Entry]:
+    """The entries that are chosen and still stand, oldest first."""
+    id = options.entry_id
+    if options.since is not None:
+        chosen = history.entries(options.since)
+    elif entry := history.latest_standing() if id is None else history.entry(id):
+        chosen = history.entries_of(entry.run) if options.run else [entry]
+    else:
+        chosen = []
+    if standing := [e for e in chosen if e.state is not EntryState.UNDONE and e.reverts is None]:
+        return standing[::-1]
+    which = "nothing" if id is None else f"no entry {id}"
+    when = "" if options.since is None else f" since {units.moment(int(options.since * 1000))}"
+    raise UndoRefused(f"There is {which} to undo on {client.profile.name}{when}.")
 
 
-def _sent_together(entries: list[Entry], last: Entry) -> list[Entry]:
-    """A script's lines up to this one that shared its request, and so its moment."""
-    together = [each for each in reversed(entries) if each.time == last.time and each.id <= last.id]
-    return together if len(together) > 1 else []
-
-
-def _recognises(client: Client, entry: Entry, undos: Undos) -> bool:
-    stats = bulk.read(client, bulk.STATS, [path for path, _, _ in entry.witnesses])
-    seen = [
-        (stat, *witness)
-        for witness, stat in zip(entry.witnesses, stats, strict=True)
-        if not isinstance(stat, ServerError)
-    ]
-    if any(stat.czxid == czxid and stat.ctime != ctime for stat, _, czxid, ctime in seen):
-        return False
-    # Without deletes, each node shows by its own zxid whether it is the one that was written.
-    return not (entry.witnesses and entry.counts[Action.DELETE]) or any(
-        stat.czxid == czxid or undos.include(path, stat.czxid) for stat, path, czxid, _ in seen
+def _require_same_ensemble(
+    client: Client, entries: list[Entry], effects: Effects, undos: LaterUndos, *, vouched: bool
+) -> None:
+    # The root remembers the last create or delete of a child, even when no child is left.
+    tops = (
+        effect.czxid or 0
+        for path, effect in effects.of.items()
+        if paths.parent(path) == paths.ROOT != path
     )
+    verdict = recognise(
+        client,
+        (entry.fingerprint for entry in entries),
+        undos,
+        last_zxid=effects.last_zxid,
+        root_pzxid=max(tops, default=0),
+    )
+    first, last = entries[0], entries[-1]
+    what = f"Entry {first.id} ({printable(first.description)})"
+    if len(entries) > 1:
+        what = f"At least one of the entries {first.id} to {last.id}"
+    where = f"on the ensemble that now answers at {client.profile.name}"
+    if verdict is Verdict.OTHER:
+        raise UndoRefused(f"{what} was not made {where}, or its data has been replaced since.")
+    if verdict is Verdict.UNKNOWN and not vouched:
+        raise UnknownEnsemble(
+            f"{what} was perhaps not made {where}: nothing is left to recognise that ensemble by."
+        )

@@ -9,38 +9,45 @@ from zkui.connections.client import Client
 from zkui.connections.identity import Identity
 from zkui.connections.requests import Mode
 from zkui.trees.nodes import Node, Presence, tree_order
-from zkui.writes.counters import LONGEST_ADVANCE
+from zkui.writes import counters
 from zkui.writes.plan import Action, Change, Plan
-from zkui.writes.undo.effects import Effect, Undos
+from zkui.writes.undo.effects import Effect
+from zkui.writes.undo.entries import Restore
+from zkui.writes.undo.later_undos import LaterUndos
+from zkui.writes.undo.node_identity import is_same_node, shows_later_value
 from zkui.writes.undo.openings import Openings
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl, AclEntry
-from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
-
-MOST_NAMED = 5
 
 _EPHEMERAL = (Mode.EPHEMERAL, Mode.EPHEMERAL_SEQUENTIAL)
 
 
 class Reversal:
-    """`request` has the effects of an unanswered request that the entry shared with others."""
+    """Meets each node that the effects concern, in tree order, and adds its way back to the plan.
+
+    `request` has the effects of an unanswered request that the entry shared with others.
+    `answered` has those of several entries as they are if no unanswered write arrived.
+    """
 
     def __init__(
         self,
         client: Client,
         plan: Plan,
         effects: dict[str, Effect],
+        undos: LaterUndos,
+        *,
         request: dict[str, Effect],
-        undos: Undos,
+        answered: dict[str, Effect],
         fallback_acl: Acl | None,
     ) -> None:
         self._plan, self._effects, self._request, self._undos = plan, effects, request, undos
         self._fallback_acl, self._digests = fallback_acl, Identity(client).digests
-        self._session = client.session.id
+        self._answered, self._session = answered, client.session.id
         self._openings = Openings(Identity(client))
-        self._parents = {paths.parent(p) for p, e in effects.items() if e.existed != e.exists}
+        either = [*effects.items(), *answered.items()]
+        self._parents = {paths.parent(p) for p, e in either if e.existed != e.exists}
         self.conflicts: list[tuple[str, str]] = []
         self.lost_parents: set[str] = set()
         self._deletes: list[tuple[Change, int]] = []
@@ -61,12 +68,14 @@ class Reversal:
             self._openings.meet(node, is_parent, opened=self._was_opened(node, node.acl, effect))
         if stat and (is_parent or (effect and effect.change.number)):
             self._counters[path] = stat.next_sequence
-            if self._undos.include(path, stat.czxid):
+            if self._undos.restored(node):
                 self._remade.add(path)
         if is_parent and node.presence is Presence.MISSING:
             self._absent.add(path)
         if effect and (conflict := self._revert(effect, node)):
-            self.conflicts.append((path, conflict))
+            answered = self._answered.get(path)
+            if not answered or self._revert(answered, node):
+                self.conflicts.append((path, conflict))
 
     def finish(self) -> None:
         plan = self._plan
@@ -93,20 +102,26 @@ class Reversal:
             self._note_counters(effect)
         elif not change.reversible:
             return "was unreadable when it was changed"
+        elif effect.overwritten:
+            return "was changed by someone else in between"
         elif node.stat is None:
             if effect.exists:
                 return "has been deleted since"
             self._restore(effect)
         elif not effect.exists:
-            if not (effect.existed and self._undos.include(node.path, node.stat.czxid)):
+            if not (effect.existed and self._is_restored(effect, node)):
                 return "has been created again"
             self._note_counters(effect)
             # The largest values are created empty, and then set.
             if node.data != b"" or node.stat.version:
                 return "has been changed since it was restored"
             changes.append(Change.of(Action.SET_DATA, node, change.old_data))
+        elif not is_same_node(effect, node, self._undos):
+            return "has been deleted and created again"
         elif not self._is_as_left(effect, node):
             return "has been changed since"
+        elif shows_later_value(effect, node, self._undos):
+            return "has been given a new value since, which its old ACL would show to others"
         elif not effect.existed:
             self._deletes.append((Change.of(Action.DELETE, node), node.stat.num_children))
         else:
@@ -116,6 +131,10 @@ class Reversal:
                 changes.append(Change.of(Action.SET_ACL, node, acl=self._old_acl(change)))
         return None
 
+    def _is_restored(self, effect: Effect, node: Node) -> bool:
+        """Whether an earlier try has brought the deleted node back."""
+        return self._undos.restored(node) and is_same_node(effect, node, self._undos)
+
     def _restore(self, effect: Effect) -> None:
         change, parent = effect.change, paths.parent(effect.change.path)
         if change.mode in _EPHEMERAL:
@@ -124,7 +143,9 @@ class Reversal:
         if parent in self._absent:
             self.lost_parents.add(parent)
         acl = self._old_acl(change)
-        self._plan.changes.append(Change(Action.CREATE, change.path, change.old_data, acl))
+        self._plan.changes.append(
+            Restore(Action.CREATE, change.path, change.old_data, acl, deleted_czxid=effect.czxid)
+        )
         self._absent.discard(change.path)
         self._counters[parent] += 1
         self._note_counters(effect)
@@ -136,6 +157,8 @@ class Reversal:
         """Whether its last entry is one that zkui added for a while, and then was stopped."""
         if len(acl) == 1 or acl[-1].permissions != acls.ALL:
             return False
+        if effect and not is_same_node(effect, node, self._undos):
+            return False
         if effect and not effect.existed and self._is_as_before(effect, node):
             return False
         change = effect.change if effect else Change(Action.CHECK, node.path)
@@ -146,7 +169,7 @@ class Reversal:
             return self._openings.is_own(acl[-1])
         if not (effect and node.stat and any(acls.same(acl[:-1], each) for each in known)):
             return False
-        by_undo = not effect.exists and self._undos.include(node.path, node.stat.czxid)
+        by_undo = not effect.exists and self._is_restored(effect, node)
         untouched = not node.stat.aversion or self._openings.is_own(acl[-1])
         return untouched and (by_undo or not effect.existed)
 
@@ -160,7 +183,7 @@ class Reversal:
         if not change.reversible or (effect.wrote_data and node.data != change.old_data):
             return False
         # It may have been restored with the ACL that --acl gave.
-        restored = not effect.exists and self._undos.include(node.path, node.stat.czxid)
+        restored = not effect.exists and self._is_restored(effect, node)
         return restored or not change.old_acl or acls.same(node.acl or (), change.old_acl)
 
     def _is_someone_elses(self, effect: Effect, stat: Stat) -> bool:
@@ -174,20 +197,21 @@ class Reversal:
         assert stat
         if effect.wrote_data and not (effect.existed and node.data == change.old_data):
             kept_by_server = paths.name(node.path) == paths.QUOTA_USAGE and paths.is_within(
-                node.path, paths.QUOTAS
+                paths.on_server(paths.ROOT, node.path), paths.QUOTAS
             )
             if not any(
                 (node.data == data or kept_by_server)
-                and (zxid in (None, stat.mzxid) or self._undos.include(node.path, stat.mzxid))
+                and (zxid in (None, stat.mzxid) or self._undos.wrote(node))
                 for data, zxid in filter(None, [(change.data, effect.zxid), effect.earlier])
             ):
                 return False
         # The server rewrites `auth` entries, so an ACL may differ from what was sent.
+        is_rewritten = any(entry.scheme == "auth" for entry in change.acl or ())
         return (
             not change.acl
             or acls.same(node.acl or (), self._as_stored(change.acl))
             or acls.same(node.acl or (), change.old_acl or ())
-            or stat.aversion == change.aversion + 1
+            or (is_rewritten and stat.aversion == change.aversion + 1)
         )
 
     def _as_stored(self, acl: Acl) -> Acl:
@@ -209,18 +233,5 @@ class Reversal:
             wanted[parent] = max(wanted.get(parent, 0), (paths.sequence(name) or 0) + 1)
 
     def _advance_counters(self) -> None:
-        """As many as the limit allows: a refusal would put the data itself out of reach."""
-        room, left = LONGEST_ADVANCE, []
-        shortfalls = ((n - self._counters[path], path) for path, n in self._wanted_counters.items())
-        for short, path in sorted(shortfalls):
-            if short > room:
-                left.append(path)
-            elif short > 0:
-                room -= short
-                self._plan.changes.append(Change(Action.ADVANCE, path, number=short))
-        if left:
-            self._plan.notes.append(
-                "Too high to restore: the sequence counter of "
-                f"{printable(units.first_few(left, MOST_NAMED))}. New sequential nodes there will "
-                "sort before the restored ones."
-            )
+        for path, wanted in self._wanted_counters.items():
+            self._plan.changes += counters.advance(path, wanted, self._counters[path])

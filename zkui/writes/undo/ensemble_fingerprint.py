@@ -1,0 +1,216 @@
+"""Records what identifies an ensemble, and recognises it again before an undo.
+
+An address says little: a tunnel, a container or a wiped data directory puts another ensemble
+behind it. Zxids say little more, since two ensembles that are set up alike count the same ones.
+Only what holds a time is proof: a node's `ctime`, and the start of the server in a session id.
+"""
+
+import contextlib
+import itertools
+import time
+import weakref
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from zkui.connections import bulk, requests
+from zkui.connections.client import Client
+from zkui.connections.errors import ConnectionLost, ServerError
+from zkui.errors import ZkuiError
+from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.undo.entries import Fingerprint, KnownNode
+from zkui.writes.undo.later_undos import LaterUndos
+from zkui.znodes import paths
+from zkui.znodes.stat import Stat
+
+_MOST_NODES = 8
+_WIDEST_ROOT = 10_000
+_FRESH_SECONDS = 60
+"""For how long a node that was seen is taken to be there still."""
+_SESSION_COUNTER_BITS = 16
+_START_TIME_BITS = 40
+
+
+@dataclass
+class _Learnt:
+    session: int
+    at: float = field(default_factory=time.monotonic)
+    nodes: dict[str, KnownNode] = field(default_factory=dict)
+    asked: set[str] = field(default_factory=set)
+
+
+_learnt: weakref.WeakKeyDictionary[Client, _Learnt] = weakref.WeakKeyDictionary()
+
+
+class Fingerprinter:
+    """Takes the fingerprint for one write. What it reads serves the session's later writes too."""
+
+    def __init__(self, client: Client) -> None:
+        self._client, learnt, session = client, _learnt.get(client), client.session.id
+        if not learnt or learnt.session != session or time.monotonic() > learnt.at + _FRESH_SECONDS:
+            learnt = _learnt[client] = _Learnt(session)
+        self._learnt = learnt
+
+    def before(self, plan: Plan) -> Fingerprint:
+        """Of nodes that the plan leaves in place, if any is known or can be found."""
+        learnt, changes = self._learnt, plan.changes
+        deleted = {change.path for change in changes if change.action is Action.DELETE}
+        for path in deleted.intersection(learnt.asked):
+            learnt.asked.discard(path)
+            learnt.nodes.pop(path, None)
+        # The reply to a lone set has a stat, which saves a round trip.
+        is_set = len(changes) == 1 and changes[0].action in (Action.SET_DATA, Action.SET_ACL)
+        if not (is_set and plan.just_read):
+            tops = [_top(change.path) for change in (changes[0], changes[-1])]
+            chroot = [paths.ROOT] if self._client.profile.chroot != paths.ROOT else []
+            if len(learnt.nodes) < _MOST_NODES and not learnt.asked.issuperset(tops):
+                # From 3.9 a stat needs READ, which the top may refuse.
+                parent = paths.parent(changes[-1].path)
+                self._learn({*chroot, *tops, parent} - deleted)
+            if not learnt.nodes and any(change.action is not Action.CREATE for change in changes):
+                self._learn(self._others_in_root(deleted))
+        return self._fingerprint()
+
+    def after(self, made: list[Change], stats: Iterator[tuple[str, Stat]]) -> Fingerprint:
+        """Where nothing was known before the write. `stats` are from its reply."""
+        for path, stat in itertools.islice(stats, 1):
+            self._keep(path, stat)
+        created = [change.path for change in made if change.action is Action.CREATE]
+        if not self._learnt.nodes:
+            self._learnt.asked.difference_update(created[:1])
+            with contextlib.suppress(ConnectionLost):
+                self._learn(created[:1])
+        return self._fingerprint()
+
+    def _fingerprint(self) -> Fingerprint:
+        return Fingerprint(self._client.session.id, tuple(self._learnt.nodes.values()))
+
+    def _learn(self, wanted: Iterable[str]) -> None:
+        new = sorted(set(wanted) - self._learnt.asked)
+        for path, stat in zip(new, bulk.read(self._client, bulk.STATS, new), strict=True):
+            self._keep(path, stat)
+
+    def _keep(self, path: str, stat: Stat | ServerError) -> None:
+        self._learnt.asked.add(path)
+        # The root and ZooKeeper's own nodes have no creation time.
+        if isinstance(stat, Stat) and stat.ctime:
+            self._learnt.nodes[path] = KnownNode(path, stat.czxid, stat.ctime)
+
+    def _others_in_root(self, deleted: set[str]) -> list[str]:
+        (root,) = self._client.send([requests.stat(paths.ROOT)])()
+        if isinstance(root, ServerError) or root.num_children > _WIDEST_ROOT:
+            return []
+        (names,) = bulk.send(self._client, bulk.NAMES, [paths.ROOT])()
+        found = set() if isinstance(names, ServerError) else {f"/{name}" for name in names}
+        others, half = sorted(found - deleted - {paths.SYSTEM}), _MOST_NODES // 2
+        # From both ends, since a script that deletes them in order would take one end first.
+        return others[:half] + others[-half:]
+
+
+def _top(path: str) -> str:
+    name = paths.first_name(path)
+    return paths.ROOT if name == ".." else f"/{name}"
+
+
+class Verdict(Enum):
+    SAME = auto()
+    OTHER = auto()
+    UNKNOWN = auto()
+
+
+def recognise(
+    client: Client,
+    fingerprints: Iterable[Fingerprint],
+    undos: LaterUndos,
+    *,
+    last_zxid: int,
+    root_pzxid: int,
+) -> Verdict:
+    """Whether the ensemble that answers now is the one that all of the fingerprints are of.
+
+    `last_zxid` is of the last recorded write, and `root_pzxid` the least that the root's can be.
+    """
+    synced = client.send([requests.with_zxid(requests.sync(paths.ROOT))])
+    (root,), (reply,) = client.send([requests.stat(paths.ROOT)])(), synced()
+    now = client.session.seen_zxid if isinstance(reply, ServerError) else reply[0]
+    if now < last_zxid or (isinstance(root, Stat) and root.pzxid < root_pzxid):
+        return Verdict.OTHER
+    # A session lives on one ensemble, so what any of its entries knows serves them all.
+    grouped: defaultdict[object, set[KnownNode]] = defaultdict(set)
+    for fingerprint in set(fingerprints):
+        grouped[fingerprint.session or fingerprint].update(fingerprint.nodes)
+    recogniser = _Recogniser(client, undos, root)
+    recogniser.read({node.path for nodes in grouped.values() for node in nodes})
+    verdicts = {
+        recogniser.verdict(Fingerprint(key if isinstance(key, int) else 0, tuple(nodes)))
+        for key, nodes in grouped.items()
+    }
+    return next(each for each in (Verdict.OTHER, Verdict.UNKNOWN, Verdict.SAME) if each in verdicts)
+
+
+class _Recogniser:
+    def __init__(self, client: Client, undos: LaterUndos, root: Stat | ServerError) -> None:
+        self._client, self._undos, self._root = client, undos, root
+        self._stats: dict[str, Stat | ServerError] = {}
+        self._verdicts: dict[Fingerprint, Verdict] = {}
+        self._other_sessions: list[int] | None = None
+
+    def read(self, wanted: set[str]) -> None:
+        new = list(wanted - self._stats.keys())
+        self._stats.update(zip(new, bulk.read(self._client, bulk.STATS, new), strict=True))
+
+    def verdict(self, fingerprint: Fingerprint) -> Verdict:
+        if fingerprint not in self._verdicts:
+            # This ends the search if an undo's fingerprint leads back to itself.
+            self._verdicts[fingerprint] = Verdict.UNKNOWN
+            self._verdicts[fingerprint] = self._judge(fingerprint)
+        return self._verdicts[fingerprint]
+
+    def _judge(self, fingerprint: Fingerprint) -> Verdict:
+        self.read({node.path for node in fingerprint.nodes})
+        found = [
+            (node, stat)
+            for node in fingerprint.nodes
+            if node.ctime and isinstance(stat := self._stats[node.path], Stat)
+        ]
+        if alike := {stat.ctime == node.ctime for node, stat in found if stat.czxid == node.czxid}:
+            return Verdict.SAME if all(alike) else Verdict.OTHER
+        session = fingerprint.session
+        if (
+            _same_server(session, self._client.session.id)
+            or any(self._was_restored_here(node, stat) for node, stat in found)
+            or (session and any(_same_server(session, s) for s in self._sessions_elsewhere()))
+        ):
+            return Verdict.SAME
+        return Verdict.UNKNOWN
+
+    def _was_restored_here(self, node: KnownNode, stat: Stat) -> bool:
+        """Whether zkui deleted the node, and an undo on this very ensemble brought it back."""
+        undos = self._undos
+        if not (restored := undos.restored_in(stat.czxid).get(node.path)):
+            return False
+        original = undos.original(node.path, stat.czxid)
+        is_that_node = original is None or original == undos.original(node.path, node.czxid)
+        return is_that_node and self.verdict(restored[1]) is Verdict.SAME
+
+    def _sessions_elsewhere(self) -> list[int]:
+        """A session id from each other member, since any of them may have served the write."""
+        if self._other_sessions is None:
+            self._other_sessions, profile = [], self._client.profile
+            for host in profile.hosts if len(profile.hosts) > 1 else ():
+                alone = profile._replace(hosts=(host,))
+                with contextlib.suppress(ZkuiError), Client(alone, self._client.credentials) as member:
+                    member.call(requests.sync(paths.ROOT))
+                    if member.exists(paths.ROOT) == self._root:
+                        self._other_sessions.append(member.session.id)
+        return self._other_sessions
+
+
+def _same_server(session: int, other: int) -> bool:
+    """Whether one server process made both ids, which hold its id and the millisecond of its start.
+
+    ClickHouse Keeper counts its sessions from 1, so they tell nothing.
+    """
+    server = session >> _SESSION_COUNTER_BITS
+    return server == other >> _SESSION_COUNTER_BITS and server % 2**_START_TIME_BITS != 0

@@ -1,0 +1,77 @@
+"""The values that the journal holds, and the kinds of plan and change that an undo adds to it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from zkui.writes.plan import Action, Change, Plan
+
+
+class KnownNode(NamedTuple):
+    """A node whose creation zxid and time identify the ensemble that holds it."""
+
+    path: str
+    czxid: int
+    ctime: int
+
+
+class Fingerprint(NamedTuple):
+    """What an undo recognises an ensemble by."""
+
+    session: int
+    """The id of the session that wrote, or 0 in an entry from a version 1 journal."""
+    nodes: tuple[KnownNode, ...]
+
+
+class EntryState(StrEnum):
+    INCOMPLETE = "incomplete"
+    DONE = "done"
+    UNDONE = "undone"
+    PARTLY_UNDONE = "part undone"
+    """Only of a run."""
+
+
+class Entry(NamedTuple):
+    """What one command, or one line of a script, changed."""
+
+    id: int
+    time: float
+    description: str
+    counts: Counter[Action]
+    state: EntryState
+    reverts: int | None
+    """For an undo, the newest of the entries that it reverts."""
+    fingerprint: Fingerprint
+    run: int
+
+
+class Run(NamedTuple):
+    """The entries of one script, or the one entry of any other command."""
+
+    last: Entry
+    time: float
+    """When it began."""
+    description: str
+    entries: int
+    counts: Counter[Action]
+    state: EntryState
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Run":
+        return cls(entry, entry.time, entry.description, 1, entry.counts, entry.state)
+
+
+@dataclass(slots=True)
+class UndoPlan(Plan):
+    entries: Sequence[int] = ()
+    """The ids of the entries that it reverts, oldest first."""
+
+
+@dataclass(slots=True)
+class Restore(Change):
+    """A create that brings a deleted node back."""
+
+    deleted_czxid: int | None = None
+    """The journal keeps it as the change's `czxid`, which links the new node to the old one."""

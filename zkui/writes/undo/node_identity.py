@@ -1,0 +1,50 @@
+"""Decides whether the node at a path is still the one that an entry wrote, with the same secrets."""
+
+from zkui.trees.nodes import Node
+from zkui.writes.undo.effects import Effect
+from zkui.writes.undo.later_undos import LaterUndos
+from zkui.znodes import acl as acls
+from zkui.znodes.acl import Acl
+
+
+def is_same_node(effect: Effect, node: Node, undos: LaterUndos) -> bool:
+    """Whether it is that node, or one that an undo brought back in its place.
+
+    A version says nothing here, since a node that is made again counts from 0 once more.
+    """
+    assert node.stat
+    if node.stat.czxid == effect.czxid:
+        return True
+    original = undos.original_of(node)
+    if original is None:
+        # An undo restored it from a version 1 entry. Its value and ACL have to decide.
+        return True
+    if effect.czxid is not None:
+        return undos.original(node.path, effect.czxid) in (original, None) and (
+            undos.restored(node)
+        )
+    if effect.last_zxid is not None:
+        # The entry has no czxid, but a node that is older than the write was there for it.
+        return original <= effect.last_zxid
+    if effect.change.sent_after or not effect.existed or effect.entry.fingerprint.session:
+        # An unanswered create, whose node is told by its value and its ACL.
+        return True
+    return node.stat.ctime <= effect.entry.time * 1000
+
+
+def shows_later_value(effect: Effect, node: Node, undos: LaterUndos) -> bool:
+    """Whether putting back the ACL would let more readers see a value that was written under it."""
+    assert node.stat
+    old_acl = effect.change.old_acl
+    if effect.wrote_data or not old_acl or not node.acl or not _adds_readers(node.acl, old_acl):
+        return False
+    if effect.last_zxid is None:
+        is_later = node.stat.mtime > effect.entry.time * 1000
+    else:
+        is_later = node.stat.mzxid > effect.last_zxid
+    return is_later and not undos.wrote(node)
+
+
+def _adds_readers(now: Acl, then: Acl) -> bool:
+    has, gets = ({e[:2] for e in acl if e.permissions & acls.READ} for acl in (now, then))
+    return acls.OPEN[0][:2] not in has and not gets <= has
