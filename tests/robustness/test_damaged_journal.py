@@ -16,11 +16,14 @@ from zkui.errors import ZkuiError
 from zkui.terminal import undo_list
 from zkui.trees.job import Job
 from zkui.writes import preview
-from zkui.writes.undo.journal import history, open_journal
+from zkui.writes.undo.history import History
+from zkui.writes.undo.journal import open_journal
 from zkui.writes.undo.planning import plan_undo
 
 COLUMNS = {
-    "entry": ["time", "hosts", "description", "state", "reverts", "witnesses"],
+    "entry": ["time", "description", "state", "reverts", "fingerprint"],
+    "place": ["hosts"],
+    "run": ["time", "entries", "undone", "created"],
     "batch": ["zxid", "counts", "changes"],
 }
 
@@ -70,7 +73,7 @@ def test_a_damaged_entry_gives_a_plan_or_a_clear_error(client, db, place, data):
     db.execute(update, [data.draw(damage_to(value))])
     try:
         with contextlib.suppress(ZkuiError):
-            assert all(map(undo_list.as_line, history(client)))
+            assert all(map(undo_list.as_line, History(client.profile).runs()))
             assert all(list(preview.lines(c)) for c in plan_undo(client, Job()).changes)
     finally:
         db.execute(update, [value])

@@ -8,15 +8,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.clients import client_of
+from tests.support.history import history
 from tests.support.subtrees import applied, contents, transfer, undo
 from tests.support.trees import plant
 from tests.support.witness import witness
-from zkui.connections.errors import OutcomeUnknown
+from zkui.connections.errors import OutcomeUnknown, Refused
 from zkui.demo.server import Server
 from zkui.trees.job import Job
 from zkui.writes.outcome import Incomplete
 from zkui.writes.undo import journal
-from zkui.writes.undo.journal import Journal, JournalError, history, open_journal
+from zkui.writes.undo.journal import Journal, JournalError, open_journal
 from zkui.writes.undo.planning import UndoRefused, plan_undo
 from zkui.znodes import acl
 
@@ -125,7 +126,7 @@ def test_the_journal_is_bounded_in_age_and_size(client, root, monkeypatch):
 
 def test_a_newer_journal_is_left_alone(tmp_path):
     sqlite3.connect(tmp_path / "journal").executescript(
-        "PRAGMA user_version = 2"
+        "PRAGMA user_version = 3"
     ).connection.close()
     with pytest.raises(JournalError, match="newer zkui"):
         Journal(tmp_path / "journal")
@@ -148,15 +149,14 @@ def test_a_second_undo_takes_off_the_interim_acl_of_an_interrupted_one(relay, ot
         assert (found, stat.num_children) == (closed, 2500)
 
 
-def test_a_counter_too_high_to_restore_does_not_block_the_data(client, other, root, monkeypatch):
+def test_a_counter_too_high_to_restore_can_be_waived(client, other, root, monkeypatch):
     queue = {"/": {"sequence": 50}, "/item-0000000049": b"job"}
     transfer(client, f"{root}/q", queue)
     transfer(client, root, {"/": b""}, prune=True)
-    for module in "counters", "undo.reversal":
-        monkeypatch.setattr(f"zkui.writes.{module}.LONGEST_ADVANCE", 10)
-    plan = plan_undo(client, Job())
-    assert f"sequence counter of {root}/q" in plan.notes[0]
-    applied(client, plan)
+    monkeypatch.setattr("zkui.writes.counters.LONGEST_ADVANCE", 10)
+    with pytest.raises(Refused, match=f"{root}/q.*--skip-counter"):
+        undo(client)
+    applied(client, plan_undo(client, Job()), skip_counters=("q",))
     assert other.get(f"{root}/q/item-0000000049")[0] == b"job"
 
 

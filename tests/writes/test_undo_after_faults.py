@@ -4,6 +4,7 @@ import pytest
 from kazoo.security import make_acl
 
 from tests.support.clients import client_of
+from tests.support.history import history
 from tests.support.relay import Relay
 from tests.support.shells import run_lines
 from tests.support.subtrees import applied, contents, planned, transfer, undo
@@ -16,7 +17,7 @@ from zkui.writes.create_plan import plan_create
 from zkui.writes.move_plan import plan_move
 from zkui.writes.outcome import Incomplete
 from zkui.writes.undo.effects import recorded_changes
-from zkui.writes.undo.journal import Journal, JournalError, history, open_journal
+from zkui.writes.undo.journal import Journal, JournalError, open_journal
 from zkui.writes.undo.planning import UndoRefused
 from zkui.znodes import acl
 
@@ -167,8 +168,8 @@ def test_an_undo_that_is_not_recorded_does_not_block_the_next(client, other, roo
         transfer(client, root, {"/": value})
     undo(client, record=False)
     assert [entry.reverts for entry in history(client)] == [None, None]
-    (trace,) = open_journal().attempts_to_undo(history(client)[0].id)
-    kept = recorded_changes(history(client)[0]._replace(id=trace))
+    second = history(client)[0]
+    kept = recorded_changes([second._replace(id=second.id + 1)])
     assert [(change.data, change.old_data) for change in kept] == [(None, None)]
     undo(client)
     assert other.get(root)[0] == b""

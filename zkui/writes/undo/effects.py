@@ -8,6 +8,7 @@ from zkui.writes.undo.entries import Entry
 from zkui.writes.undo.journal import open_journal
 from zkui.writes.undo.later_undos import LaterUndos
 from zkui.znodes import acl as acls
+from zkui.znodes.acl import Acl
 
 
 @dataclass(slots=True)
@@ -27,6 +28,8 @@ class Effect:
     """Of the last write of data. None if it may never have arrived."""
     earlier: tuple[bytes | None, int | None] | None = None
     """The data and zxid of the write before that one, which stands if it did not."""
+    earlier_acl: Acl | None = None
+    """The ACL from before the last write of one, if that write may never have arrived."""
     czxid: int | None = None
     """Of the node that was written last, where that is on record."""
     last_zxid: int | None = None
@@ -46,11 +49,13 @@ class Effect:
             net.data = later.data
             self.wrote_data, self.zxid = True, zxid
         if later.action is not Action.SET_DATA:
+            self.earlier_acl = later.old_acl if zxid is None else None
             net.old_acl = net.old_acl or later.old_acl
             net.acl, net.aversion = later.acl, later.aversion
         if later.action is Action.DELETE:
             counted = net.number if net.action is Action.DELETE else 0
-            net.number, net.version, net.mode = max(counted, later.number), later.version, later.mode
+            net.number, net.mode = max(counted, later.number), later.mode
+            net.state_version = max(net.state_version, later.state_version)
         if later.action is Action.CREATE:
             self.czxid = zxid
         elif later.czxid is not None:

@@ -1,13 +1,13 @@
 """How a batch of changes is stored in the journal: a line of JSON, then the values, deflated.
 
 The batch's `sent_after` may follow the values. 0.1.0 wrote none, and passes over one.
-A row from a version 1 journal ends before the `czxid` and the `version`.
+A row from a version 1 journal ends before the `czxid` and the `state_version`.
 """
 
 import json
 import zlib
 
-from zkui.connections.requests import ANY_VERSION, Mode
+from zkui.connections.requests import Mode
 from zkui.writes.plan import Action, Change
 from zkui.writes.undo.entries import Restore
 from zkui.znodes.acl import Acl, AclEntry
@@ -33,7 +33,7 @@ def encode(changes: list[Change], sent_after: int) -> bytes:
                 change.aversion,
                 change.reversible,
                 change.deleted_czxid if isinstance(change, Restore) else change.czxid,
-                change.version,
+                change.state_version,
             )
         )
     head = json.dumps([list(acls), rows], separators=(",", ":"), check_circular=False).encode()
@@ -49,7 +49,7 @@ def decode(stored: bytes) -> list[Change]:
     changes, offset = [], 0
     for row in rows:
         action, path, size, old_size, acl, old_acl, number, mode, aversion, reversible = row[:10]
-        czxid, version = row[10:] or (None, ANY_VERSION)
+        czxid, state_version = row[10:] or (None, 0)
         middle = offset + (size or 0)
         end = middle + (old_size or 0)
         changes.append(
@@ -62,7 +62,7 @@ def decode(stored: bytes) -> list[Change]:
                 acls[old_acl],
                 number,
                 modes[mode],
-                version=int(version),
+                state_version=int(state_version),
                 aversion=aversion,
                 czxid=czxid and int(czxid),
                 reversible=reversible,

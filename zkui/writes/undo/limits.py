@@ -45,8 +45,10 @@ def undo_caveat(client: Client, plan: Plan, *, record: bool) -> str:
             f"Undo cannot restore the ACL of {_listed(unusable)}, whose digest is hidden without "
             "ADMIN or is no hash, and will refuse unless --acl gives another."
         )
-    steps = sum(change.number for change in restorable if change.action is Action.DELETE)
-    if steps - len(restorable) > counters.LONGEST_ADVANCE:
+    deletes = [change for change in restorable if change.action is Action.DELETE]
+    # Each node but the top takes a step of its parent's counter as it is restored.
+    steps = sum(change.number + change.state_version - 1 for change in deletes) + 1
+    if steps > counters.LONGEST_ADVANCE:
         sentences.append("The counters are too high for undo, which will need --skip-counter.")
     with contextlib.suppress(ZkuiError):
         sentences += (
@@ -96,7 +98,7 @@ def _lacking(client: Client, changes: list[Change]) -> dict[int, list[str]]:
             continue
         # Undo opens a parent for a while: one that it creates, or one whose ACL it may change.
         may_open = path in restored or identity.is_allowed(acl, acls.ADMIN)
-        if not (may_open and identity.opened(acl)):
+        if not (may_open and identity.opened(acl, bit)):
             lacking[bit].append(path)
     return lacking
 

@@ -15,10 +15,10 @@ from zkui.writes.undo.effects import Effect
 from zkui.writes.undo.entries import Restore
 from zkui.writes.undo.later_undos import LaterUndos
 from zkui.writes.undo.node_identity import is_same_node, shows_later_value
-from zkui.writes.undo.openings import Openings
+from zkui.writes.undo.openings import Openings, is_temporary
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
-from zkui.znodes.acl import Acl, AclEntry
+from zkui.znodes.acl import Acl
 from zkui.znodes.stat import Stat
 
 _EPHEMERAL = (Mode.EPHEMERAL, Mode.EPHEMERAL_SEQUENTIAL)
@@ -43,9 +43,9 @@ class Reversal:
         fallback_acl: Acl | None,
     ) -> None:
         self._plan, self._effects, self._request, self._undos = plan, effects, request, undos
-        self._fallback_acl, self._digests = fallback_acl, Identity(client).digests
+        self._fallback_acl, self._identity = fallback_acl, Identity(client)
         self._answered, self._session = answered, client.session.id
-        self._openings = Openings(Identity(client))
+        self._openings = Openings(self._identity)
         either = [*effects.items(), *answered.items()]
         self._parents = {paths.parent(p) for p, e in either if e.existed != e.exists}
         self.conflicts: list[tuple[str, str]] = []
@@ -100,6 +100,8 @@ class Reversal:
         if self._is_as_before(effect, node) or (shared and self._is_as_before(shared, node)):
             self._plan.unchanged += 1
             self._note_counters(effect)
+            if node.stat and not effect.exists and self._is_restored(effect, node):
+                self._raise_version(change, node.stat.version, node.stat.czxid)
         elif not change.reversible:
             return "was unreadable when it was changed"
         elif effect.overwritten:
@@ -116,6 +118,7 @@ class Reversal:
             if node.data != b"" or node.stat.version:
                 return "has been changed since it was restored"
             changes.append(Change.of(Action.SET_DATA, node, change.old_data))
+            self._raise_version(change, 1, node.stat.czxid)
         elif not is_same_node(effect, node, self._undos):
             return "has been deleted and created again"
         elif not self._is_as_left(effect, node):
@@ -146,28 +149,34 @@ class Reversal:
         self._plan.changes.append(
             Restore(Action.CREATE, change.path, change.old_data, acl, deleted_czxid=effect.czxid)
         )
+        self._raise_version(change)
         self._absent.discard(change.path)
         self._counters[parent] += 1
         self._note_counters(effect)
+
+    def _raise_version(self, deleted: Change, reached: int = 0, czxid: int | None = None) -> None:
+        path, data, wanted = deleted.path, deleted.old_data, deleted.state_version
+        self._plan.changes += counters.raise_version(path, data, wanted, reached, czxid)
 
     def _old_acl(self, change: Change) -> Acl | None:
         return acls.or_fallback(change.old_acl, self._fallback_acl)
 
     def _was_opened(self, node: Node, acl: Acl, effect: Effect | None) -> bool:
         """Whether its last entry is one that zkui added for a while, and then was stopped."""
-        if len(acl) == 1 or acl[-1].permissions != acls.ALL:
+        if len(acl) == 1 or not is_temporary(acl[-1]):
             return False
         if effect and not is_same_node(effect, node, self._undos):
             return False
         if effect and not effect.existed and self._is_as_before(effect, node):
             return False
         change = effect.change if effect else Change(Action.CHECK, node.path)
-        known = [self._as_stored(each) for each in (change.acl, self._old_acl(change)) if each]
-        if any(acls.same(acl, each) for each in known):
+        known = [each for each in (change.acl, self._old_acl(change)) if each]
+        if any(self._is(acl, each) for each in known) or (effect and self._is_halfway(effect, acl)):
             return False
         if node.path in self._undos.set_acls:
             return self._openings.is_own(acl[-1])
-        if not (effect and node.stat and any(acls.same(acl[:-1], each) for each in known)):
+        closed = self._openings.closed(acl)
+        if not (effect and node.stat and any(self._is(closed, each) for each in known)):
             return False
         by_undo = not effect.exists and self._is_restored(effect, node)
         untouched = not node.stat.aversion or self._openings.is_own(acl[-1])
@@ -209,16 +218,22 @@ class Reversal:
         is_rewritten = any(entry.scheme == "auth" for entry in change.acl or ())
         return (
             not change.acl
-            or acls.same(node.acl or (), self._as_stored(change.acl))
+            or self._is(node.acl or (), change.acl)
+            or self._is_halfway(effect, node.acl or ())
             or acls.same(node.acl or (), change.old_acl or ())
             or (is_rewritten and stat.aversion == change.aversion + 1)
         )
 
-    def _as_stored(self, acl: Acl) -> Acl:
-        """With each `auth` entry replaced as the server does for a session with these logins."""
-        granted = [entry.permissions for entry in acl if entry.scheme == "auth"]
-        own = [AclEntry("digest", digest, each) for each in granted for digest in self._digests]
-        return (*(entry for entry in acl if entry.scheme != "auth"), *own) if own else acl
+    def _is(self, stored: Acl, sent: Acl) -> bool:
+        return acls.same(stored, self._identity.as_stored(sent, stored))
+
+    def _is_halfway(self, effect: Effect, acl: Acl) -> bool:
+        """Whether the entry, or a try to undo it, stopped between the two steps of an ACL."""
+        change = effect.change
+        if effect.earlier_acl and self._is(acl, effect.earlier_acl):
+            return True
+        tried = change.path in self._undos.set_acls
+        return tried and self._openings.is_between(acl, self._old_acl(change), change.acl)
 
     def _note_counters(self, effect: Effect) -> None:
         """For a deleted node that is back, or will be."""
