@@ -6,7 +6,7 @@ from zkui.trees.nodes import Node, tree_order
 from zkui.trees.snapshot import Snapshot
 from zkui.writes.policy import WriteOptions, write
 from zkui.writes.transfer_plan import TransferOptions, plan_transfer
-from zkui.writes.undo.planning import plan_undo
+from zkui.writes.undo.planning import UndoOptions, plan_undo
 from zkui.znodes.acl import OPEN
 
 
@@ -34,7 +34,7 @@ def transfer(client, top, nodes, **options):
 
 
 def undo(client, record=True, **options):
-    return applied(client, plan_undo(client, Job(), **options), record=record)
+    return applied(client, plan_undo(client, Job(), UndoOptions(**options)), record=record)
 
 
 def contents(kazoo, top):

@@ -87,16 +87,20 @@ def test_another_ensemble_at_the_same_address_is_refused(top):
             for _ in range(20):
                 other.set(f"{top}/stays", b"")
 
-    with Server() as server, client_of(server.endpoint) as client:
+    with Server() as server:
         fill(server)
-        transfer(client, f"{top}/doomed", {"/": b"secret"})
-        transfer(client, top or "/", {"/": b"", "/stays": b""}, prune=True)
+        with client_of(server.endpoint) as client:
+            transfer(client, f"{top}/doomed", {"/": b"secret"})
+            transfer(client, top or "/", {"/": b"", "/stays": b""}, prune=True)
         server.restart(wipe=True)
         fill(server)
         with witness(server) as other:
             for _ in range(20):
                 other.set(f"{top}/stays", b"")
-        with pytest.raises(UndoRefused, match="not made on the ensemble"):
+        with (
+            client_of(server.endpoint) as client,
+            pytest.raises(UndoRefused, match="not made on the ensemble"),
+        ):
             undo(client)
 
 

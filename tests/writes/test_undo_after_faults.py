@@ -17,7 +17,7 @@ from zkui.writes.create_plan import plan_create
 from zkui.writes.move_plan import plan_move
 from zkui.writes.outcome import Incomplete
 from zkui.writes.undo.effects import recorded_changes
-from zkui.writes.undo.journal import Journal, JournalError, open_journal
+from zkui.writes.undo.journal import Journal, JournalError
 from zkui.writes.undo.planning import UndoRefused
 from zkui.znodes import acl
 

@@ -39,7 +39,9 @@ def test_what_people_type(text, minutes_ago):
     assert parse_when(text, NOW) == NOW - 60 * minutes_ago
 
 
-@pytest.mark.parametrize("text", ["", "10m", "-10", "-10x", "0311", "25:00", "2027-02-30", "0000-01-01"])
+@pytest.mark.parametrize(
+    "text", ["", "10m", "-10", "-10x", "0311", "25:00", "2027-02-30", "0000-01-01"]
+)
 def test_anything_else_is_named_in_an_error(text):
     with pytest.raises(InputError, match=f"'{text}'"):
         parse_when(text, NOW)

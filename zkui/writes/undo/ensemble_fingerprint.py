@@ -200,7 +200,10 @@ class _Recogniser:
             self._other_sessions, profile = [], self._client.profile
             for host in profile.hosts if len(profile.hosts) > 1 else ():
                 alone = profile._replace(hosts=(host,))
-                with contextlib.suppress(ZkuiError), Client(alone, self._client.credentials) as member:
+                with (
+                    contextlib.suppress(ZkuiError),
+                    Client(alone, self._client.credentials) as member,
+                ):
                     member.call(requests.sync(paths.ROOT))
                     if member.exists(paths.ROOT) == self._root:
                         self._other_sessions.append(member.session.id)

@@ -145,7 +145,9 @@ def _entry(
 @functools.lru_cache(maxsize=64)
 def _fingerprint(stored: str) -> Fingerprint:
     session, nodes = json.loads(stored)
-    known = (KnownNode(paths.check_internal(p), int(czxid), int(ctime)) for p, czxid, ctime in nodes)
+    known = (
+        KnownNode(paths.check_internal(p), int(czxid), int(ctime)) for p, czxid, ctime in nodes
+    )
     return Fingerprint(int(session), tuple(known))
 
 

@@ -39,7 +39,8 @@ def _add_entry(sign: str, row: str) -> str:
 
 
 _COUNTERS = ", ".join(
-    f"{column} INTEGER NOT NULL DEFAULT 0" for column in ("entries", "undone", "incomplete", *TOTALS)
+    f"{column} INTEGER NOT NULL DEFAULT 0"
+    for column in ("entries", "undone", "incomplete", *TOTALS)
 )
 _TABLES = f"""
 CREATE TABLE place (

@@ -43,7 +43,7 @@ class LaterUndos:
         return node.path in self.restored_in(node.stat.czxid) or (in_doubt and self.wrote(node))
 
     def original(self, path: str, czxid: int) -> int | None:
-        """The czxid that a node had before any undo brought it back. None if it is not on record."""
+        """The czxid that a node had before any undo brought it back, if that is on record."""
         while restored := self.restored_in(czxid).get(path):
             if restored[0] is None or restored[0] >= czxid:
                 return None

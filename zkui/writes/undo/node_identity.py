@@ -1,4 +1,4 @@
-"""Decides whether the node at a path is still the one that an entry wrote, with the same secrets."""
+"""Decides whether the node at a path is still the one that an entry wrote."""
 
 from zkui.trees.nodes import Node
 from zkui.writes.undo.effects import Effect

@@ -59,7 +59,7 @@ def plan_undo(client: Client, job: Job, options: UndoOptions | None = None) -> U
         "learnt. It is left alone."
         for path in effects.unnamed
     )
-    # A line whose request went unanswered was made together with the lines before it, or not at all.
+    # An unanswered line was made together with the lines before it in its request, or not at all.
     shared = history.begun_with(last)[::-1] if len(entries) == 1 and not effects.last_zxid else []
     several = len(entries) > 1 and effects.in_doubt
     reversal = Reversal(
