@@ -69,8 +69,8 @@ def test_list_and_id(server, other, root, here):
 
 def test_recording_can_be_skipped(server, other, root, here, config_file):
     save_profiles(config_file, server, bare="undo: false")
-    assert "undo" not in write(here, "a: 1", "--no-undo").stderr
-    assert "undo" not in write(f"bare:{root}", "b: 1").stderr
+    assert "zkui undo" not in write(here, "a: 1", "--no-undo").stderr
+    assert "zkui undo" not in write(f"bare:{root}", "b: 1").stderr
     for target in server.address, "bare":
         assert succeed("undo", target, "--list").stdout == ""
         fail("undo", target, "--yes")

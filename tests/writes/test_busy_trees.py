@@ -9,6 +9,7 @@ from kazoo.security import OPEN_ACL_UNSAFE, make_acl
 
 from tests.support.clients import client_of
 from tests.support.commands import run_zkui
+from tests.support.history import history
 from tests.support.relay import Relay
 from tests.support.subtrees import applied, contents, transfer, undo
 from zkui.connections.errors import BadVersion, NoNode
@@ -19,7 +20,6 @@ from zkui.trees.job import Job
 from zkui.writes import edits, retry
 from zkui.writes.outcome import Incomplete
 from zkui.writes.policy import WriteOptions, write
-from zkui.writes.undo.journal import history
 from zkui.znodes import acl
 
 NO_WRITE = acl.parse("world:anyone:cdra")

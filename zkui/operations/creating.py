@@ -13,7 +13,7 @@ from zkui.writes.lockout import confirm_access
 from zkui.writes.operator import Operator
 from zkui.writes.outcome import Declined
 from zkui.writes.plan import Plan
-from zkui.writes.undo.hindsight import record_outcome
+from zkui.writes.undo.lost_creates import record_outcome
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl
 from zkui.znodes.stat import Stat

@@ -14,9 +14,6 @@ from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl
 
-Witness = tuple[str, int, int]
-"""The path, czxid and ctime of a node that the change left alone. It tells the ensemble."""
-
 
 class Action(StrEnum):
     CREATE = "create"

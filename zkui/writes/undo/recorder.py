@@ -72,8 +72,8 @@ class Recorder:
         self._entries = entries
 
     def _begin(self) -> list[int]:
-        parts = self._plan.recorded_apart or [self._plan]
-        descriptions = [part.description if self._enabled else UNLISTED for part in parts]
+        whole = self._plan.description if self._enabled else UNLISTED
+        descriptions = [part.description for part in self._plan.recorded_apart] or [whole]
         self._journal.prune(at_most_every=_SECONDS_BETWEEN_PRUNINGS)
         profile = self._client.profile
         return self._journal.begin(profile, descriptions, self._fingerprint, self._reverted)

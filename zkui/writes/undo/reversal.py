@@ -15,7 +15,7 @@ from zkui.writes.undo.effects import Effect
 from zkui.writes.undo.entries import Restore
 from zkui.writes.undo.later_undos import LaterUndos
 from zkui.writes.undo.node_identity import is_same_node, shows_later_value
-from zkui.writes.undo.openings import Openings, is_temporary
+from zkui.writes.undo.temporary_acls import TemporaryAcls, is_temporary
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
@@ -45,7 +45,7 @@ class Reversal:
         self._plan, self._effects, self._request, self._undos = plan, effects, request, undos
         self._fallback_acl, self._identity = fallback_acl, Identity(client)
         self._answered, self._session = answered, client.session.id
-        self._openings = Openings(self._identity)
+        self._temporary = TemporaryAcls(self._identity)
         either = [*effects.items(), *answered.items()]
         self._parents = {paths.parent(p) for p, e in either if e.existed != e.exists}
         self.conflicts: list[tuple[str, str]] = []
@@ -65,7 +65,7 @@ class Reversal:
         path, stat, effect = node.path, node.stat, self._effects.pop(node.path, None)
         is_parent = path in self._parents
         if node.acl:
-            self._openings.meet(node, is_parent, opened=self._was_opened(node, node.acl, effect))
+            self._temporary.meet(node, is_parent, opened=self._was_opened(node, node.acl, effect))
         if stat and (is_parent or (effect and effect.change.number)):
             self._counters[path] = stat.next_sequence
             if self._undos.restored(node):
@@ -87,7 +87,7 @@ class Reversal:
             else:
                 plan.changes.append(change)
                 deleted_below[paths.parent(change.path)] += 1
-        self._openings.add_to(plan)
+        self._temporary.add_to(plan)
         if self._ephemerals:
             count = units.count(self._ephemerals, "ephemeral node")
             plan.notes.append(f"Not restored, since only their sessions can: {count}.")
@@ -174,12 +174,12 @@ class Reversal:
         if any(self._is(acl, each) for each in known) or (effect and self._is_halfway(effect, acl)):
             return False
         if node.path in self._undos.set_acls:
-            return self._openings.is_own(acl[-1])
-        closed = self._openings.closed(acl)
+            return self._temporary.is_own(acl[-1])
+        closed = self._temporary.closed(acl)
         if not (effect and node.stat and any(self._is(closed, each) for each in known)):
             return False
         by_undo = not effect.exists and self._is_restored(effect, node)
-        untouched = not node.stat.aversion or self._openings.is_own(acl[-1])
+        untouched = not node.stat.aversion or self._temporary.is_own(acl[-1])
         return untouched and (by_undo or not effect.existed)
 
     def _is_as_before(self, effect: Effect, node: Node) -> bool:
@@ -233,7 +233,7 @@ class Reversal:
         if effect.earlier_acl and self._is(acl, effect.earlier_acl):
             return True
         tried = change.path in self._undos.set_acls
-        return tried and self._openings.is_between(acl, self._old_acl(change), change.acl)
+        return tried and self._temporary.is_between(acl, self._old_acl(change), change.acl)
 
     def _note_counters(self, effect: Effect) -> None:
         """For a deleted node that is back, or will be."""

@@ -13,7 +13,7 @@ from zkui.znodes import acl as acls
 from zkui.znodes.acl import Acl, AclEntry
 
 
-class Openings:
+class TemporaryAcls:
     def __init__(self, identity: Identity) -> None:
         self._identity = identity
         self._closings: dict[str, Change] = {}
