@@ -10,8 +10,9 @@ async def test_only_a_file_with_no_root_goes_to_the_selected_node(
 ):
     monkeypatch.chdir(tmp_path)
     other.create(f"{root}/selected")
-    (tmp_path / "f").write_text(export_text(f"{root}/home", "/a: b") if is_export else "a: b\n")
-    async with browsing(client, f"{root}/selected") as ui:
+    text = export_text(f"{root}/home", "/a: b")
+    (tmp_path / "f").write_text(text if is_export else "a: b\n")
+    async with browsing(client, "/selected") as ui:
         await ui.press("I", "f", "enter")
         await ui.shows("Go ahead?")
         await ui.press("y")

@@ -103,9 +103,9 @@ def read_all(client: Client, job: Job) -> tuple[list[Quota], list[str]]:
 
 
 def read_folders(client: Client, whole: str, job: Job) -> dict[str, Node] | None:
-    """The nodes that keep the quotas on, above and below a path. All are whole paths.
+    """The nodes that keep the quotas under a path's top-level node. All are whole paths.
 
-    None if they may not be read, or the server keeps no quotas, as ClickHouse Keeper does not.
+    None if those on, above or below the path may not be read, or the server keeps no quotas.
     """
     try:
         names = client.call(requests.quota_tops())
@@ -116,9 +116,12 @@ def read_folders(client: Client, whole: str, job: Job) -> dict[str, Node] | None
         paths.join(top, n) for n in names if whole == paths.ROOT or n == paths.first_name(whole)
     ]
     nodes = list(walk_each(client, sorted(wanted), Detail.ACL, job)) if wanted else []
-    if any(node.presence is Presence.UNREADABLE for node in nodes):
+    found = {paths.on_server(paths.ROOT, node.path): node for node in nodes}
+    folder = folder_of(whole)
+    hidden = (path for path, node in found.items() if node.presence is Presence.UNREADABLE)
+    if any(paths.is_within(path, folder) or paths.is_within(folder, path) for path in hidden):
         return None
-    return {paths.on_server(paths.ROOT, node.path): node for node in nodes}
+    return found
 
 
 def limits_below(folders: Mapping[str, Node], whole: str) -> dict[str, Figures]:

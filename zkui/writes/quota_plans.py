@@ -30,10 +30,10 @@ from zkui.znodes.printable import printable
 def plan_set(client: Client, path: str, limits: Mapping[Limit, int], job: Job) -> Plan:
     """Limits that are not named stay as they are."""
     require_whole_tree(client)
+    if not paths.is_within(path, paths.QUOTAS) and client.exists(path) is None:
+        raise Refused(f"{printable(path)} does not exist.")
     editor = QuotaEditor.read(client, path, job)
     editor.require_possible(path)
-    if client.exists(path) is None:
-        raise Refused(f"{printable(path)} does not exist.")
     if any(limits.get(key, UNLIMITED) != UNLIMITED for key in HARD):
         # An older server would store it, and enforce nothing.
         client.require(features.V3_7, "A hard quota")
