@@ -75,7 +75,9 @@ class Shell:
         self.cwd = self.previous_cwd = paths.ROOT
         self.profile = self.adjust(profile)
         self._client = Client(self.profile, look_up(self.profile, self.ask_password))
-        return self._client.connect(self.patience)
+        self._client.connect(self.patience)
+        warn_if_stale(self._client, self.console.notice)
+        return self._client
 
     def disconnect(self) -> None:
         self.stop_watching()
