@@ -7,6 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from kazoo.security import make_acl
 
+from tests.support.history import history
 from tests.support.shells import run_lines
 from tests.support.subtrees import contents, undo
 from tests.support.trees import plant_children
@@ -14,7 +15,6 @@ from zkui.connections.requests import WRITES
 from zkui.shell.console import StandardStreams
 from zkui.shell.context import Shell
 from zkui.shell.script import run_script
-from zkui.writes.undo.journal import history
 
 NODES = st.sampled_from(["a", "b", "a/x", "a/y", "b/x", "a/s-0000000001", "a/s-0000000002"])
 VALUES = st.sampled_from(["1", "2", "''"])

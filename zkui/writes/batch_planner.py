@@ -1,5 +1,6 @@
 """Plans a script's writes from one read, each as the earlier ones will leave things."""
 
+import contextlib
 import itertools
 from collections.abc import Iterator
 from typing import Any
@@ -14,12 +15,13 @@ from zkui.trees.walk import Detail, read_nodes, walk_each
 from zkui.writes.batches import request_for
 from zkui.writes.edits import Sweep
 from zkui.writes.plan import Action, Change, Part, Plan
+from zkui.writes.sizes import multi_size
 from zkui.writes.transaction import Transaction
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 
 _MOST_DELETES = 1_000
-_NO_SUCH_VERSION = -2
+_FAILING_CHECK = Change(Action.CHECK, paths.ROOT, version=-2)
 
 Trial = Request[Any]
 """Stands in for a write that looks bound to fail. It changes nothing, and gets the same error."""
@@ -87,15 +89,14 @@ def _single_writes(client: Client, writes: list[Plan]) -> Iterator[Part | Trial]
             return
         if change.action is Action.SET_ACL or change.acl not in (None, acls.OPEN):
             with_unknown_acl.add(change.path)
-        if node and change.action is Action.CREATE:
-            yield _trial(change)
-            continue
-        try:
-            yield Part(write.description, [steps.add(client, write)])
-        except (NoNode, BadVersion):
-            if change.action is Action.SET_ACL:
-                return
-            yield _trial(change)
+        if not (node and change.action is Action.CREATE):
+            with contextlib.suppress(NoNode, BadVersion):
+                yield Part(write.description, [steps.add(client, write)])
+                continue
+        fits = multi_size(client, [change, _FAILING_CHECK]).is_accepted(client)
+        if change.action is Action.SET_ACL or not fits:
+            return
+        yield _trial(change)
 
 
 def _detail_for(changes: list[Change]) -> Detail:
@@ -107,4 +108,4 @@ def _detail_for(changes: list[Change]) -> Detail:
 
 def _trial(change: Change) -> Trial:
     """Only the server knows which error comes first, so the write is sent with a failing check."""
-    return requests.multi([request_for(change), requests.check(paths.ROOT, _NO_SUCH_VERSION)])
+    return requests.multi([request_for(change), request_for(_FAILING_CHECK)])
