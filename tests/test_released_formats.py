@@ -34,6 +34,7 @@ from zkui.trees.files.writer import Origin, write_export
 from zkui.trees.job import Job
 from zkui.trees.nodes import Node
 from zkui.writes.plan import Action, Change
+from zkui.writes.undo.history import History
 from zkui.writes.undo.journal import open_journal
 from zkui.znodes import acl
 from zkui.znodes.acl import OPEN, AclEntry
@@ -190,7 +191,7 @@ def test_export_2_with_quotas_that_could_not_be_read():
 
 
 def test_journal_1_lists_its_entries(journal_file):
-    entries = open_journal().entries(Profile("prod", ZK1))
+    entries = History(Profile("prod", ZK1)).entries()
     assert [(e.id, e.description, e.state, e.reverts, e.counts) for e in entries] == [
         (7, "set /app", "done", None, {"set data": 1}),
         (6, "deleteall /old", "done", None, {"delete": 3}),
@@ -203,9 +204,9 @@ def test_journal_1_lists_its_entries(journal_file):
             {"set ACL": 1, "set data": 1, "create": 1, "delete": 2},
         ),
     ]
-    assert list(map(tuple, entries[0].witnesses)) == [("/app", 127, 1799062630692)]
+    assert list(map(tuple, entries[0].fingerprint.nodes)) == [("/app", 127, 1799062630692)]
     far = Profile("far", (Endpoint("zk1.internal"),), "/kafka", ssh=GATE)
-    assert [(e.id, e.state) for e in open_journal().entries(far)] == [(8, "incomplete")]
+    assert [(e.id, e.state) for e in History(far).entries()] == [(8, "incomplete")]
 
 
 def test_journal_1_holds_each_action_and_each_kind_of_node(journal_file):

@@ -1,5 +1,7 @@
 """Where an export, a copy or a move lands when its two ends have different chroots."""
 
+import shutil
+
 import pytest
 
 from tests.support.transfers import export_text, fail, save_profiles, succeed, tree_of
@@ -104,7 +106,6 @@ def test_a_copy_between_two_chroots_keeps_its_path(server, other, root):
         ("mv -y {root}/kafka twin:/", "already exists and holds"),
         ("cp -y {root}/kafka twin:", "the same node"),
         ("cp -y {root}/kafka inner:/", "the same node"),
-        ("cp -y / twin:", "the same node"),
         ("cp -y --prune inner:/ {root}", "its own source"),
     ],
 )
@@ -114,6 +115,25 @@ def test_one_node_is_known_under_any_name(server, other, root, config_file, line
     assert why in said
     assert "deleteall" not in said
     assert tree_of(other, root) == TREE
+
+
+def test_an_ensemble_is_told_from_its_clone(spare, config_file):
+    save_profiles(config_file, spare, twin="")
+    with Server() as clone, witness(spare) as kazoo:
+        kazoo.create("/cloned")
+        clone.stop()
+        ours, theirs = (next(each.folder.rglob("version-2")) for each in (spare, clone))
+        shutil.rmtree(theirs)
+        shutil.copytree(ours, theirs)
+        clone.start()
+        for number in range(20):
+            kazoo.set("/cloned", b"%d" % number)
+        assert "the same node" in fail("copy", spare.address, "twin", "--yes")
+        succeed("copy", f"{spare.address}:/cloned", clone.address, "--yes")
+        with witness(clone) as copied:
+            data, stat = copied.get("/cloned")
+        assert (data, stat.czxid) == (b"19", kazoo.exists("/cloned").czxid)
+        kazoo.delete("/cloned")
 
 
 def test_the_remedy_names_the_ensemble_of_the_move(server, root, config_file):

@@ -7,6 +7,9 @@ from zkui.connections.syncing import sync_before_reading
 from zkui.znodes import paths
 from zkui.znodes.stat import Stat
 
+_MOST_ASKED = 8
+"""One child would do, but it may be unreadable, or go meanwhile."""
+
 
 def share_node(a: Client, b: Client, whole: str) -> bool:
     """Whether the node at this whole path was made by one transaction for both.
@@ -20,7 +23,7 @@ def share_node(a: Client, b: Client, whole: str) -> bool:
         (listed,) = a.send([requests.children(paths.outside(a.profile.chroot, whole))])()
         names = () if isinstance(listed, ServerError) else listed[0]
         children = {paths.join(whole, name) for name in names} - {paths.SYSTEM}
-        return bool(children) and share_node(a, b, min(children))
+        return any(share_node(a, b, child) for child in sorted(children)[:_MOST_ASKED])
     mine, theirs = _stat(a, whole), _stat(b, whole)
     if mine is None or theirs is None:
         return False
