@@ -6,18 +6,19 @@ import os
 import subprocess
 from pathlib import Path
 
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE, eventually
 from zkui.demo.ports import Port
 
 UNPACKED = Path(__file__).parents[2] / ".venv" / "clickhouse"
 PROGRAM = UNPACKED / "usr" / "sbin" / "clickhouse-server"
 
-_PATIENCE = 120
+_TIMEOUT = 120
 
 _CONFIG = """<yandex>
   <logger><level>information</level><console>1</console></logger>
   <listen_host>127.0.0.1</listen_host>
   <http_port>{http_port}</http_port>
+  <tcp_port>{tcp_port}</tcp_port>
   <interserver_http_host>127.0.0.1</interserver_http_host>
   <interserver_http_port>{replication_port}</interserver_http_port>
   <display_name>test</display_name>
@@ -56,20 +57,12 @@ class ClickHouse:
 
     @contextlib.contextmanager
     def running(self, zookeeper, chroot):
-        http_port, replication_port = Port(), Port()
-        self._port, config, log = (
-            http_port.number,
-            self._folder / "config.xml",
-            self._folder / "log",
-        )
+        ports = {name: Port() for name in ("http_port", "tcp_port", "replication_port")}
+        numbers = {name: port.number for name, port in ports.items()}
+        self._port = numbers["http_port"]
+        config, log = self._folder / "config.xml", self._folder / "log"
         config.write_text(
-            _CONFIG.format(
-                http_port=http_port.number,
-                replication_port=replication_port.number,
-                folder=self._folder,
-                zookeeper=zookeeper,
-                chroot=chroot,
-            )
+            _CONFIG.format(folder=self._folder, zookeeper=zookeeper, chroot=chroot, **numbers)
         )
         libraries = [*UNPACKED.glob("usr/lib/*-linux-gnu"), *UNPACKED.glob("lib/*-linux-gnu")]
         environment = {
@@ -94,19 +87,21 @@ class ClickHouse:
                 return self.query("SELECT 1")
 
         try:
-            eventually(is_serving, _PATIENCE)
+            eventually(is_serving, _TIMEOUT)
             yield self
             process.terminate()
-            process.wait(_PATIENCE)
+            # This build may crash on its way out, after it has closed its tables.
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(PATIENCE)
         finally:
             process.kill()
             process.wait()
-            http_port.release()
-            replication_port.release()
+            for port in ports.values():
+                port.release()
 
     def query(self, sql):
         """The lines of its answer."""
-        connection = http.client.HTTPConnection("127.0.0.1", self._port, timeout=_PATIENCE)
+        connection = http.client.HTTPConnection("127.0.0.1", self._port, timeout=_TIMEOUT)
         with contextlib.closing(connection):
             connection.request("POST", "/", sql.encode())
             response = connection.getresponse()
@@ -117,4 +112,4 @@ class ClickHouse:
     def wait_until_idle(self):
         """Until its one replicated table leads, takes writes, and has worked off its queue."""
         ready = "is_leader AND NOT is_readonly AND queue_size = 0"
-        eventually(lambda: self.query(f"SELECT {ready} FROM system.replicas") == ["1"], _PATIENCE)
+        eventually(lambda: self.query(f"SELECT {ready} FROM system.replicas") == ["1"], _TIMEOUT)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from zkui.connections.client import Client
 from zkui.connections.locations import Location, resolve_location
 from zkui.connections.profiles.secrets import look_up
+from zkui.connections.syncing import warn_if_stale
 from zkui.errors import InputError
 from zkui.operations.diff import Place, compare, show_differences
 from zkui.screens.changes.operation import ScreenOperator
@@ -35,6 +36,7 @@ async def start(browser: "Browser") -> None:
             if isinstance(other, Location):
                 elsewhere = Client(other.profile, look_up(other.profile, operator.ask_password))
                 other = Place(stack.enter_context(elsewhere), other.path)
+                warn_if_stale(elsewhere, operator.notice)
             plan = compare(Place(client, path), other, operator)
         show_differences(plan, operator)
 
