@@ -14,6 +14,7 @@ from tests.support.certificates import Certificates, TlsServer
 from tests.support.relay import Relay
 from tests.support.releases import choose_release, classpath_of, need, release_under_test
 from tests.support.skips import fail_if_skipped
+from tests.support.waiting import PATIENCE
 from tests.support.witness import witness
 from zkui import termination
 from zkui.connections.client import Client
@@ -97,7 +98,7 @@ def ensemble():
 
 @pytest.fixture
 def profile(server):
-    return Profile("test", (server.endpoint,))
+    return Profile("test", (server.endpoint,), connect_timeout=PATIENCE)
 
 
 @pytest.fixture

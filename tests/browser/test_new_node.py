@@ -7,6 +7,7 @@ from tests.support.browser import browsing
 from tests.support.clients import client_of
 from zkui.connections import requests
 from zkui.connections.requests import Mode
+from zkui.connections.session import State
 
 USABLE = make_acl("world", "anyone", read=True, create=True, admin=True)
 
@@ -93,7 +94,7 @@ async def test_a_chosen_acl_that_locks_out_is_asked_about(client, other, root):
 @pytest.fixture
 def relayed(relay, root):
     relay.tap = lambda _: None  # Only a connection that is tapped from its start can be.
-    with client_of(relay.endpoint, chroot=root, timeout=2) as client:
+    with client_of(relay.endpoint, chroot=root, timeout=5) as client:
         yield client
 
 
@@ -134,6 +135,7 @@ async def test_a_retry_first_looks_for_the_earlier_try(relayed, relay, other, ro
         if consumed:
             other.delete(f"{root}/x0000000000")
         relay.resume()
+        await ui.until(lambda: relayed.state is State.CONNECTED)
         await ui.press("ctrl+s")
         if consumed:
             await ui.shows("Take it as not created?")

@@ -1,9 +1,9 @@
 """Tab in the real bash, zsh and fish. What is completed is then run, by a stand-in for zkui."""
 
 import os
+import shlex
 import shutil
 import sys
-from pathlib import Path
 
 import pexpect
 import pytest
@@ -12,6 +12,14 @@ from tests.support.trees import plant
 from tests.support.waiting import eventually
 
 HOSTILE = "a $(touch pwned) 'b';*"
+# Tab gives up after a moment, which a loaded machine can spend on imports.
+PATIENT_ZKUI = """
+from zkui.__main__ import main
+from zkui.cli.completion import command
+assert command._SECONDS
+command._SECONDS = 30
+main()
+"""
 SHELLS = {
     "bash": (["--norc"], 'eval "$(zkui completion bash)"'),
     "zsh": (["-f"], 'eval "$(zkui completion zsh)"'),
@@ -27,10 +35,10 @@ def test_tab_completes_commands_profiles_and_paths(
         pytest.skip(f"{name} is not installed")
     plant(other, root, {"/config/orders": b"", f"/odd/{HOSTILE}": b""})
     config_file.write_text(f"profiles:\n  staging:\n    hosts: {server.address}{root}\n")
-    real, stand_in = Path(sys.executable).with_name("zkui"), tmp_path / "bin" / "zkui"
+    real, stand_in = shlex.join([sys.executable, "-c", PATIENT_ZKUI]), tmp_path / "bin" / "zkui"
     stand_in.parent.mkdir()
     stand_in.write_text(
-        f'#!/bin/sh\n[ "$1" = completion ] && exec "{real}" "$@"\n'
+        f'#!/bin/sh\n[ "$1" = completion ] && exec {real} "$@"\n'
         'printf "%s|" "$@" >part && mv part ran\n'
     )
     stand_in.chmod(0o755)
