@@ -20,7 +20,8 @@ def source(other, root):
 
 
 def test_cp_and_mv_take_relative_paths_and_are_undone(server, other, root):
-    script(server, f"cd {root}", "cp a b --yes", "mv -y b deep/c")
+    for line in "cp a b --yes", "mv -y b deep/c":
+        script(server, f"cd {root}", line)
     assert tree_of(other, f"{root}/deep/c") == TREE
     assert not other.exists(f"{root}/b")
     listed = json.loads(script(server, "undo --list --json").stdout)
