@@ -6,8 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.snapshots import restart_with_counters
 from tests.support.subtrees import applied, planned
 from tests.support.transfers import export_text, fail, succeed
+from tests.support.witness import witness
+from zkui.demo.server import Server
 from zkui.operations.export import export_subtree
 from zkui.operations.move import move_subtree
 from zkui.operations.transfer import copy_subtree, import_file
@@ -21,6 +24,7 @@ from zkui.writes import counters
 from zkui.writes.edits import plan_delete, plan_delete_all
 from zkui.writes.policy import WriteOptions
 from zkui.writes.transfer_plan import TransferOptions
+from zkui.writes.undo.planning import UndoOptions
 from zkui.znodes.stat import Stat
 
 YES = WriteOptions(yes=True)
@@ -62,7 +66,7 @@ def by_move(client, source, target, folder):
 
 def by_undo(client, source, target, folder):
     applied(client, plan_delete_all(client, source, Job()))
-    undo_change(client, TerminalOperator(), YES)
+    undo_change(client, TerminalOperator(), YES, UndoOptions())
     return source
 
 
@@ -118,7 +122,7 @@ def test_a_move_and_an_undo_keep_every_counter(client, other, root, tmp_path, hi
 def test_undoing_the_delete_of_one_empty_parent_keeps_its_counter(client, other, root):
     use_up(other, f"{root}/s", 3)
     applied(client, plan_delete(client, f"{root}/s"))
-    undo_change(client, TerminalOperator(), YES)
+    undo_change(client, TerminalOperator(), YES, UndoOptions())
     assert next_number(other, f"{root}/s") == 3
 
 
@@ -140,7 +144,7 @@ def test_a_version_is_kept_where_it_is_state(client, other, root, tmp_path, rest
         value, stat = other.get(place + path)
         assert (value, stat.version) == (data, version)
     if restore is by_copy:
-        undo_change(client, TerminalOperator(), YES)
+        undo_change(client, TerminalOperator(), YES, UndoOptions())
         assert not other.exists(place)
 
 
@@ -158,6 +162,25 @@ def test_an_existing_version_is_raised_but_never_lowered(client, other, root):
 def test_a_counter_is_read_past_the_point_where_cversion_turns_negative(counter, children):
     cversion = int.from_bytes(((2 * counter - children) % 2**32).to_bytes(4), signed=True)
     assert Stat(0, 0, 0, 0, 0, cversion, 0, 0, 0, children, 0).next_sequence == counter
+
+
+def test_high_counters_on_a_real_server(tmp_path):
+    high = {"negative": 2**30 + 5, "like-a-time": 1_700_000_000}
+    behind = {"/a": 2, "/b": 2}
+    for name, counter in high.items():
+        behind |= {f"/a/{name}": counter, f"/b/{name}": counter - 1_500}
+    with Server() as server:
+        restart_with_counters(server, behind)
+        here, file = server.address, tmp_path / "a.yaml"
+        with witness(server) as kazoo:
+            assert kazoo.exists("/a/negative").cversion < 0
+            said = fail("shell", here, "mv", "/a", "/new", "--yes")
+            assert "/new/negative (+1,073,741,829)" in said
+            assert "/new/like-a-time (+1,700,000,000)" in said
+            assert not kazoo.exists("/new")
+            succeed("export", f"{here}:/a", "-o", file)
+            succeed("import", file, f"{here}:/b", "--yes")
+            assert {name: next_number(kazoo, f"/b/{name}") for name in high} == high
 
 
 def test_costly_counters_are_named_and_waived_alone(server, other, root, tmp_path):
