@@ -19,9 +19,13 @@ def rig():
 
 @pytest.mark.parametrize(("seed", "workload"), list(enumerate(WORKLOADS)))
 def test_the_promises_hold_under_faults(rig, seed, workload):
-    outcome = run_schedule(rig, seed, workload, _TIMEOUT)
-    assert not outcome.violation, "\n".join([*outcome.log, outcome.violation])
-    assert outcome.fired
+    # A schedule with an outage keeps its short timeouts, so zkui may give up before the outage.
+    for _ in range(3):
+        outcome = run_schedule(rig, seed, workload, _TIMEOUT)
+        assert not outcome.violation, "\n".join([*outcome.log, outcome.violation])
+        if outcome.fired:
+            return
+    pytest.fail("No fault fired.")
 
 
 def test_the_anonymous_reader_sees_a_secret_that_is_open_between_two_writes(rig, tmp_path):
