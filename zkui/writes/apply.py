@@ -142,6 +142,8 @@ def _look_again(client: Client, plan: Plan, batch: Batch | None) -> Callable[[],
             if stat.czxid != change.czxid or (is_delete and not same_acl):
                 return BadVersion(BadVersion.code, change.path)
             if is_delete and stat.cversion:
+                if plan.moves and stat.next_sequence != change.number:
+                    return BadVersion(BadVersion.code, change.path)
                 change.number = stat.next_sequence
         return None
 

@@ -111,6 +111,8 @@ class Plan:
     """Where the changes are one batch of separate writes."""
     reverts: int | None = None
     """The journal entry that it undoes."""
+    moves: bool = False
+    """Whether its deletes were copied, so that a counter that has moved on since must stop it."""
     remedy: str = "Running it again finishes the job"
     """What to tell the user if it stops partway."""
 
