@@ -15,6 +15,7 @@ from tests.support.witness import witness
 from zkui.connections.errors import OutcomeUnknown, Refused
 from zkui.demo.server import Server
 from zkui.trees.job import Job
+from zkui.writes import edits
 from zkui.writes.outcome import Incomplete
 from zkui.writes.undo import journal
 from zkui.writes.undo.journal import Journal, JournalError, open_journal
@@ -77,6 +78,18 @@ def test_a_restored_queue_goes_on_counting(client, other, root):
     transfer(client, root, {"/": b""}, prune=True)
     undo(client)
     assert other.create(f"{root}/q/item-", sequence=True).endswith("0000000005")
+
+
+def test_a_data_version_that_is_state_comes_back(server, other, root):
+    other.create(f"{root}/brokers/ids", makepath=True)
+    other.create(f"{root}/brokers/topics")
+    path = other.create(f"{root}/brokers/seqid")
+    for _ in range(7):
+        other.set(path, b"")
+    with client_of(server.endpoint) as client:
+        applied(client, edits.plan_delete_all(client, f"{root}/brokers", Job()))
+        undo(client)
+    assert other.exists(path).version == 7
 
 
 @pytest.mark.parametrize("top", ["", "/app"])

@@ -16,8 +16,12 @@ from zkui.trees.job import Job
 from zkui.writes import edits
 from zkui.writes.create_plan import plan_create
 from zkui.writes.undo import journal_codec
+from zkui.writes.undo.ensemble_fingerprint import Verdict, recognise
+from zkui.writes.undo.entries import Fingerprint
+from zkui.writes.undo.history import History
 from zkui.writes.undo.journal import open_journal
-from zkui.writes.undo.planning import UndoRefused, UnknownEnsemble
+from zkui.writes.undo.later_undos import LaterUndos
+from zkui.writes.undo.planning import UndoRefused, UnknownEnsemble, plan_undo
 from zkui.znodes import acl
 
 LOCKED = acl.parse(f"digest:{acl.digest_id('ops', 'pw')}:cdrwa")
@@ -60,7 +64,7 @@ def forget_czxids():
         for id, stored in db.execute("SELECT id, changes FROM batch").fetchall():
             changes = journal_codec.decode(stored)
             for change in changes:
-                change.czxid = None
+                change.czxid, change.version = None, -1
             update = "UPDATE batch SET changes = ? WHERE id = ?"
             db.execute(update, (journal_codec.encode(changes, 0), id))
 
@@ -106,6 +110,39 @@ def test_a_lock_stays_on_a_value_written_under_it(ops, app, other, root):
     with pytest.raises(UndoRefused, match="new value since"):
         undo(ops)
     require_hidden(other, path)
+
+
+@pytest.mark.parametrize("together", [False, True])
+@pytest.mark.parametrize("then", ["set", "delete", "setAcl"])
+def test_and_stays_when_zkui_has_written_the_node_again(ops, app, other, root, then, together):
+    lock(ops, path := other.create(f"{root}/db"))
+    app.set(path, b"secret")
+    if then == "setAcl":
+        lock(ops, path)
+    else:
+        applied(
+            ops, edits.plan_set(ops, path, b"x") if then == "set" else edits.plan_delete(ops, path)
+        )
+    if not together:
+        undo(ops)
+    with pytest.raises(UndoRefused, match=r"new value since|in between"):
+        undo(ops, since=0)
+    if not together or then != "delete":
+        require_hidden(other, path)
+
+
+def test_a_lock_comes_off_once_zkuis_own_later_value_is_undone(ops, other, root):
+    lock(ops, path := other.create(f"{root}/db", b"public"))
+    applied(ops, edits.plan_set(ops, path, b"secret"))
+    undo(ops)
+    undo(ops)
+    assert other.get(path)[0] == b"public"
+
+
+def test_the_plan_says_that_an_old_value_meets_a_new_acl(ops, app, root):
+    applied(ops, edits.plan_set(ops, app.create(f"{root}/db", b"secret", [OPS]), b"hidden"))
+    app.set_acls(f"{root}/db", THEIRS)
+    assert "/db has been set since" in plan_undo(ops, Job()).notes[0]
 
 
 @pytest.mark.parametrize("action", ["create", "set"])
@@ -154,6 +191,21 @@ def test_an_ensemble_with_no_node_left_and_its_twin():
             undone(server)
         with witness(server) as kazoo:
             assert not kazoo.exists("/only")
+
+
+def test_any_member_recognises_a_session_of_another(ensemble):
+    first, *others = (member.endpoint for member in ensemble.members.values())
+    with client_of(first) as client:
+        session = client.session.id
+    with client_of(others[0]) as client:
+        undos = LaterUndos(History(client.profile), 0, 0)
+
+        def verdict():
+            return recognise(client, [Fingerprint(session, ())], undos, last_zxid=0, root_pzxid=0)
+
+        assert verdict() is Verdict.UNKNOWN
+        client.profile = client.profile._replace(hosts=(*others, first))
+        assert verdict() is Verdict.SAME
 
 
 def test_a_lock_is_not_taken_off_on_a_twin_but_is_after_a_restart():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from zkui.connections.requests import ANY_VERSION
 from zkui.writes.plan import Action, Change
 from zkui.writes.undo.entries import Entry
 from zkui.writes.undo.journal import open_journal
@@ -18,8 +19,8 @@ class Effect:
     change: Change
     """`old_data` and `old_acl` are from before the entries, `data` and `acl` from after them."""
     existed: bool
-    in_doubt: bool
-    """Whether its first write went unanswered."""
+    first_zxid: int | None
+    """Of its first write, if that was answered."""
     entry: Entry
     """The last that wrote it."""
     exists: bool = True
@@ -36,6 +37,10 @@ class Effect:
     """Of the last write of any kind, if it was answered."""
     overwritten: bool = False
     """Whether someone else wrote the node between two of the entries."""
+
+    @property
+    def in_doubt(self) -> bool:
+        return self.first_zxid is None
 
     def add(self, later: Change, zxid: int | None) -> None:
         net = self.change
@@ -75,6 +80,11 @@ class Effect:
                 return False
         if self.wrote_data and later.action is not Action.SET_ACL and later.old_data != net.data:
             return False
+        if not self.wrote_data and later.action is not Action.SET_ACL:
+            # A value that was written under a lock must not come back without the lock.
+            locked = net.acl and net.old_acl and adds_readers(net.acl, net.old_acl)
+            if locked and was_set_between(net, later):
+                return False
         # The server rewrites `auth` entries.
         if not net.acl or not later.old_acl or any(entry.scheme == "auth" for entry in net.acl):
             return True
@@ -89,6 +99,17 @@ class Effects:
     """Whether any write went unanswered."""
     unnamed: list[str] = field(default_factory=list)
     """Where sequential nodes may have been made whose names never came back."""
+
+
+def adds_readers(now: Acl, then: Acl) -> bool:
+    """Whether going from the one ACL to the other may let someone new read the node."""
+    has, gets = ({e[:2] for e in acl if e.permissions & acls.READ} for acl in (now, then))
+    return acls.OPEN[0][:2] not in has and not gets <= has
+
+
+def was_set_between(earlier: Change, later: Change) -> bool:
+    """Whether the two found the node at different data versions, as far as those are on record."""
+    return earlier.version != later.version and ANY_VERSION not in (earlier.version, later.version)
 
 
 def recorded_changes(entries: Iterable[Entry]) -> Iterator[Change]:
@@ -117,7 +138,7 @@ def _add(
 ) -> None:
     effect = effects.of.get(change.path)
     if effect is None or _never_created(effect, change):
-        effect = Effect(change, change.action is not Action.CREATE, zxid is None, entry)
+        effect = Effect(change, change.action is not Action.CREATE, zxid, entry)
         effects.of[change.path] = effect
     elif effect.entry is not entry:
         effect.overwritten |= not effect.leads_to(change, undos)

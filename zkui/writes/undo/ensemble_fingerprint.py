@@ -205,7 +205,10 @@ class _Recogniser:
                     Client(alone, self._client.credentials) as member,
                 ):
                     member.call(requests.sync(paths.ROOT))
-                    if member.exists(paths.ROOT) == self._root:
+                    root = member.exists(paths.ROOT)
+                    self._client.call(requests.sync(paths.ROOT))
+                    # The same root, before or after, shows that both belong to one ensemble.
+                    if root in (self._root, self._client.exists(paths.ROOT)):
                         self._other_sessions.append(member.session.id)
         return self._other_sessions
 

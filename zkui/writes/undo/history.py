@@ -1,4 +1,4 @@
-"""Reads the journal's runs and entries for one ensemble. Every query goes by an index."""
+"""Reads the journal's runs and entries for one ensemble. No query reads the whole journal."""
 
 import functools
 import json
@@ -87,6 +87,18 @@ class History:
             WHERE zxid IS NULL AND entry > ? AND NOT ({STANDS}) AND {self._here}"""
         with self._journal.reading() as db:
             return [c for (row,) in db.execute(query, (after,)) for c in journal_codec.decode(row)]
+
+    def first_replacements(self, *, after: int) -> dict[str, Change]:
+        """For each path, the first change by a later, undone entry that replaced its value."""
+        query = f"""SELECT changes FROM entry CROSS JOIN batch ON entry = entry.id
+            WHERE entry.id > ? AND state = 'undone' AND {self._here} ORDER BY batch.id DESC"""
+        with self._journal.reading() as db:
+            return {
+                change.path: change
+                for (stored,) in db.execute(query, (after,))
+                for change in reversed(journal_codec.decode(stored))
+                if change.action in (Action.SET_DATA, Action.DELETE)
+            }
 
     def restored_in(self, zxid: int | None) -> dict[str, tuple[int | None, Fingerprint]]:
         """The nodes that an undo brought back in this transaction, or with None in unanswered ones.

@@ -1,16 +1,18 @@
 """How a batch of changes is stored in the journal: a line of JSON, then the values, deflated.
 
 The batch's `sent_after` may follow the values. 0.1.0 wrote none, and passes over one.
-A row from a version 1 journal ends before the `czxid` and the `state_version`.
+A row may end early: those of a version 1 journal have nothing from the `czxid` on.
 """
 
 import json
 import zlib
 
-from zkui.connections.requests import Mode
+from zkui.connections.requests import ANY_VERSION, Mode
 from zkui.writes.plan import Action, Change
 from zkui.writes.undo.entries import Restore
 from zkui.znodes.acl import Acl, AclEntry
+
+_DEFAULTS = [None, 0, ANY_VERSION]
 
 
 def encode(changes: list[Change], sent_after: int) -> bytes:
@@ -34,6 +36,7 @@ def encode(changes: list[Change], sent_after: int) -> bytes:
                 change.reversible,
                 change.deleted_czxid if isinstance(change, Restore) else change.czxid,
                 change.state_version,
+                change.version,
             )
         )
     head = json.dumps([list(acls), rows], separators=(",", ":"), check_circular=False).encode()
@@ -49,7 +52,7 @@ def decode(stored: bytes) -> list[Change]:
     changes, offset = [], 0
     for row in rows:
         action, path, size, old_size, acl, old_acl, number, mode, aversion, reversible = row[:10]
-        czxid, state_version = row[10:] or (None, 0)
+        czxid, state_version, version = row[10:] + _DEFAULTS[len(row) - 10 :]
         middle = offset + (size or 0)
         end = middle + (old_size or 0)
         changes.append(
@@ -63,6 +66,7 @@ def decode(stored: bytes) -> list[Change]:
                 number,
                 modes[mode],
                 state_version=int(state_version),
+                version=int(version),
                 aversion=aversion,
                 czxid=czxid and int(czxid),
                 reversible=reversible,

@@ -15,6 +15,9 @@ class LaterUndos:
     def __init__(self, history: History, first: int, last: int) -> None:
         self.restored_in = functools.cache(history.restored_in)
         self._is_reverting = functools.cache(functools.partial(history.is_reverting, after=first))
+        self.first_replacements = functools.cache(
+            functools.partial(history.first_replacements, after=first)
+        )
         self._unanswered: defaultdict[str, set[bytes]] = defaultdict(set)
         for change in history.unanswered_reverting(after=first):
             self._unanswered[change.path].add(change.data or b"")

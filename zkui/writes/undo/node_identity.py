@@ -1,10 +1,8 @@
 """Decides whether the node at a path is still the one that an entry wrote."""
 
 from zkui.trees.nodes import Node
-from zkui.writes.undo.effects import Effect
+from zkui.writes.undo.effects import Effect, adds_readers, was_set_between
 from zkui.writes.undo.later_undos import LaterUndos
-from zkui.znodes import acl as acls
-from zkui.znodes.acl import Acl
 
 
 def is_same_node(effect: Effect, node: Node, undos: LaterUndos) -> bool:
@@ -36,15 +34,16 @@ def shows_later_value(effect: Effect, node: Node, undos: LaterUndos) -> bool:
     """Whether putting back the ACL would let more readers see a value that was written under it."""
     assert node.stat
     old_acl = effect.change.old_acl
-    if effect.wrote_data or not old_acl or not node.acl or not _adds_readers(node.acl, old_acl):
+    if effect.wrote_data or not old_acl or not node.acl or not adds_readers(node.acl, old_acl):
         return False
-    if effect.last_zxid is None:
+    if effect.first_zxid is None:
         is_later = node.stat.mtime > effect.entry.time * 1000
     else:
-        is_later = node.stat.mzxid > effect.last_zxid
-    return is_later and not undos.wrote(node)
-
-
-def _adds_readers(now: Acl, then: Acl) -> bool:
-    has, gets = ({e[:2] for e in acl if e.permissions & acls.READ} for acl in (now, then))
-    return acls.OPEN[0][:2] not in has and not gets <= has
+        is_later = node.stat.mzxid > effect.first_zxid
+    if not (is_later and undos.wrote(node)):
+        return is_later
+    # An undo put this value back, which may have been someone else's all the same.
+    first = undos.first_replacements().get(node.path)
+    return first is not None and (
+        first.old_data != node.data or was_set_between(effect.change, first)
+    )

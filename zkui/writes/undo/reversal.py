@@ -19,8 +19,10 @@ from zkui.writes.undo.temporary_acls import TemporaryAcls, is_temporary
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
+from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
 
+_MOST_NAMED = 5
 _EPHEMERAL = (Mode.EPHEMERAL, Mode.EPHEMERAL_SEQUENTIAL)
 
 
@@ -57,6 +59,7 @@ class Reversal:
         self._wanted_counters: dict[str, int] = {}
         self._counters: Counter[str] = Counter()
         self._ephemerals = 0
+        self._under_other_acls: list[str] = []
 
     def paths_to_read(self) -> list[str]:
         return sorted(self._effects.keys() | self._parents, key=tree_order)
@@ -88,6 +91,12 @@ class Reversal:
                 plan.changes.append(change)
                 deleted_below[paths.parent(change.path)] += 1
         self._temporary.add_to(plan)
+        if self._under_other_acls:
+            named = printable(units.first_few(self._under_other_acls, _MOST_NAMED))
+            plan.notes.append(
+                f"The ACL of {named} has been set since. The old value comes back under the ACL "
+                "that it has now."
+            )
         if self._ephemerals:
             count = units.count(self._ephemerals, "ephemeral node")
             plan.notes.append(f"Not restored, since only their sessions can: {count}.")
@@ -130,6 +139,9 @@ class Reversal:
         else:
             if effect.wrote_data and node.data != change.old_data:
                 changes.append(Change.of(Action.SET_DATA, node, change.old_data))
+                set_since = node.stat.aversion > change.aversion >= 0
+                if set_since and not change.old_acl:
+                    self._under_other_acls.append(node.path)
             if change.old_acl and node.acl and not acls.same(node.acl, change.old_acl):
                 changes.append(Change.of(Action.SET_ACL, node, acl=self._old_acl(change)))
         return None
