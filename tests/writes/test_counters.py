@@ -10,6 +10,7 @@ from tests.support.snapshots import restart_with_counters
 from tests.support.subtrees import applied, planned
 from tests.support.transfers import export_text, fail, succeed
 from tests.support.witness import witness
+from zkui.connections.errors import BadVersion
 from zkui.demo.server import Server
 from zkui.operations.export import export_subtree
 from zkui.operations.move import move_subtree
@@ -22,6 +23,7 @@ from zkui.trees.nodes import Node, Presence
 from zkui.trees.scope import EVERYTHING, Scope
 from zkui.writes import counters
 from zkui.writes.edits import plan_delete, plan_delete_all
+from zkui.writes.move_plan import plan_move
 from zkui.writes.policy import WriteOptions
 from zkui.writes.transfer_plan import TransferOptions
 from zkui.writes.undo.planning import UndoOptions
@@ -117,6 +119,15 @@ def test_a_move_and_an_undo_keep_every_counter(client, other, root, tmp_path, hi
     place = restore(client, source, target, tmp_path)
     for parent in {"", *histories}:
         assert next_number(other, place + parent) == next_number(other, twin + parent)
+
+
+def test_a_move_stops_if_its_source_hands_out_a_number_meanwhile(client, other, root):
+    use_up(other, f"{root}/a", 2)
+    plan = plan_move(client, f"{root}/a", f"{root}/b", Job())
+    use_up(other, f"{root}/a", 1)
+    with pytest.raises(BadVersion):
+        applied(client, plan)
+    assert other.get_children(root) == ["a"]
 
 
 def test_undoing_the_delete_of_one_empty_parent_keeps_its_counter(client, other, root):

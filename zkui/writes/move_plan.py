@@ -32,7 +32,7 @@ class Move(NamedTuple):
         """As one plan, for a move within one client."""
         copy, removal = self
         changes, notes = copy.changes + removal.changes, copy.notes + removal.notes
-        return Plan(copy.description, changes, notes=notes, remedy=copy.remedy)
+        return Plan(copy.description, changes, notes=notes, moves=True, remedy=copy.remedy)
 
 
 def plan_move(
@@ -71,6 +71,7 @@ def plan_halves(
         )
     remedy = f"No node is lost: {by_hand} finishes the job"
     copy, removal = (Plan(f"move {old} to {new}", remedy=remedy) for _ in range(2))
+    removal.moves = True
     missing, inherited = missing_parents(target.client, target.root)
     inherited = acls.or_fallback(inherited, fallback_acl)
     copy.changes += (Change(Action.CREATE, parent, b"", inherited) for parent in missing)
