@@ -18,8 +18,8 @@ from zkui.connections.client import Client
 from zkui.connections.profile import Profile
 from zkui.demo.sample_values import service_instance
 from zkui.demo.server import Server
+from zkui.job import Job
 from zkui.terminal.operator import TerminalOperator
-from zkui.trees.job import Job
 from zkui.writes.edits import plan_delete_all
 from zkui.writes.policy import WriteOptions, write
 from zkui.znodes.acl import OPEN

@@ -28,16 +28,16 @@ from zkui.connections.profile import (
     Tls,
 )
 from zkui.connections.requests import Mode
+from zkui.job import Job
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
-from zkui.trees.files.reader import read_snapshot
-from zkui.trees.files.writer import Origin, write_export
-from zkui.trees.job import Job
-from zkui.trees.nodes import Node
+from zkui.sources.export.reader import read_file
+from zkui.sources.export.writer import Origin, write_export
 from zkui.writes.plan import Action, Change
 from zkui.writes.undo.history import History
 from zkui.writes.undo.journal import open_journal
 from zkui.znodes import acl
 from zkui.znodes.acl import OPEN, AclEntry
+from zkui.znodes.node import Node
 
 FORMATS = Path(__file__).parent / "fixtures" / "formats"
 ZK1 = (Endpoint("zk1.example.com"),)
@@ -139,13 +139,13 @@ def test_profiles_1(config_file):
 
 
 def test_export_1():
-    snapshot = read_snapshot(export_v1.FIXTURE, Job())
+    snapshot = read_file(export_v1.FIXTURE, Job())
     assert (snapshot.root, snapshot.scope) == ("/config", export_v1.FIXTURE_SCOPE)
     assert snapshot.contents == export_v1.FIXTURE_NODES
 
 
 def test_export_1_gzipped_with_no_acls_and_each_style_of_block():
-    assert read_snapshot(FORMATS / "export-v1-no-acl.yaml.gz", Job()).contents == [
+    assert read_file(FORMATS / "export-v1-no-acl.yaml.gz", Job()).contents == [
         Node("/plain", b"null"),
         Node("/plain/a: b #c", bytes(70)),
         Node("/plain/indented", b" a\nb\n"),
@@ -157,18 +157,18 @@ def test_export_1_gzipped_with_no_acls_and_each_style_of_block():
 
 def test_export_1_with_a_masked_digest():
     masked = (AclEntry("digest", "v:x", 31), AclEntry("world", "anyone", 1))
-    contents = read_snapshot(FORMATS / "export-v1-masked.yaml", Job()).contents
+    contents = read_file(FORMATS / "export-v1-masked.yaml", Job()).contents
     assert contents == [Node("/plain/masked", b"m", masked)]
 
 
 def test_export_1_cannot_say_its_chroot_or_quotas():
-    snapshot = read_snapshot(export_v1.FIXTURE, Job())
+    snapshot = read_file(export_v1.FIXTURE, Job())
     assert (snapshot.chroot, snapshot.quotas) == (None, None)
 
 
 def test_export_2_is_read_and_still_written():
     file = FORMATS / "export-v2.yaml"
-    snapshot = read_snapshot(file, Job())
+    snapshot = read_file(file, Job())
     assert (snapshot.server_root, snapshot.chroot) == ("/kafka/brokers", "/kafka")
     soft = {"count": 1000, "bytes": 5_000_000_000}
     hard = {"countHardLimit": 2000, "byteHardLimit": 8_000_000_000}
@@ -186,7 +186,7 @@ def test_export_2_is_read_and_still_written():
 
 
 def test_export_2_with_quotas_that_could_not_be_read():
-    snapshot = read_snapshot(FORMATS / "export-v2-unknown-quotas.yaml", Job())
+    snapshot = read_file(FORMATS / "export-v2-unknown-quotas.yaml", Job())
     assert (snapshot.chroot, snapshot.quotas, snapshot.notes) == ("/", None, [])
 
 

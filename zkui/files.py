@@ -91,7 +91,7 @@ def _replacement(target: Path, mode: int) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def turn_in(folder: Path) -> Iterator[None]:
+def lock_folder(folder: Path) -> Iterator[None]:
     """Wait until no other zkui is changing the files of this folder, which is made if need be.
 
     The folder is locked, since each edit replaces its file, and a lock file is litter.

@@ -14,9 +14,9 @@ from tests.support.commands import run_zkui
 from tests.support.transfers import fail, succeed
 from tests.support.trees import OPS_ONLY, plant_children
 from tests.support.waiting import eventually
-from zkui.ensemble.applications import locks, scan
-from zkui.ensemble.applications.tickets import holders_among, tickets_among
-from zkui.trees.job import Job
+from zkui.applications import locks, scan
+from zkui.applications.tickets import holders_among, tickets_among
+from zkui.job import Job
 
 
 def in_background(acquire):

@@ -7,7 +7,7 @@ from textual import events
 
 from tests.support.browser import browsing
 from tests.support.trees import OPS_ONLY, plant, plant_children
-from zkui.connections.watches import Change, WatchEvent
+from zkui.connections.watches import EventKind, WatchEvent
 from zkui.screens.command import console
 
 
@@ -109,7 +109,7 @@ async def test_the_shell_and_the_tree_keep_their_own_watches(client, other, root
         await run(ui, ":get -w /app/also\rget -w .\raddWatch .\rremovewatches .", "Persistent")
         await ui.shows("esc close")
         other.create(f"{root}/far/below")
-        await ui.until(lambda: WatchEvent(Change.CREATED, "/far/below", True) in client.events)
+        await ui.until(lambda: WatchEvent(EventKind.CREATED, "/far/below", True) in client.events)
         assert client.session.watches.on_data("/far")
         await ui.press("escape")
         await ui.go_to("/app/also")

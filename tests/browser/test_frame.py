@@ -140,7 +140,7 @@ import functools, os, sys
 from zkui import app
 from zkui.connections.locations import resolve_location
 from zkui.terminal.boundary import run_guarded
-import zkui.live.facts, zkui.screens.node_panels
+import zkui.live.row_stats, zkui.screens.node_panels
 
 def broken(*_):
     password = os.environ["PRIVATE"]
@@ -153,7 +153,7 @@ sys.exit(run_guarded(lambda: app.browse(resolve_location(sys.argv[1])[0])))
 
 
 @pytest.mark.parametrize(
-    "victim", ["zkui.live.facts.read_facts", "zkui.screens.node_panels.present_decoded"]
+    "victim", ["zkui.live.row_stats.read_node_info", "zkui.screens.node_panels.present_decoded"]
 )
 def test_a_crash_shows_no_variables(server, other, root, monkeypatch, victim):
     monkeypatch.setenv("PRIVATE", "hunter2")

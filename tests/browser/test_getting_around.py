@@ -4,9 +4,9 @@ from tests.support.browser import browsing
 from tests.support.commands import run_zkui
 from tests.support.trees import OPS_ONLY, plant
 from zkui.connections.session import State
+from zkui.job import Job
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
-from zkui.trees.files.opened import open_file
-from zkui.trees.job import Job
+from zkui.sources.export.opened import open_file
 
 
 async def test_back_and_forward_retrace_jumps(client, other, root):

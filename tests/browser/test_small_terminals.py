@@ -9,7 +9,7 @@ from tests.support.trees import plant
 from zkui.live.bookmarks import toggle_bookmark
 from zkui.screens.changes.review import Review
 from zkui.screens.dialogs.question import Question
-from zkui.widgets.inked_view import InkedView
+from zkui.widgets.styled_view import StyledView
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes.acl import OPEN
 
@@ -113,7 +113,7 @@ async def test_a_plans_panes_give_way_to_its_question_and_warnings(server, other
                 await resize(ui, size)
                 await ui.shows("protected profile", "undone", "ahead?", "2 descendants", "- /app")
                 await ui.until(lambda: ui.app.screen.fits())
-                assert ui.app.screen.query_one(InkedView).display == (size == USUAL)
+                assert ui.app.screen.query_one(StyledView).display == (size == USUAL)
             await ui.press(*"test", "enter")
             await ui.until(lambda: not other.exists(f"{root}/app"))
 

@@ -29,7 +29,7 @@ async def test_opens_lazily_by_key_and_shows_counts(client, other, root):
 
 
 async def test_marks(client, other, root, monkeypatch):
-    monkeypatch.setattr("zkui.live.facts.FRESH_SECONDS", 3600)
+    monkeypatch.setattr("zkui.live.row_stats.FRESH_SECONDS", 3600)
     other.create(f"{root}/x-", ephemeral=True, sequence=True)
     other.create(f"{root}/plain")
     other.create(f"{root}/secret", acl=OPS_ONLY)
@@ -41,7 +41,7 @@ async def test_marks(client, other, root, monkeypatch):
         assert ui.row("plain") == []
         other.set(f"{root}/plain", b"new")
         await ui.until(lambda: ui.row("plain") == [CHANGED])
-        monkeypatch.setattr("zkui.live.facts.FRESH_SECONDS", 1)
+        monkeypatch.setattr("zkui.live.row_stats.FRESH_SECONDS", 1)
         await ui.until(lambda: ui.row("plain") == [])
 
 

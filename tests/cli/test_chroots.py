@@ -7,8 +7,8 @@ import pytest
 from tests.support.transfers import export_text, fail, save_profiles, succeed, tree_of
 from tests.support.witness import witness
 from zkui.demo.server import Server
-from zkui.trees.files.opened import open_file
-from zkui.trees.job import Job
+from zkui.job import Job
+from zkui.sources.export.opened import open_file
 
 TREE = {"": b"", "/hbase": b"", "/hbase/meta": b"h", "/kafka": b"", "/kafka/topic": b"t"}
 

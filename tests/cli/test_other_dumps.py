@@ -12,9 +12,9 @@ from kazoo.security import make_acl, make_digest_acl
 
 from tests.support.transfers import fail, succeed, tree_of
 from zkui.errors import InputError
-from zkui.trees.files.opened import open_file
-from zkui.trees.files.reader import read_snapshot
-from zkui.trees.job import Job
+from zkui.job import Job
+from zkui.sources.export.opened import open_file
+from zkui.sources.export.reader import read_file
 
 DUMP = Path(__file__).parent.parent / "fixtures" / "zk-shell.json"
 EVERYTHING = ["create", "read", "write", "delete", "admin"]
@@ -34,7 +34,7 @@ def compact(value):
 def read(tmp_path):
     def read(text):
         (tmp_path / "dump").write_bytes(text.encode())
-        return read_snapshot(tmp_path / "dump", Job())
+        return read_file(tmp_path / "dump", Job())
 
     return read
 

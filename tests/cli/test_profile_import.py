@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.support.transfers import fail, on_terminal, succeed
 from tests.support.trees import OPS_ONLY
-from zkui.connections.importing.arrival import save
+from zkui.connections.importing.imported_profile import save
 from zkui.connections.importing.prettyzoo import legal_name
 from zkui.connections.importing.sources import read_connections
 from zkui.connections.profile import Endpoint, Login, Ssh

@@ -1,9 +1,9 @@
 import pytest
 from kazoo.security import make_acl, make_digest_acl
 
-from zkui.connections.checkup import Outcome, check_hosts
 from zkui.connections.errors import Stage
 from zkui.connections.profile import Credentials, Login, Profile, Secret, Tls
+from zkui.connections.profile_check import CheckStatus, check_hosts
 
 OWNER = make_digest_acl("ops", "right", all=True)
 READER = make_digest_acl("ops", "right", read=True)
@@ -19,12 +19,12 @@ def check(profile, password=None):
 @pytest.mark.parametrize(
     ("acl", "right", "wrong"),
     [
-        ([OWNER], Outcome.OK, Outcome.FAILED),
-        ([READER], Outcome.OK, Outcome.FAILED),
-        ([OWNER, WORLD_READS], Outcome.OK, Outcome.FAILED),
-        ([OWNER, WORLD_ALL], Outcome.OK, Outcome.FAILED),
-        ([READER, WORLD_READS], Outcome.UNVERIFIED, Outcome.UNVERIFIED),
-        ([WORLD_ALL], Outcome.UNVERIFIED, Outcome.UNVERIFIED),
+        ([OWNER], CheckStatus.OK, CheckStatus.FAILED),
+        ([READER], CheckStatus.OK, CheckStatus.FAILED),
+        ([OWNER, WORLD_READS], CheckStatus.OK, CheckStatus.FAILED),
+        ([OWNER, WORLD_ALL], CheckStatus.OK, CheckStatus.FAILED),
+        ([READER, WORLD_READS], CheckStatus.UNVERIFIED, CheckStatus.UNVERIFIED),
+        ([WORLD_ALL], CheckStatus.UNVERIFIED, CheckStatus.UNVERIFIED),
     ],
 )
 def test_a_password_is_judged_only_where_the_acl_can(profile, other, root, acl, right, wrong):
@@ -36,17 +36,17 @@ def test_a_password_is_judged_only_where_the_acl_can(profile, other, root, acl, 
 
 def test_a_missing_chroot(profile, root):
     outcomes = check(profile._replace(chroot=f"{root}/absent"))
-    assert (outcomes[Stage.SESSION], outcomes[Stage.CHROOT]) == (Outcome.OK, Outcome.FAILED)
+    assert (outcomes[Stage.SESSION], outcomes[Stage.CHROOT]) == (CheckStatus.OK, CheckStatus.FAILED)
 
 
 def test_tls(mutual_tls_server, certificates):
     profile = Profile("p", (mutual_tls_server.secure_endpoint,), connect_timeout=30)
     good = Tls(certificates.ca, certificates.client_key_and_cert)
     outcomes = check(profile._replace(tls=good))
-    assert outcomes[Stage.TLS] is outcomes[Stage.SESSION] is Outcome.OK
+    assert outcomes[Stage.TLS] is outcomes[Stage.SESSION] is CheckStatus.OK
     for tls in None, good._replace(ca=certificates.other_ca):
         assert check(profile._replace(tls=tls)) == {
-            Stage.LOOKUP: Outcome.OK,
-            Stage.TCP: Outcome.OK,
-            Stage.TLS: Outcome.FAILED,
+            Stage.LOOKUP: CheckStatus.OK,
+            Stage.TCP: CheckStatus.OK,
+            Stage.TLS: CheckStatus.FAILED,
         }

@@ -16,7 +16,7 @@ from zkui.connections.errors import ConnectError, Stage
 from zkui.connections.profile import Endpoint
 from zkui.connections.requests import Mode
 from zkui.connections.session import State
-from zkui.connections.watches import Change, WatchEvent
+from zkui.connections.watches import EventKind, WatchEvent
 from zkui.demo.ports import Port
 from zkui.demo.server import Server
 from zkui.errors import ZkuiError
@@ -116,7 +116,9 @@ def test_a_chroot_prefixes_requests_and_is_stripped_from_events(server, other, r
         other.set(f"{root}/apple", b"outside")
         client.call(requests.multi([requests.create("/apple", b"inside", OPEN)]))
         assert client.call(requests.create("/", b"", OPEN, Mode.SEQUENTIAL)) == "0000000001"
-        eventually(lambda: WatchEvent(Change.CREATED, "/0000000001", persistent) in client.events)
+        eventually(
+            lambda: WatchEvent(EventKind.CREATED, "/0000000001", persistent) in client.events
+        )
         assert {event.path for event in client.events[1:]} == {"/", "/apple", "/0000000001"}
         with pytest.raises(errors.NoNode, match=r"^/missing does not"):
             client.get("/missing")

@@ -17,7 +17,7 @@ from zkui.connections.four_letter import four_letter
 from zkui.connections.profile import Endpoint
 from zkui.connections.requests import Mode
 from zkui.connections.session import State
-from zkui.connections.watches import Change, WatchEvent
+from zkui.connections.watches import EventKind, WatchEvent
 from zkui.demo.ports import Port
 from zkui.demo.server import Server
 from zkui.znodes.acl import OPEN
@@ -160,12 +160,12 @@ def test_comes_back_with_its_logins_and_watches(mishap):
                 kazoo.create(path, acl=OPS_ONLY)
 
         expected = {
-            WatchEvent(Change.CHANGED, "/data"),
-            WatchEvent(Change.CHILDREN, "/parent"),
-            WatchEvent(Change.CREATED, "/missing"),
+            WatchEvent(EventKind.CHANGED, "/data"),
+            WatchEvent(EventKind.CHILDREN, "/parent"),
+            WatchEvent(EventKind.CREATED, "/missing"),
         }
         if since("3.6"):
-            expected.add(WatchEvent(Change.CREATED, "/pinned/below", True))
+            expected.add(WatchEvent(EventKind.CREATED, "/pinned/below", True))
         eventually(lambda: expected <= set(client.events))
         assert {"first", "ops"} <= set(logins_of(client, "digest"))
 

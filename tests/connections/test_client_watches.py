@@ -8,7 +8,7 @@ from zkui.connections import requests
 from zkui.connections.four_letter import four_letter
 from zkui.connections.requests import Mode, WatchKind
 from zkui.connections.session import State
-from zkui.connections.watches import Change, WatchEvent
+from zkui.connections.watches import EventKind, WatchEvent
 from zkui.znodes.acl import OPEN
 
 
@@ -33,7 +33,7 @@ def test_a_one_shot_watch_is_armed_until_it_fires(client, other, root):
     other.set(root, b"1")
     other.set(root, b"2")
     client.get(root)
-    assert heard(client) == [WatchEvent(Change.CHANGED, root)]
+    assert heard(client) == [WatchEvent(EventKind.CHANGED, root)]
     assert not client.is_watching(root)
 
 
@@ -55,8 +55,8 @@ def test_changes_during_an_outage_are_reported_after_it(client, relay, other, ro
     relay.resume()
     client.get(root)
     assert sorted(heard(client)) == [
-        WatchEvent(Change.DELETED, nodes[-1]),
-        WatchEvent(Change.CHANGED, nodes[0]),
+        WatchEvent(EventKind.DELETED, nodes[-1]),
+        WatchEvent(EventKind.CHANGED, nodes[0]),
     ]
     assert client.watch_count == 248
 
@@ -69,9 +69,9 @@ def test_a_one_shot_watch_does_not_break_a_persistent_one(any_server):
             client.get("/both", watch=True)
             client.call(requests.set_data("/both", b"", -1))
         client.call(requests.delete("/both", -1))
-        eventually(lambda: WatchEvent(Change.DELETED, "/both", True) in client.events)
-        assert client.events.count(WatchEvent(Change.CHANGED, "/both", True)) == 3
-        assert client.events.count(WatchEvent(Change.CHANGED, "/both", False)) == 3
+        eventually(lambda: WatchEvent(EventKind.DELETED, "/both", True) in client.events)
+        assert client.events.count(WatchEvent(EventKind.CHANGED, "/both", True)) == 3
+        assert client.events.count(WatchEvent(EventKind.CHANGED, "/both", False)) == 3
 
 
 @pytest.mark.since("3.6")
@@ -82,7 +82,7 @@ def test_a_recursive_watch_reports_nodes_but_not_children_or_acls(client, other,
     other.set(f"{root}/a", b"1")
     other.delete(f"{root}/a")
     eventually(lambda: len(heard(client)) >= 3)
-    changes = Change.CREATED, Change.CHANGED, Change.DELETED
+    changes = EventKind.CREATED, EventKind.CHANGED, EventKind.DELETED
     assert heard(client) == [WatchEvent(change, f"{root}/a", True) for change in changes]
     assert client.is_watching(root)
 

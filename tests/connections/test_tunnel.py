@@ -21,16 +21,16 @@ from tests.support.prompt import CTRL_C, Prompt
 from tests.support.releases import since
 from tests.support.waiting import PATIENCE, eventually
 from zkui.connections import dial, requests
-from zkui.connections.checkup import Outcome, check_hosts
 from zkui.connections.errors import ConnectError, Stage
 from zkui.connections.four_letter import four_letter
 from zkui.connections.profile import Credentials, Endpoint, Profile, Ssh, Tls
+from zkui.connections.profile_check import CheckStatus, check_hosts
 from zkui.connections.session import State
 from zkui.connections.tunnels import tunnel
 from zkui.demo.ports import Port
+from zkui.ensemble.admin_queries import AdminQueries
 from zkui.ensemble.health import Monitor
-from zkui.ensemble.roster import members_of
-from zkui.ensemble.survey import Survey
+from zkui.ensemble.member_addresses import members_of
 from zkui.znodes.acl import OPEN
 
 VIA = Ssh("bastion")
@@ -112,11 +112,11 @@ def test_the_admin_server_is_asked_through_it(direct_dials, monkeypatch):
             self.wfile.write(b'HTTP/1.0 200 OK\r\n\r\n{"command": "mntr"}')
 
     refusal = "mntr is not executed because it is not in the whitelist"
-    monkeypatch.setattr("zkui.ensemble.survey.four_letter", lambda *_, via: refusal)
+    monkeypatch.setattr("zkui.ensemble.admin_queries.four_letter", lambda *_, via: refusal)
     with HTTPServer(("127.0.0.1", 0), Admin) as admin:
         threading.Thread(target=admin.handle_request, daemon=True).start()
         profile = Profile("far", (Endpoint("127.0.0.1", 1),), ssh=VIA, admin_port=admin.server_port)
-        reply = Survey(profile, Credentials()).ask(profile.hosts[0], "mntr", PATIENCE)
+        reply = AdminQueries(profile, Credentials()).ask(profile.hosts[0], "mntr", PATIENCE)
     assert (reply, direct_dials) == ({"command": "mntr"}, [])
 
 
@@ -223,10 +223,10 @@ def test_a_failed_login_gives_its_reason_and_dials_nothing(server, direct_dials,
 
 def test_the_checkup_has_a_stage_for_it(profile, direct_dials):
     ((_, findings),) = check_hosts(profile._replace(ssh=VIA), Credentials())
-    assert findings[0] == (Stage.TUNNEL, Outcome.OK, "bastion")
+    assert findings[0] == (Stage.TUNNEL, CheckStatus.OK, "bastion")
     assert [finding.stage for finding in findings] == list(Stage)
     ((_, findings),) = check_hosts(profile._replace(ssh=Ssh("denied")), Credentials())
-    assert [finding[:2] for finding in findings] == [(Stage.TUNNEL, Outcome.FAILED)]
+    assert [finding[:2] for finding in findings] == [(Stage.TUNNEL, CheckStatus.FAILED)]
     assert direct_dials == []
 
 

@@ -17,8 +17,8 @@ from zkui.connections.profile import Profile
 from zkui.demo.ports import Port
 from zkui.demo.server import Server
 from zkui.ensemble import server_watches, sessions
+from zkui.ensemble.admin_queries import AdminQueries
 from zkui.ensemble.sessions import SessionDirectory, SessionReader
-from zkui.ensemble.survey import Survey
 from zkui.errors import ZkuiError
 from zkui.trees import quotas
 from zkui.znodes.stat import hex_id
@@ -37,8 +37,8 @@ def address_of(kazoo):
 @pytest.fixture
 def asked(monkeypatch):
     """Every word that is put to a server."""
-    words, ask = [], Survey.ask
-    monkeypatch.setattr(Survey, "ask", lambda *a: words.append(a[2]) or ask(*a))
+    words, ask = [], AdminQueries.ask
+    monkeypatch.setattr(AdminQueries, "ask", lambda *a: words.append(a[2]) or ask(*a))
     return words
 
 

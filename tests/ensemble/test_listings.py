@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from zkui.connections.profile import Endpoint
-from zkui.ensemble import listings
+from zkui.ensemble import client_listings as listings
 from zkui.ensemble.quorum_change import parse_member, spell
 from zkui.errors import InputError, ZkuiError
 from zkui.znodes.stat import hex_id

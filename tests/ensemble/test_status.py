@@ -15,7 +15,7 @@ from zkui.demo.installation import DEBIAN_JARS, find_classpath
 from zkui.demo.ports import Port
 from zkui.demo.server import Server
 from zkui.ensemble.health import Monitor
-from zkui.ensemble.roster import members_of
+from zkui.ensemble.member_addresses import members_of
 from zkui.ensemble.verdict import Level
 
 DEFAULT_WORDS = {"4lw.commands.whitelist": "srvr"}

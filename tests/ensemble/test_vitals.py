@@ -3,16 +3,29 @@ from hypothesis import strategies as st
 
 from zkui.connections.four_letter import four_letter
 from zkui.connections.profile import Endpoint, Profile, Tls
+from zkui.ensemble.member_addresses import addresses_of
 from zkui.ensemble.membership import members_listed
-from zkui.ensemble.roster import seats_of
+from zkui.ensemble.server_stats import (
+    SERVING,
+    ServerRole,
+    ServerStats,
+    lag,
+    read_conf,
+    read_srvr,
+    with_mntr,
+)
 from zkui.ensemble.verdict import Level, MemberHealth, judge
-from zkui.ensemble.vitals import SERVING, Role, Vitals, lag, read_conf, read_srvr, with_mntr
-from zkui.shell.views.trends import sparkline
+from zkui.reports.trends import sparkline
 
 counts = st.integers(0, 2**63 - 1)
 
 
-@given(st.sampled_from([*SERVING, Role.READ_ONLY]), counts, counts, st.sampled_from(["\n", "\r\n"]))
+@given(
+    st.sampled_from([*SERVING, ServerRole.READ_ONLY]),
+    counts,
+    counts,
+    st.sampled_from(["\n", "\r\n"]),
+)
 def test_srvr_gives_back_what_was_written(role, zxid, number, newline):
     lines = [
         "Zookeeper version: 3.9.3-c26634f, built on 2024-10-17 23:21 UTC",
@@ -21,7 +34,7 @@ def test_srvr_gives_back_what_was_written(role, zxid, number, newline):
         f"Zxid: {zxid:#x}",
         f"Mode: {role}",
     ]
-    expected = Vitals(role, "3.9.3", zxid, (0, 0.0005, 12), number)
+    expected = ServerStats(role, "3.9.3", zxid, (0, 0.0005, 12), number)
     assert read_srvr(newline.join(lines)) == expected
 
 
@@ -32,11 +45,11 @@ def test_damaged_replies_give_sound_figures_or_none(ensemble, data):
         start = data.draw(st.integers(0, 500))
         return reply[:start] + data.draw(st.text()) + reply[start + data.draw(st.integers(0, 9)) :]
 
-    vitals = with_mntr(read_srvr(damaged("srvr")) or Vitals(Role.DOWN), damaged("mntr"))
+    vitals = with_mntr(read_srvr(damaged("srvr")) or ServerStats(ServerRole.DOWN), damaged("mntr"))
     conf = read_conf(damaged("conf"))
     for figure in (vitals.zxid, vitals.znodes, vitals.watches, vitals.data_size, conf.id):
         assert figure is None or figure >= 0
-    for seat in seats_of(members_listed(conf.membership), ensemble.profile):
+    for seat in addresses_of(members_listed(conf.membership), ensemble.profile):
         assert seat.endpoint is None or 0 < seat.endpoint.port < 65536
 
 
@@ -57,7 +70,7 @@ def test_where_members_are_asked():
     )
 
     def places(profile):
-        return [f"{seat.endpoint}{'?' * seat.guessed}" for seat in seats_of(members, profile)]
+        return [f"{seat.endpoint}{'?' * seat.guessed}" for seat in addresses_of(members, profile)]
 
     plain = Profile("p", (Endpoint("a", 2000),))
     assert places(plain) == ["a:2181", "[fd00::2]:2181", "c:2000?", "e:2000?", "None"]
@@ -71,13 +84,15 @@ def test_where_members_are_asked():
     st.booleans(),
 )
 def test_observers_and_strange_addresses_never_add_to_what_is_survived(states, extra, granted):
-    roles = {"up": Role.FOLLOWER, "down": Role.DOWN, "unasked": Role.UNKNOWN}
-    members = [MemberHealth(Endpoint("leader"), Vitals(Role.LEADER), 0, True)]
+    roles = {"up": ServerRole.FOLLOWER, "down": ServerRole.DOWN, "unasked": ServerRole.UNKNOWN}
+    members = [MemberHealth(Endpoint("leader"), ServerStats(ServerRole.LEADER), 0, True)]
     for number, state in enumerate(states, 1):
         endpoint = None if state == "unasked" else Endpoint(f"m{number}")
-        members.append(MemberHealth(endpoint, Vitals(roles[state]), number, True))
-    members += [MemberHealth(Endpoint("observer"), Vitals(Role.OBSERVER), 9, False)] * extra
-    members += [MemberHealth(Endpoint("balancer"), Vitals(Role.FOLLOWER))] * extra
+        members.append(MemberHealth(endpoint, ServerStats(roles[state]), number, True))
+    members += [
+        MemberHealth(Endpoint("observer"), ServerStats(ServerRole.OBSERVER), 9, False)
+    ] * extra
+    members += [MemberHealth(Endpoint("balancer"), ServerStats(ServerRole.FOLLOWER))] * extra
 
     verdict = judge(members, granted_session=granted)
 

@@ -5,8 +5,8 @@ from kazoo.security import make_acl
 
 from tests.support.trees import OPS_ONLY, logged, plant, shown
 from tests.support.waiting import eventually
+from zkui.live.event_details import EventDetails
 from zkui.live.events import Event
-from zkui.live.narrator import Narrator
 
 
 @pytest.fixture
@@ -82,7 +82,7 @@ def test_a_value_from_an_earlier_pin_is_not_given_as_the_old_one(tree, other, ro
 def test_in_a_flood_an_old_event_never_gets_a_later_value(client, other, root):
     nodes = [other.create(f"{root}/{number}", b"now") for number in range(40)]
     old, new = ([Event("changed", path) for path in nodes] for _ in range(2))
-    narrator = Narrator(client)
+    narrator = EventDetails(client)
     for event in old + new:
         narrator.explain(event)
     while narrator.is_behind:

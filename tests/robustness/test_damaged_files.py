@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.mutations import mutated, mutated_json
-from zkui.connections.importing.arrival import save
+from zkui.connections.importing.imported_profile import save
 from zkui.connections.importing.sources import read_connections
 from zkui.connections.java import settings
 from zkui.connections.profile import Profile
@@ -17,13 +17,13 @@ from zkui.connections.profiles.edits import add_profile, as_yaml, remove_profile
 from zkui.connections.profiles.file import read_profiles
 from zkui.ensemble.membership import members_in
 from zkui.errors import ZkuiError
+from zkui.job import Job
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
-from zkui.trees.files.reader import read_snapshot
-from zkui.trees.job import Job
-from zkui.trees.scope import EVERYTHING
+from zkui.sources.export.reader import read_file
 from zkui.writes import preview
 from zkui.writes.differences import differences
 from zkui.znodes import paths
+from zkui.znodes.scope import EVERYTHING
 
 EXPORT = """\
 zkui: 1
@@ -100,10 +100,10 @@ def file(tmp_path, monkeypatch):
 )
 def test_a_tree_in_any_format(file, content):
     file.write_bytes(EXPORT.encode())
-    good = read_snapshot(file, Job())
+    good = read_file(file, Job())
     file.write_bytes(content)
     try:
-        snapshot = read_snapshot(file, Job())
+        snapshot = read_file(file, Job())
     except ZkuiError as error:
         assert str(error).startswith(f"{file}, line ")
         return

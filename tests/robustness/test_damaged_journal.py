@@ -13,8 +13,8 @@ from tests.support.mutations import AWKWARD, mutated, mutated_json
 from tests.support.subtrees import transfer
 from tests.support.transfers import fail, succeed
 from zkui.errors import ZkuiError
+from zkui.job import Job
 from zkui.terminal import undo_list
-from zkui.trees.job import Job
 from zkui.writes import preview
 from zkui.writes.undo.history import History
 from zkui.writes.undo.journal import open_journal

@@ -11,11 +11,11 @@ import pytest
 
 from tests.support.confinement import MIB, run_confined
 from zkui.errors import InputError
-from zkui.trees.files import limits
-from zkui.trees.files.reader import read_snapshot
-from zkui.trees.files.writer import save_export, write_export
-from zkui.trees.job import Job
-from zkui.trees.nodes import Node
+from zkui.job import Job
+from zkui.sources.export import limits
+from zkui.sources.export.reader import read_file
+from zkui.sources.export.writer import save_export, write_export
+from zkui.znodes.node import Node
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
 
@@ -184,7 +184,7 @@ def test_no_export_is_written_that_could_not_be_read(
     save_export(file, "/", nodes(*fits))
     with pytest.raises(InputError, match="separate files"):
         save_export(file, "/", nodes(*too_much))
-    assert len(read_snapshot(file, Job()).contents) == fits[0]
+    assert len(read_file(file, Job()).contents) == fits[0]
     with pytest.raises(InputError):
         write_export(stream := io.BytesIO(), "/", nodes(*too_much))
     assert b"complete" not in stream.getvalue()

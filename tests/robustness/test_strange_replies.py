@@ -10,23 +10,25 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support.mutations import mutated, mutated_json
+from zkui.applications import registries
+from zkui.applications.layouts import modules_of
+from zkui.applications.tickets import holders_among
 from zkui.connections import replies, requests
 from zkui.connections.profile import Endpoint, Profile, Secret
 from zkui.connections.sasl.digest_md5 import DigestMd5
 from zkui.connections.sasl.mechanism import LoginFailed
-from zkui.ensemble import listings, roster, vitals
-from zkui.ensemble.applications import registries
-from zkui.ensemble.applications.layouts import modules_of
-from zkui.ensemble.applications.tickets import holders_among
+from zkui.ensemble import client_listings as listings
+from zkui.ensemble import member_addresses as roster
+from zkui.ensemble import server_stats as vitals
 from zkui.ensemble.membership import Membership
 from zkui.errors import ZkuiError
-from zkui.trees import quotas
-from zkui.trees.nodes import Node
 from zkui.writes import preview
 from zkui.znodes import changes, paths
 from zkui.znodes.acl import OPEN
 from zkui.znodes.codecs import decode, solr
 from zkui.znodes.codecs.showing import present_decoded
+from zkui.znodes.node import Node
+from zkui.znodes.quota import parse_figures, spell_quota
 
 
 def sized(data):
@@ -106,15 +108,15 @@ def test_the_ensembles_configuration(text):
     vitals.read_conf(text)
     members = Membership.of((text.encode(), None)).members
     # By address, so that no name is looked up.
-    seats = roster.seats_of(members, Profile("p", (Endpoint("127.0.0.1"),)))
+    seats = roster.addresses_of(members, Profile("p", (Endpoint("127.0.0.1"),)))
     assert len(seats) == len(members)
 
 
 @given(mutated("count=5,bytes=-1=;byteHardLimit=9;countHardLimit=-1"))
 def test_a_quota_reads_back_as_it_is_respelt(text):
     with suppress(ZkuiError):
-        figures = quotas.parse_figures("/q", text.encode())
-        assert quotas.parse_figures("/q", quotas.spell(figures).encode()) == figures
+        figures = parse_figures("/q", text.encode())
+        assert parse_figures("/q", spell_quota(figures).encode()) == figures
 
 
 @given(mutated(b'realm="zk-sasl-md5",nonce="a+b/c=",charset=utf-8'), st.none() | st.binary())

@@ -8,8 +8,8 @@ from tests.support.clients import client_of
 from tests.support.extras import failing_script, running, script
 from tests.support.waiting import eventually
 from tests.support.witness import witness
-from zkui.live.vigil import Outcome, keeping_vigil, wait_for
-from zkui.trees.job import Job
+from zkui.job import Job
+from zkui.live.watch_session import WaitResult, wait_for, watch_session
 
 PATIENCE = ("--timeout", 60)
 
@@ -73,14 +73,14 @@ def test_watch_says_when_it_was_cut_off_and_catches_up(relay, other, root):
 
 
 @pytest.mark.parametrize("cut", [False, True])
-@pytest.mark.parametrize("outcome", Outcome)
+@pytest.mark.parametrize("outcome", WaitResult)
 def test_wait_ends_when_it_happens(relay, other, root, outcome, cut):
     node = f"{root}/n"
-    if outcome is not Outcome.EXISTS:
+    if outcome is not WaitResult.EXISTS:
         other.create(node)
     with (
         client_of(relay.endpoint) as client,
-        keeping_vigil(client, Job(), 60) as vigil,
+        watch_session(client, Job(), 60) as vigil,
         ThreadPoolExecutor() as pool,
     ):
         waiting = pool.submit(wait_for, vigil, node, outcome)
@@ -88,10 +88,10 @@ def test_wait_ends_when_it_happens(relay, other, root, outcome, cut):
         if cut:
             relay.cut(stay_down=True)
         assert not waiting.done()
-        if outcome is Outcome.CHANGED:
+        if outcome is WaitResult.CHANGED:
             other.set(node, b"")
         else:
-            (other.create if outcome is Outcome.EXISTS else other.delete)(node)
+            (other.create if outcome is WaitResult.EXISTS else other.delete)(node)
         relay.resume()
         waiting.result()
 

@@ -15,7 +15,7 @@ import itertools, sys, time
 from zkui.__main__ import main
 from zkui.shell import table
 from zkui.shell.grammar import Command
-from zkui.shell.results import Text
+from zkui.reports.results import Text
 
 def search(shell):
     with shell.console.job(streaming=True) as job:

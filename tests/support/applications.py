@@ -3,9 +3,9 @@
 import json
 
 from tests.support.transfers import succeed
-from zkui.ensemble.applications.locks import find_locks
-from zkui.ensemble.applications.scan import Scan, text_of
-from zkui.trees.job import Job
+from zkui.applications.locks import find_locks
+from zkui.applications.scan import Scan, text_of
+from zkui.job import Job
 
 
 def lines_under(client, top):

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from zkui.trees.nodes import Node, Presence
-from zkui.trees.scope import Scope
 from zkui.znodes.acl import OPEN, AclEntry, digest_id
+from zkui.znodes.node import Node, Presence
+from zkui.znodes.scope import Scope
 
 FIXTURE = Path(__file__).parent.parent / "fixtures/formats/export-v1.yaml"
 OPS = (AclEntry("digest", digest_id("ops", "example"), 31), AclEntry("x509", "CN=a,O=b", 0))

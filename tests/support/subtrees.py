@@ -1,13 +1,13 @@
 """Sources to plan from, and a server's subtree as a plain dict."""
 
+from zkui.job import Job
+from zkui.sources.export.contents import FileContents
 from zkui.terminal.operator import TerminalOperator
-from zkui.trees.job import Job
-from zkui.trees.nodes import Node, tree_order
-from zkui.trees.snapshot import Snapshot
 from zkui.writes.policy import WriteOptions, write
 from zkui.writes.transfer_plan import TransferOptions, plan_transfer
 from zkui.writes.undo.planning import UndoOptions, plan_undo
 from zkui.znodes.acl import OPEN
+from zkui.znodes.node import Node, tree_order
 
 
 def source(nodes):
@@ -16,7 +16,7 @@ def source(nodes):
         Node(path, **{"acl": OPEN, **(value if isinstance(value, dict) else {"data": value})})
         for path, value in sorted(nodes.items(), key=lambda item: tree_order(item[0]))
     ]
-    return Snapshot("source", "/", contents)
+    return FileContents("source", "/", contents)
 
 
 def planned(client, top, nodes, **options):

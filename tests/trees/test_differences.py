@@ -5,11 +5,11 @@ import uuid
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from zkui.trees.job import Job
-from zkui.trees.scope import EVERYTHING, Scope
-from zkui.trees.snapshot import Snapshot
-from zkui.trees.walk import LiveSubtree
+from zkui.job import Job
+from zkui.sources.export.contents import FileContents
+from zkui.trees.subtree import LiveSubtree
 from zkui.writes.differences import differences
+from zkui.znodes.scope import EVERYTHING, Scope
 
 PATHS = st.lists(st.sampled_from(["a", "a b", "a-b", "b", "é"]), min_size=1, max_size=3)
 TREES = st.dictionaries(PATHS.map("/".join), st.sampled_from([b"", b"1"]), max_size=10)
@@ -22,6 +22,6 @@ def test_a_file_differs_as_its_subtree_does(client, other, root, old, new, scope
     for side, tree in (a, old), (b, new):
         for path, data in sorted(tree.items()):
             other.create(f"{side.root}/{path}", data, makepath=True)
-    file = Snapshot("file", a.root, list(a.nodes(EVERYTHING, Job())))
+    file = FileContents("file", a.root, list(a.nodes(EVERYTHING, Job())))
     from_file, from_server = (differences(side, b, scope, Job()) for side in (file, a))
     assert (from_file.changes, from_file.unchanged) == (from_server.changes, from_server.unchanged)

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 
 from tests.support.export_v1 import FIXTURE, FIXTURE_NODES, FIXTURE_SCOPE, OPS
 from zkui.errors import InputError
-from zkui.trees.files.reader import read_snapshot
-from zkui.trees.files.writer import ExportSummary, save_export, write_export
-from zkui.trees.job import Cancelled, Job
-from zkui.trees.nodes import Node, Presence, tree_order
+from zkui.job import Cancelled, Job
+from zkui.sources.export.reader import read_file
+from zkui.sources.export.writer import ExportSummary, save_export, write_export
 from zkui.znodes import paths
 from zkui.znodes.acl import OPEN, AclEntry
+from zkui.znodes.node import Node, Presence, tree_order
 
 RETYPED = [
     *("no", "y", "N", "On", "TRUE", "null", "Null", "~", "=", "<<", ".inf", ".NaN", "_1", "+1"),
@@ -55,7 +55,7 @@ def written(nodes, *scope, **options):
 def read(tmp_path):
     def read(content):
         (tmp_path / "export").write_bytes(content)
-        return read_snapshot(tmp_path / "export", Job())
+        return read_file(tmp_path / "export", Job())
 
     return read
 
@@ -138,7 +138,7 @@ def test_a_failed_export_leaves_the_old_file(tmp_path):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_stdin(monkeypatch, pack):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(pack(FIXTURE.read_bytes()))))
-    assert read_snapshot(None, Job()).contents == FIXTURE_NODES
+    assert read_file(None, Job()).contents == FIXTURE_NODES
 
 
 @pytest.mark.parametrize(
@@ -175,8 +175,8 @@ def test_masked_acls_are_read_and_equal_acls_are_shared(read):
 def test_reading_shows_progress_and_can_be_cancelled(tmp_path):
     file, job = tmp_path / "wide.yaml", Job()
     save_export(file, "/", (Node(f"/{number}", b"") for number in range(5000)))
-    read_snapshot(file, job)
+    read_file(file, job)
     assert job.done == 5000
     job.cancel()
     with pytest.raises(Cancelled):
-        read_snapshot(file, job)
+        read_file(file, job)

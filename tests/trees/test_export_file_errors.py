@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from zkui.errors import InputError
-from zkui.trees.files import limits
-from zkui.trees.files.reader import read_snapshot
-from zkui.trees.job import Job
+from zkui.job import Job
+from zkui.sources.export import limits
+from zkui.sources.export.reader import read_file
 
 EXPORT = (Path(__file__).parent.parent / "fixtures/formats/export-v1.yaml").read_bytes()
 
@@ -22,7 +22,7 @@ def refusal(tmp_path):
         file = tmp_path / "backup.yaml"
         file.write_bytes(content)
         with pytest.raises(InputError) as caught:
-            read_snapshot(file, Job(), **options)
+            read_file(file, Job(), **options)
         assert str(caught.value).startswith(f"{file}, line ")
         return str(caught.value).removeprefix(f"{file}, ")
 
@@ -135,7 +135,7 @@ def test_limits_hold_after_inflation(refusal, monkeypatch, limit):
 def test_a_file_that_cannot_be_opened(tmp_path):
     for file in tmp_path, tmp_path / "missing.yaml":
         with pytest.raises(InputError, match="Cannot read"):
-            read_snapshot(file, Job())
+            read_file(file, Job())
 
 
 @settings(max_examples=500)
@@ -147,4 +147,4 @@ def test_a_file_that_cannot_be_opened(tmp_path):
 def test_damage_never_crashes_or_passes_for_configuration(tmp_path, at, length, new):
     (tmp_path / "damaged").write_bytes(EXPORT[:at] + new + EXPORT[at + length :])
     with suppress(InputError):
-        assert read_snapshot(tmp_path / "damaged", Job()).knows_root
+        assert read_file(tmp_path / "damaged", Job()).knows_root

@@ -16,9 +16,9 @@ from tests.support.witness import witness
 from zkui.connections import bulk, requests
 from zkui.connections.four_letter import four_letter
 from zkui.demo.server import Server
+from zkui.job import Job
 from zkui.live.asking import ask
 from zkui.trees import reading
-from zkui.trees.job import Job
 from zkui.trees.walk import Detail, read_nodes, walk
 
 MEGABYTE = b"x" * 999_994 + b"needle"

@@ -6,17 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from zkui.errors import InputError
-from zkui.trees.files import limits
-from zkui.trees.files.reader import read_snapshot
-from zkui.trees.job import Job
-from zkui.trees.nodes import Node, Presence
+from zkui.job import Job
+from zkui.sources.export import limits
+from zkui.sources.export.reader import read_file
+from zkui.znodes.node import Node, Presence
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(text):
         (tmp_path / "application.yml").write_bytes(text.encode())
-        return read_snapshot(tmp_path / "application.yml", Job())
+        return read_file(tmp_path / "application.yml", Job())
 
     return read
 

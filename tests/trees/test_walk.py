@@ -11,13 +11,14 @@ from tests.support.trees import OPS_ONLY, plant, plant_children
 from tests.support.witness import witness
 from zkui.connections import bulk
 from zkui.connections.errors import NoNode
+from zkui.job import Cancelled, Job
 from zkui.trees import listing
-from zkui.trees.job import Cancelled, Job
-from zkui.trees.nodes import Presence, tree_order
-from zkui.trees.scope import EVERYTHING, Scope
-from zkui.trees.walk import Detail, LiveSubtree, read_nodes, walk
+from zkui.trees.subtree import LiveSubtree
+from zkui.trees.walk import Detail, read_nodes, walk
 from zkui.znodes import paths
 from zkui.znodes.acl import OPEN
+from zkui.znodes.node import Presence, tree_order
+from zkui.znodes.scope import EVERYTHING, Scope
 
 NAMES = st.sampled_from(["a", "a b", "a-b", "ab", "b", "é"])
 TREES = st.sets(st.lists(NAMES, min_size=1, max_size=4).map("/".join), max_size=25)

@@ -11,14 +11,14 @@ from zkui.connections.errors import BadVersion, OutcomeUnknown, ReadOnly, Refuse
 from zkui.connections.identity import Identity
 from zkui.demo.server import Server
 from zkui.errors import InputError
-from zkui.trees.job import Job
-from zkui.trees.nodes import Presence
-from zkui.trees.scope import Scope
+from zkui.job import Job
 from zkui.writes.edits import plan_set_acl
 from zkui.writes.move_plan import plan_move
 from zkui.writes.outcome import Incomplete
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl
+from zkui.znodes.node import Presence
+from zkui.znodes.scope import Scope
 
 MANY = {"/": b"", **{f"/n{n:05}": b"%d" % n * 100 for n in range(4000)}}
 READ_ONLY = acl.parse("world:anyone:r")

@@ -14,9 +14,9 @@ from tests.support.relay import Relay
 from tests.support.subtrees import applied, contents, transfer, undo
 from zkui.connections.errors import BadVersion, NoNode
 from zkui.connections.requests import WRITES, Op
+from zkui.job import Job
 from zkui.operations.editing import replace_acl
 from zkui.terminal.operator import TerminalOperator
-from zkui.trees.job import Job
 from zkui.writes import edits, retry
 from zkui.writes.outcome import Incomplete
 from zkui.writes.policy import WriteOptions, write

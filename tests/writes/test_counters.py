@@ -12,21 +12,21 @@ from tests.support.transfers import export_text, fail, succeed
 from tests.support.witness import witness
 from zkui.connections.errors import BadVersion
 from zkui.demo.server import Server
+from zkui.job import Job
 from zkui.operations.export import export_subtree
 from zkui.operations.move import move_subtree
 from zkui.operations.transfer import copy_subtree, import_file
 from zkui.operations.undo import undo_change
 from zkui.terminal.operator import TerminalOperator
 from zkui.trees import counters as tree_counters
-from zkui.trees.job import Job
-from zkui.trees.nodes import Node, Presence
-from zkui.trees.scope import EVERYTHING, Scope
 from zkui.writes import counters
 from zkui.writes.edits import plan_delete, plan_delete_all
 from zkui.writes.move_plan import plan_move
 from zkui.writes.policy import WriteOptions
 from zkui.writes.transfer_plan import TransferOptions
 from zkui.writes.undo.planning import UndoOptions
+from zkui.znodes.node import Node, Presence
+from zkui.znodes.scope import EVERYTHING, Scope
 from zkui.znodes.stat import Stat
 
 YES = WriteOptions(yes=True)

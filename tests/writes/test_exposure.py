@@ -8,7 +8,7 @@ from tests.support.clients import client_of
 from tests.support.shells import run_lines
 from tests.support.subtrees import planned
 from tests.support.transfers import finish, on_terminal
-from zkui.trees.job import Job
+from zkui.job import Job
 from zkui.writes.edits import plan_set_acl
 from zkui.writes.exposure import note_exposure
 from zkui.znodes import acl

@@ -14,7 +14,7 @@ from tests.support.trees import plant
 from tests.support.witness import witness
 from zkui.connections.errors import OutcomeUnknown, Refused
 from zkui.demo.server import Server
-from zkui.trees.job import Job
+from zkui.job import Job
 from zkui.writes import edits
 from zkui.writes.outcome import Incomplete
 from zkui.writes.undo import journal

@@ -11,7 +11,7 @@ from tests.support.subtrees import applied, contents, planned, transfer, undo
 from tests.support.trees import plant
 from zkui.connections.errors import OutcomeUnknown
 from zkui.connections.requests import WRITES, Mode
-from zkui.trees.job import Job
+from zkui.job import Job
 from zkui.writes import edits
 from zkui.writes.create_plan import plan_create
 from zkui.writes.move_plan import plan_move

@@ -12,11 +12,11 @@ from tests.support.subtrees import applied, undo
 from tests.support.witness import witness
 from zkui.connections.requests import Mode
 from zkui.demo.server import Server
-from zkui.trees.job import Job
+from zkui.job import Job
 from zkui.writes import edits
 from zkui.writes.create_plan import plan_create
 from zkui.writes.undo import journal_codec
-from zkui.writes.undo.ensemble_fingerprint import Verdict, recognise
+from zkui.writes.undo.ensemble_fingerprint import EnsembleMatch, recognise
 from zkui.writes.undo.entries import Fingerprint
 from zkui.writes.undo.history import History
 from zkui.writes.undo.journal import open_journal
@@ -203,9 +203,9 @@ def test_any_member_recognises_a_session_of_another(ensemble):
         def verdict():
             return recognise(client, [Fingerprint(session, ())], undos, last_zxid=0, root_pzxid=0)
 
-        assert verdict() is Verdict.UNKNOWN
+        assert verdict() is EnsembleMatch.UNKNOWN
         client.profile = client.profile._replace(hosts=(*others, first))
-        assert verdict() is Verdict.SAME
+        assert verdict() is EnsembleMatch.SAME
 
 
 def test_a_lock_is_not_taken_off_on_a_twin_but_is_after_a_restart():

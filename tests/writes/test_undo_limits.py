@@ -9,7 +9,7 @@ from tests.support.clients import client_of
 from tests.support.subtrees import applied, contents, planned, undo
 from tests.support.witness import witness
 from zkui.errors import ZkuiError
-from zkui.trees.job import Job
+from zkui.job import Job
 from zkui.writes import edits
 from zkui.writes.undo.limits import undo_caveat
 from zkui.znodes import acl

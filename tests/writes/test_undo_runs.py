@@ -9,7 +9,7 @@ from tests.support.history import history
 from tests.support.subtrees import applied, contents, undo
 from tests.support.transfers import fail, succeed
 from tests.support.trees import plant
-from zkui.trees.job import Job
+from zkui.job import Job
 from zkui.writes import edits
 from zkui.writes.plan import Action, Change
 from zkui.writes.undo.entries import EntryState, Fingerprint

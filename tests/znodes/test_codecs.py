@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from zkui.demo.sample_values import hbase_master
 from zkui.errors import InputError
-from zkui.writes.preview import Ink, value_diff
+from zkui.writes.preview import LineStyle, value_diff
 from zkui.znodes import changes, units, url_names
 from zkui.znodes.codecs import decode, protobuf, registry, searchable_text, solr
 from zkui.znodes.codecs.showing import present_decoded
-from zkui.znodes.values import Form, present
+from zkui.znodes.values import ValueForm, present
 
 JAVA = b"\xac\xed\0\x05t\0\x02hi"
 COMPRESSORS = [gzip.compress, zlib.compress, solr.wrap]
@@ -32,7 +32,7 @@ def test_any_bytes_give_a_result(beginning, rest, outer, charset):
     assert value.encode(value.content) == data
     assert not (value.problem and value.editable)
     assert isinstance(searchable_text(data), str)
-    for form in Form:
+    for form in ValueForm:
         shown = present_decoded(value, form)
         assert "\x1b" not in "".join([shown.label, shown.problem, *shown.lines])
 
@@ -178,7 +178,9 @@ def test_diffs_and_events_compare_the_content():
 def test_a_change_of_encoding_alone_is_a_difference(content, other):
     old, new = gzip.compress(content, mtime=0), other(content)
     lines = list(value_diff(old, new))
-    gone, come = ([t[6:] for ink, t in lines if ink is side] for side in (Ink.OLD, Ink.NEW))
+    gone, come = (
+        [t[6:] for style, t in lines if style is side] for side in (LineStyle.OLD, LineStyle.NEW)
+    )
     assert gone != come
     assert changes.describe(old, new).startswith("same content, ")
 
@@ -189,7 +191,7 @@ def test_epoch_milliseconds_get_a_time():
     timed = [line for line in present(data).lines if "//" in line]
     assert len(timed) == 3
     assert all(line.endswith(units.moment(1700000000123)) for line in timed)
-    assert "//" not in present(data, Form.RAW).lines[0]
+    assert "//" not in present(data, ValueForm.RAW).lines[0]
 
 
 @pytest.mark.parametrize("name", ["100%", "a%20b", "dubbo%3A%2F%2F%ff"])

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from zkui.znodes.syntax import Syntax, detect, lay_out
-from zkui.znodes.values import Form, present
+from zkui.znodes.values import ValueForm, present
 
 awkward = st.text(' a\\"{}[],:\né', max_size=6)
 json_values = st.recursive(
@@ -80,7 +80,7 @@ def test_properties_and_text_keep_their_tokens(text):
     assert without_spaces("".join(lay_out(text, detect(text)))) == without_spaces(text)
 
 
-@given(st.binary(max_size=20) | st.text().map(str.encode), st.sampled_from(Form))
+@given(st.binary(max_size=20) | st.text().map(str.encode), st.sampled_from(ValueForm))
 def test_any_data_can_be_presented_without_controls(data, form):
     shown = present(data, form)
     assert shown.binary in (b"", data)
@@ -92,7 +92,7 @@ def test_labels():
     assert labels == ["null", "empty", "binary", "binary", "text"]
 
 
-@pytest.mark.parametrize("form", [Form.PRETTY, Form.RAW])
+@pytest.mark.parametrize("form", [ValueForm.PRETTY, ValueForm.RAW])
 def test_presenting_a_long_value_can_be_given_up_partway(form):
     passed = []
 

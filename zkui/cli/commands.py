@@ -13,7 +13,7 @@ from zkui.cli.completion.command import completion
 from zkui.cli.demo import demo
 from zkui.shell.grammar import Arguments, Flag
 from zkui.terminal.boundary import PIPE_CLOSED
-from zkui.znodes.printable import discreet
+from zkui.znodes.printable import redact
 
 
 class _Discreet(TyperGroup):
@@ -25,7 +25,7 @@ class _Discreet(TyperGroup):
         except typer.TyperException as error:
             error.message = re.sub(r"(?s)(extra argument\(s\)).*", r"\1.", error.message)
             error.message = re.sub(
-                r"(?s)(?<=No such command ').*?(?='\.)", lambda m: discreet(m[0]), error.message
+                r"(?s)(?<=No such command ').*?(?='\.)", lambda m: redact(m[0]), error.message
             )
             raise
 

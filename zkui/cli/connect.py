@@ -19,8 +19,8 @@ def _connect(arguments: Arguments) -> None:
     from zkui.app import browse
 
     if isinstance(source, Path):
+        from zkui.sources.export.opened import open_file
         from zkui.terminal.progress import running
-        from zkui.trees.files.opened import open_file
 
         with running() as job:
             client, top = open_file(source, job)

@@ -144,7 +144,7 @@ def test(
     target: Annotated[str, typer.Argument(metavar="TARGET", help="A profile or a connect string.")],
 ) -> None:
     """Connect to each host stage by stage, and say where it fails."""
-    from zkui.connections.checkup import Outcome, check_hosts
+    from zkui.connections.profile_check import CheckStatus, check_hosts
 
     profile = resolve_target(target)
     failed = 0
@@ -152,7 +152,7 @@ def test(
         print(endpoint)
         for stage, outcome, detail in findings:
             print(f"  {stage:13}{outcome:12}{printable(detail)}".rstrip(), flush=True)
-        failed += any(finding.outcome is Outcome.FAILED for finding in findings)
+        failed += any(finding.outcome is CheckStatus.FAILED for finding in findings)
     if failed:
         notify(f"zkui: {failed} of {len(profile.hosts)} hosts failed.")
         raise typer.Exit(FAILED)

@@ -21,7 +21,7 @@ def import_(
     hosts: Annotated[str | None, typer.Option(help="host:port[,...], for properties.")] = None,
 ) -> None:
     """Add profiles from another tool's file. None is overwritten."""
-    from zkui.connections.importing.arrival import save
+    from zkui.connections.importing.imported_profile import save
     from zkui.connections.importing.sources import read_connections
     from zkui.connections.profiles.file import profiles_path, read_profiles
 

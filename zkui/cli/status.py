@@ -11,8 +11,8 @@ def _status(arguments: Arguments) -> int:
     from zkui.connections.locations import resolve_location
     from zkui.connections.profiles.secrets import look_up
     from zkui.ensemble.health import Monitor
+    from zkui.reports.status import status_report
     from zkui.shell.console import StandardStreams
-    from zkui.shell.views.status import status_report
     from zkui.terminal.prompts import ask
 
     profile = resolve_location(arguments.words[0]).profile._replace(digest=None)

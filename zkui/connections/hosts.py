@@ -5,7 +5,7 @@ import re
 from zkui.connections.profile import DEFAULT_PORT, Endpoint, Profile
 from zkui.errors import InputError
 from zkui.znodes import paths
-from zkui.znodes.printable import discreet, printable
+from zkui.znodes.printable import printable, redact
 
 _ENDPOINT = re.compile(
     r"(?:\[(?P<ipv6>[\w:.%-]+)\]|(?P<name>(?:\w[\w-]{0,62}\.)*\w[\w-]{0,62}\.?))(?::(?P<port>[^:]*))?"
@@ -56,7 +56,7 @@ def _parse_endpoint(text: str) -> Endpoint:
         if _is_ipv6(text) or _is_ipv6(text.rpartition(":")[0]):
             hint = "Put an IPv6 address in brackets, as in [::1]:2181"
         elif re.search(":[^0-9:]", text):
-            shown = discreet(text)
+            shown = redact(text)
         raise InputError(f"'{shown}' is not a host. {hint}.")
     host, port = match["ipv6"] or match["name"], match["port"]
     if host.isdigit():

@@ -53,7 +53,7 @@ class BadReply(ZkuiError):
         )
 
 
-class Identity(NamedTuple):
+class AuthId(NamedTuple):
     scheme: str
     user: str
 
@@ -142,13 +142,13 @@ def created_name(reply: bytes) -> str:
         raise BadReply from None
 
 
-def identities(reply: bytes) -> list[Identity]:
+def identities(reply: bytes) -> list[AuthId]:
     try:
         found, offset = [], BODY + 4
         for _ in range(number(reply)):
             scheme, offset = read_string(reply, offset)
             user, offset = read_string(reply, offset)
-            found.append(Identity(scheme or "", user or ""))
+            found.append(AuthId(scheme or "", user or ""))
         return found
     except _MALFORMED:
         raise BadReply from None

@@ -184,7 +184,7 @@ def of_size(size: int) -> Request[None]:
     return Request(Op.EXISTS, None, _text(path) + b"\0", replies.nothing)
 
 
-def who_am_i() -> Request[list[replies.Identity]]:
+def who_am_i() -> Request[list[replies.AuthId]]:
     return Request(Op.WHO_AM_I, None, b"", replies.identities)
 
 

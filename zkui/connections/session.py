@@ -18,7 +18,7 @@ from zkui.connections.request_limit import RequestLimit
 from zkui.connections.requests import Op, Request
 from zkui.connections.sasl.mechanism import mechanism_for
 from zkui.connections.tls import tls_context
-from zkui.connections.watches import Change, Watches, WatchEvent
+from zkui.connections.watches import EventKind, Watches, WatchEvent
 from zkui.connections.wire import Exchange, Wire
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
@@ -29,7 +29,7 @@ HEADER = struct.Struct("!iii")
 _GOODBYE_SECONDS = 1
 _REFUSAL_POLL_SECONDS = 0.1
 _STEPS_OF_CONNECTING = 4
-_CHANGES = {change.value: change for change in Change}
+_CHANGES = {change.value: change for change in EventKind}
 
 
 class State(StrEnum):

@@ -15,7 +15,7 @@ _ROOM_FOR_PATHS = LEAST - 28
 """Nothing can be asked of a server while reconnecting, so these requests must fit any."""
 
 
-class Change(IntEnum):
+class EventKind(IntEnum):
     """What a watch reports, numbered as on the wire."""
 
     CREATED = 1
@@ -26,7 +26,7 @@ class Change(IntEnum):
 
 @dataclass(frozen=True, order=True, slots=True)
 class WatchEvent:
-    change: Change
+    change: EventKind
     path: str
     persistent: bool = False
     zxid: int = field(default=NO_ZXID, compare=False)
@@ -72,11 +72,11 @@ class Watches:
         elif code == 0 and request.watch:
             (self.data if request.watch is WatchKind.DATA else self.children).add(path)
 
-    def fired(self, change: Change, path: str) -> None:
+    def fired(self, change: EventKind, path: str) -> None:
         self._forget(
             path,
-            data=change is not Change.CHILDREN,
-            children=change in (Change.CHILDREN, Change.DELETED),
+            data=change is not EventKind.CHILDREN,
+            children=change in (EventKind.CHILDREN, EventKind.DELETED),
         )
 
     def restoring(self, zxid: int, chroot: str) -> Iterator[Request[None]]:

@@ -5,21 +5,21 @@ from typing import NamedTuple
 
 from zkui.connections.client import Client
 from zkui.connections.profile import Credentials, Endpoint, Profile
-from zkui.ensemble.canvass import Canvass
-from zkui.ensemble.roster import Names, Seat
-from zkui.ensemble.survey import DEADLINE, NotAllowed, Reply, Survey
-from zkui.ensemble.verdict import MemberHealth, Verdict, judge
-from zkui.ensemble.vitals import (
+from zkui.ensemble.admin_queries import DEADLINE, AdminQueries, NotAllowed, Reply
+from zkui.ensemble.health_poll import HealthPoll
+from zkui.ensemble.member_addresses import MemberAddress, Names
+from zkui.ensemble.server_stats import (
     IN_QUORUM,
     SERVING,
     SILENT,
     Conf,
-    Role,
-    Vitals,
+    ServerRole,
+    ServerStats,
     lag,
     read_conf,
     with_mntr,
 )
+from zkui.ensemble.verdict import MemberHealth, Verdict, judge
 from zkui.errors import ZkuiError
 
 _GAINS = {"mntr": "watches and data size", "conf": "which member an address is"}
@@ -35,12 +35,12 @@ class Monitor:
     """It remembers the configuration, which nobody will tell once the quorum is lost."""
 
     def __init__(self, profile: Profile, credentials: Credentials) -> None:
-        self.survey = Survey(profile, credentials)
+        self.survey = AdminQueries(profile, credentials)
         self._profile, self._credentials = profile, credentials
         self._configuration, self._needs_proof = "", True
 
     def read(self, client: Client | None = None, deadline: float = DEADLINE) -> Health:
-        canvass = Canvass(self.survey, self._credentials, deadline)
+        canvass = HealthPoll(self.survey, self._credentials, deadline)
         canvass.run(client, self._configuration, try_session=self._needs_proof or not client)
         self._configuration = canvass.configuration
         members = _with_lag(_members(canvass, self._profile))
@@ -51,7 +51,7 @@ class Monitor:
         return Health(members, verdict, list(dict.fromkeys(_notes(canvass, members))))
 
 
-def _members(canvass: Canvass, profile: Profile) -> list[MemberHealth]:
+def _members(canvass: HealthPoll, profile: Profile) -> list[MemberHealth]:
     seats, names = canvass.seats, canvass.names
     votes = {seat.id: seat.votes for seat in seats}
     ranked = []
@@ -61,8 +61,8 @@ def _members(canvass: Canvass, profile: Profile) -> list[MemberHealth]:
             continue  # It has left the configuration.
         conf, mntr = _extras(canvass, endpoint)
         vitals = with_mntr(vitals, mntr)
-        if seat and seat.guessed and not listed and vitals.role is Role.DOWN:
-            vitals = Vitals(Role.UNKNOWN)
+        if seat and seat.guessed and not listed and vitals.role is ServerRole.DOWN:
+            vitals = ServerStats(ServerRole.UNKNOWN)
         number = seat.id if seat and conf.id is None else conf.id
         is_own = bool(seat and seat.id == number)
         member = MemberHealth(endpoint, vitals, number, None, listed, problem)
@@ -76,7 +76,7 @@ def _members(canvass: Canvass, profile: Profile) -> list[MemberHealth]:
         _merge(member, members, names)
     found = {member.id for member in members}
     members += [
-        MemberHealth(None, Vitals(Role.UNKNOWN), seat.id, seat.votes, in_profile=False)
+        MemberHealth(None, ServerStats(ServerRole.UNKNOWN), seat.id, seat.votes, in_profile=False)
         for seat in seats
         if seat.id not in found
     ]
@@ -92,7 +92,7 @@ def _merge(new: MemberHealth, members: list[MemberHealth], names: Names) -> None
         assert old.endpoint
         same_id = new.id == old.id and new.id is not None
         # Standalone servers all have the same id.
-        if (same_id and Role.STANDALONE not in (old.role, new.role)) or names.same(
+        if (same_id and ServerRole.STANDALONE not in (old.role, new.role)) or names.same(
             new.endpoint, old.endpoint
         ):
             members[position] = old._replace(
@@ -104,7 +104,9 @@ def _merge(new: MemberHealth, members: list[MemberHealth], names: Names) -> None
     members.append(new)
 
 
-def _seat_at(endpoint: Endpoint, seats: Sequence[Seat], names: Names) -> Seat | None:
+def _seat_at(
+    endpoint: Endpoint, seats: Sequence[MemberAddress], names: Names
+) -> MemberAddress | None:
     exact = [s for s in seats if s.endpoint and not s.guessed and names.same(s.endpoint, endpoint)]
     on_host = [s for s in seats if s.host and names.same_host(s.host, endpoint.host)]
     if len(exact) == 1:
@@ -112,7 +114,7 @@ def _seat_at(endpoint: Endpoint, seats: Sequence[Seat], names: Names) -> Seat | 
     return on_host[0] if len(on_host) == 1 and on_host[0].guessed else None
 
 
-def _extras(canvass: Canvass, endpoint: Endpoint) -> tuple[Conf, Reply]:
+def _extras(canvass: HealthPoll, endpoint: Endpoint) -> tuple[Conf, Reply]:
     def reply(word: str) -> Reply:
         found = canvass.extras.get((endpoint, word), "")
         return "" if isinstance(found, ZkuiError) else found
@@ -131,7 +133,9 @@ def _extras(canvass: Canvass, endpoint: Endpoint) -> tuple[Conf, Reply]:
 
 
 def _with_lag(members: Sequence[MemberHealth]) -> list[MemberHealth]:
-    tips = [m.vitals.zxid for m in members if m.role is Role.LEADER and m.vitals.zxid is not None]
+    tips = [
+        m.vitals.zxid for m in members if m.role is ServerRole.LEADER and m.vitals.zxid is not None
+    ]
     return [
         member._replace(lag=lag(member.vitals.zxid, max(tips)))
         if tips and member.role in IN_QUORUM and member.vitals.zxid is not None
@@ -140,7 +144,7 @@ def _with_lag(members: Sequence[MemberHealth]) -> list[MemberHealth]:
     ]
 
 
-def _notes(canvass: Canvass, members: Sequence[MemberHealth]) -> Iterator[str]:
+def _notes(canvass: HealthPoll, members: Sequence[MemberHealth]) -> Iterator[str]:
     yield from (member.problem for member in members if member.problem)
     if canvass.login_failure:
         yield canvass.login_failure
@@ -148,7 +152,7 @@ def _notes(canvass: Canvass, members: Sequence[MemberHealth]) -> Iterator[str]:
         yield f"No address is known to be that of member {', '.join(unasked)}."
     if missing := [str(m.endpoint) for m in members if m.endpoint and not m.in_profile]:
         yield f"Not in the profile: {', '.join(missing)}."
-    if not canvass.configuration and not any(m.role is Role.STANDALONE for m in members):
+    if not canvass.configuration and not any(m.role is ServerRole.STANDALONE for m in members):
         if any((m.vitals.version or "").startswith("3.4.") for m in members):
             yield "Reading the members needs ZooKeeper 3.5 or later, so there may be others."
         else:

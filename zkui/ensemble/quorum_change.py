@@ -8,10 +8,10 @@ from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, NoAuth, OutcomeUnknown, Refused
 from zkui.connections.profile import Profile
 from zkui.ensemble import membership
+from zkui.ensemble.admin_queries import AdminQueries
+from zkui.ensemble.member_addresses import MemberAddress, addresses_of
 from zkui.ensemble.membership import Member, Membership, Reconfiguration
-from zkui.ensemble.roster import Seat, seats_of
-from zkui.ensemble.survey import Survey
-from zkui.ensemble.vitals import IN_QUORUM, Role, read_srvr
+from zkui.ensemble.server_stats import IN_QUORUM, ServerRole, read_srvr
 from zkui.errors import InputError, ZkuiError
 from zkui.znodes import units
 from zkui.znodes.printable import printable
@@ -25,7 +25,7 @@ _MEMBER = re.compile(
     rf";(?:({_HOST}):)?([0-9]{{1,5}})"
 )
 
-States = Mapping[Member, Role]
+States = Mapping[Member, ServerRole]
 
 
 class Quorum(NamedTuple):
@@ -38,7 +38,9 @@ class Quorum(NamedTuple):
     def of(cls, members: Iterable[Member], states: States) -> "Quorum":
         voters = [states[member] for member in members if member.role == VOTER]
         return cls(
-            len(voters), sum(state in IN_QUORUM for state in voters), voters.count(Role.UNKNOWN)
+            len(voters),
+            sum(state in IN_QUORUM for state in voters),
+            voters.count(ServerRole.UNKNOWN),
         )
 
     @property
@@ -86,17 +88,17 @@ def is_weighted(config: Membership) -> bool:
     return bool(re.search(r"^(group|weight)\.", config.text, re.MULTILINE))
 
 
-def states_of(client: Client, members: Sequence[Member]) -> dict[Member, Role]:
-    seats = seats_of(members, client.profile)
-    survey = Survey(client.profile, client.credentials)
+def states_of(client: Client, members: Sequence[Member]) -> dict[Member, ServerRole]:
+    seats = addresses_of(members, client.profile)
+    survey = AdminQueries(client.profile, client.credentials)
     replies = survey.ask_all(["srvr"], (seat.endpoint for seat in seats if seat.endpoint))
 
-    def state(seat: Seat) -> Role:
+    def state(seat: MemberAddress) -> ServerRole:
         reply = replies[seat.endpoint]["srvr"] if seat.endpoint else None
         if isinstance(reply, ZkuiError):
-            return Role.UNKNOWN if seat.guessed else Role.DOWN
+            return ServerRole.UNKNOWN if seat.guessed else ServerRole.DOWN
         vitals = read_srvr(reply) if reply else None
-        return vitals.role if vitals else Role.UNKNOWN
+        return vitals.role if vitals else ServerRole.UNKNOWN
 
     return dict(zip(members, map(state, seats), strict=True))
 
@@ -127,7 +129,7 @@ def preview(
             warnings.append(f"Member {member.id} exists already, as {spell(old[member.id])}.")
         if states[member] not in IN_QUORUM:
             warnings.append(f"Member {member.id} is not known to be up: it is {states[member]}.")
-    if any(states[m] is Role.LEADER and new.get(n) != m for n, m in old.items()):
+    if any(states[m] is ServerRole.LEADER and new.get(n) != m for n, m in old.items()):
         warnings.append("This changes the leader: clients may be cut off while another takes over.")
     change = Reconfiguration(
         ",".join(map(spell, joining)), ",".join(map(str, leaving)), version=int(config.version, 16)

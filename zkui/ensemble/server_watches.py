@@ -3,19 +3,19 @@
 from typing import NamedTuple
 
 from zkui.connections.client import Client
-from zkui.ensemble import listings
+from zkui.ensemble import client_listings as listings
+from zkui.ensemble.admin_queries import NotAllowed
 from zkui.ensemble.sessions import COSTLY_DEADLINE, Problems, gather, nobody_answered
-from zkui.ensemble.survey import NotAllowed
 
 
-class Watches(NamedTuple):
+class ServerWatches(NamedTuple):
     held: set[tuple[int, str]]
     """Each as its session and its whole path."""
     addresses: dict[int, str]
     problems: Problems
 
 
-def read(client: Client, *, by_session: bool) -> Watches:
+def read(client: Client, *, by_session: bool) -> ServerWatches:
     """Either word gives the same facts, so the other is tried where the fitting one is refused."""
     words = [("wchp", listings.watches_by_path), ("wchc", listings.watches_by_session)]
     # The long deadline is only for members that have just shown that they answer.
@@ -29,4 +29,4 @@ def read(client: Client, *, by_session: bool) -> Watches:
     problems |= {member: why for member, why in failed.items() if member not in found}
     if not found:
         raise nobody_answered(problems, word)
-    return Watches(set().union(*found.values()), addresses, problems)
+    return ServerWatches(set().union(*found.values()), addresses, problems)

@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeVar
 
 from zkui.connections.client import Client
 from zkui.connections.profile import Endpoint
-from zkui.ensemble import listings
-from zkui.ensemble.listings import Connection, Dump
-from zkui.ensemble.roster import members_of
-from zkui.ensemble.survey import DEADLINE, NotAllowed, Reply, Survey
+from zkui.ensemble import client_listings as listings
+from zkui.ensemble.admin_queries import DEADLINE, AdminQueries, NotAllowed, Reply
+from zkui.ensemble.client_listings import Connection, SessionDump
+from zkui.ensemble.member_addresses import members_of
 from zkui.errors import ZkuiError
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ _REST_AFTER_DUMP = 100
 Problems = dict[Endpoint, ZkuiError]
 
 
-class Session(NamedTuple):
+class ClientSession(NamedTuple):
     id: int
     member: Endpoint | None
     connection: Connection | None
@@ -35,8 +35,8 @@ class Session(NamedTuple):
     """Whole paths, whatever the chroot. None where they are not known."""
 
 
-class Census(NamedTuple):
-    sessions: list[Session]
+class SessionList(NamedTuple):
+    sessions: list[ClientSession]
     answered: list[Endpoint]
     problems: Problems
     dumped_at: float | ZkuiError
@@ -52,7 +52,7 @@ def gather(
 ) -> tuple[dict[Endpoint, T], Problems]:
     """What the members answer to a word, and why the others do not."""
     members = members_of(client.profile, client) if members is None else members
-    replies = Survey(client.profile, client.credentials).ask_all([word], members, deadline)
+    replies = AdminQueries(client.profile, client.credentials).ask_all([word], members, deadline)
     found = {member: listings.parsed(parse, reply[word]) for member, reply in replies.items()}
     return (
         {member: it for member, it in found.items() if not isinstance(it, ZkuiError)},
@@ -71,12 +71,13 @@ def nobody_answered(problems: Problems, words: str) -> ZkuiError:
     return ZkuiError("\n".join(["No member answers.", *reasons]))
 
 
-def _by_session(listed: dict[Endpoint, list[Connection]]) -> dict[int, Session]:
+def _by_session(listed: dict[Endpoint, list[Connection]]) -> dict[int, ClientSession]:
     """A session that has just moved is on two members. The newer connection counts."""
     pairs = [(member, found) for member, many in reversed(listed.items()) for found in many]
     pairs.sort(key=lambda pair: pair[1].established_ms)
     return {
-        c.session_id: Session(c.session_id, member, c, c.timeout_ms, None) for member, c in pairs
+        c.session_id: ClientSession(c.session_id, member, c, c.timeout_ms, None)
+        for member, c in pairs
     }
 
 
@@ -85,7 +86,7 @@ class SessionDirectory:
 
     def __init__(self, client: Client) -> None:
         self._client, self._lock = client, threading.Lock()
-        self._sessions: dict[int, Session] = {}
+        self._sessions: dict[int, ClientSession] = {}
         self._fresh_until = 0.0
 
     def address_of(self, session_id: int) -> str | None:
@@ -114,7 +115,7 @@ class SessionReader:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._dump = Dump({}, {})
+        self._dump = SessionDump({}, {})
         self._dumped_at: float | ZkuiError = 0.0
         self._dump_due = 0.0
         self._connected_at_dump: set[int] = set()
@@ -122,7 +123,7 @@ class SessionReader:
     def want_ephemerals(self) -> None:
         self._dump_due = 0.0
 
-    def read(self) -> Census:
+    def read(self) -> SessionList:
         listed, problems = gather(self._client, "cons", listings.connections)
         sessions = _by_session(listed)
         if time.monotonic() >= self._dump_due:
@@ -133,10 +134,12 @@ class SessionReader:
             timeouts, ephemerals = self._dump
             # One whose connection has gone since the dump has most likely ended.
             for loose in (timeouts.keys() | ephemerals.keys()) - self._connected_at_dump:
-                sessions.setdefault(loose, Session(loose, None, None, timeouts.get(loose), None))
+                sessions.setdefault(
+                    loose, ClientSession(loose, None, None, timeouts.get(loose), None)
+                )
             for known in sessions.keys() & {*timeouts, *ephemerals, *self._connected_at_dump}:
                 sessions[known] = sessions[known]._replace(ephemerals=ephemerals.get(known, []))
-        return Census(list(sessions.values()), list(listed), problems, self._dumped_at)
+        return SessionList(list(sessions.values()), list(listed), problems, self._dumped_at)
 
     def _read_dump(self, members: list[Endpoint]) -> None:
         began = time.monotonic()

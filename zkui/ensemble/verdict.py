@@ -5,13 +5,13 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from zkui.connections.profile import Endpoint
-from zkui.ensemble.vitals import IN_QUORUM, SERVING, SILENT, Role, Vitals
+from zkui.ensemble.server_stats import IN_QUORUM, SERVING, SILENT, ServerRole, ServerStats
 from zkui.znodes.units import count
 
 
 class MemberHealth(NamedTuple):
     endpoint: Endpoint | None
-    vitals: Vitals
+    vitals: ServerStats
     id: int | None = None
     votes: bool | None = None
     """According to the configuration. None if it cannot be told which member this is."""
@@ -21,7 +21,7 @@ class MemberHealth(NamedTuple):
     lag: int | None = None
 
     @property
-    def role(self) -> Role:
+    def role(self) -> ServerRole:
         return self.vitals.role
 
 
@@ -50,9 +50,9 @@ def judge(
     roles = [member.role for member in members]
     if not any(role in SERVING for role in roles):
         return Verdict(Level.NOT_SERVING, [_why_not_serving(roles)])
-    if Role.STANDALONE in roles:
+    if ServerRole.STANDALONE in roles:
         return _judge_standalone(roles)
-    leaders = [member for member in members if member.role is Role.LEADER]
+    leaders = [member for member in members if member.role is ServerRole.LEADER]
     if len({(leader.vitals.zxid or 0) >> 32 for leader in leaders}) > 1:
         trouble = "In doubt: several members claim to lead. One is stale, or of another ensemble."
         return Verdict(Level.NOT_SERVING, [trouble])
@@ -67,7 +67,7 @@ def judge(
         level, summary = Level.DEGRADED, f"Degraded: there is a quorum, but {faults}."
     elif tally.total and max(tally.confirmed, tally.presumed) < tally.total:
         level, summary = Level.DEGRADED, "Unconfirmed: there is a quorum, but not all were seen."
-    elif tally.total and tally.confirmed >= tally.total and Role.UNKNOWN not in roles:
+    elif tally.total and tally.confirmed >= tally.total and ServerRole.UNKNOWN not in roles:
         level, summary = Level.HEALTHY, "Healthy: there is a quorum, and every member serves."
     else:
         level, summary = Level.HEALTHY, "There is a quorum, and every member asked serves."
@@ -77,7 +77,7 @@ def judge(
 class _Tally:
     def __init__(self, members: Sequence[MemberHealth]) -> None:
         voters = [member for member in members if member.votes]
-        strangers = [m for m in members if m.votes is None and m.role is not Role.OBSERVER]
+        strangers = [m for m in members if m.votes is None and m.role is not ServerRole.OBSERVER]
         self.total = len(voters) or max(m.vitals.voters or 0 for m in members) or None
         self.majority = (self.total or 0) // 2 + 1
         self.failing = sum(
@@ -87,13 +87,15 @@ class _Tally:
         # A leader goes on counting a hung follower for syncLimit ticks.
         vouched = max(m.vitals.synced_voters or 0 for m in members) - self.failing
         self.confirmed = min(max(seen, vouched), self.total or 0)
-        self.is_exact = bool(voters) and all(v.role is not Role.UNKNOWN for v in voters)
+        self.is_exact = bool(voters) and all(v.role is not ServerRole.UNKNOWN for v in voters)
         """Whether every voter was asked."""
 
         # An address that is not known to be a certain member may lead to one already counted.
         roles = [stranger.role for stranger in strangers]
-        new_leader = Role.LEADER in roles and all(v.role is not Role.LEADER for v in voters)
-        others = roles.count(Role.FOLLOWER) + new_leader
+        new_leader = ServerRole.LEADER in roles and all(
+            v.role is not ServerRole.LEADER for v in voters
+        )
+        others = roles.count(ServerRole.FOLLOWER) + new_leader
         unasked = sum(voter.endpoint is None for voter in voters)
         self.presumed = seen + (min(others, unasked) if voters else others)
 
@@ -131,22 +133,22 @@ def _survives(spare: int) -> str:
     return f"survives {count(spare, 'more failure')}" if spare else "survives no more failures"
 
 
-def _census(roles: Sequence[Role]) -> str:
-    phrases = {Role.UNKNOWN: "out of reach", Role.LOOKING: "looking for a leader"}
+def _census(roles: Sequence[ServerRole]) -> str:
+    phrases = {ServerRole.UNKNOWN: "out of reach", ServerRole.LOOKING: "looking for a leader"}
     return ", ".join(
         f"{count(number, 'member')} {'is' if number == 1 else 'are'} {phrases.get(role, role)}"
-        for role in Role
+        for role in ServerRole
         if (number := roles.count(role))
     )
 
 
-def _why_not_serving(roles: Sequence[Role]) -> str:
+def _why_not_serving(roles: Sequence[ServerRole]) -> str:
     if all(role in SILENT for role in roles):
         return "No member answers: the ensemble is down, or out of reach from here."
     return f"Not serving: no quorum among the members asked. {_census(roles)}."
 
 
-def _judge_standalone(roles: Sequence[Role]) -> Verdict:
+def _judge_standalone(roles: Sequence[ServerRole]) -> Verdict:
     if len(roles) == 1:
         sentences = ["Healthy: a standalone server is serving.", "It survives no failure."]
         return Verdict(Level.HEALTHY, sentences, True, 0, 1)

@@ -7,7 +7,7 @@ from pathlib import Path
 import platformdirs
 
 from zkui.errors import InputError
-from zkui.files import atomic_write, read_limited, turn_in
+from zkui.files import atomic_write, lock_folder, read_limited
 from zkui.znodes import paths
 
 FORMAT = 1
@@ -49,7 +49,7 @@ def remove_bookmark(profile: str, path: str) -> None:
 
 
 def _change(profile: str, change: Callable[[set[str]], set[str]]) -> list[str]:
-    with turn_in(_file().parent):
+    with lock_folder(_file().parent):
         profiles = _read()
         marked = profiles[profile] = sorted(change({*profiles.get(profile, ())}))
         with atomic_write(_file()) as stream:

@@ -9,7 +9,7 @@ from zkui.live.listing import Listing
 from zkui.znodes import paths
 
 
-class _Run(NamedTuple):
+class _RowRange(NamedTuple):
     """Siblings on consecutive rows."""
 
     row: int
@@ -23,8 +23,8 @@ class Rows:
 
     def __init__(self, listings: Mapping[str, Listing]) -> None:
         self.listings = listings
-        self._runs: list[_Run] = []
-        self._runs_of: dict[str, list[_Run]] = defaultdict(list)
+        self._runs: list[_RowRange] = []
+        self._runs_of: dict[str, list[_RowRange]] = defaultdict(list)
         self._length = 1
         open_children: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for path in listings.keys() - {paths.ROOT}:
@@ -42,7 +42,7 @@ class Rows:
                 stop = position + 1
                 stack += [(parent, stop), (child, 0)]
             if start < stop:
-                self._runs.append(run := _Run(self._length, parent, start, stop))
+                self._runs.append(run := _RowRange(self._length, parent, start, stop))
                 self._runs_of[parent].append(run)
                 self._length += stop - start
 

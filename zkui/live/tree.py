@@ -14,15 +14,15 @@ from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth
 from zkui.connections.requests import WatchKind
 from zkui.connections.session import State
-from zkui.connections.watches import Change, WatchEvent
-from zkui.live.branches import Branches
+from zkui.connections.watches import EventKind, WatchEvent
+from zkui.live.deleted_paths import DeletedPaths
+from zkui.live.event_details import EventDetails
 from zkui.live.events import EventLog
-from zkui.live.facts import Facts, RowFacts
 from zkui.live.listing import WIDE, Arrangement
-from zkui.live.narrator import Narrator
-from zkui.live.readings import Reading, Readings
+from zkui.live.row_stats import NodeInfo, RowStats
 from zkui.live.rows import Rows
-from zkui.live.vanished import Vanished
+from zkui.live.watched_children import WatchedChildren
+from zkui.live.watched_values import NodeValue, WatchedValues
 from zkui.live.worker import Worker
 from zkui.znodes import changes, paths, units, url_names
 
@@ -40,18 +40,18 @@ class LiveTree:
         self.client = client
         self._changed = changed
         self.log = EventLog()
-        self.branches = Branches(client, self._listed)
-        self.facts = RowFacts(client, self._learnt)
-        self.readings = Readings(client, self._read)
+        self.branches = WatchedChildren(client, self._listed)
+        self.facts = RowStats(client, self._learnt)
+        self.readings = WatchedValues(client, self._read)
         self.selected = paths.ROOT
         self.expanded: frozenset[str] = frozenset()
         self.pinned_nodes: frozenset[str] = frozenset()
         self.pinned_subtrees: frozenset[str] = frozenset()
         self._choosing = threading.RLock()
         """Held to change what is open or pinned, which a worker does too."""
-        self._deleted_pins = Vanished(client, DELETED_PINS_KEPT)
-        self._deleted_branches = Vanished(client, DELETED_BRANCHES_KEPT)
-        self._narrator = Narrator(client)
+        self._deleted_pins = DeletedPaths(client, DELETED_PINS_KEPT)
+        self._deleted_branches = DeletedPaths(client, DELETED_BRANCHES_KEPT)
+        self._narrator = EventDetails(client)
         self._rows = Rows({})
         self._connected = client.state is State.CONNECTED
         self._lister = Worker(functools.partial(self.branches.update, wide=False), crashed)
@@ -201,9 +201,9 @@ class LiveTree:
         elif event.persistent:
             self._hear_from_subtree(event)
         else:
-            if event.change is not Change.CHILDREN:
+            if event.change is not EventKind.CHILDREN:
                 self.readings.outdated.add(event.path)
-            if event.change is not Change.CHANGED:
+            if event.change is not EventKind.CHANGED:
                 self.branches.outdated.add(event.path)
                 self._lister_of(event.path).wake()
             self._recheck(event.path)
@@ -225,7 +225,7 @@ class LiveTree:
         logged = self.log.add(event.change.name.lower(), event.path)
         self._narrator.explain(logged)
         self._storyteller.wake()
-        if event.change is not Change.CHANGED:
+        if event.change is not EventKind.CHANGED:
             self._recheck(paths.parent(event.path))
         self._recheck(event.path)
 
@@ -248,7 +248,7 @@ class LiveTree:
                     self.log.add(kind, parent, units.count(more, "more child", "more children"))
         self._changed()
 
-    def _learnt(self, path: str, old: Facts | None, new: Facts) -> None:
+    def _learnt(self, path: str, old: NodeInfo | None, new: NodeInfo) -> None:
         if not new.exists:
             self.branches.known_to_exist.discard(path)
         if old and old.exists and new.exists and _acl_was_set(old, new):
@@ -257,7 +257,7 @@ class LiveTree:
             self.readings.outdated.add(path)
             self._reader.wake()
 
-    def _read(self, path: str, old: Reading | None, new: Reading) -> None:
+    def _read(self, path: str, old: NodeValue | None, new: NodeValue) -> None:
         self._changed()
         if self._in_pinned_subtree(path):
             if new.stat and not old:
@@ -273,7 +273,7 @@ class LiveTree:
             self.log.add("created" if new.stat else "deleted", path)
 
 
-def _acl_was_set(old: Facts, new: Facts) -> bool:
+def _acl_was_set(old: NodeInfo, new: NodeInfo) -> bool:
     """A node made anew has a new ACL too, and a masked digest can change unseen."""
     if old.stat and new.stat:
         return old.stat.czxid == new.stat.czxid and old.stat.aversion != new.stat.aversion

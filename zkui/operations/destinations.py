@@ -2,13 +2,13 @@
 
 from zkui.connections.client import Client
 from zkui.errors import InputError
-from zkui.trees.snapshot import Snapshot
+from zkui.sources.export.contents import FileContents
 from zkui.writes.plan import Action, Plan
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
 
-def recorded_root(snapshot: Snapshot, client: Client) -> str:
+def recorded_root(snapshot: FileContents, client: Client) -> str:
     """The client's path for the place that the file came from.
 
     Where that is unknown or outside its chroot, it is the path that the exporter gave.
@@ -24,7 +24,7 @@ def recorded_root(snapshot: Snapshot, client: Client) -> str:
     return paths.relative(snapshot.server_root, chroot)
 
 
-def restore_path(snapshot: Snapshot, client: Client) -> str:
+def restore_path(snapshot: FileContents, client: Client) -> str:
     """Like `recorded_root`, but never another place than the one that the file came from."""
     path, profile = recorded_root(snapshot, client), client.profile
     whole = paths.under(profile.chroot, path)

@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 from zkui.connections.client import Client
 from zkui.errors import InputError
+from zkui.job import Job
 from zkui.operations.destinations import recorded_root
-from zkui.trees.job import Job
-from zkui.trees.nodes import Subtree
-from zkui.trees.scope import EVERYTHING, Scope
-from zkui.trees.snapshot import Snapshot
-from zkui.trees.walk import LiveSubtree
+from zkui.sources.export.contents import FileContents
+from zkui.trees.subtree import LiveSubtree, Subtree
 from zkui.writes.differences import Differences, diff_scope, differences
 from zkui.writes.operator import Operator
 from zkui.writes.quota_transfer import quota_differences
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
+from zkui.znodes.scope import EVERYTHING, Scope
 
 _MOST_NAMED = 20
 
@@ -79,19 +78,19 @@ def _state_notes(plan: Differences) -> list[str]:
     return notes + plan.quotas
 
 
-def _read(side: Side, job: Job) -> Place | Snapshot:
+def _read(side: Side, job: Job) -> Place | FileContents:
     if isinstance(side, Place):
         return side
 
-    from zkui.trees.files.reader import read_snapshot
+    from zkui.sources.export.reader import read_file
 
-    return read_snapshot(side, job)
+    return read_file(side, job)
 
 
-def _subtree(side: Place | Snapshot, other: Place | Snapshot, acls: bool) -> Subtree:
-    if isinstance(side, Snapshot):
+def _subtree(side: Place | FileContents, other: Place | FileContents, acls: bool) -> Subtree:
+    if isinstance(side, FileContents):
         return side
     root = side.path or (
-        recorded_root(other, side.client) if isinstance(other, Snapshot) else other.path
+        recorded_root(other, side.client) if isinstance(other, FileContents) else other.path
     )
     return LiveSubtree(side.client, root or paths.ROOT, acls=acls)

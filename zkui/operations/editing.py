@@ -12,7 +12,6 @@ from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, ConnectionLost, NoNode, OutcomeUnknown
 from zkui.connections.syncing import sync_before_reading
 from zkui.errors import ZkuiError
-from zkui.trees.nodes import Node
 from zkui.writes import edits
 from zkui.writes.lockout import confirm_access
 from zkui.writes.operator import Operator
@@ -20,6 +19,7 @@ from zkui.writes.outcome import Declined
 from zkui.writes.plan import Plan
 from zkui.writes.policy import WriteOptions, write
 from zkui.znodes.acl import Acl
+from zkui.znodes.node import Node
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
 

@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import BinaryIO
 
 from zkui.connections.client import Client
+from zkui.sources.export.writer import ExportSummary, Origin, save_export, write_export
 from zkui.trees.counters import without_implied_counters
-from zkui.trees.files.writer import ExportSummary, Origin, save_export, write_export
-from zkui.trees.scope import EVERYTHING, Scope
-from zkui.trees.walk import LiveSubtree
+from zkui.trees.subtree import LiveSubtree
 from zkui.writes.operator import Operator
 from zkui.writes.quota_transfer import quotas_of
 from zkui.writes.transfer_plan import require_readable
 from zkui.znodes import units
 from zkui.znodes.printable import printable
+from zkui.znodes.scope import EVERYTHING, Scope
 
 _MOST_NAMED = 10
 

@@ -3,7 +3,7 @@
 from zkui.connections.client import Client
 from zkui.connections.errors import OutcomeUnknown
 from zkui.operations.destinations import same_path
-from zkui.trees.walk import LiveSubtree
+from zkui.trees.subtree import LiveSubtree
 from zkui.writes.move_plan import plan_halves, require_permission
 from zkui.writes.operator import Operator
 from zkui.writes.policy import WriteOptions, check, write

@@ -4,15 +4,14 @@ from pathlib import Path
 
 from zkui.connections.client import Client
 from zkui.connections.errors import Refused
+from zkui.job import Job
 from zkui.operations.destinations import (
     require_own_applications,
     restore_path,
     same_path,
 )
-from zkui.trees.job import Job
-from zkui.trees.nodes import Subtree
 from zkui.trees.same_node import in_step, share_node
-from zkui.trees.walk import LiveSubtree
+from zkui.trees.subtree import LiveSubtree, Subtree
 from zkui.writes.operator import Operator
 from zkui.writes.outcome import Applied
 from zkui.writes.plan import Plan
@@ -37,10 +36,10 @@ def import_file(
 
     With no `top`, the file goes back where it came from, or to `default_top` if it does not say.
     """
-    from zkui.trees.files.reader import read_snapshot
+    from zkui.sources.export.reader import read_file
 
     def plan_import(job: Job, _: bool) -> Plan:
-        snapshot = read_snapshot(file, job, max_value=client.profile.max_request)
+        snapshot = read_file(file, job, max_value=client.profile.max_request)
         given = top or (None if snapshot.knows_root else default_top)
         target, chroot = given or restore_path(snapshot, client), client.profile.chroot
         whole = paths.under(chroot, target)

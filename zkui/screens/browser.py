@@ -13,8 +13,8 @@ from textual.screen import Screen
 from zkui.connections.client import Client
 from zkui.connections.session import State
 from zkui.errors import ZkuiError
+from zkui.live.jump_history import JumpHistory
 from zkui.live.listing import Order
-from zkui.live.trail import Trail
 from zkui.live.tree import LiveTree
 from zkui.screens import keys
 from zkui.screens.background import off_thread
@@ -62,7 +62,7 @@ class Browser(Screen[None]):
         self._filter = FilterBar(self.live, self.tree_view)
         self._first_path, self._first_pins = path, pins
         self._destination: str | None = None
-        self._trail = Trail()
+        self._trail = JumpHistory()
         offered = keys.offered(keys.KEYS, client.profile)
         self._withheld = {key.action for key in keys.KEYS if key not in offered}
 

@@ -35,5 +35,5 @@ class Help(Dialog[None]):
         lines: list[Line] = []
         for title, entries in sections.items():
             lines.append([(title, "strong")])
-            lines += ([(f"  {sign:10}", ink), (text, "plain")] for (sign, ink), text in entries)
+            lines += ([(f"  {sign:10}", style), (text, "plain")] for (sign, style), text in entries)
         self.query_one(FixedLines).show_lines(lines)

@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 from textual.screen import Screen
 
-from zkui.live.readings import Reading
+from zkui.job import Cancelled
 from zkui.live.tree import LiveTree
+from zkui.live.watched_values import NodeValue
 from zkui.screens.background import off_thread
 from zkui.screens.owner_address import OwnerAddress
-from zkui.trees.job import Cancelled
 from zkui.widgets.acl_panel import AclPanel
 from zkui.widgets.stat_panel import StatPanel
 from zkui.widgets.value_view import Layout, ValueView
 from zkui.znodes import units
 from zkui.znodes.codecs import decode
 from zkui.znodes.codecs.showing import present_decoded
-from zkui.znodes.values import Form
+from zkui.znodes.values import ValueForm
 
 _QUICK_TO_PRESENT = 10_000
 _SECONDS_TO_SETTLE = 0.1
@@ -27,7 +27,7 @@ _NOTES = {"null": "No data: null, which is not the same as empty.", "empty": "Em
 class _Wanted(NamedTuple):
     path: str
     data: bytes | None
-    form: Form
+    form: ValueForm
     charset: str | None
 
 
@@ -36,14 +36,14 @@ class NodePanels:
         self._screen, self._live = screen, live
         self.data, self.stat, self.acl = ValueView("data"), StatPanel("stat"), AclPanel("acl")
         self._owner = OwnerAddress(screen, live.client, self.update)
-        self._form = Form.PRETTY
+        self._form = ValueForm.PRETTY
         self._path = ""
         self._shown: _Wanted | None = None
         self._charsets: dict[str, str | None] = {}
         self._presenting = False
 
     def next_form(self) -> None:
-        forms = list(Form)
+        forms = list(ValueForm)
         self._form = forms[(forms.index(self._form) + 1) % len(forms)]
         self.update()
 
@@ -62,7 +62,7 @@ class NodePanels:
         self.update()
 
     @property
-    def reading(self) -> Reading | None:
+    def reading(self) -> NodeValue | None:
         return self._live.readings.known.get(self._live.selected)
 
     def update(self) -> None:
@@ -80,10 +80,10 @@ class NodePanels:
         else:
             self._show_note("Data", "This node does not exist." if reading else "")
 
-    def _show_note(self, title: str, note: str, ink: str = "muted") -> None:
+    def _show_note(self, title: str, note: str, style: str = "muted") -> None:
         self._shown = None
         self.data.entitle(title)
-        self.data.show_note(note, ink)
+        self.data.show_note(note, style)
 
     def _show_data(self, path: str, data: bytes | None) -> None:
         wanted = _Wanted(path, data, self._form, self.charset)

@@ -14,7 +14,7 @@ from zkui.live.completion import NameCompleter
 from zkui.shell import roles, table, words
 from zkui.shell.context import Shell
 from zkui.shell.grammar import Kind
-from zkui.shell.roles import Place
+from zkui.shell.roles import WordPosition
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
@@ -88,7 +88,7 @@ def forget_names() -> None:
 
 
 def _insert(
-    line: str, place: Place, text: str, *, space: bool = False, unfinished: bool = False
+    line: str, place: WordPosition, text: str, *, space: bool = False, unfinished: bool = False
 ) -> Edit | None:
     """Quotes are always closed, since with one left open a name would split into two words."""
     if place.role.kind in (Kind.PATH, Kind.FILE) and _MISLEADING.match(text):
@@ -105,7 +105,7 @@ def _insert(
     return Edit(edited, len(head) + len(spelling) + step)
 
 
-def _find(shell: Shell, place: Place) -> Found:
+def _find(shell: Shell, place: WordPosition) -> Found:
     command, _, typed, role = place
     if role is roles.FLAG and command:
         return _among({flag.name: flag.help for flag in command.flags.values()}, typed)

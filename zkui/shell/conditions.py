@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from zkui.shell.grammar import Arguments, Flag, UsageError
-from zkui.trees.nodes import Node
 from zkui.znodes import paths
+from zkui.znodes.node import Node
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
 

@@ -7,14 +7,14 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Protocol
 
 from zkui.connections.profile import Profile
-from zkui.shell.results import Result
+from zkui.reports.results import Result
 from zkui.terminal.boundary import notify
 from zkui.terminal.streams import colour_is_wanted
 from zkui.znodes.styled import Line
 
 if TYPE_CHECKING:
+    from zkui.job import Job
     from zkui.terminal.operator import TerminalOperator
-    from zkui.trees.job import Job
     from zkui.writes.plan import Plan
 
 _LINES_A_WRITE = 1000
@@ -76,8 +76,10 @@ class StandardStreams:
 
     def paint(self, line: Line) -> str:
         return "".join(
-            f"\x1b[{_COLOURS[ink]}m{text}\x1b[0m" if self._coloured and ink in _COLOURS else text
-            for text, ink in line
+            f"\x1b[{_COLOURS[style]}m{text}\x1b[0m"
+            if self._coloured and style in _COLOURS
+            else text
+            for text, style in line
             if text
         )
 

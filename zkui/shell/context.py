@@ -46,7 +46,7 @@ class Shell:
         self.intercept: Callable[[Request[Any] | Planner], Any] = lambda _: None
         """Sees a command's read or write first. If it gives an answer, nothing is sent."""
         self.transaction: OpenTransaction | None = None
-        self.lend_terminal: Callable[[], AbstractContextManager[object]] = nullcontext
+        self.suspend_terminal: Callable[[], AbstractContextManager[object]] = nullcontext
         """Entered while an editor has the terminal."""
         self.turn = threading.RLock()
         """Held while a command runs, so that no watch event is printed in its midst."""

@@ -9,8 +9,8 @@ from zkui.errors import InputError
 from zkui.znodes.printable import printable
 
 if TYPE_CHECKING:
+    from zkui.reports.results import Result
     from zkui.shell.context import Shell
-    from zkui.shell.results import Result
 
 JAVA_PARSER = "org.apache.commons.cli"
 """zkCli prints its parser's exceptions whole."""
@@ -118,7 +118,7 @@ class Command(NamedTuple):
     flags: dict[str, Flag]
     run: "Callable[[Shell, Arguments], Result | None]"
     group: str
-    vital: bool = False
+    stops_script: bool = False
     """Whether a script stops if it fails, since what follows would act in the wrong place."""
 
     @property

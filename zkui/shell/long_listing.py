@@ -1,13 +1,13 @@
 """`ls -l`: a table of nodes and their stats."""
 
+from zkui.reports.results import Column, Result, Table
 from zkui.shell.context import Shell
 from zkui.shell.node_results import stat_json
-from zkui.shell.results import Column, Result, Table
 from zkui.shell.walks import Walk
-from zkui.trees.nodes import Node
-from zkui.trees.scope import Scope
 from zkui.trees.walk import Detail
 from zkui.znodes import paths, units
+from zkui.znodes.node import Node
+from zkui.znodes.scope import Scope
 from zkui.znodes.stat import hex_id
 
 _COLUMNS = (

@@ -14,11 +14,11 @@ from zkui.connections import bulk
 from zkui.connections.requests import Request
 from zkui.connections.session import State
 from zkui.errors import ZkuiError
+from zkui.job import Job
 from zkui.shell import runner, words
 from zkui.shell.context import Shell
 from zkui.shell.grammar import NO_UNDO, YES
 from zkui.shell.runner import Invocation, Outcome
-from zkui.trees.job import Job
 
 if TYPE_CHECKING:
     from zkui.writes.plan import Plan
@@ -35,7 +35,7 @@ _REGROWTH = 1.25
 
 
 @dataclass(slots=True)
-class _Line:
+class _ScriptLine:
     text: str
     words: list[str]
     parsed: Invocation | None = None
@@ -65,7 +65,9 @@ class Lookahead:
                 position += 1
                 yield outcome
 
-    def _answered(self, lines: list[_Line], record: bool) -> Iterator[tuple[_Line, object]]:
+    def _answered(
+        self, lines: list[_ScriptLine], record: bool
+    ) -> Iterator[tuple[_ScriptLine, object]]:
         """The first line in any case, and those after it up to one that got no answer."""
         wanted = [line.request for line in lines if line.request]
         answers = iter(self._ask(wanted, record) if len(wanted) > 1 else ())
@@ -78,9 +80,9 @@ class Lookahead:
                 return
             yield line, answer
 
-    def _gather(self, texts: list[str]) -> tuple[list[_Line], bool]:
+    def _gather(self, texts: list[str]) -> tuple[list[_ScriptLine], bool]:
         """The leading lines that may go together, and whether their writes are recorded."""
-        lines: list[_Line] = []
+        lines: list[_ScriptLine] = []
         record: bool | None = None
         size = 0
         for line in map(self._first_run, texts):
@@ -98,9 +100,9 @@ class Lookahead:
             lines.append(line)
         return lines, bool(record)
 
-    def _first_run(self, text: str) -> _Line:
+    def _first_run(self, text: str) -> _ScriptLine:
         """A line with an error has no request. It reports the error in its second run."""
-        shell, line = self._shell, _Line(text, words.split(text))
+        shell, line = self._shell, _ScriptLine(text, words.split(text))
         if not line.words or line.words[0] not in _COMMANDS:
             return line
         with contextlib.suppress(ZkuiError), self._intercepting(_stop):
@@ -112,9 +114,9 @@ class Lookahead:
             except _Stopped as stopped:
                 (wanted,) = stopped.args
                 if command.name in _SUBTREE_DELETES:
-                    from zkui.writes.edits import plan_sweep
+                    from zkui.writes.edits import plan_subtree_delete
 
-                    line.request = plan_sweep(shell.client, shell.path(arguments.words[0]))
+                    line.request = plan_subtree_delete(shell.client, shell.path(arguments.words[0]))
                 else:
                     line.request = wanted if isinstance(wanted, Request) else wanted(Job(), False)
         return line

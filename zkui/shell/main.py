@@ -16,7 +16,7 @@ from zkui.shell import runner
 from zkui.shell.console import StandardStreams
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, NO_UNDO, YES, Arguments, Flag, UsageError
-from zkui.znodes.printable import discreet
+from zkui.znodes.printable import redact
 
 DEFAULT_TARGET = "localhost:2181"
 LARGEST_SCRIPT = 1_000_000_000
@@ -90,7 +90,7 @@ def parse_arguments(argv: list[str]) -> tuple[str | None, Arguments]:
             else:
                 options.flags.setdefault(flag.name, []).append(value)
         elif word.startswith("-"):
-            raise UsageError(f"Unknown option {discreet(word)}. `zkui shell --help` lists them.")
+            raise UsageError(f"Unknown option {redact(word)}. `zkui shell --help` lists them.")
         elif targets or word in SHELL_COMMANDS:
             options.words.extend([word, *remaining])
         else:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal
 
-from zkui.shell.results import Result
+from zkui.reports.results import Result
 from zkui.znodes.acl import Acl
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat, hex_id
@@ -136,7 +136,7 @@ class Data(NodeResult):
         from zkui.znodes.codecs import decode
         from zkui.znodes.codecs.showing import present_decoded
         from zkui.znodes.highlighting import highlight
-        from zkui.znodes.values import Form, present
+        from zkui.znodes.values import ValueForm, present
 
         if self._form == "text":
             value = self._decoded or decode(self._data)
@@ -144,7 +144,7 @@ class Data(NodeResult):
             if value.label:
                 yield [(f"({shown.label})", "muted"), (f" {shown.problem}".rstrip(), "notice")]
         else:
-            shown = present(self._data, Form.RAW if self._form == "raw" else Form.HEX)
+            shown = present(self._data, ValueForm.RAW if self._form == "raw" else ValueForm.HEX)
         if self._form in ("hex", "base64") or shown.binary:
             lines = self._lines() if self._form == "base64" else _hex_dump(shown.binary)
             yield from ([(str(line), "plain")] for line in lines)

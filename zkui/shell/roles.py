@@ -20,7 +20,7 @@ Role = Parameter | Flag
 _QUOTE = re.compile("[\"']")
 
 
-class Place(NamedTuple):
+class WordPosition(NamedTuple):
     command: Command | None
     word: Word
     """The word at the cursor, which may be empty."""
@@ -67,13 +67,13 @@ def last_flag(command: Command, word: str) -> tuple[Flag | None, str | None]:
         return None, None
 
 
-def place_of(line: str, cursor: int) -> Place:
+def place_of(line: str, cursor: int) -> WordPosition:
     word, before = _word_at(line, cursor)
     quoted = bool(_QUOTE.match(line, word.start, word.end))
     typed = word.text[: max(cursor - word.start - quoted, 0)]
     # A lone dash is data, but here it is more likely the start of a flag.
     role = roles_of([*before, "--" if typed == "-" else typed])[-1]
-    return Place(table.find(before[0] if before else word.text), word, typed, role)
+    return WordPosition(table.find(before[0] if before else word.text), word, typed, role)
 
 
 def _word_at(line: str, cursor: int) -> tuple[Word, list[str]]:

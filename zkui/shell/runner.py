@@ -26,7 +26,7 @@ class Invocation(NamedTuple):
 
 class Outcome(NamedTuple):
     failed: bool = False
-    vital: bool = False
+    stops_script: bool = False
 
 
 def parse(shell: Shell, line: Sequence[str]) -> Invocation:
@@ -59,7 +59,8 @@ def run_words(shell: Shell, line: Sequence[str], parsed: Invocation | None = Non
         shell.console.notice(error_line(error, explain=shell.console.interactive))
         command = table.find(line[0])
         return Outcome(
-            failed=True, vital=isinstance(error, ConnectError) or bool(command and command.vital)
+            failed=True,
+            stops_script=isinstance(error, ConnectError) or bool(command and command.stops_script),
         )
     finally:
         try:

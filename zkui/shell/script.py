@@ -44,7 +44,7 @@ def run_script(shell: Shell, groups: Iterable[list[str]], *, stop_at_failure: bo
     for texts in groups:
         for outcome in lookahead.run(texts):
             succeeded &= not outcome.failed
-            if shell.finished or outcome.vital or (outcome.failed and stop_at_failure):
+            if shell.finished or outcome.stops_script or (outcome.failed and stop_at_failure):
                 return succeeded
         shell.console.flush()
     return succeeded

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from zkui.shell.grammar import WRITE_FLAGS, Arguments, Flag, Kind
-from zkui.trees.scope import Scope
 from zkui.znodes import acl as acls
+from zkui.znodes.scope import Scope
 
 if TYPE_CHECKING:
     from zkui.writes.transfer_plan import TransferOptions

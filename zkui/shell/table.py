@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, TypeVar
 
 from zkui.command_names import SHELL_COMMANDS
 from zkui.shell.grammar import Arguments, Command, Flag, Parameter, UsageError
-from zkui.znodes.printable import discreet
+from zkui.znodes.printable import redact
 
 if TYPE_CHECKING:
+    from zkui.reports.results import Result
     from zkui.shell.context import Shell
-    from zkui.shell.results import Result
 
 Run = TypeVar("Run", bound="Callable[[Shell, Arguments], Result | None]")
 
@@ -38,13 +38,13 @@ _commands: dict[str, Command] = {}
 
 
 def command(
-    name: str, summary: str, *parts: Flag | Parameter, vital: bool = False
+    name: str, summary: str, *parts: Flag | Parameter, stops_script: bool = False
 ) -> Callable[[Run], Run]:
     def declare(run: Run) -> Run:
         parameters = [part for part in parts if isinstance(part, Parameter)]
         flags = {part.name: part for part in parts if isinstance(part, Flag)}
         group = _FAMILIES[run.__module__.rpartition(".")[2]]
-        _commands[name] = Command(name, summary, parameters, flags, run, group, vital)
+        _commands[name] = Command(name, summary, parameters, flags, run, group, stops_script)
         return run
 
     return declare
@@ -63,7 +63,7 @@ def require(name: str) -> Command:
 
         meant = nearest(name, SHELL_COMMANDS)
         hint = f"Did you mean {meant}?" if meant else "`help` lists the commands."
-        raise UsageError(f"Command not found: Command not found {discreet(name)}\n{hint}")
+        raise UsageError(f"Command not found: Command not found {redact(name)}\n{hint}")
     return found
 
 

@@ -6,10 +6,10 @@ from zkui.connections.errors import NoAuth
 from zkui.errors import ZkuiError
 from zkui.shell.context import Shell
 from zkui.shell.error_lines import error_line
-from zkui.trees.nodes import Node, Presence
-from zkui.trees.scope import Scope
 from zkui.trees.walk import Detail, walk
 from zkui.znodes import units
+from zkui.znodes.node import Node, Presence
+from zkui.znodes.scope import Scope
 
 _MOST_NAMED = 20
 

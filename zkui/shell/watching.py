@@ -11,10 +11,10 @@ from zkui.connections.client import Client
 from zkui.connections.errors import NoNode, NoWatcher
 from zkui.connections.requests import Op, Request, WatchKind
 from zkui.connections.session import State
-from zkui.connections.watches import Change, WatchEvent
+from zkui.connections.watches import EventKind, WatchEvent
 from zkui.errors import ZkuiError
+from zkui.reports.results import Text
 from zkui.shell.console import Console
-from zkui.shell.results import Text
 from zkui.znodes import paths
 from zkui.znodes.stat import NO_ZXID
 
@@ -34,10 +34,10 @@ _ONE_SHOTS = {Watch.DATA: WatchKind.DATA, Watch.CHILDREN: WatchKind.CHILDREN}
 _PERSISTENT = (Watch.PERSISTENT, Watch.RECURSIVE)
 _REMOVED = {Watch.DATA: "DataWatchRemoved", Watch.CHILDREN: "ChildWatchRemoved"}
 _EVENTS = {
-    Change.CREATED: ("NodeCreated", [Watch.DATA]),
-    Change.CHANGED: ("NodeDataChanged", [Watch.DATA]),
-    Change.CHILDREN: ("NodeChildrenChanged", [Watch.CHILDREN]),
-    Change.DELETED: ("NodeDeleted", [Watch.DATA, Watch.CHILDREN]),
+    EventKind.CREATED: ("NodeCreated", [Watch.DATA]),
+    EventKind.CHANGED: ("NodeDataChanged", [Watch.DATA]),
+    EventKind.CHILDREN: ("NodeChildrenChanged", [Watch.CHILDREN]),
+    EventKind.DELETED: ("NodeDeleted", [Watch.DATA, Watch.CHILDREN]),
 }
 
 
@@ -135,7 +135,7 @@ class WatchPrinter:
     def _is_covered(self, event: WatchEvent) -> bool:
         """Whether a persistent watch of this shell's reports it."""
         return event.path in self._paths[Watch.PERSISTENT] or (
-            event.change is not Change.CHILDREN
+            event.change is not EventKind.CHILDREN
             and not self._paths[Watch.RECURSIVE].isdisjoint(
                 (event.path, *paths.ancestors(event.path))
             )
@@ -175,7 +175,7 @@ class WatchPrinter:
             return
         # The two kinds come on two sessions, which race.
         sessions = ([e for e in events if e.persistent is kind] for kind in (True, False))
-        for event in heapq.merge(*sessions, key=lambda e: (e.zxid, e.change is Change.CHILDREN)):
+        for event in heapq.merge(*sessions, key=lambda e: (e.zxid, e.change is EventKind.CHILDREN)):
             self._print(_EVENTS[event.change][0], event.path, event.zxid)
         if dropped:
             self._console.notice(f"{dropped:,} more watch events came too fast to be printed.")

@@ -4,9 +4,9 @@ import sys
 
 from zkui.errors import InputError
 from zkui.files import read_limited, user_path
+from zkui.job import Job
 from zkui.shell.context import Shell
 from zkui.shell.grammar import NO_UNDO, YES, Arguments, Flag, Kind, UsageError
-from zkui.trees.job import Job
 from zkui.writes import policy
 from zkui.writes.outcome import Applied
 from zkui.writes.policy import Planner, WriteOptions

@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from zkui.connections.profile import Profile
+from zkui.job import Job
 from zkui.terminal import progress, prompts
 from zkui.terminal.boundary import notify
 from zkui.terminal.plans import print_plan
-from zkui.trees.job import Job
 from zkui.writes.plan import Plan
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, TextIO
 
 from zkui.terminal.streams import colour_is_wanted
-from zkui.trees.nodes import tree_order
 from zkui.writes import preview
 from zkui.writes.plan import Action, Change, Plan
-from zkui.writes.preview import Ink, Line
+from zkui.writes.preview import Line, LineStyle
 from zkui.znodes import paths
+from zkui.znodes.node import tree_order
 from zkui.znodes.printable import printable
 
 if TYPE_CHECKING:
@@ -24,12 +24,12 @@ _MOST_SCANNED = 10_000
 
 _BOLD, _WARNING = "1", "33"
 _COLOURS = {
-    Ink.CREATED: "1;32",
-    Ink.CHANGED: "1;33",
-    Ink.DELETED: "1;31",
-    Ink.NEW: "32",
-    Ink.OLD: "31",
-    Ink.QUIET: "2",
+    LineStyle.CREATED: "1;32",
+    LineStyle.CHANGED: "1;33",
+    LineStyle.DELETED: "1;31",
+    LineStyle.NEW: "32",
+    LineStyle.OLD: "31",
+    LineStyle.QUIET: "2",
 }
 # What destroys most comes last, next to the question.
 _KINDS = (
@@ -53,8 +53,8 @@ def print_plan(plan: Plan, stream: TextIO, *, whole: bool) -> None:
     shown = (
         itertools.chain.from_iterable(map(preview.lines, plan.changes)) if whole else _some(plan)
     )
-    for ink, text in shown:
-        write(_COLOURS[ink], text)
+    for style, text in shown:
+        write(_COLOURS[style], text)
     for note in plan.notes:
         write(_WARNING, f"Note: {printable(note)}")
     stream.flush()
@@ -89,7 +89,7 @@ def _some(plan: Plan) -> Iterator[Line]:
         for change in _tops_first(list(changes)) if kind is Action.DELETE else _first(changes):
             yield from _abridged(change)
         if (more := counts[kind] - MOST_OF_A_KIND) > 0:
-            yield Line(Ink.QUIET, f"… and {more:,} more of this kind; --dry-run shows all")
+            yield Line(LineStyle.QUIET, f"… and {more:,} more of this kind; --dry-run shows all")
 
 
 def _first(changes: Iterator[Change]) -> list[Change]:
@@ -108,10 +108,12 @@ def _abridged(change: Change) -> Iterator[Line]:
     lines = preview.lines(change)
     yield next(lines)
     # Each side has its share too, or a value replaced whole would show only what goes.
-    seen: Counter[Ink] = Counter()
-    for ink, text in itertools.islice(lines, _MOST_SCANNED):
-        seen[ink] += 1
-        if seen[ink] <= MOST_LINES:
-            yield Line(ink, text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS] + "…")
+    seen: Counter[LineStyle] = Counter()
+    for style, text in itertools.islice(lines, _MOST_SCANNED):
+        seen[style] += 1
+        if seen[style] <= MOST_LINES:
+            yield Line(
+                style, text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS] + "…"
+            )
     if max(seen.values(), default=0) > MOST_LINES:
-        yield Line(Ink.QUIET, "      … and more lines; --dry-run shows all")
+        yield Line(LineStyle.QUIET, "      … and more lines; --dry-run shows all")

@@ -9,9 +9,9 @@ import time
 from collections.abc import Iterator
 
 from zkui.errors import ZkuiError
+from zkui.job import Job
 from zkui.terminal.boundary import Interrupted
 from zkui.terminal.controlling import restored_on_termination
-from zkui.trees.job import Job
 from zkui.znodes import units
 from zkui.znodes.printable import printable
 

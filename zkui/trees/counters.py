@@ -4,8 +4,8 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 
 from zkui.connections.client import Client
-from zkui.trees.nodes import Node, Presence
 from zkui.znodes import paths
+from zkui.znodes.node import Node, Presence
 from zkui.znodes.stat import COUNTER_RANGE
 
 _KAFKA_BROKER_IDS = "/brokers/seqid"

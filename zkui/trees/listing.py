@@ -9,12 +9,12 @@ from typing import NamedTuple
 from zkui.connections import bulk, requests
 from zkui.connections.client import Client, Pending
 from zkui.connections.errors import NoAuth, NoNode, ServerError, Unsupported
-from zkui.trees.job import Job
-from zkui.trees.nodes import Node, Presence
+from zkui.job import Job
 from zkui.trees.reading import Detail, Reader, SizedNodes, is_recent, mark_failed
-from zkui.trees.scope import Scope
 from zkui.znodes import names as name_lists
 from zkui.znodes import paths
+from zkui.znodes.node import Node, Presence
+from zkui.znodes.scope import Scope
 
 _NAMES_A_ROUND = 30_000
 _MOST_NODES_TO_HOLD = 2_000_000

@@ -10,9 +10,9 @@ from zkui.connections import bulk
 from zkui.connections.client import Client, Pending
 from zkui.connections.errors import NoAuth, NoNode, ServerError
 from zkui.connections.replies import Value
+from zkui.job import Job
 from zkui.trees.counters import fill_counters
-from zkui.trees.job import Job
-from zkui.trees.nodes import Node, Presence
+from zkui.znodes.node import Node, Presence
 from zkui.znodes.stat import Stat
 
 SECONDS_TO_TRUST_A_SIZE = 10

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from zkui.errors import InputError
-from zkui.trees.nodes import Node, Presence
 from zkui.znodes.codecs import decode, searchable_text
 from zkui.znodes.codecs.charsets import check as check_charset
+from zkui.znodes.node import Node, Presence
 from zkui.znodes.printable import printable
 from zkui.znodes.url_names import readable_name
 

@@ -5,9 +5,9 @@ from array import array
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from zkui.trees.nodes import Node, Presence
 from zkui.trees.sizes import measure
 from zkui.znodes import paths
+from zkui.znodes.node import Node, Presence
 
 MOST_RANKED = 5_000
 

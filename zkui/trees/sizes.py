@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from zkui.trees.nodes import Node
+from zkui.znodes.node import Node
 
 
 @dataclass(slots=True)

@@ -1,19 +1,17 @@
 """The one walk. Every recursive read is this cancellable, batched traversal."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from zkui.connections.client import Client
 from zkui.connections.errors import NoNode
-from zkui.connections.syncing import sync_before_reading
-from zkui.trees.job import Job
+from zkui.job import Job
 from zkui.trees.listing import Lister, count_descendants
-from zkui.trees.nodes import Node, Presence
 from zkui.trees.reading import Detail, Reader
-from zkui.trees.scope import EVERYTHING, Scope
 from zkui.znodes import paths
+from zkui.znodes.node import Node, Presence
+from zkui.znodes.scope import EVERYTHING, Scope
 
-__all__ = ["Detail", "LiveSubtree", "read_nodes", "walk", "walk_each"]
+__all__ = ["Detail", "read_nodes", "walk", "walk_each"]
 
 
 def walk(
@@ -69,48 +67,6 @@ def _connected(batches: Iterator[list[Node]]) -> Iterator[list[Node]]:
             if not orphaned and node.presence is not Presence.MISSING:
                 kept.append(node)
         yield kept
-
-
-class LiveSubtree(NamedTuple):
-    """A subtree on a server, as a source to export, copy or compare."""
-
-    client: Client
-    root: str
-    acls: bool = True
-
-    @property
-    def name(self) -> str:
-        return f"{self.client.profile.name}:{self.root}"
-
-    @property
-    def scope(self) -> Scope:
-        return EVERYTHING
-
-    def nodes(self, scope: Scope, job: Job) -> Iterator[Node]:
-        sync_before_reading(self.client, self.root)
-        if self.root == paths.ROOT and self.client.profile.chroot == paths.ROOT:
-            scope = scope.joined(Scope(exclude=(paths.SYSTEM,)))
-        detail = Detail.ACL if self.acls else Detail.DATA
-        return walk(self.client, self.root, detail, job, scope)
-
-    def place_of(self, other: "LiveSubtree") -> str | None:
-        """The path that the other's top has here, if it lies below this one's top.
-
-        Two profiles may name one ensemble, so a node that both can see has to tell.
-        """
-        chroot, other_chroot = self.client.profile.chroot, other.client.profile.chroot
-        outer, inner = paths.under(chroot, self.root), paths.under(other_chroot, other.root)
-        if inner == outer or not paths.is_within(inner, outer):
-            return None
-        for path in (other.root, *paths.ancestors(other.root)):
-            whole = paths.under(other_chroot, path)
-            if whole == paths.ROOT or not paths.is_within(whole, outer):
-                break
-            if theirs := other.client.exists(path):
-                mine = self.client.exists(paths.relative(whole, chroot))
-                same = mine and (mine.czxid, mine.ctime) == (theirs.czxid, theirs.ctime)
-                return paths.relative(inner, chroot) if same else None
-        return None
 
 
 def _count(client: Client, top: str) -> int | None:

@@ -28,5 +28,5 @@ class AclList(CursorLines):
         scheme = f" {printable(entry.scheme)}:"
         room = self.text_width - len(" ".join(PERMISSIONS)) - 1 - len(scheme)
         identity = printable(entry.id) + " (hidden)" * entry.is_masked
-        ink = "bad" if entry.is_masked else "plain"
-        return [*marks, (scheme, "key"), (shorten(identity, max(room, 2), 6), ink)]
+        style = "bad" if entry.is_masked else "plain"
+        return [*marks, (scheme, "key"), (shorten(identity, max(room, 2), 6), style)]

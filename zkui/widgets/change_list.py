@@ -1,4 +1,4 @@
-"""A plan's changes, a line each, and the inks of their diffs."""
+"""A plan's changes, a line each, and the styles of their diffs."""
 
 from collections.abc import Sequence
 
@@ -6,16 +6,16 @@ from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten
 from zkui.writes import preview
 from zkui.writes.plan import Action, Change
-from zkui.writes.preview import Ink
+from zkui.writes.preview import LineStyle
 from zkui.znodes.styled import Line
 
-INKS = {
-    Ink.CREATED: "good",
-    Ink.CHANGED: "number",
-    Ink.DELETED: "bad",
-    Ink.NEW: "good",
-    Ink.OLD: "bad",
-    Ink.QUIET: "muted",
+STYLES = {
+    LineStyle.CREATED: "good",
+    LineStyle.CHANGED: "number",
+    LineStyle.DELETED: "bad",
+    LineStyle.NEW: "good",
+    LineStyle.OLD: "bad",
+    LineStyle.QUIET: "muted",
 }
 
 
@@ -39,5 +39,5 @@ class ChangeList(CursorLines):
         return self._changes[-1 - index if self._backwards else index]
 
     def line(self, index: int) -> Line:
-        ink, text = preview.heading(self._at(index))
-        return [(shorten(text, self.text_width, self.text_width // 2), INKS[ink])]
+        style, text = preview.heading(self._at(index))
+        return [(shorten(text, self.text_width, self.text_width // 2), STYLES[style])]

@@ -8,7 +8,7 @@ from zkui.znodes.printable import printable
 from zkui.znodes.styled import Line
 from zkui.znodes.url_names import readable_path
 
-_INKS = {
+_STYLES = {
     "created": "good",
     "deleted": "bad",
     "changed": "number",
@@ -53,7 +53,7 @@ class EventView(CursorLines):
         path = shorten(path, room * 3 // 5 if event.detail else room, 24)
         return [
             (units.clock(event.time), "muted"),
-            (f" {event.kind:8} ", _INKS.get(event.kind, "accent")),
+            (f" {event.kind:8} ", _STYLES.get(event.kind, "accent")),
             (path, "plain"),
             (f"  {event.detail}", "muted"),
         ]

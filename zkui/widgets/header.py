@@ -65,11 +65,11 @@ class Header(FixedLines, can_focus=False):
         for longest in range(max(self.text_width, 8), 7, -1):
             left = [
                 (
-                    shorten(printable(text), 22 if ink in ("notice", "good") else longest, 5)
+                    shorten(printable(text), 22 if style in ("notice", "good") else longest, 5)
                     + "  ",
-                    ink,
+                    style,
                 )
-                for text, ink in fields
+                for text, style in fields
                 if text
             ]
             if width_of(left) <= self.text_width + 2:

@@ -16,7 +16,7 @@ class KeyBar(FixedLines, can_focus=False):
         height: 1; border: none; padding: 0 0 0 1; background: $panel;
         overflow: hidden; scrollbar-gutter: auto;
     }
-    KeyBar > .ink-key { text-style: bold; }
+    KeyBar > .style_name-key { text-style: bold; }
     """
 
     def __init__(self, keys: Sequence[tuple[str, str, str]]) -> None:

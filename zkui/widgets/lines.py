@@ -14,7 +14,7 @@ from textual.strip import Strip
 
 from zkui.znodes.styled import Line
 
-_INKS = {
+_STYLES = {
     "plain": "color: $foreground;",
     "strong": "color: $foreground; text-style: bold;",
     "muted": "color: $foreground 55%;",
@@ -49,7 +49,10 @@ def spread(left: Line, right: Line, width: int) -> Line:
 
 
 class LinesView(ScrollView):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {"cursor", *(f"ink-{ink}" for ink in _INKS)}
+    COMPONENT_CLASSES: ClassVar[set[str]] = {
+        "cursor",
+        *(f"style_name-{style_name}" for style_name in _STYLES),
+    }
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j", "scroll_down", show=False),
         Binding("k", "scroll_up", show=False),
@@ -69,14 +72,17 @@ class LinesView(ScrollView):
     LinesView > .cursor { background: $foreground 10%; }
     LinesView:focus > .cursor { background: $primary 30%; }
     LinesView:focus:nocolor > .cursor { text-style: reverse; }
-    """ + "".join(f"LinesView > .ink-{ink} {{ {rule} }}\n" for ink, rule in _INKS.items())
+    """ + "".join(
+        f"LinesView > .style_name-{style_name} {{ {rule} }}\n"
+        for style_name, rule in _STYLES.items()
+    )
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self.line_count = 0
         self._stale = False
         self._titles = ("", "")
-        self._inks: dict[tuple[str, bool], Style] = {}
+        self._styles: dict[tuple[str, bool], Style] = {}
 
     def line(self, index: int) -> Line:
         raise NotImplementedError
@@ -113,28 +119,28 @@ class LinesView(ScrollView):
     def mark_stale(self, stale: bool) -> None:
         if stale != self._stale:
             self._stale = stale
-            self._inks.clear()
+            self._styles.clear()
             self.refresh()
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._inks.clear()
+        self._styles.clear()
 
     def render_line(self, y: int) -> Strip:
         index = y + self.scroll_offset.y
         spans = self.line(index) if index < self.line_count else ()
         selected = bool(spans) and self.has_cursor_on(index)
-        segments = [Segment(text, self._ink(ink, selected)) for text, ink in spans]
-        return Strip(segments).adjust_cell_length(self.text_width, self._ink("plain", selected))
+        segments = [Segment(text, self._style(style_name, selected)) for text, style_name in spans]
+        return Strip(segments).adjust_cell_length(self.text_width, self._style("plain", selected))
 
-    def _ink(self, name: str, selected: bool) -> Style:
-        if (name, selected) not in self._inks:
-            style = self.get_component_rich_style(f"ink-{'muted' if self._stale else name}")
+    def _style(self, name: str, selected: bool) -> Style:
+        if (name, selected) not in self._styles:
+            style = self.get_component_rich_style(f"style_name-{'muted' if self._stale else name}")
             if selected:
                 cursor = self.get_component_rich_style("cursor")
                 style += Style(bgcolor=cursor.bgcolor, reverse=cursor.reverse)
-            self._inks[name, selected] = style
-        return self._inks[name, selected]
+            self._styles[name, selected] = style
+        return self._styles[name, selected]
 
 
 class FixedLines(LinesView):

@@ -9,7 +9,7 @@ from zkui.trees.line_diff import edits
 from zkui.widgets.lines import FixedLines
 from zkui.widgets.wrapping import Wrapped
 from zkui.znodes.styled import Line, Span
-from zkui.znodes.values import Form, present
+from zkui.znodes.values import ValueForm, present
 
 Pair = tuple[Span, Span]
 
@@ -20,13 +20,13 @@ _BYTES_A_ROW = 8
 
 def pair_up(left: bytes | None, right: bytes | None) -> list[Pair]:
     """Pretty, unless that hides the difference."""
-    old, new = _lines(left, Form.PRETTY), _lines(right, Form.PRETTY)
+    old, new = _lines(left, ValueForm.PRETTY), _lines(right, ValueForm.PRETTY)
     if old == new:
-        old, new = _lines(left, Form.RAW), _lines(right, Form.RAW)
+        old, new = _lines(left, ValueForm.RAW), _lines(right, ValueForm.RAW)
     return list(itertools.islice(_pairs(old, new), _MOST_ROWS))
 
 
-def _lines(data: bytes | None, form: Form) -> Sequence[str]:
+def _lines(data: bytes | None, form: ValueForm) -> Sequence[str]:
     shown = present(data, form)
     starts = range(0, len(shown.binary), _BYTES_A_ROW)
     hex_rows = [shown.binary[start : start + _BYTES_A_ROW].hex(" ") for start in starts]
@@ -62,12 +62,12 @@ class SideBySide(FixedLines):
         self.show_lines(rows + more * (len(rows) == _MOST_ROWS))
 
     def _rows(self, width: int) -> Iterator[Line]:
-        for (left, left_ink), (right, right_ink) in self._pairs:
+        for (left, left_style), (right, right_style) in self._pairs:
             for a, b in itertools.zip_longest(_cut(left, width), _cut(right, width), fillvalue=""):
                 yield [
-                    (set_cell_size(a, max(width, 2)), left_ink),
+                    (set_cell_size(a, max(width, 2)), left_style),
                     (" │ ", "faint"),
-                    (b, right_ink),
+                    (b, right_style),
                 ]
 
 

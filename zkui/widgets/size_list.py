@@ -62,11 +62,11 @@ class SizeList(CursorLines):
         if index < len(self._ranked):
             node, path = self._child(index)
             name, size, count = printable(sizes.names[node]), sizes.bytes[node], sizes.nodes[node]
-            name, ink = (f"▸ {name}", "key") if count > 1 else (f"  {name}", "plain")
+            name, style = (f"▸ {name}", "key") if count > 1 else (f"  {name}", "plain")
             mark = " unreadable" * (path in sizes.unreadable)
         else:
             name, size, count = self._rest[0]
-            name, ink = f"  {name}", "muted"
+            name, style = f"  {name}", "muted"
         whole = (sizes.nodes if self._by_count else sizes.bytes)[self._branch.node]
         share = (count if self._by_count else size) / (whole or 1)
         full, part = divmod(round(share * _BAR * 8), 8)
@@ -79,4 +79,4 @@ class SizeList(CursorLines):
             ("·" * (_BAR - len(bar)) + " ", "faint"),
         ]
         room = max(self.text_width - width_of(figures) - len(mark), 4)
-        return [*figures, (shorten(name, room, room // 3), ink), (mark, "bad")]
+        return [*figures, (shorten(name, room, room // 3), style), (mark, "bad")]

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Sequence
 from rich.cells import cell_len
 
 from zkui.live.events import FRESH_SECONDS
-from zkui.shell.reports import Row
-from zkui.shell.results import Column
+from zkui.reports.report import Row
+from zkui.reports.results import Column
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten
 from zkui.znodes.printable import printable
@@ -86,16 +86,16 @@ class TableView(CursorLines):
 
     def _span(self, row: Row, column: int) -> Span:
         cell = row.cells[column]
-        text, ink = (cell, self._columns[column].ink) if isinstance(cell, str) else cell
-        return printable(text), ink
+        text, style = (cell, self._columns[column].style) if isinstance(cell, str) else cell
+        return printable(text), style
 
     def _laid_out(self, spans: Sequence[Span]) -> list[Span]:
         line = []
-        for (text, ink), width, column in zip(spans, self._widths, self._columns, strict=True):
+        for (text, style), width, column in zip(spans, self._widths, self._columns, strict=True):
             text = shorten(text, width, width // 2)
             padding = " " * (width - cell_len(text))
             line.append(
-                ((padding + text if column.right_aligned else text + padding) + self._gap, ink)
+                ((padding + text if column.right_aligned else text + padding) + self._gap, style)
             )
         return line
 

@@ -25,7 +25,7 @@ class Transcript:
         """The number of the line to keep in view. With none, the newest is."""
 
     def add(self, line: Line) -> None:
-        line = [(text.expandtabs(4), ink) for text, ink in line]
+        line = [(text.expandtabs(4), style) for text, style in line]
         whole = "".join([text for text, _ in line])
         with self._lock:
             self._lines.append(line)
@@ -37,10 +37,10 @@ class Transcript:
             self.total += 1
             self.version += 1
 
-    def ink_last(self, count: int, ink: str) -> None:
+    def style_last(self, count: int, style: str) -> None:
         with self._lock:
             for back in range(1, min(count, len(self._lines)) + 1):
-                self._lines[-back] = [(self._texts[-back], ink)]
+                self._lines[-back] = [(self._texts[-back], style)]
             self.version += 1
 
     def snapshot(self) -> tuple[list[Line], list[str], int]:
@@ -94,8 +94,8 @@ class TranscriptView(LinesView, can_focus=False):
     def line(self, index: int) -> Line:
         _, start, stop = self._wrapped[index]
         spans, offset = [], 0
-        for text, ink in self._lines[self._wrapped.line_number(index)]:
+        for text, style in self._lines[self._wrapped.line_number(index)]:
             if offset < stop and offset + len(text) > start:
-                spans.append((text[max(start - offset, 0) : stop - offset], ink))
+                spans.append((text[max(start - offset, 0) : stop - offset], style))
             offset += len(text)
         return spans

@@ -4,8 +4,8 @@ from collections.abc import Callable, Container
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from zkui.live.facts import Facts
 from zkui.live.listing import WIDE, Listing
+from zkui.live.row_stats import NodeInfo
 from zkui.live.rows import Rows
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten, spread, width_of
@@ -32,7 +32,7 @@ _ROOM_FOR_A_SCHEME = 30
 
 
 class RowState(NamedTuple):
-    facts: Facts | None
+    facts: NodeInfo | None
     expanded: bool
     watched: bool
     pins: int
@@ -93,7 +93,7 @@ class TreeView(CursorLines):
         if siblings is None or not siblings.readable or len(siblings.names) > WIDE:
             return False
         if siblings not in self._holders:
-            from zkui.ensemble.applications.tickets import holders_among
+            from zkui.applications.tickets import holders_among
 
             self._holders[siblings] = holders_among(siblings.names)
         return name in self._holders[siblings]
@@ -153,9 +153,9 @@ class TreeView(CursorLines):
         arrow = ("▾ " if state.expanded else "▸ ") if total or listing else "  "
         left = [("│ " * self._level(path), "faint"), (arrow, "muted")]
         room = max(self.text_width - width_of(left) - width_of(right) - 1, 4)
-        ink = "notice" if state.just_changed else "muted" if denied else "plain"
-        ink = "key" if ink == "plain" and total else ink
-        return spread([*left, (_fitted(name, room), ink)], right, self.text_width)
+        style = "notice" if state.just_changed else "muted" if denied else "plain"
+        style = "key" if style == "plain" and total else style
+        return spread([*left, (_fitted(name, room), style)], right, self.text_width)
 
     def _marks(self, name: str, state: RowState, denied: bool, holds: bool) -> list[Span]:
         words = self.text_width >= _ROOM_FOR_WORDS
@@ -169,4 +169,4 @@ class TreeView(CursorLines):
             (state.watched and state.pins, PINNED * state.pins, "good"),
             (state.watched and not state.pins, WATCHED, "muted"),
         )
-        return [(f" {mark}", ink) for applies, mark, ink in marks if applies]
+        return [(f" {mark}", style) for applies, mark, style in marks if applies]

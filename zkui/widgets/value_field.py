@@ -14,10 +14,10 @@ from zkui.widgets.value_view import ValueView
 from zkui.znodes.editing import InlineText, obstacle
 from zkui.znodes.highlighting import highlight
 from zkui.znodes.syntax import Syntax, detect
-from zkui.znodes.values import Form, present
+from zkui.znodes.values import ValueForm, present
 
 _ACTIONS = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}
-_INKS = {
+_STYLES = {
     "key": "$text-primary",
     "string": "$text-success",
     "number": "$text-warning",
@@ -27,17 +27,19 @@ _INKS = {
 
 
 class _Area(TextArea):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {f"ink-{ink}" for ink in _INKS}
-    DEFAULT_CSS = "".join(f"_Area > .ink-{ink} {{ color: {c}; }}\n" for ink, c in _INKS.items())
+    COMPONENT_CLASSES: ClassVar[set[str]] = {f"style-{style}" for style in _STYLES}
+    DEFAULT_CSS = "".join(
+        f"_Area > .style-{style} {{ color: {c}; }}\n" for style, c in _STYLES.items()
+    )
 
     syntax = Syntax.TEXT
     tab_indents = False
 
     def get_line(self, line_index: int) -> Text:
         line, text = self.document.get_line(line_index), Text(end="", no_wrap=True)
-        for part, ink in highlight(line, self.syntax, 0, len(line)):
-            if ink in _INKS:
-                text.append(part, self.get_component_rich_style(f"ink-{ink}", partial=True))
+        for part, style in highlight(line, self.syntax, 0, len(line)):
+            if style in _STYLES:
+                text.append(part, self.get_component_rich_style(f"style-{style}", partial=True))
             else:
                 text.append(part)
         return text
@@ -88,7 +90,7 @@ class ValueField(Vertical):
         self._area.display, self._view.display = not self.obstacle, bool(self.obstacle)
         if self.obstacle:
             self._inline = None
-            self._view.show(present(content, Form.RAW))
+            self._view.show(present(content, ValueForm.RAW))
         else:
             self._inline = InlineText.of((content or b"").decode())
             self._area.syntax = detect(self._inline.text)

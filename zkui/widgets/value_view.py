@@ -33,25 +33,25 @@ class Layout(NamedTuple):
 class ValueView(LinesView):
     _value = Presented("")
     _laid_out = Layout.of(_value, 0)
-    _ink_of_note = ""
+    _style_of_note = ""
     _problem: tuple[str, ...] = ()
 
     def show(self, value: Presented) -> None:
         self.show_layout(Layout.of(value, self.text_width))
 
     def show_layout(self, layout: Layout) -> None:
-        self._value, self._laid_out, self._ink_of_note = layout.value, layout, ""
+        self._value, self._laid_out, self._style_of_note = layout.value, layout, ""
         self.on_resize()
 
-    def show_note(self, note: str, ink: str = "muted") -> None:
+    def show_note(self, note: str, style: str = "muted") -> None:
         """Words of zkui's own, in the place of a value."""
-        if (self._value.lines, self._ink_of_note) != (note.splitlines(), ink):
-            self._value, self._ink_of_note = Presented("", note.splitlines()), ink
+        if (self._value.lines, self._style_of_note) != (note.splitlines(), style):
+            self._value, self._style_of_note = Presented("", note.splitlines()), style
             self.on_resize()
 
     def on_resize(self) -> None:
         value, width = self._value, self.text_width
-        if self._ink_of_note:
+        if self._style_of_note:
             lines = [part for line in value.lines for part in textwrap.wrap(line, width)]
             self._laid_out = Layout(value, width, Wrapped(lines, width))
         elif width != self._laid_out.width:
@@ -77,6 +77,6 @@ class ValueView(LinesView):
                 (chunk.translate(_AS_ASCII).decode(), "string"),
             ]
         line, start, stop = self._laid_out.rows[index]
-        if self._ink_of_note:
-            return [(line[start:stop], self._ink_of_note)]
+        if self._style_of_note:
+            return [(line[start:stop], self._style_of_note)]
         return highlight(line, self._value.syntax, start, stop)

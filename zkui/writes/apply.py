@@ -8,7 +8,7 @@ from zkui.connections import bulk, requests
 from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, NoAuth, OutcomeUnknown, ServerError
 from zkui.errors import ZkuiError
-from zkui.trees.job import Cancelled, Job
+from zkui.job import Cancelled, Job
 from zkui.writes.batches import Batch, Batches
 from zkui.writes.outcome import Applied, CancelledPartway, Incomplete
 from zkui.writes.plan import Action, Plan

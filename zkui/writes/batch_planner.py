@@ -9,16 +9,16 @@ from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, NoNode
 from zkui.connections.requests import Request
-from zkui.trees.job import Job
-from zkui.trees.nodes import Presence
+from zkui.job import Job
 from zkui.trees.walk import Detail, read_nodes, walk_each
 from zkui.writes.batches import request_for
-from zkui.writes.edits import Sweep
+from zkui.writes.edits import SubtreeDelete
 from zkui.writes.plan import Action, Change, Part, Plan
 from zkui.writes.sizes import multi_size
 from zkui.writes.transaction import Transaction
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
+from zkui.znodes.node import Presence
 
 _MOST_DELETES = 1_000
 _FAILING_CHECK = Change(Action.CHECK, paths.ROOT, version=-2)
@@ -31,8 +31,10 @@ def plan_together(client: Client, writes: list[Plan], *, inspect: bool) -> Itera
     """One item for each write. They end before a write that cannot be planned ahead."""
     if not writes:
         return iter(())
-    of_subtrees = isinstance(writes[0], Sweep)
-    writes = list(itertools.takewhile(lambda w: isinstance(w, Sweep) == of_subtrees, writes))
+    of_subtrees = isinstance(writes[0], SubtreeDelete)
+    writes = list(
+        itertools.takewhile(lambda w: isinstance(w, SubtreeDelete) == of_subtrees, writes)
+    )
     if of_subtrees:
         return _subtree_deletes(client, writes, inspect)
     if inspect:

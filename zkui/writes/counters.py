@@ -13,10 +13,10 @@ from typing import Any
 from zkui.connections import requests
 from zkui.connections.errors import Refused
 from zkui.connections.requests import ANY_VERSION, Request
-from zkui.trees.nodes import Node
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
+from zkui.znodes.node import Node
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import COUNTER_RANGE
 

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from zkui.trees.job import Job
-from zkui.trees.nodes import Node, Subtree, tree_order
-from zkui.trees.scope import Scope, matches_everything_below
-from zkui.trees.snapshot import Snapshot
+from zkui.job import Job
+from zkui.sources.export.contents import FileContents
+from zkui.trees.subtree import Subtree
 from zkui.writes.plan import Action, Plan
 from zkui.writes.transfer_plan import Comparison, TransferOptions, moved
 from zkui.znodes import paths
+from zkui.znodes.node import Node, tree_order
+from zkui.znodes.scope import Scope, matches_everything_below
 
 SEQUENCE, VERSION = "sequence counter", "data version"
 
@@ -50,13 +51,13 @@ def differences(
 ) -> Differences:
     """What turns `a` into `b`."""
     plan = Differences(f"{a.name} → {b.name}")
-    files = [side for side in (a, b) if isinstance(side, Snapshot)]
+    files = [side for side in (a, b) if isinstance(side, FileContents)]
     plan.notes += dict.fromkeys(note for file in files for note in file.notes)
     options = TransferOptions(prune=True, keep_acls=acls, skip_unreadable=skip_unreadable)
     comparison = _Diff(plan, options)
     scope = diff_scope(a, b, scope)
     wanted = moved(comparison.readable(b, scope, job), b.root, paths.ROOT)
-    if not isinstance(a, Snapshot):
+    if not isinstance(a, FileContents):
         # Two walks at once would double the load on a server.
         comparison.want(wanted)
     present = moved(comparison.readable(a, scope, job), a.root, paths.ROOT)

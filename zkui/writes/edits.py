@@ -9,13 +9,13 @@ from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, NoAuth, NoNode, Refused
 from zkui.connections.identity import Identity
 from zkui.connections.requests import ANY_VERSION, Mode
-from zkui.trees.job import Job
-from zkui.trees.nodes import Node, Presence
+from zkui.job import Job
 from zkui.trees.walk import Detail, read_nodes, walk, walk_each
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
+from zkui.znodes.node import Node, Presence
 from zkui.znodes.printable import printable
 
 _CONFIG = f"{paths.SYSTEM}/config"
@@ -61,7 +61,7 @@ def read_node(client: Client, path: str) -> Node:
 
 
 def plan_delete_all(client: Client, top: str, job: Job, *, inspect: bool = True) -> Plan:
-    description = plan_sweep(client, top).description
+    description = plan_subtree_delete(client, top).description
     detail = Detail.ACL if inspect else Detail.NAMES
     nodes = all_readable(client, top, detail, job)
     changes = [Change.of(Action.DELETE, node) for node in nodes]
@@ -74,13 +74,13 @@ def plan_delete_all(client: Client, top: str, job: Job, *, inspect: bool = True)
     return plan
 
 
-class Sweep(Plan):
+class SubtreeDelete(Plan):
     """A `deleteall` whose subtree is yet to be read. Its one change names the top."""
 
 
-def plan_sweep(client: Client, top: str) -> Sweep:
+def plan_subtree_delete(client: Client, top: str) -> SubtreeDelete:
     require_removable(client, top)
-    return Sweep(f"deleteall {top}", [Change(Action.DELETE, top)])
+    return SubtreeDelete(f"deleteall {top}", [Change(Action.DELETE, top)])
 
 
 def plan_set_acl(

@@ -12,14 +12,14 @@ from collections.abc import Iterator
 from zkui.connections import features, requests
 from zkui.connections.client import Client
 from zkui.connections.errors import NodeExists, Refused, ServerError
+from zkui.job import Job
 from zkui.trees import quotas
-from zkui.trees.job import Job
-from zkui.trees.quotas import UNLIMITED, Limit, Quota
 from zkui.writes import sizes
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
+from zkui.znodes.quota import UNLIMITED, Limit, Quota
 
 _LIMITS = (Limit.COUNT, Limit.HARD_COUNT, "nodes"), (Limit.BYTES, Limit.HARD_BYTES, "bytes")
 _PROBE_CHILD = "zkui-testing-the-quota"

@@ -7,10 +7,10 @@ from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, Refused
 from zkui.connections.identity import Identity
-from zkui.trees.job import Job
-from zkui.trees.nodes import Node, Presence
+from zkui.job import Job
 from zkui.trees.same_node import share_node
-from zkui.trees.walk import Detail, LiveSubtree
+from zkui.trees.subtree import LiveSubtree
+from zkui.trees.walk import Detail
 from zkui.writes import counters
 from zkui.writes.create_plan import missing_parents
 from zkui.writes.edits import all_readable, require_removable
@@ -19,6 +19,7 @@ from zkui.writes.quota_transfer import SubtreeQuotas
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl
+from zkui.znodes.node import Node, Presence
 from zkui.znodes.printable import printable
 
 

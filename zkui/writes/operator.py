@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from zkui.connections.profile import Profile
-from zkui.trees.job import Job
+from zkui.job import Job
 from zkui.writes.plan import Plan
 
 

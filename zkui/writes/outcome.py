@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from zkui.connections.errors import ServerError
 from zkui.errors import ZkuiError
-from zkui.trees.job import Cancelled
+from zkui.job import Cancelled
 from zkui.znodes.stat import Stat
 
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from zkui.connections.errors import ServerError
 from zkui.connections.requests import ANY_VERSION, Mode
-from zkui.trees.job import Job
-from zkui.trees.nodes import Node, Presence
+from zkui.job import Job
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl
+from zkui.znodes.node import Node, Presence
 
 
 class Action(StrEnum):

@@ -19,7 +19,7 @@ from typing import NamedTuple
 from zkui.connections.client import Client
 from zkui.connections.errors import Refused
 from zkui.connections.syncing import sync_before_reading
-from zkui.trees.job import Job
+from zkui.job import Job
 from zkui.writes import counters, guards, preview
 from zkui.writes.apply import apply
 from zkui.writes.batches import Batches

@@ -27,7 +27,7 @@ _CONTEXT_CHARACTERS = 40
 _LONG_LINE = 160
 
 
-class Ink(StrEnum):
+class LineStyle(StrEnum):
     CREATED = "created"
     CHANGED = "changed"
     DELETED = "deleted"
@@ -38,7 +38,7 @@ class Ink(StrEnum):
 
 
 class Line(NamedTuple):
-    ink: Ink
+    style: LineStyle
     text: str
     """Safe to put on a terminal, and on one line."""
 
@@ -90,16 +90,18 @@ def heading(change: Change) -> Line:
         if change.mode is not Mode.PERSISTENT:
             path += f"  ({change.mode.name.lower().replace('_', ' ')})"
         if change.action is Action.CREATE:
-            return Line(Ink.CREATED, f"+ {path}")
-        return Line(Ink.DELETED, f"- {path}")
+            return Line(LineStyle.CREATED, f"+ {path}")
+        return Line(LineStyle.DELETED, f"- {path}")
     if change.action is Action.ADVANCE:
-        return Line(Ink.CHANGED, f"~ {path}  (sequence counter {change.number:+,})")
+        return Line(LineStyle.CHANGED, f"~ {path}  (sequence counter {change.number:+,})")
     if raises_version(change):
         raised = change.version + change.number
-        return Line(Ink.CHANGED, f"~ {path}  (data version {change.version:,} → {raised:,})")
+        return Line(LineStyle.CHANGED, f"~ {path}  (data version {change.version:,} → {raised:,})")
     if change.action is Action.CHECK:
-        return Line(Ink.QUIET, f"= {path}  (must be at version {change.version})")
-    return Line(Ink.CHANGED, f"~ {path}{'  (ACL)' if change.action is Action.SET_ACL else ''}")
+        return Line(LineStyle.QUIET, f"= {path}  (must be at version {change.version})")
+    return Line(
+        LineStyle.CHANGED, f"~ {path}{'  (ACL)' if change.action is Action.SET_ACL else ''}"
+    )
 
 
 def lines(change: Change) -> Iterator[Line]:
@@ -108,9 +110,9 @@ def lines(change: Change) -> Iterator[Line]:
     if raises_version(change):
         return
     if not change.reversible and change.action is not Action.CREATE:
-        yield Line(Ink.QUIET, "    (what it replaces was not read)")
+        yield Line(LineStyle.QUIET, "    (what it replaces was not read)")
         if change.action is Action.SET_DATA:
-            yield from _whole(Ink.NEW, _decode(change.data))
+            yield from _whole(LineStyle.NEW, _decode(change.data))
         yield from _acl_lines(None, change.acl)
     elif change.action is Action.SET_DATA:
         yield from value_diff(change.old_data, change.data)
@@ -118,33 +120,36 @@ def lines(change: Change) -> Iterator[Line]:
         yield from _acl_lines(change.old_acl, change.acl)
     elif change.action in (Action.CREATE, Action.DELETE):
         created = change.action is Action.CREATE
-        ink, data = (Ink.NEW, change.data) if created else (Ink.OLD, change.old_data)
-        yield from _whole(ink, _decode(data))
+        style, data = (LineStyle.NEW, change.data) if created else (LineStyle.OLD, change.old_data)
+        yield from _whole(style, _decode(data))
         # Most nodes are open to all, and saying so of each would bury those that are not.
         if (acl := change.acl if created else change.old_acl) != acls.OPEN:
-            yield from (_line(ink, f"(ACL {printable(entry.shown)})") for entry in acl or ())
+            yield from (_line(style, f"(ACL {printable(entry.shown)})") for entry in acl or ())
 
 
 def value_diff(old: bytes | None, new: bytes | None) -> Iterator[Line]:
     was, now = _decode(old), _decode(new)
     before, after = was.rough_text, now.rough_text
     if not before or not after:
-        yield from _whole(Ink.OLD, was)
-        yield from _whole(Ink.NEW, now)
+        yield from _whole(LineStyle.OLD, was)
+        yield from _whole(LineStyle.NEW, now)
         return
     if before == after and old != new:
-        yield _line(Ink.QUIET, "(the same content, encoded differently)")
-        yield from (_line(Ink.OLD, _fingerprint(was)), _line(Ink.NEW, _fingerprint(now)))
+        yield _line(LineStyle.QUIET, "(the same content, encoded differently)")
+        yield from (
+            _line(LineStyle.OLD, _fingerprint(was)),
+            _line(LineStyle.NEW, _fingerprint(now)),
+        )
         return
     if was.label != now.label:
-        yield _line(Ink.OLD, f"({was.label or 'plain'})")
-        yield _line(Ink.NEW, f"({now.label or 'plain'})")
+        yield _line(LineStyle.OLD, f"({was.label or 'plain'})")
+        yield _line(LineStyle.NEW, f"({now.label or 'plain'})")
     elif now.label:
-        yield _line(Ink.QUIET, f"({now.label})")
+        yield _line(LineStyle.QUIET, f"({now.label})")
     ended, ends = before.endswith("\n"), after.endswith("\n")
     yield from _text_diff(_split(before), _split(after))
     if ended != ends:
-        yield _line(Ink.NEW if ends else Ink.OLD, "(newline at the end)")
+        yield _line(LineStyle.NEW if ends else LineStyle.OLD, "(newline at the end)")
 
 
 def as_json(change: Change) -> dict[str, object]:
@@ -169,8 +174,11 @@ def _json_data(data: bytes | None) -> object:
     return {"base64": base64.b64encode(data).decode()} if text is None else text
 
 
-def _line(ink: Ink, text: str) -> Line:
-    return Line(ink, f"    {'+' if ink is Ink.NEW else '-' if ink is Ink.OLD else ' '} {text}")
+def _line(style: LineStyle, text: str) -> Line:
+    return Line(
+        style,
+        f"    {'+' if style is LineStyle.NEW else '-' if style is LineStyle.OLD else ' '} {text}",
+    )
 
 
 def _split(text: str) -> list[str]:
@@ -187,17 +195,17 @@ def _fingerprint(value: Decoded) -> str:
     return f"({label}, {units.count(len(data), 'byte')}, CRC-32 {zlib.crc32(data):08x})"
 
 
-def _whole(ink: Ink, value: Decoded) -> Iterator[Line]:
+def _whole(style: LineStyle, value: Decoded) -> Iterator[Line]:
     if not value.stored:
-        yield _line(ink, "(null)" if value.stored is None else "(empty)")
+        yield _line(style, "(null)" if value.stored is None else "(empty)")
     elif not (text := value.rough_text):
-        yield _line(ink, _fingerprint(value))
+        yield _line(style, _fingerprint(value))
         if value.problem:
-            yield _line(Ink.QUIET, f"({value.problem})")
+            yield _line(LineStyle.QUIET, f"({value.problem})")
     else:
         if value.label:
-            yield _line(ink, f"({value.label})")
-        yield from (_line(ink, _visible(line)) for line in _split(text))
+            yield _line(style, f"({value.label})")
+        yield from (_line(style, _visible(line)) for line in _split(text))
 
 
 def _acl_lines(old: Acl | None, new: Acl | None) -> Iterator[Line]:
@@ -205,11 +213,12 @@ def _acl_lines(old: Acl | None, new: Acl | None) -> Iterator[Line]:
     reordered = before == after
     for entry in before:
         yield _line(
-            Ink.QUIET if entry in after and not reordered else Ink.OLD, _visible(entry.shown)
+            LineStyle.QUIET if entry in after and not reordered else LineStyle.OLD,
+            _visible(entry.shown),
         )
     for entry in after:
         if entry not in before or reordered:
-            yield _line(Ink.NEW, _visible(entry.shown))
+            yield _line(LineStyle.NEW, _visible(entry.shown))
 
 
 def _text_diff(old: Sequence[str], new: Sequence[str]) -> Iterator[Line]:
@@ -218,15 +227,15 @@ def _text_diff(old: Sequence[str], new: Sequence[str]) -> Iterator[Line]:
     for (gone, come), (following, _) in itertools.pairwise(itertools.chain(edits(old, new), [end])):
         start = max(gone.start - _CONTEXT_LINES, shown)
         if start > shown:
-            yield _line(Ink.QUIET, f"(line {start + 1:,})")
+            yield _line(LineStyle.QUIET, f"(line {start + 1:,})")
         yield from _context(old[start : gone.start])
         if len(gone) == len(come):
             pairs = [_contrast(old[i], new[j]) for i, j in zip(gone, come, strict=True)]
-            yield from (_line(Ink.OLD, text) for text, _ in pairs)
-            yield from (_line(Ink.NEW, text) for _, text in pairs)
+            yield from (_line(LineStyle.OLD, text) for text, _ in pairs)
+            yield from (_line(LineStyle.NEW, text) for _, text in pairs)
         else:
-            yield from (_line(Ink.OLD, _visible(old[i])) for i in gone)
-            yield from (_line(Ink.NEW, _visible(new[j])) for j in come)
+            yield from (_line(LineStyle.OLD, _visible(old[i])) for i in gone)
+            yield from (_line(LineStyle.NEW, _visible(new[j])) for j in come)
         shown = min(gone.stop + _CONTEXT_LINES, following.start)
         yield from _context(old[gone.stop : shown])
 
@@ -234,7 +243,7 @@ def _text_diff(old: Sequence[str], new: Sequence[str]) -> Iterator[Line]:
 def _context(texts: Sequence[str]) -> Iterator[Line]:
     for text in texts:
         cut = text if len(text) <= _LONG_LINE else text[:_LONG_LINE] + "…"
-        yield _line(Ink.QUIET, _visible(cut))
+        yield _line(LineStyle.QUIET, _visible(cut))
 
 
 def _contrast(old: str, new: str) -> tuple[str, str]:

@@ -5,26 +5,24 @@ from collections.abc import Mapping
 from zkui.connections import features
 from zkui.connections.client import Client
 from zkui.connections.errors import Refused
-from zkui.trees.job import Job
-from zkui.trees.nodes import Node
-from zkui.trees.quotas import (
+from zkui.job import Job
+from zkui.trees.quotas import NoQuota, read_folders, require_whole_tree
+from zkui.writes.plan import Action, Change, Plan
+from zkui.znodes import acl as acls
+from zkui.znodes import paths
+from zkui.znodes.node import Node
+from zkui.znodes.printable import printable
+from zkui.znodes.quota import (
     HARD,
     LIMITS_NODE,
     UNLIMITED,
     Figures,
     Limit,
-    NoQuota,
     folder_of,
     limits_path,
     parse_figures,
-    read_folders,
-    require_whole_tree,
-    spell,
+    spell_quota,
 )
-from zkui.writes.plan import Action, Change, Plan
-from zkui.znodes import acl as acls
-from zkui.znodes import paths
-from zkui.znodes.printable import printable
 
 
 def plan_set(client: Client, path: str, limits: Mapping[Limit, int], job: Job) -> Plan:
@@ -95,12 +93,14 @@ class QuotaEditor:
         """Limits that are not named stay as they are."""
         if old := self.folders.get(limits_path(path)):
             figures = {**parse_figures(old.path, old.data), **limits}
-            return [Change.of(Action.SET_DATA, old, spell(figures).encode())]
+            return [Change.of(Action.SET_DATA, old, spell_quota(figures).encode())]
         folder = folder_of(path)
         above = [folder_of(parent) for parent in paths.ancestors(path) if parent != paths.ROOT]
         # The server counts what is there when the usage node is made, so that one comes last.
         contents = dict.fromkeys([*reversed(above), folder]) | {
-            limits_path(path): spell({key: limits.get(key, UNLIMITED) for key in Limit}).encode(),
+            limits_path(path): spell_quota(
+                {key: limits.get(key, UNLIMITED) for key in Limit}
+            ).encode(),
             paths.join(folder, paths.QUOTA_USAGE): b"count=0,bytes=0",
         }
         changes = []

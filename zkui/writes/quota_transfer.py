@@ -10,9 +10,17 @@ from collections.abc import Callable, Mapping
 from zkui.connections import features
 from zkui.connections.errors import NoAuth, Refused
 from zkui.connections.identity import Identity
-from zkui.trees.job import Job
-from zkui.trees.nodes import Subtree
-from zkui.trees.quotas import (
+from zkui.job import Job
+from zkui.sources.export.contents import FileContents
+from zkui.trees.quotas import limits_below, read_folders, read_limits
+from zkui.trees.subtree import LiveSubtree, Subtree
+from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.quota_plans import QuotaEditor
+from zkui.writes.transfer_plan import transfer_scope
+from zkui.znodes import acl as acls
+from zkui.znodes import paths
+from zkui.znodes.printable import printable
+from zkui.znodes.quota import (
     HARD,
     UNLIMITED,
     DamagedQuota,
@@ -20,20 +28,9 @@ from zkui.trees.quotas import (
     Limit,
     amounts,
     folder_of,
-    limits_below,
     limits_path,
-    read_folders,
-    read_limits,
 )
-from zkui.trees.scope import Scope
-from zkui.trees.snapshot import Snapshot
-from zkui.trees.walk import LiveSubtree
-from zkui.writes.plan import Action, Change, Plan
-from zkui.writes.quota_plans import QuotaEditor
-from zkui.writes.transfer_plan import transfer_scope
-from zkui.znodes import acl as acls
-from zkui.znodes import paths
-from zkui.znodes.printable import printable
+from zkui.znodes.scope import Scope
 
 Quotas = Mapping[str, Figures]
 """Limits by paths relative to the top of a subtree."""
@@ -41,7 +38,7 @@ Quotas = Mapping[str, Figures]
 
 def quotas_of(source: Subtree, scope: Scope, job: Job) -> Quotas | None:
     """Those within the scope. None where the source cannot say."""
-    found = source.quotas if isinstance(source, Snapshot) else None
+    found = source.quotas if isinstance(source, FileContents) else None
     if isinstance(source, LiveSubtree):
         found = read_limits(source.client, source.root, job)
     if found is None:

@@ -12,13 +12,13 @@ from zkui.connections import bulk
 from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, NoAuth, NoNode, NotEmpty, ServerError
 from zkui.connections.requests import ANY_VERSION
-from zkui.trees.job import Job
-from zkui.trees.nodes import Node, Presence, tree_order
+from zkui.job import Job
 from zkui.trees.walk import Detail, read_nodes
 from zkui.writes.batches import Batches
 from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.sender import Failure, Sender
 from zkui.znodes import paths
+from zkui.znodes.node import Node, Presence, tree_order
 
 MOST_ROUNDS = 100
 """Only nodes that are created as fast as they are deleted take more than a few."""

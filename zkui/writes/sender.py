@@ -8,7 +8,7 @@ from zkui.connections.client import Client
 from zkui.connections.errors import ServerError, TooLarge
 from zkui.connections.requests import Request
 from zkui.errors import ZkuiError
-from zkui.trees.job import Job
+from zkui.job import Job
 from zkui.writes import counters, unchecked
 from zkui.writes.batches import Batch
 from zkui.writes.outcome import Applied

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from zkui.connections.client import Client
 from zkui.connections.errors import NoNode
 from zkui.connections.requests import ANY_VERSION, Mode
-from zkui.trees.nodes import Node, Presence
 from zkui.writes.create_plan import InheritingCreate
 from zkui.writes.edits import expecting, read_node
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import paths, units
+from zkui.znodes.node import Node, Presence
 from zkui.znodes.printable import printable
 
 _MOST_NAMED = 3

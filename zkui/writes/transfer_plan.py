@@ -7,19 +7,19 @@ from typing import NamedTuple
 from zkui.connections.client import Client
 from zkui.connections.errors import NoNode, Refused
 from zkui.errors import ZkuiError
+from zkui.job import Job
+from zkui.sources.export.contents import FileContents
 from zkui.trees.counters import fill_implied_counters
-from zkui.trees.job import Job
-from zkui.trees.nodes import Node, Presence, Subtree
-from zkui.trees.scope import EVERYTHING, Scope, matches_everything_below
-from zkui.trees.snapshot import Snapshot
-from zkui.trees.walk import LiveSubtree
+from zkui.trees.subtree import LiveSubtree, Subtree
 from zkui.writes import counters
 from zkui.writes.create_plan import missing_parents
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
+from zkui.znodes.node import Node, Presence
 from zkui.znodes.printable import printable
+from zkui.znodes.scope import EVERYTHING, Scope, matches_everything_below
 
 _UNKNOWN = (Presence.UNREADABLE, Presence.EXCLUDED)
 _WRITTEN = (Presence.PERSISTENT, Presence.IMPLIED)
@@ -141,7 +141,7 @@ class Comparison:
 
     def readable(self, source: Subtree, scope: Scope, job: Job) -> Iterator[Node]:
         """A file's unreadable nodes were left out on purpose when it was made."""
-        if isinstance(source, Snapshot) and source.has_counters:
+        if isinstance(source, FileContents) and source.has_counters:
             fill_implied_counters(source.contents)
         nodes = source.nodes(scope, job)
         strict = isinstance(source, LiveSubtree) and not self.options.skip_unreadable

@@ -11,8 +11,8 @@ from zkui.connections.client import Client
 from zkui.connections.errors import ServerError
 from zkui.connections.requests import Request
 from zkui.trees.counters import fill_counters
-from zkui.trees.nodes import Node, Presence
 from zkui.writes.plan import Action, Change
+from zkui.znodes.node import Node, Presence
 
 
 def reads_before(change: Change) -> list[Request[Any]]:

@@ -8,7 +8,7 @@ from zkui.znodes.syntax import Syntax
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _LITERAL = r"-?\d[\d.eE+-]*|true|false|null"
 
-# A group's name is its ink.
+# A group's name is its style.
 _PATTERNS = {
     Syntax.JSON: re.compile(
         rf'(?P<key>{_QUOTED}(?=:))|(?P<string>{_QUOTED}|".*)|(?P<number>{_LITERAL})'
@@ -36,11 +36,11 @@ def highlight(line: str, syntax: Syntax, start: int, stop: int) -> list[Span]:
     position = start
     if syntax in _PATTERNS and stop <= _LONGEST:
         for match in _PATTERNS[syntax].finditer(line, 0, _LONGEST):
-            ink = match.lastgroup or "plain"
-            begin, end = max(match.start(ink), position), min(match.end(ink), stop)
+            style = match.lastgroup or "plain"
+            begin, end = max(match.start(style), position), min(match.end(style), stop)
             if begin >= stop:
                 break
             if begin < end:
-                spans += [(line[position:begin], "plain"), (line[begin:end], ink)]
+                spans += [(line[position:begin], "plain"), (line[begin:end], style)]
                 position = end
     return [*spans, (line[position:stop], "plain")]

@@ -27,7 +27,7 @@ def printable(text: str) -> str:
     return text if text.isprintable() else _UNSAFE_IN_LINE.sub(_escape, text)
 
 
-def discreet(word: str) -> str:
+def redact(word: str) -> str:
     """A word that was not understood, up to where a password may start, as in `ops:…`."""
     return printable(re.sub(r"(?s)([:=\s]).+", r"\1…", word))
 

@@ -19,7 +19,7 @@ Checkpoint = Callable[[], object]
 """Called often during long work, which it can end by raising."""
 
 
-class Form(StrEnum):
+class ValueForm(StrEnum):
     PRETTY = "pretty"
     RAW = "raw"
     HEX = "hex"
@@ -53,14 +53,14 @@ def as_rough_text(data: bytes) -> str | None:
 
 
 def present(
-    data: bytes | None, form: Form = Form.PRETTY, checkpoint: Checkpoint = lambda: None
+    data: bytes | None, form: ValueForm = ValueForm.PRETTY, checkpoint: Checkpoint = lambda: None
 ) -> Presented:
     if not data:
         return Presented("null" if data is None else "empty")
     text = as_text(data)
-    if text is None or form is Form.HEX:
+    if text is None or form is ValueForm.HEX:
         return Presented("binary" if text is None else "hex", binary=data)
-    if form is Form.RAW:
+    if form is ValueForm.RAW:
         return Presented("raw", _printable(text.split("\n"), checkpoint))
     syntax = syntaxes.detect(text)
     lines = syntaxes.lay_out(text, syntax)

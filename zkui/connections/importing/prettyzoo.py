@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from zkui.connections.hosts import parse_connect_string
-from zkui.connections.importing.arrival import Arrival
+from zkui.connections.importing.imported_profile import ImportedProfile
 from zkui.connections.profile import Login, PasswordSource, Profile, Secret, Ssh
 from zkui.connections.profiles.names import check_name
 from zkui.errors import InputError
@@ -27,8 +27,8 @@ def usual_file() -> Path:
     return before_1_5 if before_1_5.exists() and not current.exists() else current
 
 
-def read(text: str, file: Path) -> list[Arrival]:
-    arrivals: dict[str, Arrival] = {}
+def read(text: str, file: Path) -> list[ImportedProfile]:
+    arrivals: dict[str, ImportedProfile] = {}
     for number, server in enumerate(_servers(text, file), 1):
         notes: list[str] = []
         label = f"server-{number}"
@@ -47,7 +47,7 @@ def read(text: str, file: Path) -> list[Arrival]:
             name = f"{stem}-{copies}"
         if name != label:
             notes.insert(0, f"It was '{label}' in PrettyZoo.")
-        arrivals[name] = Arrival(name, profile, notes)
+        arrivals[name] = ImportedProfile(name, profile, notes)
     return list(arrivals.values())
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from zkui.connections.hosts import parse_connect_string
 from zkui.connections.importing import prettyzoo
-from zkui.connections.importing.arrival import Arrival
+from zkui.connections.importing.imported_profile import ImportedProfile
 from zkui.connections.java.settings import read_client_properties
 from zkui.connections.profiles.names import check_name
 from zkui.errors import InputError
@@ -16,7 +16,9 @@ MAX_BYTES = 4 * 2**20
 _JSON = re.compile(rb'\A(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*[{\[]|"servers"\s*:')
 
 
-def read_connections(file: Path | None, name: str | None, hosts: str | None) -> list[Arrival]:
+def read_connections(
+    file: Path | None, name: str | None, hosts: str | None
+) -> list[ImportedProfile]:
     """With no file, PrettyZoo's usual one. Only client properties take a name and hosts."""
     if file is None:
         file = prettyzoo.usual_file()
@@ -37,7 +39,7 @@ def read_connections(file: Path | None, name: str | None, hosts: str | None) -> 
     return arrivals
 
 
-def _from_properties(file: Path, name: str | None, hosts: str | None) -> Arrival:
+def _from_properties(file: Path, name: str | None, hosts: str | None) -> ImportedProfile:
     if name is None or hosts is None:
         raise InputError(
             f"{file} is not PrettyZoo's JSON in UTF-8. If it holds Java client properties, which "
@@ -46,4 +48,6 @@ def _from_properties(file: Path, name: str | None, hosts: str | None) -> Arrival
     base = parse_connect_string(hosts)._replace(name=check_name(name))
     profile = read_client_properties(file, base)
     secured = profile.tls or profile.sasl or profile.kerberos
-    return Arrival(name, profile, [] if secured else [f"{file} switches on neither TLS nor SASL."])
+    return ImportedProfile(
+        name, profile, [] if secured else [f"{file} switches on neither TLS nor SASL."]
+    )

@@ -21,20 +21,20 @@ class WrongPassword(Exception):
     pass
 
 
-class Key(NamedTuple):
+class KeyEntry(NamedTuple):
     sealed: bytes
     chain: list[bytes]
     """In DER, the key's own certificate first."""
 
 
 class Store(NamedTuple):
-    keys: list[Key]
+    keys: list[KeyEntry]
     certificates: list[bytes]
 
 
 def read_store(content: bytes, password: str | None) -> Store:
     """Certificates are not encrypted: the password, if given, only checks the file's integrity."""
-    reader, store = _Reader(content), Store([], [])
+    reader, store = _StoreReader(content), Store([], [])
     if reader.take(len(MAGIC)) != MAGIC or (version := reader.number(4)) not in (1, 2):
         raise Damaged
 
@@ -47,7 +47,7 @@ def read_store(content: bytes, password: str | None) -> Store:
         kind, _alias, _created = reader.number(4), reader.sized(2), reader.number(8)
         if kind == _KEY:
             sealed = reader.sized(4)
-            store.keys.append(Key(sealed, [certificate() for _ in range(reader.number(4))]))
+            store.keys.append(KeyEntry(sealed, [certificate() for _ in range(reader.number(4))]))
         elif kind == _CERTIFICATE:
             store.certificates.append(certificate())
         else:
@@ -58,10 +58,10 @@ def read_store(content: bytes, password: str | None) -> Store:
     return store
 
 
-def unseal(key: Key, password: str) -> bytes:
+def unseal(key: KeyEntry, password: str) -> bytes:
     """The key in PKCS #8. It is stored as a salt, the key XOR a chain of hashes, and a check."""
-    envelope = _Reader(_Reader(key.sealed).der(_SEQUENCE))
-    if _Reader(envelope.der(_SEQUENCE)).der(_IDENTIFIER) != _SUN_KEY_PROTECTOR:
+    envelope = _StoreReader(_StoreReader(key.sealed).der(_SEQUENCE))
+    if _StoreReader(envelope.der(_SEQUENCE)).der(_IDENTIFIER) != _SUN_KEY_PROTECTOR:
         raise Damaged
     parts = envelope.der(_OCTETS)
     block, hidden, check = parts[:_HASH_SIZE], parts[_HASH_SIZE:-_HASH_SIZE], parts[-_HASH_SIZE:]
@@ -85,7 +85,7 @@ def _verify(expected: bytes, password: str, data: bytes) -> None:
         raise WrongPassword
 
 
-class _Reader:
+class _StoreReader:
     def __init__(self, data: bytes) -> None:
         self._data, self.position = data, 0
 

@@ -28,9 +28,9 @@ from zkui.connections.profiles.file import (
 from zkui.connections.profiles.names import check_name
 from zkui.connections.profiles.settings import spell_profile
 from zkui.errors import InputError
-from zkui.files import atomic_write, decode_text, turn_in
+from zkui.files import atomic_write, decode_text, lock_folder
 from zkui.spelling import nearest
-from zkui.znodes.printable import discreet
+from zkui.znodes.printable import redact
 
 # What YAML counts as the end of a line, so that its marks index the split text.
 _AFTER_LINE = re.compile("(?<=[\n\x85\u2028\u2029])|(?<=\r)(?!\n)")
@@ -58,7 +58,7 @@ def remove_profile(name: str) -> Path:
         if name not in entries:
             meant = nearest(name, entries)
             hint = f" Did you mean '{meant}'?" if meant else ""
-            raise InputError(f"There is no profile '{discreet(name)}' in {file}.{hint}")
+            raise InputError(f"There is no profile '{redact(name)}' in {file}.{hint}")
         return _cut(text, file, name), {key: entries[key] for key in entries if key != name}
 
     _edit(file, remove)
@@ -153,4 +153,4 @@ def _means(text: str, file: Path, intended: Entries) -> bool:
 
 
 def _locked(file: Path) -> AbstractContextManager[None]:
-    return turn_in(Path(os.path.realpath(file)).parent)
+    return lock_folder(Path(os.path.realpath(file)).parent)

@@ -4,7 +4,7 @@ import re
 
 from zkui.command_names import SHELL_COMMANDS
 from zkui.errors import InputError
-from zkui.znodes.printable import discreet
+from zkui.znodes.printable import redact
 
 # A profile with one of these names is a setting that has lost its indentation.
 PROFILE_KEYS = (
@@ -42,4 +42,4 @@ def check_name(name: str) -> str:
         problem = "it is the name of a setting"
     else:
         return name
-    raise InputError(f"A profile cannot be named '{discreet(name)}': {problem}.")
+    raise InputError(f"A profile cannot be named '{redact(name)}': {problem}.")

@@ -8,14 +8,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from zkui.connections.profile import Endpoint
-from zkui.ensemble import words
-from zkui.ensemble.survey import Survey
+from zkui.ensemble import four_letter_words as words
+from zkui.ensemble.admin_queries import AdminQueries
 from zkui.errors import ZkuiError
 from zkui.screens.background import off_thread
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.screens.dialogs.question import Question
-from zkui.widgets.inked_view import InkedView
+from zkui.widgets.styled_view import StyledView
 from zkui.znodes.printable import printable
 from zkui.znodes.styled import Span
 
@@ -27,14 +27,16 @@ class Replies(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("q", "dismiss(None)")]
     DEFAULT_CSS = """
     Replies > .frame { width: 100%; height: 100%; }
-    Replies InkedView { height: 1fr; }
+    Replies StyledView { height: 1fr; }
     """
 
-    def __init__(self, survey: Survey, word: words.Word, members: Sequence[Endpoint]) -> None:
+    def __init__(
+        self, survey: AdminQueries, word: words.FourLetterWord, members: Sequence[Endpoint]
+    ) -> None:
         """The word runs as soon as this is shown, so it must have been confirmed."""
         super().__init__()
         self._survey, self._word, self._members = survey, word, members
-        self._view = InkedView()
+        self._view = StyledView()
 
     def compose(self) -> ComposeResult:
         with self.frame(str(self._word), "esc close"):
@@ -62,7 +64,10 @@ class Replies(Dialog[None]):
 
 
 async def ask_for_word(
-    browser: "Browser", survey: Survey, selected: Endpoint | None, everyone: Sequence[Endpoint]
+    browser: "Browser",
+    survey: AdminQueries,
+    selected: Endpoint | None,
+    everyone: Sequence[Endpoint],
 ) -> None:
     def read(answers: Answers) -> tuple[Replies, str | None]:
         members = [selected] if selected and not answers.switches[0] else everyone

@@ -6,8 +6,8 @@ from textual.widgets import Static
 
 from zkui.connections.profile import Profile
 from zkui.ensemble.quorum_change import Preview, question
+from zkui.reports.members import preview_lines
 from zkui.screens.dialogs.confirmation import Wording, YesOrNo
-from zkui.shell.views.members import preview_lines
 from zkui.znodes.printable import printable
 
 _STYLES = {"strong": "bold", "muted": "$text-muted", "bad": "bold $text-error"}
@@ -27,7 +27,7 @@ class QuorumReview(YesOrNo):
 
     def compose(self) -> ComposeResult:
         lines = preview_lines(self._preview)
-        styled = (Content.styled(printable(text), _STYLES.get(ink, "")) for text, ink in lines)
+        styled = (Content.styled(printable(text), _STYLES.get(style, "")) for text, style in lines)
         asked = printable(question(self._profile, self._preview))
         with self.frame("Change the members", self.answer_keys):
             yield Wording(

@@ -14,12 +14,12 @@ from textual.content import Content
 from textual.widgets import Static
 
 from zkui.errors import ZkuiError
+from zkui.job import Job
+from zkui.reports.report import Report, Row
 from zkui.screens.background import off_thread
 from zkui.screens.dialogs.dialog import Dialog
-from zkui.shell.reports import Report, Row
-from zkui.trees.job import Job
-from zkui.widgets.inked_view import InkedView
 from zkui.widgets.lines import FixedLines
+from zkui.widgets.styled_view import StyledView
 from zkui.widgets.table_view import TableView
 from zkui.znodes.printable import printable, printable_lines
 
@@ -51,7 +51,7 @@ class ReportScreen(Dialog[str]):
     ReportScreen #headline { max-height: 5; }
     ReportScreen #heading { height: 1; margin-top: 1; }
     ReportScreen TableView { height: 1fr; }
-    ReportScreen > .frame InkedView, ReportScreen > .frame InkedView:focus {
+    ReportScreen > .frame StyledView, ReportScreen > .frame StyledView:focus {
         height: 35%; max-height: 14; border-top: solid $foreground 25%;
     }
     ReportScreen #notes { max-height: 3; color: $text-muted; }
@@ -78,7 +78,7 @@ class ReportScreen(Dialog[str]):
         self._keys = [key for key in keys if not (key.writes and profile.read_only)]
         self._job, self._wanted = Job(), asyncio.Event()
         self._headline, self._notes = Static("Reading…", id="headline"), Static(id="notes")
-        self._heading, self._table, self._details = FixedLines("heading"), TableView(), InkedView()
+        self._heading, self._table, self._details = FixedLines("heading"), TableView(), StyledView()
         self._heading.can_focus = False
         self._shown_details: object = None
         for position, key in enumerate(self._keys):
@@ -127,8 +127,8 @@ class ReportScreen(Dialog[str]):
 
     def _show(self, report: Report) -> None:
         lines = (
-            Content.styled(printable(t), f"bold {_COLOURS.get(ink, '')}")
-            for t, ink in report.headline
+            Content.styled(printable(t), f"bold {_COLOURS.get(style, '')}")
+            for t, style in report.headline
         )
         _update(self._headline, Content("\n").join(lines))
         _update(self._notes, Content("\n".join(map(printable, report.notes))))
@@ -139,7 +139,7 @@ class ReportScreen(Dialog[str]):
     def _follow_cursor(self) -> None:
         self._heading.show_lines([self._table.heading()] if self._table.line_count else [])
         row = self._table.selected
-        details = [(printable(text), ink) for text, ink in row.details] if row else []
+        details = [(printable(text), style) for text, style in row.details] if row else []
         if details != self._shown_details:
             self._shown_details = details
             self._details.display |= bool(details)

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, ClassVar
 
 from textual.binding import Binding, BindingType
 
-from zkui.ensemble.applications.scan import Scan
+from zkui.applications.scan import Scan
 from zkui.ensemble.sessions import SessionDirectory
+from zkui.job import Job
+from zkui.reports.report import Report
 from zkui.screens.admin.report import ReportScreen, RowKey
-from zkui.shell.reports import Report
-from zkui.trees.job import Job
 from zkui.znodes import paths, units
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from zkui.screens.background import off_thread
 from zkui.screens.changes.review import Review, diff_of
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.cursor_lines import CursorLines
-from zkui.widgets.inked_view import InkedView
+from zkui.widgets.styled_view import StyledView
 from zkui.writes import preview
 from zkui.writes.plan import Plan
 from zkui.writes.undo.effects import recorded_changes
@@ -55,14 +55,14 @@ class HistoryDialog(Dialog[UndoOptions]):
     DEFAULT_CSS = """
     HistoryDialog > .frame { width: 100%; max-width: 130; height: 100%; max-height: 44; }
     HistoryDialog _Runs { height: 2fr; }
-    HistoryDialog > .frame InkedView, HistoryDialog > .frame InkedView:focus {
+    HistoryDialog > .frame StyledView, HistoryDialog > .frame StyledView:focus {
         height: 3fr; border-top: solid $foreground 25%;
     }
     """
 
     def __init__(self, profile: Profile, runs: Sequence[Run], *, of_script: bool = False) -> None:
         super().__init__()
-        self._profile, self._list, self._diff = profile, _Runs(), InkedView()
+        self._profile, self._list, self._diff = profile, _Runs(), StyledView()
         self._list.runs, self._of_script = runs, of_script
 
     def compose(self) -> ComposeResult:

@@ -15,13 +15,13 @@ from textual.widgets import ProgressBar, Static
 
 from zkui.connections.profile import Profile
 from zkui.errors import ZkuiError
+from zkui.job import Cancelled, Job
 from zkui.screens.background import off_thread
 from zkui.screens.changes.review import Review
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.screens.dialogs.password import PasswordPrompt
 from zkui.screens.dialogs.question import Question
 from zkui.terminal.progress import describe
-from zkui.trees.job import Cancelled, Job
 from zkui.writes import preview
 from zkui.writes.outcome import Declined
 from zkui.writes.plan import Plan

@@ -10,8 +10,8 @@ from textual.widgets import Input, Static
 
 from zkui.screens.background import off_thread
 from zkui.screens.dialogs.confirmation import Wording, YesOrNo
-from zkui.widgets.change_list import INKS, ChangeList
-from zkui.widgets.inked_view import InkedView
+from zkui.widgets.change_list import STYLES, ChangeList
+from zkui.widgets.styled_view import StyledView
 from zkui.writes import preview
 from zkui.writes.plan import Change, Plan
 from zkui.znodes.printable import printable, printable_lines
@@ -23,7 +23,7 @@ _ROWS_FOR_A_DIFF = 3
 
 def diff_of(change: Change) -> list[Span]:
     lines = itertools.islice(preview.lines(change), _MOST_DIFF_LINES + 1)
-    spans = [(text, INKS[ink]) for ink, text in lines]
+    spans = [(text, STYLES[style_name]) for style_name, text in lines]
     if len(spans) > _MOST_DIFF_LINES:
         spans[-1] = ("… and more", "muted")
     return spans
@@ -43,7 +43,7 @@ class Review(YesOrNo):
     Review #summary { text-style: bold; }
     Review #notes { color: $text-warning; max-height: 30vh; }
     Review ChangeList { height: 1fr; }
-    Review > .frame InkedView, Review > .frame InkedView:focus {
+    Review > .frame StyledView, Review > .frame StyledView:focus {
         height: 1fr; border-top: solid $foreground 25%;
     }
     """
@@ -52,7 +52,7 @@ class Review(YesOrNo):
         super().__init__(word)
         self.set_class(bool(word), "-alarming")
         self._plan, self._summary, self._question = plan, summary, question
-        self._changes, self._diff = ChangeList(), InkedView()
+        self._changes, self._diff = ChangeList(), StyledView()
         self._shares: tuple[int, bool, bool] | None = None
 
     def compose(self) -> ComposeResult:

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 from textual.screen import Screen
 
 from zkui.connections.profile import Profile
+from zkui.job import Cancelled
+from zkui.reports.results import Result
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.shell.console import styled_lines
-from zkui.shell.results import Result
-from zkui.trees.job import Cancelled
 from zkui.widgets.transcript_view import MOST_CHARACTERS, MOST_LINES, Transcript
 from zkui.znodes.printable import printable_lines
 

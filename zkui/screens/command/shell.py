@@ -11,7 +11,7 @@ from zkui.connections.syncing import sync_before_reading
 from zkui.connections.watches import WatchEvent
 from zkui.screens.background import off_thread
 from zkui.screens.command.console import ScreenConsole
-from zkui.screens.lending import lent_terminal
+from zkui.screens.suspend_terminal import suspend_terminal
 from zkui.shell import completion, runner, words
 from zkui.shell.context import Shell
 from zkui.shell.grammar import UsageError
@@ -33,7 +33,7 @@ class BrowserShell(Shell):
         super().__init__(
             client.profile, ScreenConsole(client.profile, browser, self.transcript), client
         )
-        self.lend_terminal = lambda: lent_terminal(browser.app)
+        self.suspend_terminal = lambda: suspend_terminal(browser.app)
         self.waiting: deque[str] = deque()
         self.is_busy = False
         self._browser = browser
@@ -74,7 +74,7 @@ class BrowserShell(Shell):
             if self.cwd != cwd:
                 browser.jump(self.cwd)
             profile, self._next_profile = self._next_profile, None
-            if outcome.vital or profile or self.finished:
+            if outcome.stops_script or profile or self.finished:
                 self._drop_waiting()
             if self.finished:
                 browser.app.exit()
@@ -92,7 +92,7 @@ class BrowserShell(Shell):
         with self.turn:
             outcome = runner.run_line(self, line)
             if outcome.failed and not self.console.is_cancelled:
-                transcript.ink_last(self.console.lines_of_last_notice, "bad")
+                transcript.style_last(self.console.lines_of_last_notice, "bad")
         completion.forget_names()
         return outcome
 

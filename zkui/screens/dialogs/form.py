@@ -10,9 +10,9 @@ from textual.widgets import Checkbox, Input, Label
 
 from zkui.errors import ZkuiError
 from zkui.screens.dialogs.dialog import Dialog
+from zkui.widgets.form_message import FormMessage
 from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.tick import Tick
-from zkui.widgets.verdict import Verdict
 
 T = TypeVar("T")
 
@@ -40,8 +40,8 @@ class Form(Dialog[T]):
     BINDINGS: ClassVar[list[BindingType]] = FIELD_KEYS
     DEFAULT_CSS = """
     Form > .frame { padding: 1 2 0 2; overflow-y: auto; scrollbar-size-vertical: 1; }
-    Form Verdict { dock: bottom; min-height: 2; max-height: 50vh; }
-    Form.-roomy Verdict { min-height: 3; padding-top: 1; }
+    Form FormMessage { dock: bottom; min-height: 2; max-height: 50vh; }
+    Form.-roomy FormMessage { min-height: 3; padding-top: 1; }
     """
     SUBMIT_KEYS = "enter go on"
 
@@ -58,7 +58,7 @@ class Form(Dialog[T]):
         self._touched = False
         self.inputs = [OrderedInput(field.value, field.placeholder) for field in fields]
         self.switches = [Tick(label, compact=True) for label in switches]
-        self.verdict = Verdict()
+        self.verdict = FormMessage()
 
     def compose(self) -> ComposeResult:
         space = "space switch · " if self.switches else ""

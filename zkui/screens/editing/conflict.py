@@ -11,10 +11,10 @@ from textual.widgets import Button, Label, Static
 
 from zkui.screens.background import off_thread
 from zkui.screens.dialogs.confirmation import Confirmation
-from zkui.trees.nodes import Node
 from zkui.widgets.lines import shorten
 from zkui.widgets.side_by_side import SideBySide, pair_up
 from zkui.znodes import units
+from zkui.znodes.node import Node
 from zkui.znodes.printable import printable
 
 

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from zkui.errors import ZkuiError
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.screens.dialogs.question import Question
-from zkui.widgets.verdict import Verdict
+from zkui.widgets.form_message import FormMessage
 from zkui.writes.outcome import Declined
 
 if TYPE_CHECKING:
@@ -22,12 +22,12 @@ class Drafting(Dialog[T]):
         Binding("escape", "in_turn('leave')", priority=True),
         Binding("ctrl+s", "in_turn('submit')", priority=True),
     ]
-    DEFAULT_CSS = "Drafting Verdict { max-height: 4; }"
+    DEFAULT_CSS = "Drafting FormMessage { max-height: 4; }"
 
     def __init__(self, browser: "Browser") -> None:
         super().__init__()
         self.browser = browser
-        self.verdict = Verdict()
+        self.verdict = FormMessage()
 
     @property
     def unsaved(self) -> bool:

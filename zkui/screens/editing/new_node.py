@@ -18,7 +18,6 @@ from zkui.operations.creating import Creator, NewNode
 from zkui.screens.background import off_thread
 from zkui.screens.editing.acl_editor import AclChooser
 from zkui.screens.editing.value_dialog import ValueDialog
-from zkui.trees.nodes import Node
 from zkui.widgets.lines import shorten
 from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.picker import Picker
@@ -28,6 +27,7 @@ from zkui.writes.create_plan import default_acl, missing_parents
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
+from zkui.znodes.node import Node
 from zkui.znodes.printable import printable
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.file_names import confirm_replacing, file_named
 from zkui.screens.dialogs.form import Field, Form
 from zkui.screens.editing.drafting import Drafting
-from zkui.screens.lending import lent_terminal
+from zkui.screens.suspend_terminal import suspend_terminal
 from zkui.terminal.editor import Draft
 from zkui.widgets.value_field import ValueField
 from zkui.znodes import units
@@ -48,7 +48,7 @@ class ValueDialog(Drafting[T]):
         def edit(_: ScreenOperator) -> bytes | None:
             draft = Draft(before)
             try:
-                with lent_terminal(app):
+                with suspend_terminal(app):
                     edited = draft.edit(self.limit)
             except ZkuiError as error:
                 if draft.holds_work:

@@ -14,11 +14,11 @@ from zkui.screens.editing.conflict import Conflict, Resolution
 from zkui.screens.editing.new_node import NewNodeForm
 from zkui.screens.editing.value_dialog import ValueDialog
 from zkui.trees.line_merge import has_marks, merge
-from zkui.trees.nodes import Node
 from zkui.widgets.lines import shorten
 from zkui.widgets.value_field import ValueField
 from zkui.znodes import units
 from zkui.znodes.editing import Editable, breakage
+from zkui.znodes.node import Node
 from zkui.znodes.printable import printable
 from zkui.znodes.values import as_text
 

@@ -11,8 +11,8 @@ from textual.widgets import Static
 
 from zkui.connections.client import Client
 from zkui.errors import ZkuiError
+from zkui.job import Cancelled, Job
 from zkui.screens.dialogs.dialog import Dialog
-from zkui.trees.job import Cancelled, Job
 from zkui.trees.search import Findings, Pattern
 from zkui.trees.walk import Detail, walk
 from zkui.widgets.hit_list import HitList

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from zkui.job import Job
 from zkui.screens.flows.writing import write
-from zkui.trees.job import Job
 from zkui.writes.edits import plan_delete_all
 from zkui.writes.plan import Plan
 from zkui.znodes import units

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from zkui.screens.editing.value_editor import ValueEditor
 from zkui.screens.flows.opening import open_with
-from zkui.trees.nodes import Node
 from zkui.znodes.editing import Editable
+from zkui.znodes.node import Node
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

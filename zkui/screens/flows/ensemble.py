@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from zkui.connections.profile import Endpoint
 from zkui.ensemble.health import Monitor
 from zkui.ensemble.verdict import MemberHealth
+from zkui.job import Job
+from zkui.reports.report import Report, Row
+from zkui.reports.status import status_report
+from zkui.reports.trends import Trends
 from zkui.screens.admin.four_letter import ask_for_word
 from zkui.screens.admin.report import ReportScreen, RowKey
-from zkui.shell.reports import Report, Row
-from zkui.shell.views.status import status_report
-from zkui.shell.views.trends import Trends
-from zkui.trees.job import Job
 from zkui.znodes.styled import Span
 
 if TYPE_CHECKING:

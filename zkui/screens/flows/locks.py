@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from zkui.ensemble.applications.release import RECORDED, plan_release
+from zkui.applications.release import RECORDED, plan_release
+from zkui.reports.locks import locks_report
+from zkui.reports.report import Row
 from zkui.screens.admin.report import RowKey
 from zkui.screens.admin.scan_report import ScanScreen
 from zkui.screens.flows.writing import write
-from zkui.shell.reports import Row
-from zkui.shell.views.locks import locks_report
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from zkui.ensemble import membership, quorum_change
 from zkui.ensemble.membership import Member, Membership
 from zkui.errors import InputError
+from zkui.reports import members
+from zkui.reports.report import Report, Row
 from zkui.screens.admin.quorum_review import QuorumReview
 from zkui.screens.admin.report import ReportScreen, RowKey
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.form import Answers, Field, Form
-from zkui.shell.reports import Report, Row
-from zkui.shell.views import members
 from zkui.writes.outcome import Declined
 
 if TYPE_CHECKING:

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from zkui.ensemble.applications.properties import Application, read_configuration
+from zkui.applications.properties import Application, read_configuration
+from zkui.job import Job
+from zkui.reports.properties import properties_report
+from zkui.reports.report import Report
 from zkui.screens.admin.report import ReportScreen
 from zkui.screens.dialogs.form import Answers, Field, Form
-from zkui.shell.reports import Report
-from zkui.shell.views.properties import properties_report
-from zkui.trees.job import Job
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

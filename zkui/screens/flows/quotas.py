@@ -3,16 +3,16 @@
 from typing import TYPE_CHECKING
 
 from zkui.errors import InputError
+from zkui.reports.quotas import report
+from zkui.reports.report import Row
 from zkui.screens.admin.report import ReportScreen, RowKey
 from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.screens.flows.writing import write
 from zkui.shell.grammar import whole_number
-from zkui.shell.reports import Row
-from zkui.shell.views.quotas import report
 from zkui.trees import quotas
-from zkui.trees.quotas import UNLIMITED, Figures, Limit
 from zkui.writes import quota_plans
 from zkui.znodes import paths
+from zkui.znodes.quota import UNLIMITED, Figures, Limit, amounts
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser
@@ -83,7 +83,7 @@ def _form(path: str, old: Figures) -> Form[_Wanted]:
 def _amount(limit: Limit, text: str) -> int:
     if not text.strip():
         return UNLIMITED
-    allowed = quotas.amounts(limit)
+    allowed = amounts(limit)
     amount = whole_number(text.strip(), "This limit", allowed.start)
     if amount not in allowed:
         raise InputError(f"{amount} is more than the server can hold.")

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from zkui.reports import server_watches
 from zkui.screens.admin.report import ReportScreen, RowKey
-from zkui.shell.views import server_watches
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

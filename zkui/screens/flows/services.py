@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from zkui.reports.services import services_report
 from zkui.screens.admin.scan_report import ScanScreen
-from zkui.shell.views.services import services_report
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from zkui.ensemble.sessions import SessionReader
+from zkui.reports import sessions
+from zkui.reports.report import Report
 from zkui.screens.admin.report import ReportScreen, RowKey
-from zkui.shell.reports import Report
-from zkui.shell.views import sessions
 
 if TYPE_CHECKING:
     from zkui.screens.browser import Browser

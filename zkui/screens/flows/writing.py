@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from zkui.job import Job
 from zkui.screens.changes.operation import ScreenOperator
-from zkui.trees.job import Job
 from zkui.writes import policy
 from zkui.writes.plan import Plan
 

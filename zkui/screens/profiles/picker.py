@@ -21,7 +21,7 @@ from zkui.errors import InputError, ZkuiError
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.screens.dialogs.password import PasswordPrompt
 from zkui.screens.profiles.form import ProfileForm
-from zkui.widgets.verdict import Verdict
+from zkui.widgets.form_message import FormMessage
 from zkui.znodes.printable import printable
 
 _MARK_STYLES = {
@@ -31,7 +31,7 @@ _MARK_STYLES = {
 }
 
 
-class Attempt:
+class ConnectAttempt:
     """One try at connecting."""
 
     def __init__(self, profile: Profile) -> None:
@@ -63,28 +63,28 @@ class ProfilePicker(Dialog[Client]):
             text-wrap: nowrap; text-overflow: ellipsis;
             & > .option-list--option-highlighted { background: $primary 25%; color: $foreground; }
         }
-        Verdict { min-height: 3; margin: 0 2; }
+        FormMessage { min-height: 3; margin: 0 2; }
         &.-short #title { display: none; }
     }
     """
 
     @dataclass
     class PasswordNeeded(Message):
-        attempt: Attempt
+        attempt: ConnectAttempt
         prompt: str
         answer: Future[str | None]
 
     @dataclass
     class AttemptEnded(Message):
-        attempt: Attempt
+        attempt: ConnectAttempt
 
     def __init__(self, *, optional: bool = False) -> None:
         """If a choice is `optional`, escape dismisses it with None."""
         super().__init__()
         self._optional = optional
         self._entries: Entries = {}
-        self._status = Verdict()
-        self._attempt: Attempt | None = None
+        self._status = FormMessage()
+        self._attempt: ConnectAttempt | None = None
 
     def compose(self) -> ComposeResult:
         with Vertical():
@@ -149,7 +149,7 @@ class ProfilePicker(Dialog[Client]):
         if isinstance(entry, InputError):
             self._status.tell(str(entry), problem=True)
             return
-        self._attempt = Attempt(entry)
+        self._attempt = ConnectAttempt(entry)
         self._status.tell(f"Connecting to {entry.name}… Esc cancels.")
         # A Textual worker would hold up the exit until a silent host timed out.
         threading.Thread(target=self._connect, args=[self._attempt], daemon=True).start()
@@ -169,7 +169,7 @@ class ProfilePicker(Dialog[Client]):
             self._attempt.result.add_done_callback(_close_unwanted)
             self._attempt = None
 
-    def _connect(self, attempt: Attempt) -> None:
+    def _connect(self, attempt: ConnectAttempt) -> None:
         """Runs on its own thread, and only posts messages."""
 
         def ask(prompt: str) -> str:
@@ -198,7 +198,7 @@ class ProfilePicker(Dialog[Client]):
         if message.attempt is self._attempt:
             self._finish(message.attempt)
 
-    def _finish(self, attempt: Attempt) -> None:
+    def _finish(self, attempt: ConnectAttempt) -> None:
         self._attempt = None
         try:
             self.dismiss(attempt.result.result())

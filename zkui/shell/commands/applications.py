@@ -2,10 +2,15 @@
 
 from collections.abc import Callable
 
-from zkui.ensemble.applications import properties as spring
-from zkui.ensemble.applications.release import RECORDED, plan_release
-from zkui.ensemble.applications.scan import Scan
+from zkui.applications import properties as spring
+from zkui.applications.release import RECORDED, plan_release
+from zkui.applications.scan import Scan
 from zkui.ensemble.sessions import SessionDirectory
+from zkui.job import Job
+from zkui.reports.locks import locks_report
+from zkui.reports.properties import properties_report
+from zkui.reports.report import Report
+from zkui.reports.services import services_report
 from zkui.shell.context import Shell
 from zkui.shell.grammar import (
     JSON,
@@ -18,15 +23,10 @@ from zkui.shell.grammar import (
     Parameter,
     UsageError,
 )
-from zkui.shell.reports import Report
 from zkui.shell.subtree_flags import RATE, rate
 from zkui.shell.table import command
-from zkui.shell.views.locks import locks_report
-from zkui.shell.views.properties import properties_report
-from zkui.shell.views.services import services_report
 from zkui.shell.walks import fail_if_unreadable
 from zkui.shell.writes import options_of
-from zkui.trees.job import Job
 from zkui.writes.policy import write
 
 _SETTINGS = {

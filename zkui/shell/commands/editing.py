@@ -6,8 +6,8 @@ from zkui.shell.grammar import PATH, WRITE_FLAGS, Arguments, Flag
 from zkui.shell.table import command
 from zkui.shell.writes import write
 from zkui.terminal.boundary import Interrupted
-from zkui.trees.nodes import Node
 from zkui.writes.edits import plan_edit
+from zkui.znodes.node import Node
 from zkui.znodes.printable import printable
 
 
@@ -31,7 +31,7 @@ def edit(shell: Shell, arguments: Arguments) -> None:
     draft = Draft(value.content)
     try:
         shell.console.flush()
-        with shell.lend_terminal():
+        with shell.suspend_terminal():
             edited = value.encode(draft.edit(value.limit(client.profile.max_request)))
         if edited != data:
             plan = plan_edit(Node(path, data, stat=stat), edited)

@@ -5,21 +5,25 @@ import json
 import re
 from collections.abc import Iterator
 
-from zkui.live.feed import Feed, Kind, Report
-from zkui.live.vigil import Outcome, keeping_vigil, wait_for
+from zkui.live.change_feed import ChangeFeed, FeedEvent, FeedEventKind
+from zkui.live.watch_session import WaitResult, wait_for, watch_session
+from zkui.reports.results import Result, Text
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH, PATH_OR_HERE, Arguments, Flag, UsageError
 from zkui.shell.node_results import data_json
-from zkui.shell.results import Result, Text
 from zkui.shell.table import command
-from zkui.writes.preview import Ink, value_diff
+from zkui.writes.preview import LineStyle, value_diff
 from zkui.znodes import changes, units
 from zkui.znodes.printable import printable
 from zkui.znodes.styled import Line
 
 _MOST_NAMES = 20
-_KIND_INKS = {Kind.CREATED: "good", Kind.DELETED: "bad", Kind.GAP: "notice"}
-_DIFF_INKS = {Ink.NEW: "good", Ink.OLD: "bad"}
+_KIND_STYLES = {
+    FeedEventKind.CREATED: "good",
+    FeedEventKind.DELETED: "bad",
+    FeedEventKind.GAP: "notice",
+}
+_DIFF_STYLES = {LineStyle.NEW: "good", LineStyle.OLD: "bad"}
 
 
 def _timeout(arguments: Arguments) -> float | None:
@@ -42,15 +46,15 @@ def watch(shell: Shell, arguments: Arguments) -> None:
     path, console = shell.path_to_read(arguments.word(0)), shell.console
     count, timeout = arguments.number("--count", least=1), _timeout(arguments)
     client, seen = shell.client, 0
-    with console.job(streaming=True) as job, keeping_vigil(client, job, timeout) as vigil:
-        feed = Feed(vigil, path, recursive=arguments.has("-R"))
+    with console.job(streaming=True) as job, watch_session(client, job, timeout) as vigil:
+        feed = ChangeFeed(vigil, path, recursive=arguments.has("-R"))
         console.notice(" ".join([f"Watching {printable(path)}.", *feed.notes]))
         for report in feed.reports():
             shown = _Reported(report)
             # One line each, even where other JSON is laid out.
             console.show(Text([json.dumps(shown.json())]) if arguments.has("--json") else shown)
             console.flush()
-            seen += report.kind is not Kind.GAP
+            seen += report.kind is not FeedEventKind.GAP
             if seen == count:
                 return
             job.advance(1)
@@ -68,19 +72,19 @@ def watch(shell: Shell, arguments: Arguments) -> None:
 )
 def wait(shell: Shell, arguments: Arguments) -> Result:
     path, timeout = shell.path_to_read(arguments.words[0]), _timeout(arguments)
-    outcome, *others = [o for o in Outcome if arguments.has(f"--{o}")] or [Outcome.EXISTS]
+    outcome, *others = [o for o in WaitResult if arguments.has(f"--{o}")] or [WaitResult.EXISTS]
     if others:
         raise UsageError("Give one of --exists, --changed and --gone.")
     client = shell.client
     shell.console.flush()
-    with shell.console.job(streaming=True) as job, keeping_vigil(client, job, timeout) as vigil:
+    with shell.console.job(streaming=True) as job, watch_session(client, job, timeout) as vigil:
         job.begin("Waiting")
         wait_for(vigil, path, outcome)
     return Text([], {"path": path, "event": outcome})
 
 
 class _Reported(Result):
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: FeedEvent) -> None:
         self._report = report
 
     def plain(self) -> Iterator[str]:
@@ -91,27 +95,27 @@ class _Reported(Result):
         missed = f"  ({units.count(report.missed, 'more change')} not seen)" * bool(report.missed)
         yield [
             (f"{units.clock(report.time)} ", "muted"),
-            (f"{report.kind} ", _KIND_INKS.get(report.kind, "accent")),
+            (f"{report.kind} ", _KIND_STYLES.get(report.kind, "accent")),
             (printable(report.path), "strong"),
             (f"  {self._summary()}".rstrip(), "plain"),
             (missed, "notice"),
         ]
         if report.old and report.new and report.old[0] != report.new[0]:
-            for ink, text in value_diff(report.old[0], report.new[0]):
-                yield [(text, _DIFF_INKS.get(ink, "muted"))]
+            for style, text in value_diff(report.old[0], report.new[0]):
+                yield [(text, _DIFF_STYLES.get(style, "muted"))]
 
     def _summary(self) -> str:
         _, kind, _, old, new, _, added, removed = self._report
-        if kind is Kind.GAP:
+        if kind is FeedEventKind.GAP:
             return "out of touch with the server: changes may be missed until it has caught up"
-        if kind is Kind.CHILDREN:
+        if kind is FeedEventKind.CHILDREN:
             names = itertools.chain((f"+{n}" for n in added), (f"-{n}" for n in removed))
             more = len(added) + len(removed) - _MOST_NAMES
             shown = printable(" ".join(itertools.islice(names, _MOST_NAMES)))
             return shown + f" and {more:,} more" * (more > 0)
         if old and new:
             return changes.describe(old[0], new[0])
-        if kind is Kind.DELETED:
+        if kind is FeedEventKind.DELETED:
             return f"was {changes.preview(old[0])}" if old else ""
         return changes.preview(new[0]) if new else "(its value could not be read in time)"
 
@@ -121,6 +125,6 @@ class _Reported(Result):
         for key, value in ("old", report.old), ("new", report.new):
             if value:
                 entry[key] = data_json(value[0]) | {"version": value[1].version}
-        if report.kind is Kind.CHILDREN:
+        if report.kind is FeedEventKind.CHILDREN:
             entry |= {"added": report.added, "removed": report.removed}
         return entry | ({"missed": report.missed} if report.missed else {})

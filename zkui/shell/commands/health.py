@@ -5,17 +5,17 @@ from zkui.connections.dial import open_tunnel
 from zkui.connections.hosts import parse_hosts
 from zkui.connections.profile import Credentials
 from zkui.connections.profiles.secrets import look_up
-from zkui.ensemble import words
+from zkui.ensemble import four_letter_words as words
+from zkui.ensemble.admin_queries import AdminQueries
 from zkui.ensemble.health import Monitor
-from zkui.ensemble.roster import members_of, roster_notes
-from zkui.ensemble.survey import Survey
+from zkui.ensemble.member_addresses import address_notes, members_of
 from zkui.ensemble.verdict import Level
 from zkui.errors import ZkuiError
+from zkui.reports.results import Result, Text
+from zkui.reports.status import status_report
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, YES, Arguments, Flag, Parameter, UsageError
-from zkui.shell.results import Result, Text
 from zkui.shell.table import command
-from zkui.shell.views.status import status_report
 from zkui.writes.outcome import Declined
 from zkui.znodes.printable import printable_lines
 
@@ -57,12 +57,14 @@ def four_letter_word(shell: Shell, arguments: Arguments) -> Result:
             raise UsageError(f"{strangers[0]} is not among the known members: {known}.")
         members = list(chosen)
     elif client:
-        for note in roster_notes(client):
+        for note in address_notes(client):
             shell.console.notice(note)
     question = words.question(profile, word, members)
     if question and not arguments.has(YES.name) and not shell.console.confirm(question):
         raise Declined
-    replies = words.run(Survey(profile, _credentials(shell, client)), word, members, confirmed=True)
+    replies = words.run(
+        AdminQueries(profile, _credentials(shell, client)), word, members, confirmed=True
+    )
 
     lines, failures = [], []
     data: list[dict[str, object]] = []

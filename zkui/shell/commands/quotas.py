@@ -1,13 +1,13 @@
 """setquota, listquota and delquota."""
 
+from zkui.reports.results import Result, Text
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JAVA_PARSER, JSON, PATH, WRITE_FLAGS, Arguments, Flag, UsageError
-from zkui.shell.results import Result, Text
 from zkui.shell.table import command
 from zkui.shell.writes import write
 from zkui.trees import quotas
-from zkui.trees.quotas import Limit
 from zkui.writes import quota_plans
+from zkui.znodes.quota import Limit, amounts, limits_path, spell_quota
 
 _LIMITS = {
     "-n": (Limit.COUNT, "num soft quota"),
@@ -41,7 +41,7 @@ def _amount(arguments: Arguments, flag: str) -> int:
         raise UsageError("the num quota must be greater than zero")
     if amount is None or amount < 0:
         raise UsageError("the bytes quota must be greater than or equal to zero")
-    if amount not in quotas.amounts(_LIMITS[flag][0]):
+    if amount not in amounts(_LIMITS[flag][0]):
         raise UsageError(
             f"{flag} {amount} is more than the server can hold.",
             _NOT_A_NUMBER,
@@ -81,11 +81,11 @@ def set_quota(shell: Shell, arguments: Arguments) -> Result | None:
 def list_quota(shell: Shell, arguments: Arguments) -> Result:
     path = shell.path_to_read(arguments.words[0])
     if not shell.console.interactive and not arguments.has("--json"):
-        shell.console.notice(f"absolute path is {quotas.limits_path(path)}")
+        shell.console.notice(f"absolute path is {limits_path(path)}")
     quota = quotas.read(shell.client, path)
     lines = [
-        f"Output quota for {path} {quotas.spell(quota.limits)}",
-        f"Output stat for {path} {quotas.spell(quota.usage)}",
+        f"Output quota for {path} {spell_quota(quota.limits)}",
+        f"Output stat for {path} {spell_quota(quota.usage)}",
     ]
     return Text(lines, quota._asdict())
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from zkui.connections import requests
 from zkui.connections.errors import NoAuth
 from zkui.errors import InputError
+from zkui.reports.results import Result, Text
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH, PATH_OR_HERE, Arguments, Flag, Parameter
 from zkui.shell.node_results import Children, Data, Encoding, NodeResult, Permissions
-from zkui.shell.results import Result, Text
 from zkui.shell.table import command
 from zkui.znodes import names as name_lists
 from zkui.znodes import paths
@@ -65,8 +65,8 @@ def ls2(shell: Shell, arguments: Arguments) -> Result:
 
 def _descendants(shell: Shell, top: str, watch: bool) -> Iterator[list[str]]:
     """In zkCli's order: all of a node's children before any of theirs."""
-    from zkui.trees.nodes import Presence
     from zkui.trees.walk import Detail, walk
+    from zkui.znodes.node import Presence
 
     if watch:
         shell.read(requests.get(top, watch=True))

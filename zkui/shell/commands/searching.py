@@ -3,18 +3,18 @@
 import heapq
 from collections.abc import Iterable, Iterator
 
+from zkui.reports.results import Column, Result, Table, Text
 from zkui.shell import conditions
 from zkui.shell import subtree_flags as flags
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Flag, Parameter, UsageError
-from zkui.shell.results import Column, Result, Table, Text
 from zkui.shell.table import command
 from zkui.shell.walks import Walk
-from zkui.trees.nodes import Node, Presence
 from zkui.trees.search import BadPattern, Pattern
 from zkui.trees.sizes import Usage, measure
 from zkui.trees.walk import Detail
 from zkui.znodes import paths, units
+from zkui.znodes.node import Node, Presence
 from zkui.znodes.printable import printable
 from zkui.znodes.styled import Line
 
@@ -34,10 +34,10 @@ def _show(shell: Shell, arguments: Arguments, walk: Walk, result: Result) -> Non
 @command("tree", "Draw a subtree", *flags.SEARCHING, JSON, PATH_OR_HERE)
 def tree(shell: Shell, arguments: Arguments) -> None:
     walk = _walk(shell, arguments)
-    _show(shell, arguments, walk, _Tree(walk.nodes(Detail.NAMES)))
+    _show(shell, arguments, walk, _TreeDrawing(walk.nodes(Detail.NAMES)))
 
 
-class _Tree(Result):
+class _TreeDrawing(Result):
     def __init__(self, nodes: Iterable[Node]) -> None:
         self._nodes = nodes
 
@@ -63,9 +63,13 @@ class _Tree(Result):
 
     def styled(self) -> Iterator[Line]:
         for guides, name, node in self._rows():
-            ink = "bad" if node.presence is Presence.UNREADABLE else "plain"
+            style = "bad" if node.presence is Presence.UNREADABLE else "plain"
             count = f"  {len(node.children):,}" if node.children else ""
-            yield [(guides, "faint"), (printable(name), "key" if count else ink), (count, "muted")]
+            yield [
+                (guides, "faint"),
+                (printable(name), "key" if count else style),
+                (count, "muted"),
+            ]
 
     def json(self) -> object:
         return ({"path": node.path, "numChildren": len(node.children)} for node in self._nodes)

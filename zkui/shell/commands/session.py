@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from zkui.connections import requests
 from zkui.connections.errors import NoAuth
 from zkui.connections.locations import resolve_target
+from zkui.reports.results import Result, Text
 from zkui.shell import runner, table, words
 from zkui.shell.context import Shell
 from zkui.shell.grammar import (
@@ -19,7 +20,6 @@ from zkui.shell.grammar import (
     UsageError,
     whole_number,
 )
-from zkui.shell.results import Result, Text
 from zkui.shell.table import command
 from zkui.znodes import paths
 from zkui.znodes.styled import Line
@@ -27,7 +27,7 @@ from zkui.znodes.styled import Line
 _HISTORY_SHOWN = 11
 
 
-@command("cd", "Change the current node; - goes back", PATH_OR_HERE, vital=True)
+@command("cd", "Change the current node; - goes back", PATH_OR_HERE, stops_script=True)
 def cd(shell: Shell, arguments: Arguments) -> None:
     word = arguments.word(0)
     if word is None or word == "-":
@@ -49,7 +49,7 @@ def pwd(shell: Shell, _: Arguments) -> Result:
     "connect",
     "Open a new session, here or elsewhere",
     Parameter("target", Kind.TARGET, optional=True),
-    vital=True,
+    stops_script=True,
 )
 def connect(shell: Shell, arguments: Arguments) -> None:
     target = arguments.word(0)
@@ -95,10 +95,10 @@ def redo(shell: Shell, arguments: Arguments) -> None:
 )
 def show_help(_: Shell, arguments: Arguments) -> Result:
     name = arguments.word(0)
-    return _Help(None if name is None else table.require(name))
+    return _HelpText(None if name is None else table.require(name))
 
 
-class _Help(Result):
+class _HelpText(Result):
     def __init__(self, topic: Command | None) -> None:
         self._topic = topic
 

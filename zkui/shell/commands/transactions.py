@@ -29,7 +29,7 @@ _NOTHING_WRITTEN = "Nothing in the transaction was written."
     "Make writes atomic: these quoted ones, or those up to commit",
     *_FLAGS,
     Parameter("step", optional=True, repeats=True),
-    vital=True,
+    stops_script=True,
 )
 def txn(shell: Shell, arguments: Arguments) -> None:
     shell.transaction = OpenTransaction(arguments.flags)

@@ -4,11 +4,11 @@ import tempfile
 from typing import BinaryIO, cast
 
 from zkui.files import user_path
+from zkui.reports.results import Result, Text
 from zkui.shell import subtree_flags as flags
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Kind, Parameter
 from zkui.shell.places import Places
-from zkui.shell.results import Result, Text
 from zkui.shell.table import command
 from zkui.shell.writes import SHORT_YES, options_of
 
@@ -79,7 +79,7 @@ def diff(shell: Shell, arguments: Arguments) -> Result | None:
 )
 def export(shell: Shell, arguments: Arguments) -> None:
     from zkui.operations.export import export_subtree
-    from zkui.trees.files.writer import ExportSummary
+    from zkui.sources.export.writer import ExportSummary
 
     name = [*arguments.flags.get("--output", ()), *arguments.flags.get("-o", ())][-1:]
     file = None if name in ([], ["-"]) else user_path(name[0])

@@ -1,11 +1,11 @@
 """undo."""
 
 from zkui.connections.locations import resolve_target
+from zkui.reports.results import Result, Text
 from zkui.shell import subtree_flags as flags
 from zkui.shell.context import Shell
 from zkui.shell.grammar import Arguments, Kind, Parameter, UsageError
 from zkui.shell.places import Places
-from zkui.shell.results import Result, Text
 from zkui.shell.table import command
 from zkui.shell.writes import SHORT_YES, options_of
 

@@ -5,6 +5,7 @@ import binascii
 
 from zkui.connections.errors import BadArguments, InvalidAcl, NodeExists
 from zkui.connections.requests import ANY_VERSION, LONGEST_TTL, Mode
+from zkui.reports.results import Result
 from zkui.shell.commands.reading import WITH_STAT
 from zkui.shell.context import Shell
 from zkui.shell.grammar import (
@@ -19,7 +20,6 @@ from zkui.shell.grammar import (
     whole_number,
 )
 from zkui.shell.node_results import NodeResult
-from zkui.shell.results import Result
 from zkui.shell.subtree_flags import RATE
 from zkui.shell.table import command
 from zkui.shell.writes import FROM_FILE, data_of, options_of, write

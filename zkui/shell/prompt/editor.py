@@ -11,7 +11,7 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.input.typeahead import clear_typeahead
 
 from zkui.shell.context import Shell
-from zkui.shell.prompt import looks
+from zkui.shell.prompt import appearance as looks
 from zkui.shell.prompt.history import PrivateHistory
 from zkui.shell.prompt.output import PromptConsole
 from zkui.shell.prompt.tab import TabKey

@@ -9,7 +9,7 @@ from platformdirs import user_state_path
 from prompt_toolkit.history import History
 
 from zkui.errors import ZkuiError
-from zkui.files import atomic_write, turn_in
+from zkui.files import atomic_write, lock_folder
 from zkui.shell import roles, runner, words
 from zkui.shell.context import Shell
 from zkui.shell.grammar import Kind
@@ -71,7 +71,7 @@ class PrivateHistory(History):
         # People turn a history off with a link to /dev/null.
         if self._file.exists() and not self._file.is_file():
             return
-        with turn_in(self._file.parent):
+        with lock_folder(self._file.parent):
             descriptor = os.open(self._file, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
             with os.fdopen(descriptor, "ab+", buffering=0) as stream:
                 os.fchmod(descriptor, 0o600)

@@ -48,7 +48,7 @@ def _run_lines(shell: Shell, console: PromptConsole, text: str) -> bool:
 def _run_line(shell: Shell, console: PromptConsole, line: str) -> bool:
     on_ctrl_c = signal.getsignal(signal.SIGINT)
     try:
-        return not runner.run_line(shell, line).vital
+        return not runner.run_line(shell, line).stops_script
     except KeyboardInterrupt:
         console.notice("\nInterrupted. A write that was already sent may still take effect.")
     except Interrupted as error:

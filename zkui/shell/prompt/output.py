@@ -8,14 +8,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from zkui.reports.results import Result
 from zkui.shell.console import StandardStreams
 from zkui.shell.prompt.pager import Pager, pager_command
-from zkui.shell.results import Result
 from zkui.terminal.boundary import Interrupted
 from zkui.znodes.printable import printable_lines
 
 if TYPE_CHECKING:
-    from zkui.trees.job import Job
+    from zkui.job import Job
 
 _MOST_HELD = 100_000
 

@@ -113,7 +113,7 @@ def _top(path: str) -> str:
     return paths.ROOT if name == ".." else f"/{name}"
 
 
-class Verdict(Enum):
+class EnsembleMatch(Enum):
     SAME = auto()
     OTHER = auto()
     UNKNOWN = auto()
@@ -126,7 +126,7 @@ def recognise(
     *,
     last_zxid: int,
     root_pzxid: int,
-) -> Verdict:
+) -> EnsembleMatch:
     """Whether the ensemble that answers now is the one that all of the fingerprints are of.
 
     `last_zxid` is of the last recorded write, and `root_pzxid` the least that the root's can be.
@@ -135,7 +135,7 @@ def recognise(
     (root,), (reply,) = client.send([requests.stat(paths.ROOT)])(), synced()
     now = client.session.seen_zxid if isinstance(reply, ServerError) else reply[0]
     if now < last_zxid or (isinstance(root, Stat) and root.pzxid < root_pzxid):
-        return Verdict.OTHER
+        return EnsembleMatch.OTHER
     # A session lives on one ensemble, so what any of its entries knows serves them all.
     grouped: defaultdict[object, set[KnownNode]] = defaultdict(set)
     for fingerprint in set(fingerprints):
@@ -146,28 +146,32 @@ def recognise(
         recogniser.verdict(Fingerprint(key if isinstance(key, int) else 0, tuple(nodes)))
         for key, nodes in grouped.items()
     }
-    return next(each for each in (Verdict.OTHER, Verdict.UNKNOWN, Verdict.SAME) if each in verdicts)
+    return next(
+        each
+        for each in (EnsembleMatch.OTHER, EnsembleMatch.UNKNOWN, EnsembleMatch.SAME)
+        if each in verdicts
+    )
 
 
 class _Recogniser:
     def __init__(self, client: Client, undos: LaterUndos, root: Stat | ServerError) -> None:
         self._client, self._undos, self._root = client, undos, root
         self._stats: dict[str, Stat | ServerError] = {}
-        self._verdicts: dict[Fingerprint, Verdict] = {}
+        self._verdicts: dict[Fingerprint, EnsembleMatch] = {}
         self._other_sessions: list[int] | None = None
 
     def read(self, wanted: set[str]) -> None:
         new = list(wanted - self._stats.keys())
         self._stats.update(zip(new, bulk.read(self._client, bulk.STATS, new), strict=True))
 
-    def verdict(self, fingerprint: Fingerprint) -> Verdict:
+    def verdict(self, fingerprint: Fingerprint) -> EnsembleMatch:
         if fingerprint not in self._verdicts:
             # This ends the search if an undo's fingerprint leads back to itself.
-            self._verdicts[fingerprint] = Verdict.UNKNOWN
+            self._verdicts[fingerprint] = EnsembleMatch.UNKNOWN
             self._verdicts[fingerprint] = self._judge(fingerprint)
         return self._verdicts[fingerprint]
 
-    def _judge(self, fingerprint: Fingerprint) -> Verdict:
+    def _judge(self, fingerprint: Fingerprint) -> EnsembleMatch:
         self.read({node.path for node in fingerprint.nodes})
         found = [
             (node, stat)
@@ -175,15 +179,15 @@ class _Recogniser:
             if node.ctime and isinstance(stat := self._stats[node.path], Stat)
         ]
         if alike := {stat.ctime == node.ctime for node, stat in found if stat.czxid == node.czxid}:
-            return Verdict.SAME if all(alike) else Verdict.OTHER
+            return EnsembleMatch.SAME if all(alike) else EnsembleMatch.OTHER
         session = fingerprint.session
         if (
             _same_server(session, self._client.session.id)
             or any(self._was_restored_here(node, stat) for node, stat in found)
             or (session and any(_same_server(session, s) for s in self._sessions_elsewhere()))
         ):
-            return Verdict.SAME
-        return Verdict.UNKNOWN
+            return EnsembleMatch.SAME
+        return EnsembleMatch.UNKNOWN
 
     def _was_restored_here(self, node: KnownNode, stat: Stat) -> bool:
         """Whether zkui deleted the node, and an undo on this very ensemble brought it back."""
@@ -192,7 +196,7 @@ class _Recogniser:
             return False
         original = undos.original(node.path, stat.czxid)
         is_that_node = original is None or original == undos.original(node.path, node.czxid)
-        return is_that_node and self.verdict(restored[1]) is Verdict.SAME
+        return is_that_node and self.verdict(restored[1]) is EnsembleMatch.SAME
 
     def _sessions_elsewhere(self) -> list[int]:
         """A session id from each other member, since any of them may have served the write."""

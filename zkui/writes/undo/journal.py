@@ -18,7 +18,7 @@ import platformdirs
 from zkui.connections.profile import Profile
 from zkui.connections.tunnels.bastions import spell_bastion
 from zkui.errors import ZkuiError
-from zkui.files import turn_in
+from zkui.files import lock_folder
 from zkui.writes.plan import Action, Change
 from zkui.writes.undo import journal_codec, journal_schema
 from zkui.writes.undo.entries import EntryState, Fingerprint
@@ -61,7 +61,7 @@ class Journal:
             unless_usable.callback(self._db.close)
             if journal_schema.version_of(self._db) < journal_schema.FORMAT:
                 # SQLite does not wait for its turn to change the journal mode.
-                with turn_in(path.parent):
+                with lock_folder(path.parent):
                     journal_schema.upgrade(self._db)
             if journal_schema.version_of(self._db) > journal_schema.FORMAT:
                 raise JournalError(f"{path} was written by a newer zkui. Upgrade to use it.")

@@ -3,10 +3,10 @@
 import functools
 from collections import defaultdict
 
-from zkui.trees.nodes import Node
 from zkui.writes.plan import Action
 from zkui.writes.undo.history import History
 from zkui.writes.undo.journal import open_journal
+from zkui.znodes.node import Node
 
 
 class LaterUndos:

@@ -1,8 +1,8 @@
 """Decides whether the node at a path is still the one that an entry wrote."""
 
-from zkui.trees.nodes import Node
 from zkui.writes.undo.effects import Effect, adds_readers, was_set_between
 from zkui.writes.undo.later_undos import LaterUndos
+from zkui.znodes.node import Node
 
 
 def is_same_node(effect: Effect, node: Node, undos: LaterUndos) -> bool:

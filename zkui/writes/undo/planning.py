@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from zkui.connections.client import Client
 from zkui.errors import ZkuiError
-from zkui.trees.job import Job
+from zkui.job import Job
 from zkui.trees.walk import read_nodes
 from zkui.writes.undo.effects import Effects, effects_of
-from zkui.writes.undo.ensemble_fingerprint import Verdict, recognise
+from zkui.writes.undo.ensemble_fingerprint import EnsembleMatch, recognise
 from zkui.writes.undo.entries import Entry, EntryState, UndoPlan
 from zkui.writes.undo.history import History, describe
 from zkui.writes.undo.later_undos import LaterUndos
@@ -132,9 +132,9 @@ def _require_same_ensemble(
     if len(entries) > 1:
         what = f"At least one of the entries {first.id} to {last.id}"
     where = f"on the ensemble that now answers at {client.profile.name}"
-    if verdict is Verdict.OTHER:
+    if verdict is EnsembleMatch.OTHER:
         raise UndoRefused(f"{what} was not made {where}, or its data has been replaced since.")
-    if verdict is Verdict.UNKNOWN and not vouched:
+    if verdict is EnsembleMatch.UNKNOWN and not vouched:
         raise UnknownEnsemble(
             f"{what} was perhaps not made {where}: nothing is left to recognise that ensemble by."
         )

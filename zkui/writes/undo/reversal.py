@@ -8,7 +8,6 @@ from collections import Counter
 from zkui.connections.client import Client
 from zkui.connections.identity import Identity
 from zkui.connections.requests import Mode
-from zkui.trees.nodes import Node, Presence, tree_order
 from zkui.writes import counters
 from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.undo.effects import Effect
@@ -19,6 +18,7 @@ from zkui.writes.undo.temporary_acls import TemporaryAcls, is_temporary
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
+from zkui.znodes.node import Node, Presence, tree_order
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
 

@@ -6,11 +6,11 @@ it as one entry for each of the session's logins.
 
 from zkui.connections.identity import TEMPORARY, Identity
 from zkui.connections.requests import ANY_VERSION
-from zkui.trees.nodes import Node
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import access, units
 from zkui.znodes import acl as acls
 from zkui.znodes.acl import Acl, AclEntry
+from zkui.znodes.node import Node
 
 
 class TemporaryAcls:

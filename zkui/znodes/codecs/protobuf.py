@@ -25,7 +25,7 @@ class Malformed(Exception):
     pass
 
 
-class _Field(NamedTuple):
+class _ProtobufField(NamedTuple):
     number: int
     kind: int
     value: int | bytes
@@ -55,7 +55,7 @@ def _varint(data: bytes, start: int) -> tuple[int, int]:
     raise Malformed(f"no valid number at byte {start:,}")
 
 
-def _parse(data: bytes) -> Iterator[_Field]:
+def _parse(data: bytes) -> Iterator[_ProtobufField]:
     if len(data) > LARGEST:
         raise Malformed(f"it is over the limit of {units.size(LARGEST)}")
     position = 0
@@ -71,12 +71,12 @@ def _parse(data: bytes) -> Iterator[_Field]:
         position = start if kind == _VARINT else start + length
         if position > len(data):
             raise Malformed(f"field {number} is cut short")
-        yield _Field(number, kind, length if kind == _VARINT else data[start:position])
+        yield _ProtobufField(number, kind, length if kind == _VARINT else data[start:position])
 
 
-def _likely_fields(data: bytes) -> list[_Field]:
+def _likely_fields(data: bytes) -> list[_ProtobufField]:
     """Writers put fields in order, and schemas number them from low down."""
-    fields: list[_Field] = []
+    fields: list[_ProtobufField] = []
     lowest, highest = 1, _HIGHEST_FIRST_NUMBER
     with suppress(Malformed):
         for field in _parse(data):
@@ -88,7 +88,7 @@ def _likely_fields(data: bytes) -> list[_Field]:
     return []
 
 
-def _is_telling(fields: list[_Field], depth: int) -> bool:
+def _is_telling(fields: list[_ProtobufField], depth: int) -> bool:
     """Whether it begins with fields 1 and 2, or holds some text."""
     if [field.number for field in fields[:2]] == [1, 2] and fields[0].kind not in _FIXED:
         return True
@@ -105,11 +105,11 @@ def _string(value: bytes) -> str | None:
     return None if value.startswith(b"\n") and _likely_fields(value) else as_text(value)
 
 
-def _text(fields: list[_Field]) -> bytes:
+def _text(fields: list[_ProtobufField]) -> bytes:
     return "\n".join(_lines(fields, 0)).encode()
 
 
-def _lines(fields: list[_Field], depth: int) -> Iterator[str]:
+def _lines(fields: list[_ProtobufField], depth: int) -> Iterator[str]:
     indent = "  " * depth
     for number, kind, value in fields:
         if isinstance(value, int):

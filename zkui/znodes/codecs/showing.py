@@ -2,20 +2,20 @@
 
 from zkui.znodes.codecs.decoded import Decoded
 from zkui.znodes.syntax import Syntax
-from zkui.znodes.values import Checkpoint, Form, Presented, present
+from zkui.znodes.values import Checkpoint, Presented, ValueForm, present
 
 
 def present_decoded(
-    value: Decoded, form: Form = Form.PRETTY, checkpoint: Checkpoint = lambda: None
+    value: Decoded, form: ValueForm = ValueForm.PRETTY, checkpoint: Checkpoint = lambda: None
 ) -> Presented:
     """Pretty and raw show the content, and hex the stored bytes."""
     if not value.layers or not value.stored:
         return present(value.stored, form, checkpoint)
-    if form is Form.HEX:
+    if form is ValueForm.HEX:
         return Presented("stored bytes", binary=value.stored)
     if value.problem:
         return Presented(value.label, binary=value.content or b"", problem=value.problem)
     shown = present(value.content, form, checkpoint)
-    if form is Form.PRETTY and value.label.endswith("protobuf"):
+    if form is ValueForm.PRETTY and value.label.endswith("protobuf"):
         return shown._replace(label=value.label, syntax=Syntax.YAML)
     return shown._replace(label=f"{value.label} · {shown.label}")

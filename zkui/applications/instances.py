@@ -1,0 +1,32 @@
+"""A running instance of a service, as a registry describes it."""
+
+import json
+from typing import Any, NamedTuple
+
+from zkui.applications.scan import text_of
+from zkui.znodes.node import Node
+
+
+class Instance(NamedTuple):
+    system: str
+    service: str
+    address: str | None
+    """None where its registration cannot be read or understood."""
+    node: Node
+
+
+def fields_of(node: Node) -> dict[str, Any]:
+    """Its JSON object, which is empty if the data is anything else."""
+    try:
+        fields = json.loads(text_of(node))
+    except (ValueError, RecursionError):
+        return {}
+    return fields if isinstance(fields, dict) else {}
+
+
+def host_and_port(host: object, port: object) -> str | None:
+    if not host or not isinstance(host, str):
+        return None
+    if not isinstance(port, int | str):
+        return host
+    return f"[{host}]:{port}" if ":" in host and "[" not in host else f"{host}:{port}"

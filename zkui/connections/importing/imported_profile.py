@@ -1,0 +1,64 @@
+"""A connection that another tool saved, and how it becomes a saved profile."""
+
+from dataclasses import dataclass, field
+
+from zkui.connections.profile import PasswordSource, Profile, Secret
+from zkui.connections.profiles import keyrings
+from zkui.connections.profiles.edits import add_profile, check_savable
+from zkui.connections.profiles.file import read_profiles
+from zkui.errors import InputError
+
+# For each kind of password: the profile's field, that value's field, and what the user calls it.
+_PASSWORDS: dict[keyrings.Kind, tuple[str, str, str]] = {
+    "digest": ("digest", "password", "digest"),
+    "sasl": ("sasl", "password", "SASL"),
+    "key": ("tls", "key_password", "TLS key's"),
+    "keystore": ("tls", "keystore_password", "key store's"),
+    "truststore": ("tls", "truststore_password", "trust store's"),
+}
+
+
+@dataclass
+class ImportedProfile:
+    name: str
+    profile: Profile | InputError
+    """With its passwords as literals, or else why there can be none."""
+    notes: list[str] = field(default_factory=list)
+    """What did not carry over as it was."""
+
+
+def save(arrival: ImportedProfile) -> bool:
+    """Whether it was added; False if it was there already. Notes where each password went."""
+    if isinstance(arrival.profile, InputError):
+        raise arrival.profile
+    profile, passwords = _without_passwords(arrival.profile._replace(name=arrival.name))
+    profile = check_savable(profile)
+    if (existing := read_profiles().get(profile.name)) is not None:
+        if isinstance(existing, Profile) and _reach(existing) == _reach(profile):
+            return False
+        raise InputError("There is already a different profile of that name. Rename one of them.")
+    add_profile(profile)
+    # Only now, or a profile that has the name would lose its own password.
+    for kind, password in passwords.items():
+        kept = keyrings.store(profile.name, kind, password)
+        fate = "is in the keyring" if kept else "will be asked for, since no keyring took it"
+        arrival.notes.append(f"The {_PASSWORDS[kind][2]} password {fate}.")
+    return True
+
+
+def _reach(profile: Profile) -> tuple[object, ...]:
+    """What makes two profiles the same connection, whatever was tuned since an import."""
+    users = (login and login.user for login in (profile.digest, profile.sasl))
+    tls = profile.tls and [part for part in profile.tls if not isinstance(part, PasswordSource)]
+    return profile.hosts, profile.chroot, profile.ssh, profile.kerberos, tls, *users
+
+
+def _without_passwords(profile: Profile) -> tuple[Profile, dict[keyrings.Kind, Secret]]:
+    passwords = {}
+    for kind, (part, key, _) in _PASSWORDS.items():
+        holder = getattr(profile, part)
+        if holder and (literal := getattr(holder, key).literal) is not None:
+            profile = profile._replace(**{part: holder._replace(**{key: PasswordSource()})})
+            if literal:
+                passwords[kind] = literal
+    return profile, passwords

@@ -1,0 +1,165 @@
+"""Tries a profile against each of its hosts, stage by stage."""
+
+import ssl
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+from enum import StrEnum
+from typing import NamedTuple
+
+from zkui.connections import dial
+from zkui.connections.client import Client
+from zkui.connections.errors import ConnectError, LoginRequired, NoAuth, Stage
+from zkui.connections.profile import Credentials, Endpoint, Profile
+from zkui.connections.tls import start_tls, tls_context
+from zkui.connections.tunnels.bastions import spell_bastion
+from zkui.errors import ZkuiError
+from zkui.znodes import acl, paths
+
+
+class CheckStatus(StrEnum):
+    OK = "ok"
+    FAILED = "FAILED"
+    UNVERIFIED = "unverified"
+    UNUSED = "not used"
+
+
+class Finding(NamedTuple):
+    stage: Stage
+    outcome: CheckStatus
+    detail: str = ""
+
+
+def check_hosts(
+    profile: Profile, credentials: Credentials
+) -> Iterator[tuple[Endpoint, list[Finding]]]:
+    """The hosts are tried side by side, and reported in the profile's order."""
+
+    def check(endpoint: Endpoint, result: Future[list[Finding]]) -> None:
+        try:
+            result.set_result(check_host(profile, credentials, endpoint))
+        except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
+            result.set_exception(error)
+
+    try:
+        dial.open_tunnel(profile)
+    except ConnectError as error:
+        for endpoint in profile.hosts:
+            yield endpoint, [Finding(Stage.TUNNEL, CheckStatus.FAILED, str(error))]
+        return
+    results: dict[Endpoint, Future[list[Finding]]] = {host: Future() for host in profile.hosts}
+    for endpoint, result in results.items():
+        # An executor's threads would hold up Ctrl+C until a silent host timed out.
+        threading.Thread(target=check, args=(endpoint, result), daemon=True).start()
+    for endpoint, result in results.items():
+        yield endpoint, result.result()
+
+
+def check_host(profile: Profile, credentials: Credentials, endpoint: Endpoint) -> list[Finding]:
+    """One finding a stage, as far as the host got."""
+    findings: list[Finding] = []
+    try:
+        findings.extend(_check_transport(profile, credentials, endpoint))
+        findings.extend(_check_session(profile._replace(hosts=(endpoint,)), credentials))
+    except ZkuiError as error:
+        stage = error.stage if isinstance(error, ConnectError) else Stage.SESSION
+        # A server may refuse TLS only once a session is asked for, after that stage seemed fine.
+        earlier = list(Stage)[: list(Stage).index(stage)]
+        findings = [finding for finding in findings if finding.stage in earlier]
+        cause = str(error).removeprefix("Cannot connect to ").removeprefix(f"{endpoint}: ")
+        findings.append(Finding(stage, CheckStatus.FAILED, cause))
+    return findings
+
+
+def _check_transport(
+    profile: Profile, credentials: Credentials, endpoint: Endpoint
+) -> Iterator[Finding]:
+    if profile.ssh:
+        yield Finding(Stage.TUNNEL, CheckStatus.OK, spell_bastion(profile.ssh))
+        yield Finding(Stage.LOOKUP, CheckStatus.UNUSED, "left to the far side")
+        connection = dial.reach(endpoint, profile.connect_timeout, profile.ssh)
+    else:
+        addresses = dial.look_up(endpoint)
+        yield Finding(
+            Stage.LOOKUP, CheckStatus.OK, ", ".join(address[0] for _, address in addresses)
+        )
+        connection = dial.open_tcp(endpoint, addresses, profile.connect_timeout)
+    with connection:
+        yield Finding(Stage.TCP, CheckStatus.OK)
+        if profile.tls is None:
+            yield Finding(Stage.TLS, CheckStatus.UNUSED, "clear text")
+            return
+        context = tls_context(profile.tls, credentials)
+        with start_tls(endpoint, connection, context) as secured:
+            yield Finding(Stage.TLS, CheckStatus.OK, _describe_tls(secured))
+
+
+def _describe_tls(secured: ssl.SSLSocket) -> str:
+    expiry = (secured.getpeercert() or {}).get("notAfter")
+    return f"{secured.version()}, certificate valid until {expiry}"
+
+
+def _check_session(profile: Profile, credentials: Credentials) -> Iterator[Finding]:
+    # With no chroot, so that a missing one does not hide the stages before it.
+    # Named after its one host, a failure is one line.
+    alone = profile._replace(
+        name=str(profile.hosts[0]), chroot=paths.ROOT, accept_read_only_server=False
+    )
+    with Client(alone, credentials) as client:
+        yield Finding(Stage.SESSION, CheckStatus.OK)
+        top = profile.chroot
+        try:
+            exists = client.exists(top) is not None
+        except NoAuth:
+            exists = True
+        except LoginRequired as error:
+            raise ConnectError(Stage.AUTH, str(error)) from None
+        yield _check_login(client, top if exists else paths.ROOT)
+        if top == paths.ROOT:
+            yield Finding(Stage.CHROOT, CheckStatus.UNUSED)
+        elif exists:
+            yield Finding(Stage.CHROOT, CheckStatus.OK, top)
+        else:
+            yield Finding(Stage.CHROOT, CheckStatus.FAILED, f"{top} does not exist.")
+
+
+def _check_login(client: Client, path: str) -> Finding:
+    """ZooKeeper accepts any digest password, so only an ACL that names the user can judge it."""
+    try:
+        entries, _ = client.get_acl(path)
+    except NoAuth as error:
+        return Finding(Stage.AUTH, CheckStatus.FAILED, str(error))
+    login, password = client.profile.digest, client.credentials.digest_password
+    if login is None or password is None:
+        if client.sasl_user:
+            mechanism = "Kerberos" if client.profile.kerberos else "SASL DIGEST-MD5"
+            return Finding(Stage.AUTH, CheckStatus.OK, f"{client.sasl_user}, by {mechanism}")
+        return Finding(Stage.AUTH, CheckStatus.UNUSED, "no digest login")
+    matches = _password_matches(entries, login.user, password)
+    if matches is None:
+        return Finding(
+            Stage.AUTH,
+            CheckStatus.UNVERIFIED,
+            f"ZooKeeper accepts any password, and the ACL of {path} cannot confirm {login.user}'s.",
+        )
+    verdict = "matches" if matches else "does not match"
+    return Finding(
+        Stage.AUTH,
+        CheckStatus.OK if matches else CheckStatus.FAILED,
+        f"The password of {login.user} {verdict} the ACL of {path}.",
+    )
+
+
+def _password_matches(entries: acl.Acl, user: str, password: str) -> bool | None:
+    """What an ACL that this login was able to read says of its password, if anything."""
+    own = [e for e in entries if e.scheme == "digest" and e.id.partition(":")[0] == user]
+    if not own:
+        return None
+    if any(entry.is_masked for entry in own):
+        # The server masks digests from those without ADMIN, which the right password would give.
+        if all(entry.permissions & acl.ADMIN for entry in own):
+            return False
+        others_read = any(entry.permissions & acl.READ for entry in entries if entry not in own)
+        return None if others_read else True
+    digests = {acl.digest_id(user, password, algorithm) for algorithm in acl.DIGEST_ALGORITHMS}
+    return any(entry.id in digests for entry in own)

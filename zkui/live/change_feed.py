@@ -1,0 +1,190 @@
+"""The changes to a node or a subtree as a stream, each with the value before and after."""
+
+import time
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from zkui.connections import bulk, features, requests
+from zkui.connections.errors import ConnectionLost, NoNode, ServerError, Unsupported
+from zkui.connections.replies import Value
+from zkui.connections.session import State
+from zkui.connections.syncing import sync_before_reading
+from zkui.connections.watches import EventKind, WatchEvent
+from zkui.live.watch_session import Heard, WatchSession
+from zkui.trees.walk import Detail, walk
+from zkui.znodes import units
+
+MOST_NODES_READ = 100_000
+MOST_BYTES_READ = 100_000_000
+
+_LONGEST_BACKLOG = 100_000
+_READS_AT_ONCE = 48
+
+
+class FeedEventKind(StrEnum):
+    CREATED = "created"
+    CHANGED = "changed"
+    DELETED = "deleted"
+    CHILDREN = "children"
+    GAP = "gap"
+    """From here on, changes may have been missed."""
+
+
+class FeedEvent(NamedTuple):
+    time: float
+    kind: FeedEventKind
+    path: str
+    old: Value | None = None
+    new: Value | None = None
+    """Either is None where there is none, or it could not be read in time."""
+    missed: int = 0
+    """How many more changes came too quickly to be seen one by one."""
+    added: Sequence[str] = ()
+    removed: Sequence[str] = ()
+
+
+class ChangeFeed:
+    """Once made, it is watching. The watch is set before anything is read."""
+
+    def __init__(self, vigil: WatchSession, top: str, *, recursive: bool) -> None:
+        self._vigil, self._client = vigil, vigil.client
+        self._top, self._recursive = top, recursive
+        self._one_shot = not self._client.supports(features.V3_6)
+        self.notes: list[str] = []
+        if not self._one_shot:
+            self._client.call(requests.add_watch(top, recursive=recursive))
+        elif recursive:
+            raise Unsupported("Watching a subtree needs ZooKeeper 3.6 or later.")
+        else:
+            # Asking an old server what it supports costs a reconnection, which is no gap.
+            sync_before_reading(self._client, top)
+            vigil.listen(vigil.backlog)
+            self.notes.append("Before ZooKeeper 3.6, changes in quick succession may be missed.")
+        self._knows_all = True
+        self._known = self._read_all()
+        self._children = self._read_children()
+        self._now = time.time()
+        if top not in self._known:
+            self.notes.append("It does not exist yet.")
+        if not self._knows_all:
+            count = units.count(len(self._known), "node")
+            self.notes.append(f"It is large: only the first {count} were read for their values.")
+
+    def reports(self) -> Iterator[FeedEvent]:
+        vigil, stale = self._vigil, False
+        while not vigil.is_over:
+            heard = vigil.listen(_READS_AT_ONCE)
+            broken = any(isinstance(event, State) for _, event in heard)
+            if vigil.backlog > _LONGEST_BACKLOG:
+                broken = bool(vigil.listen(vigil.backlog))
+            try:
+                if not (broken or stale) and vigil.is_connected:
+                    yield from self._follow(heard)
+                    continue
+                if stale and vigil.is_connected:
+                    self._now = time.time()
+                    sync_before_reading(self._client, self._top)
+                    yield from self._catch_up()
+                    stale = False
+                    continue
+            except ConnectionLost:
+                pass
+            if not stale:
+                stale = True
+                yield FeedEvent(time.time(), FeedEventKind.GAP, self._top)
+
+    def _follow(self, heard: list[Heard]) -> Iterator[FeedEvent]:
+        events = [(when, event) for when, event in heard if isinstance(event, WatchEvent)]
+        wanted = list(
+            {e.path for _, e in events if e.change in (EventKind.CREATED, EventKind.CHANGED)}
+        )
+        answers = bulk.read(self._client, bulk.VALUES, wanted)
+        values = {p: a for p, a in zip(wanted, answers, strict=True) if isinstance(a, tuple)}
+        for when, event in events:
+            self._now, change, path = when, event.change, event.path
+            if change is EventKind.CHANGED:
+                yield from self._changed(path, values.get(path))
+            elif change is EventKind.CREATED and path not in self._known:
+                yield self._created(path, values.get(path))
+            elif change is EventKind.DELETED and (path in self._known or not self._knows_all):
+                yield self._deleted(path)
+        if events:
+            yield from self._catch_up() if self._one_shot else self._children_changed(events)
+
+    def _created(self, path: str, new: Value | None) -> FeedEvent:
+        self._known[path] = new
+        return FeedEvent(
+            self._now, FeedEventKind.CREATED, path, None, new, new[1].version if new else 0
+        )
+
+    def _deleted(self, path: str) -> FeedEvent:
+        self._children = ([], 0)
+        return FeedEvent(self._now, FeedEventKind.DELETED, path, self._known.pop(path, None))
+
+    def _changed(self, path: str, new: Value | None) -> Iterator[FeedEvent]:
+        old = self._known.get(path)
+        if old and new and old[1].czxid != new[1].czxid:
+            new = None
+        if not (old and new) or old[1].mzxid != new[1].mzxid:
+            missed = new[1].version - old[1].version - 1 if old and new else 0
+            self._known[path] = new
+            yield FeedEvent(self._now, FeedEventKind.CHANGED, path, old, new, missed)
+
+    def _children_changed(self, events: list[tuple[float, WatchEvent]]) -> Iterator[FeedEvent]:
+        if any(event.change is EventKind.CHILDREN for _, event in events):
+            yield from self._compare_children()
+
+    def _compare_children(self) -> Iterator[FeedEvent]:
+        (before, was), (after, now) = self._children, self._read_children()
+        self._children = after, now
+        if now > was:
+            added, removed = sorted({*after} - {*before}), sorted({*before} - {*after})
+            missed = max(now - was - len(added) - len(removed), 0)
+            yield FeedEvent(
+                self._now, FeedEventKind.CHILDREN, self._top, None, None, missed, added, removed
+            )
+
+    def _catch_up(self) -> Iterator[FeedEvent]:
+        """The difference between what was known and what is there. It sets one-shot watches."""
+        if not self._knows_all:
+            self._known.clear()
+            return
+        present = self._read_all()
+        for path, old in reversed(list(self._known.items())):
+            new = present.get(path)
+            replaced = old and new and old[1].czxid != new[1].czxid
+            if replaced or (path not in present and self._knows_all):
+                yield self._deleted(path)
+        for path, new in present.items():
+            if path not in self._known:
+                yield self._created(path, new)
+            elif new:
+                yield from self._changed(path, new)
+        yield from self._compare_children()
+
+    def _read_all(self) -> dict[str, Value | None]:
+        top, client = self._top, self._client
+        found: dict[str, Value | None] = {}
+        size = 0
+        try:
+            if self._one_shot:
+                client.exists(top, watch=True)
+            found[top] = client.get(top)
+            for node in walk(client, top, Detail.DATA, self._vigil.job) if self._recursive else ():
+                found[node.path] = (node.data, node.stat) if node.stat else None
+                size += len(node.data or b"")
+                if len(found) >= MOST_NODES_READ or size >= MOST_BYTES_READ:
+                    self._knows_all = False
+                    break
+        except NoNode:
+            found.clear()
+        self._vigil.job.begin("Watching")
+        return found
+
+    def _read_children(self) -> tuple[list[str], int]:
+        """Their names, and how often they have changed."""
+        if self._recursive:
+            return [], 0
+        (answer,) = self._client.send([requests.children(self._top, watch=self._one_shot)])()
+        return ([], 0) if isinstance(answer, ServerError) else (answer[0], answer[1].cversion)

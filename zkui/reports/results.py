@@ -1,0 +1,84 @@
+"""What commands give back: data, which can be shown in three ways."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from zkui.znodes.printable import printable, printable_lines
+from zkui.znodes.styled import Line, Span
+
+
+class Result:
+    """Just one of the three is asked for, and once, so a result may stream."""
+
+    def plain(self) -> Iterable[str | bytes]:
+        """For a pipe or a file: exact, and zkCli's own text where it has one.
+
+        Each str is a line. Bytes are written as they are.
+        """
+        raise NotImplementedError
+
+    def styled(self) -> Iterable[Line]:
+        """For a person. Every span is printable."""
+        for item in self.plain():
+            text = item if isinstance(item, str) else item.decode(errors="backslashreplace")
+            yield from ([(line, "plain")] for line in printable_lines(text).split("\n"))
+
+    def json(self) -> object:
+        """An iterator is written as an array, an item at a time."""
+        raise NotImplementedError
+
+
+class Text(Result):
+    """Lines with no colour. Without `data`, the JSON is the lines."""
+
+    def __init__(self, lines: Iterable[str], data: object = None) -> None:
+        self._lines, self._data = lines, data
+
+    def plain(self) -> Iterable[str]:
+        return self._lines
+
+    def json(self) -> object:
+        return iter(self._lines) if self._data is None else self._data
+
+
+class Column(NamedTuple):
+    heading: str
+    style: str = "plain"
+    right_aligned: bool = False
+
+
+class Table(Result):
+    """Aligned under headings for a person, and separated by tabs for a pipe."""
+
+    def __init__(
+        self,
+        columns: Sequence[Column],
+        rows: Iterable[Sequence[str | Span]],
+        data: Iterable[Mapping[str, object]] | object,
+    ) -> None:
+        self._columns, self._rows, self._data = columns, rows, data
+
+    def plain(self) -> Iterable[str]:
+        for row in self._rows:
+            yield "\t".join(printable(c if isinstance(c, str) else c[0]) for c in row)
+
+    def styled(self) -> Iterable[Line]:
+        from rich.cells import cell_len
+
+        rows = [[(column.heading, "muted") for column in self._columns]]
+        for row in self._rows:
+            spans = (
+                (cell, column.style) if isinstance(cell, str) else cell
+                for cell, column in zip(row, self._columns, strict=True)
+            )
+            rows.append([(printable(text), style) for text, style in spans])
+        widths = [max(cell_len(text) for text, _ in cells) for cells in zip(*rows, strict=True)]
+        for cells in rows:
+            line: list[Span] = []
+            for (text, style), width, column in zip(cells, widths, self._columns, strict=True):
+                gap = " " * (width - cell_len(text))
+                line.append((f"{gap}{text}  " if column.right_aligned else f"{text}{gap}  ", style))
+            yield [*line[:-1], (line[-1][0].rstrip(" "), line[-1][1])]
+
+    def json(self) -> object:
+        return self._data

@@ -1,0 +1,49 @@
+"""The registered instances of every service."""
+
+from zkui.applications.scan import Scan
+from zkui.applications.services import find_instances
+from zkui.ensemble.sessions import SessionDirectory
+from zkui.job import Job
+from zkui.reports.findings import NodeOwner, address_note, cell, unreadable_note
+from zkui.reports.report import Report, Row
+from zkui.reports.results import Column
+from zkui.znodes import units
+from zkui.znodes.url_names import readable_path
+
+_COLUMNS = (
+    Column("system", "muted"),
+    Column("service", "key"),
+    Column("address"),
+    Column("owner"),
+    Column("age", "number", right_aligned=True),
+)
+
+
+def services_report(scan: Scan, sessions: SessionDirectory, job: Job) -> Report:
+    rows, data, origins = [], [], []
+    for system, service, address, node in find_instances(scan, job):
+        origins.append(origin := NodeOwner.of(node, sessions))
+        shown = cell(address) if address else ("malformed" if node.stat else "unknown", "bad")
+        details = [
+            (f"{service} at {cell(address or 'an unknown address')}", "plain"),
+            origin.sentence(),
+            (readable_path(node.path), "key"),
+        ]
+        # An instance that registers again under its old name has still gone and come.
+        key = node.path, origin.session
+        rows.append(Row(key, [system, service, shown, *origin.cells()], node.path, details))
+        data.append(
+            {
+                "system": system,
+                "service": service,
+                "address": address,
+                "path": node.path,
+                "session": origin.session,
+                "owner": origin.address,
+                "ctime": origin.created,
+                "ageSeconds": origin.seconds,
+            }
+        )
+    headline = f"{units.count(len(rows), 'instance')} under {scan.top}"
+    notes = unreadable_note(scan.unreadable) + address_note(origins)
+    return Report(_COLUMNS, rows, data, [(headline, "strong")], notes)

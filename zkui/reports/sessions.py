@@ -1,0 +1,146 @@
+"""The sessions, or the ephemerals that they own."""
+
+from collections.abc import Iterable, Iterator
+
+from zkui.connections.client import Client
+from zkui.ensemble.member_addresses import address_notes
+from zkui.ensemble.sessions import ClientSession, Problems, SessionList, nobody_answered
+from zkui.errors import ZkuiError
+from zkui.reports.report import Report, Row
+from zkui.reports.results import Column
+from zkui.znodes import paths, units
+from zkui.znodes.stat import hex_id
+from zkui.znodes.styled import Span
+
+MOST_DETAILS = 500
+
+_COLUMNS = (
+    Column("session", "accent"),
+    Column("address"),
+    Column("timeout", right_aligned=True),
+    Column("last"),
+    Column("latency", right_aligned=True),
+    Column("queued", right_aligned=True),
+    Column("eph.", right_aligned=True),
+    Column("member", "muted"),
+)
+
+
+def within_chroot(whole: str, chroot: str) -> str | None:
+    return paths.relative(whole, chroot) if paths.is_within(whole, chroot) else None
+
+
+def path_span(whole: str, chroot: str) -> Span:
+    path = within_chroot(whole, chroot)
+    return (path, "plain") if path else (f"outside the chroot: {whole}", "muted")
+
+
+def paths_json(wholes: Iterable[str], chroot: str, key: str) -> dict[str, list[str]]:
+    found = [(whole, within_chroot(whole, chroot)) for whole in wholes]
+    return {
+        key: [path for _, path in found if path],
+        "outside_chroot": [whole for whole, path in found if not path],
+    }
+
+
+def path_details(wholes: list[str], chroot: str) -> Iterator[Span]:
+    yield from (path_span(whole, chroot) for whole in wholes[:MOST_DETAILS])
+    if len(wholes) > MOST_DETAILS:
+        yield f"… and {len(wholes) - MOST_DETAILS:,} more", "muted"
+
+
+def problem_notes(client: Client, problems: Problems) -> list[str]:
+    """Members with the same problem share a line."""
+    members: dict[str, list[str]] = {}
+    for member, problem in problems.items():
+        members.setdefault(str(problem), []).append(str(member))
+    notes = [f"Missing {', '.join(names)}: {why}" for why, names in members.items()]
+    return notes + address_notes(client)
+
+
+def report(
+    client: Client, census: SessionList, *, ephemerals: bool = False, narrow: bool = False
+) -> Report:
+    """`narrow` leaves the member to the details."""
+    dumped_at, chroot = census.dumped_at, client.profile.chroot
+    if isinstance(dumped_at, ZkuiError):
+        if not census.answered:
+            raise nobody_answered(census.problems, "cons,dump")
+        if ephemerals:
+            raise dumped_at
+        note = f"Ephemerals are not shown. {dumped_at}"
+    else:
+        note = f"Ephemerals and unconnected sessions are as of {units.clock(dumped_at)}."
+    sessions = sorted(census.sessions, key=lambda s: (s.connection is None, s.id % 2**64))
+    loose = sum(session.connection is None for session in sessions)
+    parts = [
+        units.count(len(sessions), "session"),
+        *[f"{loose:,} with no connection listed"] * bool(loose),
+    ]
+    if not isinstance(dumped_at, ZkuiError):
+        parts.append(units.count(sum(len(s.ephemerals or ()) for s in sessions), "ephemeral"))
+    notes = [*problem_notes(client, census.problems), note]
+    if loose:
+        notes.append("A member lists only the clients of the port asked: TLS or plain, not both.")
+    data = {
+        "sessions": [_json(session, chroot) for session in sessions],
+        "problems": {str(member): str(why) for member, why in census.problems.items()},
+    }
+    headline = [(" · ".join(parts), "notice" if census.problems else "plain")]
+    if ephemerals:
+        rows = [
+            Row(
+                (s.id, whole),
+                [path_span(whole, chroot), hex_id(s.id), _address(s)],
+                within_chroot(whole, chroot),
+            )
+            for whole, s in sorted(
+                ((whole, s) for s in sessions for whole in s.ephemerals or ()), key=lambda p: p[0]
+            )
+        ]
+        return Report((Column("ephemeral"), *_COLUMNS[:2]), rows, data, headline, notes)
+    columns = _COLUMNS[:-1] if narrow else _COLUMNS
+    rows = [_row(session, chroot, len(columns)) for session in sessions]
+    return Report(columns, rows, data, headline, notes)
+
+
+def _address(session: ClientSession) -> Span:
+    found = session.connection
+    return (found.address, "plain") if found else ("none listed", "notice")
+
+
+def _row(session: ClientSession, chroot: str, width: int) -> Row:
+    found, owned = session.connection, session.ephemerals
+    cells: list[str | Span] = [
+        hex_id(session.id),
+        _address(session),
+        "-" if session.timeout_ms is None else f"{session.timeout_ms / 1000:g} s",
+        found.last_operation if found else "-",
+        f"{found.average_latency_ms} ms" if found else "-",
+        (str(found.queued), "notice" if found.queued else "plain") if found else "-",
+        "?" if owned is None else str(len(owned)),
+        str(session.member or "-"),
+    ]
+    about = ["No member lists its connection. Unless it has one, it will expire."]
+    if found:
+        about = [
+            f"{found.address} connected to {session.member} {units.age(found.established_ms)}",
+            f"{found.received:,} packets in, {found.sent:,} out · latency: last "
+            f"{found.last_latency_ms} ms, highest {found.max_latency_ms} ms",
+        ]
+    details = [*((line, "muted") for line in about), *path_details(owned or [], chroot)]
+    first = next(filter(None, (within_chroot(whole, chroot) for whole in owned or ())), None)
+    return Row(session.id, cells[:width], first, details)
+
+
+def _json(session: ClientSession, chroot: str) -> dict[str, object]:
+    connection = session.connection._asdict() if session.connection else {}
+    owned = paths_json(session.ephemerals or (), chroot, "ephemerals")
+    return {
+        "session": hex_id(session.id),
+        "member": session.member and str(session.member),
+        "address": None,
+        "timeout_ms": session.timeout_ms,
+        **{key: value for key, value in connection.items() if key != "session_id"},
+        **(dict.fromkeys(owned) if session.ephemerals is None else owned),
+    }

@@ -1,0 +1,1 @@
+"""Where nodes come from: the `Source` interface, and each kind of source but the server."""

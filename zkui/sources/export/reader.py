@@ -1,0 +1,39 @@
+"""Reads a file of any known format into a snapshot, checking all of it first."""
+
+from pathlib import Path
+
+from yaml.reader import ReaderError
+
+from zkui.job import Job
+from zkui.sources.export import plain, zk_shell, zoonavigator
+from zkui.sources.export import zkui_format as export
+from zkui.sources.export.contents import FileContents
+from zkui.sources.export.document import Document
+from zkui.sources.export.text_input import open_input
+from zkui.sources.export.tree_builder import TreeBuilder
+from zkui.yaml_files import yaml_errors
+
+# A format is a module with these two functions. JSON arrives through the same parser.
+_FORMATS = (
+    (export.recognises, export.read),
+    (zk_shell.recognises, zk_shell.read),
+    (zoonavigator.recognises, zoonavigator.read),
+)
+
+
+def read_file(file: Path | None, job: Job, *, max_value: int | None = None) -> FileContents:
+    """None is stdin. `max_value` is the most bytes that one node's data may have."""
+    job.begin("Reading")
+    with open_input(file, job) as source, yaml_errors(source.name):
+        try:
+            document = Document(source)
+            document.begin()
+            read = next((read for recognises, read in _FORMATS if recognises(document)), plain.read)
+            snapshot = read(document, TreeBuilder(source, job, max_value))
+            document.end()
+        except ReaderError as error:
+            problem = f"not UTF-8 text ({error.reason}). Save the file as UTF-8."
+            if source.ended:
+                problem = "the file was cut short in the middle of a character."
+            raise source.error(source.line_of(error.position), problem) from None
+    return snapshot

@@ -1,0 +1,79 @@
+"""A quota's limits and usage, and how a server stores them under /zookeeper/quota."""
+
+import re
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from zkui.errors import ZkuiError
+from zkui.znodes import paths
+from zkui.znodes.printable import printable
+
+UNLIMITED = -1
+
+LIMITS_NODE = "zookeeper_limits"
+_FIGURE = re.compile(r"(\w+)=(-?[0-9]{1,19})=?")
+
+Figures = Mapping[str, int]
+
+
+class Limit(StrEnum):
+    """Past a soft limit the server only logs a warning. Hard ones need its enforceQuota."""
+
+    COUNT = "count"
+    BYTES = "bytes"
+    HARD_COUNT = "countHardLimit"
+    HARD_BYTES = "byteHardLimit"
+
+
+HARD = Limit.HARD_COUNT, Limit.HARD_BYTES
+
+
+class Quota(NamedTuple):
+    path: str
+    limits: Figures
+    usage: Figures
+    """Has the keys COUNT and BYTES."""
+
+    def exceeded(self) -> list[Limit]:
+        """Which of COUNT and BYTES are above a limit, soft or hard."""
+        pairs = {Limit.COUNT: Limit.HARD_COUNT, Limit.BYTES: Limit.HARD_BYTES}
+        return [
+            soft
+            for soft, hard in pairs.items()
+            if any(0 <= self.limits.get(key, UNLIMITED) < self.usage[soft] for key in (soft, hard))
+        ]
+
+
+class DamagedQuota(ZkuiError):
+    def __init__(self, node: str) -> None:
+        super().__init__(f"{printable(node)} does not hold a quota. `delquota` removes it.")
+
+
+def spell_quota(figures: Figures) -> str:
+    """As the server stores them. The stray = lets servers before 3.7 read the first two."""
+    rest = dict(figures)
+    text = f"count={rest.pop(Limit.COUNT, UNLIMITED)},bytes={rest.pop(Limit.BYTES, UNLIMITED)}"
+    return text + "=" * bool(rest) + "".join(f";{key}={rest[key]}" for key in sorted(rest))
+
+
+def limits_path(path: str) -> str:
+    return paths.join(folder_of(path), LIMITS_NODE)
+
+
+def amounts(limit: Limit) -> range:
+    """The server parses a limit on every write below the node, and a count into an int."""
+    return range(1, 2**31) if limit in (Limit.COUNT, Limit.HARD_COUNT) else range(2**63)
+
+
+def folder_of(path: str) -> str:
+    return paths.under(paths.QUOTAS, paths.check(path))
+
+
+def parse_figures(node: str, data: bytes | None) -> dict[str, int]:
+    figures = dict.fromkeys((Limit.COUNT.value, Limit.BYTES.value), UNLIMITED)
+    for pair in re.findall("[^,;]+", (data or b"").decode(errors="replace")):
+        if not (figure := _FIGURE.fullmatch(pair)):
+            raise DamagedQuota(node)
+        figures[figure[1]] = int(figure[2])
+    return figures
