@@ -8,7 +8,8 @@ import pytest
 from tests.support.clients import client_of
 from tests.support.relay import Relay
 from tests.support.waiting import eventually
-from zkui.connections import errors, features, replies, requests
+from zkui.connections import errors, replies, requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.requests import Mode, Op, Request, WatchKind
 from zkui.demo.server import Server
 from zkui.znodes.acl import OPEN
@@ -74,7 +75,7 @@ def test_asking_a_recent_server_what_it_supports_keeps_the_connection(request, k
         Relay(request.getfixturevalue(kind).endpoint) as relay,
         client_of(relay.endpoint) as client,
     ):
-        assert all(map(client.supports, (features.V3_5, features.V3_6, features.V3_7)))
+        assert all(map(client.supports, Capability))
         assert client.exists("/")
         assert relay.connections == 1
 
@@ -94,7 +95,7 @@ def test_3_4_refuses_newer_operations_by_name_and_is_asked_once(server_34):
                 attempt()
         assert client.exists("/mine")
         assert client.is_watching("/mine")
-        assert all(map(client.lacks, (features.V3_5, features.V3_6, features.V3_7)))
+        assert all(map(client.lacks, Capability))
         assert relay.connections == 2
 
 
@@ -110,7 +111,7 @@ def test_asking_3_4_what_it_supports_costs_no_one_a_write(server_34):
         writers = [pool.submit(keep_writing) for _ in range(3)]
         try:
             eventually(lambda: client.exists("/").version > before)
-            releases = features.V3_7, features.V3_6, features.V3_5
+            releases = Capability.WHO_AM_I, Capability.MULTI_READ, Capability.CONTAINERS
             assert not any(map(client.supports, releases))
         finally:
             done.set()

@@ -81,7 +81,7 @@ def test_the_commands_leave_a_small_heap_serving(tight, server, other, root, tmp
         lambda client: [n.data for n in walk(client, "/app", Detail.DATA, Job())][-45:],
         lambda client: [n.data for n in walk(client, "/app/z", Detail.ACL, Job())][1:],
         lambda client: [n.data for n in read_nodes(client, LARGE, Job())],
-        lambda client: [data for data, _ in bulk.send(client, bulk.VALUES, LARGE)()],
+        lambda client: [data for data, _ in client.values(LARGE)],
         lambda client: [data for data, _ in ask(client, requests.get, LARGE).values()],
     ],
     ids=["search", "export", "plan", "bulk", "browser"],
@@ -148,7 +148,7 @@ def test_long_lists_of_children_are_not_asked_for_together():
         with client_of(server.endpoint, timeout=60) as client:
             for detail in Detail.NAMES, Detail.STAT, Detail.ACL:
                 assert sum(1 for _ in walk(client, "/app", detail, Job())) == 23_022
-            assert [len(names) for names in bulk.read(client, bulk.NAMES, parents)] == [1000] * 20
+            assert [len(names) for names in client.child_names(parents)] == [1000] * 20
         assert run_lines(server.address, *(f"ls {path}" for path in parents)).returncode == 0
         figures = four_letter(server.endpoint, "mntr", None, 60, via=None).splitlines()
     largest = dict(line.split("\t") for line in figures)["zk_max_client_response_size"]

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from zkui.applications.contenders import Contender, Lock, LockKind, LockRole, Ticket, roles
 from zkui.applications.scan import Listed, Scan
 from zkui.applications.tickets import RECIPES, tickets_among
-from zkui.connections import bulk
 from zkui.job import Job
 from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence
@@ -61,7 +60,7 @@ def _add_companions(scan: Scan, found: Tickets, job: Job) -> None:
 def _drop_lookalikes(scan: Scan, found: Tickets) -> None:
     """A timestamp or a UUID may end in ten digits too, but beyond what its parent has counted."""
     parents = [parent for parent, tickets in found.items() if tickets[0].sign.if_ephemeral]
-    for parent, stat in zip(parents, bulk.read(scan.client, bulk.STATS, parents), strict=True):
+    for parent, stat in zip(parents, scan.source.stats(parents), strict=True):
         tickets = found[parent]
         if isinstance(stat, Stat) and stat.cversion >= 0 and tickets[0].sequence >= 0:
             counted = stat.next_sequence

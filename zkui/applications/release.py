@@ -16,7 +16,9 @@ _PARTS_OF_A_RECIPE = 2
 _MOST_NAMED = 20
 _WARNINGS = {
     LockRole.WAITING: "It is waiting, and may not notice that it has lost its place.",
-    LockRole.TAKEN: "Its holder may not notice, and go on working while another takes the same entry.",
+    LockRole.TAKEN: (
+        "Its holder may not notice, and go on working while another takes the same entry."
+    ),
 }
 _WARNING = (
     "Its holder may not notice, and go on working while the next in line starts. "

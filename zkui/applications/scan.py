@@ -5,10 +5,9 @@ import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
-from zkui.connections import bulk
-from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, ServerError
 from zkui.job import Job
+from zkui.sources.source import Source
 from zkui.trees.reading import Reader
 from zkui.trees.walk import Detail, walk
 from zkui.znodes import paths
@@ -24,8 +23,8 @@ Listed = tuple[str, Sequence[str]]
 
 
 class Scan:
-    def __init__(self, client: Client, top: str) -> None:
-        self.client, self.top = client, top
+    def __init__(self, source: Source, top: str) -> None:
+        self.source, self.top = source, top
         self.unreadable: set[str] = set()
         self.seconds_between_walks = 0.0
         self._walked_at = -math.inf
@@ -48,7 +47,7 @@ class Scan:
     def list_children(self, places: Iterable[str], job: Job) -> Iterator[Listed]:
         """Of those that exist and can be read."""
         wanted = sorted(places)
-        for path, names in zip(wanted, bulk.read(self.client, bulk.NAMES, wanted), strict=True):
+        for path, names in zip(wanted, self.source.child_names(wanted), strict=True):
             job.advance(1)
             if isinstance(names, NoAuth):
                 self.unreadable.add(path)
@@ -58,7 +57,7 @@ class Scan:
     def read(self, wanted: Iterable[str], job: Job) -> dict[str, Node]:
         """Their data and stats. Those that have gone are left out; the unreadable have neither."""
         found = {}
-        for batch in Reader(self.client, Detail.DATA, job).read(map(Node, wanted)):
+        for batch in Reader(self.source, Detail.DATA, job).read(map(Node, wanted)):
             job.advance(len(batch))
             for node in batch:
                 if node.presence is Presence.UNREADABLE:
@@ -70,7 +69,7 @@ class Scan:
     def _walk(self, job: Job) -> Iterator[Listed]:
         self.unreadable, self._followed, self._occupied = set(), set(), set()
         count = 0
-        for node in walk(self.client, self.top, Detail.NAMES, job):
+        for node in walk(self.source, self.top, Detail.NAMES, job):
             count += 1
             if node.children:
                 self._occupied.add(node.path)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from zkui.connections.client import Client
 from zkui.connections.profile import Credentials, Profile
 from zkui.connections.profiles.secrets import look_up
-from zkui.connections.syncing import warn_if_stale
+from zkui.connections.stale_warning import warn_if_stale
 from zkui.terminal.boundary import notify
 from zkui.terminal.prompts import ask
 

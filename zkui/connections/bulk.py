@@ -6,22 +6,23 @@ asked for `REPLY_BYTES` at a time. One that is larger goes alone, as any client 
 Every read of more than one value or list goes through this module.
 """
 
-import functools
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from kazoo.protocol.serialization import int_struct
 
-from zkui.connections import features, replies, requests
-from zkui.connections.client import Client, Pending
+from zkui.connections import replies, requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.errors import ServerError
 from zkui.connections.requests import Op, Request
-from zkui.connections.session import HEADER
+from zkui.connections.session import HEADER, Session
 from zkui.connections.wire import Exchange
 from zkui.znodes import paths
 from zkui.znodes.stat import Stat
 
 T = TypeVar("T")
+_Pending = Callable[[], list[T | ServerError]]
 
 PIPELINE = 500
 """Requests in flight. Past 1,000 in all, a server stops reading from every client."""
@@ -53,39 +54,120 @@ STATS = Read(Op.EXISTS, b"\0", replies.stat)
 ACLS = Read(Op.GET_ACL, b"", replies.acl_and_stat)
 
 
-def send(
-    client: Client, kind: Read[T], wanted: Sequence[str], stats: Sequence[object] | None = None
-) -> Pending[T]:
-    """Start one kind of read on any number of paths, which are not checked again.
+class BulkReader:
+    """A client's batched reads. The paths are not checked again."""
 
-    `stats` are the nodes' stats, if they were just read. Otherwise this waits for them if it must.
-    """
-    return _started(_senders(client, kind, wanted, stats))
+    def __init__(
+        self,
+        session: Session,
+        send: Callable[[Sequence[Request[Any]]], _Pending[Any]],
+        error: Callable[[int, str], ServerError],
+        supports: Callable[[Capability], bool],
+    ) -> None:
+        self._session, self._send, self._error, self._supports = session, send, error, supports
+
+    def read(
+        self, kind: Read[T], wanted: Sequence[str], stats: Sequence[object] | None = None
+    ) -> Iterator[T | ServerError]:
+        """Start one kind of read. Without `stats`, this first waits for them if it must."""
+        return _in_turn(self._send_groups(kind, wanted, stats))
+
+    def read_each(self, reads: Sequence[Request[T]]) -> Iterator[T | ServerError]:
+        sized = {i: r.path for i, r in enumerate(reads) if r.op in _SIZED and r.path}
+        sizes = [_BYTES_A_REPLY] * len(reads)
+        if len(sized) > 1:
+            for index, stat in zip(sized, self.read(STATS, [*sized.values()]), strict=True):
+                sizes[index] = _reply_size(reads[index].op, stat)
+        return _in_turn(self._send(reads[part]) for part in _split(sizes))
+
+    def _send_groups(
+        self, kind: Read[T], wanted: Sequence[str], stats: Sequence[object] | None
+    ) -> Iterator[_Pending[T]]:
+        for start in range(0, len(wanted), PIPELINE):
+            share = wanted[start : start + PIPELINE]
+            if kind.op not in _SIZED or (stats is None and len(share) == 1):
+                sizes = [_BYTES_A_REPLY] * len(share)
+            else:
+                known = stats[start : start + PIPELINE] if stats else self.read(STATS, share)
+                sizes = [_reply_size(kind.op, stat) for stat in known]
+            for part in _split(sizes):
+                yield self._send_group(kind, share[part], sum(sizes[part]))
+
+    def _send_group(self, kind: Read[T], wanted: Sequence[str], size: int) -> _Pending[T]:
+        prefix = self._session.prefix
+        if prefix:
+            encoded = [paths.on_server(prefix, path).encode() for path in wanted]
+        else:
+            encoded = [path.encode() for path in wanted]
+        # A server keeps a copy of its last 400 replies to getData, but of none to multiRead.
+        large = kind.op is Op.GET_DATA and size > _SMALL_REPLIES
+        if (
+            kind.read_part
+            and (len(wanted) > _FEW or large)
+            and self._supports(Capability.MULTI_READ)
+        ):
+            return self._send_together(kind, wanted, encoded)
+        return self._send_pipelined(kind, wanted, encoded)
+
+    def _send_pipelined(
+        self, kind: Read[T], wanted: Sequence[str], encoded: list[bytes]
+    ) -> _Pending[T]:
+        session, pack, tail = self._session, int_struct.pack, kind.tail
+        xid = session.next_xid()
+        head, fixed = HEADER.pack(0, xid, kind.op)[4:], HEADER.size + len(tail)
+        frames = [b"".join((pack(len(p) + fixed), head, pack(len(p)), p, tail)) for p in encoded]
+        session.send(exchange := Exchange(xid, frames))
+
+        def results() -> list[T | ServerError]:
+            parse, code, success = kind.read, replies.ERROR_CODE, replies.SUCCESS
+            answers = session.receive(exchange, wanted[0], writes=False)
+            return [
+                parse(reply)
+                if reply[code] == success
+                else self._error(replies.error_code(reply), path)
+                for path, reply in zip(wanted, answers, strict=True)
+            ]
+
+        return results
+
+    def _send_together(
+        self, kind: Read[T], wanted: Sequence[str], encoded: list[bytes]
+    ) -> _Pending[T]:
+        read_part, head, pack = kind.read_part, requests.part_header(kind.op), int_struct.pack
+        assert read_part
+        parts = [b"".join((head, pack(len(path)), path, kind.tail)) for path in encoded]
+        longest, framing = max(map(len, parts)), HEADER.size + len(requests.MULTI_END)
+        limit = self._session.limit.up_to(min(longest * len(parts) + framing, _LARGEST_MULTI_READ))
+        if not (step := (limit - framing) // longest):
+            return self._send_pipelined(kind, wanted, encoded)
+        shares = [parts[start : start + step] for start in range(0, len(parts), step)]
+        pending = self._send(
+            [Request(Op.MULTI_READ, None, b"".join(s) + requests.MULTI_END, bytes) for s in shares]
+        )
+
+        def results() -> list[T | ServerError]:
+            found: list[T | int] = []
+            for share, reply in zip(shares, pending(), strict=True):
+                if isinstance(reply, ServerError):
+                    raise self._error(reply.code, wanted[len(found)])
+                found += replies.multi_read(reply, len(share), read_part)
+            return [
+                self._error(result, path) if isinstance(result, int) else result
+                for path, result in zip(wanted, found, strict=True)
+            ]
+
+        return results
 
 
-def read(
-    client: Client, kind: Read[T], wanted: Sequence[str], stats: Sequence[object] | None = None
-) -> Iterator[T | ServerError]:
-    """The same as `send`, with each answer handed on as it comes."""
-    for start in range(0, len(wanted), PIPELINE):
-        part = slice(start, start + PIPELINE)
-        for sender in _senders(client, kind, wanted[part], stats and stats[part]):
-            yield from sender()()
+def _in_turn(groups: Iterator[_Pending[T]]) -> Iterator[T | ServerError]:
+    """Send the first group now, and each of the others once the one before it has been taken."""
+    first = list(itertools.islice(groups, 1))
+    return itertools.chain.from_iterable(wait() for wait in itertools.chain(first, groups))
 
 
-def send_each(client: Client, reads: Sequence[Request[T]]) -> Pending[T]:
-    """Start any mixture of reads. Some may be sent only when the answers are asked for."""
-    sized = {i: r.path for i, r in enumerate(reads) if r.op in _SIZED and r.path}
-    sizes = [_BYTES_A_REPLY] * len(reads)
-    if len(sized) > 1:
-        for index, stat in zip(sized, read(client, STATS, [*sized.values()]), strict=True):
-            sizes[index] = _reply_size(reads[index].op, stat)
-    return _started([functools.partial(client.send, reads[part]) for part in _split(sizes)])
-
-
-def groups(kind: Read[Any], stats: Sequence[object]) -> Iterator[slice]:
-    """The runs of nodes that are read together, for a caller that would not hold them all."""
-    return _split([_reply_size(kind.op, stat) for stat in stats])
+def value_groups(stats: Sequence[object]) -> Iterator[slice]:
+    """The runs of nodes whose values are read together, for a caller that would not hold them all."""
+    return _split([_reply_size(Op.GET_DATA, stat) for stat in stats])
 
 
 def _reply_size(op: Op, stat: object) -> int:
@@ -106,88 +188,3 @@ def _split(sizes: Sequence[int]) -> Iterator[slice]:
             total += size
     if sizes:
         yield slice(start, len(sizes))
-
-
-def _started(senders: Sequence[Callable[[], Pending[T]]]) -> Pending[T]:
-    """Send the first group now, and each of the others once the one before it is answered."""
-    if not senders:
-        return list
-    first = senders[0]()
-    return lambda: first() + [answer for sender in senders[1:] for answer in sender()()]
-
-
-def _senders(
-    client: Client, kind: Read[T], wanted: Sequence[str], stats: Sequence[object] | None
-) -> list[Callable[[], Pending[T]]]:
-    if kind.op not in _SIZED or (stats is None and len(wanted) == 1):
-        sizes = [_BYTES_A_REPLY] * len(wanted)
-    else:
-        sizes = [_reply_size(kind.op, stat) for stat in stats or read(client, STATS, wanted)]
-    return [
-        functools.partial(_send_group, client, kind, wanted[part], sum(sizes[part]))
-        for part in _split(sizes)
-    ]
-
-
-def _send_group(client: Client, kind: Read[T], wanted: Sequence[str], size: int) -> Pending[T]:
-    prefix = client.session.prefix
-    if prefix:
-        encoded = [paths.on_server(prefix, path).encode() for path in wanted]
-    else:
-        encoded = [path.encode() for path in wanted]
-    # A server keeps a copy of its last 400 replies to getData, but of none to multiRead.
-    large = kind.op is Op.GET_DATA and size > _SMALL_REPLIES
-    if kind.read_part and (len(wanted) > _FEW or large) and client.supports(features.V3_6):
-        return _send_together(client, kind, wanted, encoded)
-    return _send_pipelined(client, kind, wanted, encoded)
-
-
-def _send_pipelined(
-    client: Client, kind: Read[T], wanted: Sequence[str], encoded: list[bytes]
-) -> Pending[T]:
-    session, pack, tail = client.session, int_struct.pack, kind.tail
-    xid = session.next_xid()
-    head, fixed = HEADER.pack(0, xid, kind.op)[4:], HEADER.size + len(tail)
-    frames = [b"".join((pack(len(p) + fixed), head, pack(len(p)), p, tail)) for p in encoded]
-    session.send(exchange := Exchange(xid, frames))
-
-    def results() -> list[T | ServerError]:
-        parse, code, success = kind.read, replies.ERROR_CODE, replies.SUCCESS
-        answers = session.receive(exchange, wanted[0], writes=False)
-        return [
-            parse(reply)
-            if reply[code] == success
-            else client.error(replies.error_code(reply), path)
-            for path, reply in zip(wanted, answers, strict=True)
-        ]
-
-    return results
-
-
-def _send_together(
-    client: Client, kind: Read[T], wanted: Sequence[str], encoded: list[bytes]
-) -> Pending[T]:
-    read_part, head, pack = kind.read_part, requests.part_header(kind.op), int_struct.pack
-    assert read_part
-    parts = [b"".join((head, pack(len(path)), path, kind.tail)) for path in encoded]
-    longest, framing = max(map(len, parts)), HEADER.size + len(requests.MULTI_END)
-    limit = client.request_limit(min(longest * len(parts) + framing, _LARGEST_MULTI_READ))
-    if not (step := (limit - framing) // longest):
-        return _send_pipelined(client, kind, wanted, encoded)
-    shares = [parts[start : start + step] for start in range(0, len(parts), step)]
-    pending = client.send(
-        [Request(Op.MULTI_READ, None, b"".join(s) + requests.MULTI_END, bytes) for s in shares]
-    )
-
-    def results() -> list[T | ServerError]:
-        found: list[T | int] = []
-        for share, reply in zip(shares, pending(), strict=True):
-            if isinstance(reply, ServerError):
-                raise client.error(reply.code, wanted[len(found)])
-            found += replies.multi_read(reply, len(share), read_part)
-        return [
-            client.error(result, path) if isinstance(result, int) else result
-            for path, result in zip(wanted, found, strict=True)
-        ]
-
-    return results

@@ -6,10 +6,11 @@ It is safe to call from several threads.
 import contextlib
 import functools
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Self, TypeVar
 
-from zkui.connections import features, replies, requests
+from zkui.connections import bulk, replies, requests
+from zkui.connections.capabilities import NEEDS, SINCE, Capability
 from zkui.connections.ephemerals import Ephemerals
 from zkui.connections.errors import (
     AuthFailed,
@@ -20,6 +21,7 @@ from zkui.connections.errors import (
     NoWatcher,
     ReadOnly,
     ServerError,
+    ServerReadOnly,
     Stage,
     Unimplemented,
     Unsupported,
@@ -57,6 +59,7 @@ class Client:
         self._watcher_lock = threading.Lock()
         self._logins: list[tuple[str, str]] = []
         self._ephemerals = Ephemerals(self._owned_ephemerals)
+        self._bulk = bulk.BulkReader(self.session, self.send, self.error, self.supports)
         self._releases: dict[str, bool] = {}
         if profile.digest:
             password = self.credentials.digest_password
@@ -102,6 +105,14 @@ class Client:
         self.close()
 
     @property
+    def name(self) -> str:
+        return self.profile.name
+
+    @property
+    def chroot(self) -> str:
+        return self.profile.chroot
+
+    @property
     def state(self) -> State:
         return self.session.state
 
@@ -131,7 +142,7 @@ class Client:
         others = {scheme for scheme, _ in self._logins} - {"digest", "ip"}
         if self.profile.tls and self.profile.tls.identity:
             others.add("x509")
-        if others and self.supports(features.V3_7):
+        if others and self.supports(Capability.WHO_AM_I):
             reported = self.call(requests.who_am_i())
             known = ("digest", "ip") if self.sasl_user is None else ("digest", "ip", "sasl")
             ids += ((scheme, len(id.encode())) for scheme, id in reported if scheme not in known)
@@ -151,8 +162,8 @@ class Client:
             session.require_quorum()
         if requests.Op.CREATE in ops:
             self._ephemerals.admit(session, batch)
-        for op in ops & features.NEEDS.keys():
-            self.require(*features.NEEDS[op])
+        for op in ops & NEEDS.keys():
+            self.require(NEEDS[op])
         exchange = session.frame(batch)
         session.send(exchange)
         return lambda: list(
@@ -180,6 +191,39 @@ class Client:
         except NoNode:
             return None
 
+    def stats(self, wanted: Sequence[str]) -> Iterator[Stat | ServerError]:
+        return self._bulk.read(bulk.STATS, wanted)
+
+    def acls(self, wanted: Sequence[str]) -> Iterator[tuple[Acl, Stat] | ServerError]:
+        return self._bulk.read(bulk.ACLS, wanted)
+
+    def child_names(
+        self, wanted: Sequence[str], stats: Sequence[object] | None = None
+    ) -> Iterator[list[str] | ServerError]:
+        return self._bulk.read(bulk.NAMES, wanted, stats)
+
+    def values(
+        self, wanted: Sequence[str], stats: Sequence[object] | None = None
+    ) -> Iterator[replies.Value | ServerError]:
+        return self._bulk.read(bulk.VALUES, wanted, stats)
+
+    def read_each(self, reads: Sequence[Request[T]]) -> Iterator[T | ServerError]:
+        """Any mixture of reads, in replies that the server can spare the memory for."""
+        return self._bulk.read_each(reads)
+
+    def count_descendants(self, path: str) -> int | None:
+        with contextlib.suppress(Unsupported, NoAuth, NoNode):
+            return self.call(requests.count_descendants(path))
+        return None
+
+    def sync(self, path: str = paths.ROOT) -> None:
+        """Make a follower or an observer catch up with the leader.
+
+        A server that has lost its quorum has no leader and refuses. What it holds is all there is.
+        """
+        with contextlib.suppress(ServerReadOnly):
+            self.call(requests.sync(path))
+
     def add_auth(self, scheme: str, credential: str) -> None:
         for session in self._sessions():
             with session.alone():
@@ -205,18 +249,21 @@ class Client:
                 f"Cannot write: {self.session.endpoint} has lost its quorum and is read-only."
             )
 
-    def require(self, release: features.Release, action: str) -> None:
-        if not self.supports(release):
-            raise Unsupported(f"{action} needs ZooKeeper {release.version} or later.")
+    def require(self, capability: Capability) -> None:
+        if not self.supports(capability):
+            version = SINCE[capability].version
+            raise Unsupported(f"{capability.value} needs ZooKeeper {version} or later.")
 
-    def lacks(self, release: features.Release) -> bool:
+    def lacks(self, capability: Capability) -> bool:
         """Whether the server has been found too old. This asks nothing, so it works offline."""
-        return any(not has and old <= release.version for old, has in self._releases.items())
+        version = SINCE[capability].version
+        return any(not has and old <= version for old, has in self._releases.items())
 
-    def supports(self, release: features.Release) -> bool:
+    def supports(self, capability: Capability) -> bool:
         """Asked once, since a server drops the connection over an opcode that it does not know."""
+        release = SINCE[capability]
         if release.version not in self._releases:
-            if self.lacks(release):
+            if self.lacks(capability):
                 return False
             with self.session.alone():
                 exchange = self.session.frame([release.probe])
@@ -232,7 +279,7 @@ class Client:
         """Set a persistent watch. Its events reach the listeners marked `persistent`."""
         with self._watcher_lock:
             wanted = self._watcher is None and self.state is not State.CLOSED
-            if wanted and self.supports(features.V3_6):
+            if wanted and self.supports(Capability.PERSISTENT_WATCHES):
                 watcher = Session(self.profile, self.credentials, self._notify_persistent)
                 for login in self._logins:
                     watcher.remember_auth(*login)
@@ -281,7 +328,9 @@ class Client:
             # ClickHouse Keeper logs no list of them, and would end the session over the question.
             if not self.exists(paths.outside(self.profile.chroot, paths.SYSTEM)):
                 return None
-        return self.call(requests.ephemerals(paths.ROOT)) if self.supports(features.V3_6) else None
+        if not self.supports(Capability.LIST_EPHEMERALS):
+            return None
+        return self.call(requests.ephemerals(paths.ROOT))
 
     def _permission_hint(self) -> str:
         sasl = [f"sasl:{self.sasl_user}"] if self.sasl_user else []

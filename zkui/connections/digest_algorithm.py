@@ -4,7 +4,8 @@ import contextlib
 import os
 from collections.abc import Sequence
 
-from zkui.connections import features, requests
+from zkui.connections import requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, ServerError
 from zkui.znodes import acl as acls
@@ -20,7 +21,7 @@ def find_algorithm(client: Client, near: str = paths.ROOT) -> str | None:
     `near` is a node under which, or under whose ancestors, the session may be allowed to create.
     """
     # The setting is as new as whoami.
-    if not client.supports(features.V3_7):
+    if not client.supports(Capability.WHO_AM_I):
         return acls.DEFAULT_ALGORITHM
     places = [near, *paths.ancestors(near)]
     logins = [login for scheme, login in client.logins if scheme == "digest"]

@@ -12,9 +12,9 @@ from kazoo.protocol.serialization import (
 )
 
 from zkui.connections import requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, NoNode, Refused
-from zkui.connections.features import Release
 from zkui.connections.profile import Profile
 from zkui.connections.requests import Op
 from zkui.connections.session import HEADER, Session, State
@@ -48,9 +48,10 @@ class OfflineClient(Client):
     def __init__(self, name: str, nodes: Mapping[str, StoredNode]) -> None:
         super().__init__(Profile(name, hosts=(), read_only=True))
         self.session = _StoredSession(self.profile, self.credentials, self._notify)
+        self._bulk._session = self.session
         self.session.nodes, self.session.state = nodes, State.CONNECTED
 
-    def supports(self, release: Release) -> bool:
+    def supports(self, capability: Capability) -> bool:
         return False
 
     def is_watching(self, path: str) -> bool:

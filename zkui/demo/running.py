@@ -3,7 +3,8 @@
 import contextlib
 from collections.abc import Iterator
 
-from zkui.connections import features, requests
+from zkui.connections import requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.connections.profile import Endpoint, Login, PasswordSource, Profile, Secret
 from zkui.demo import sample
@@ -46,6 +47,6 @@ def _ensemble() -> Iterator[tuple[Endpoint, ...]]:
             # The demo's user may reconfigure, yet is bound by the sample's ACLs.
             user = acl.digest_id(sample.USER, sample.PASSWORD)
             entries = acl.parse(f"world:anyone:r,digest:{user}:rw")
-            if client.supports(features.V3_5):
+            if client.supports(Capability.CONTAINERS):
                 client.call(requests.set_acl(CONFIG, entries, requests.ANY_VERSION))
         yield ensemble.profile.hosts

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from zkui.connections import dial, features
+from zkui.connections import dial
+from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.connections.hosts import parse_hosts
 from zkui.connections.profile import Endpoint, Profile
@@ -68,7 +69,7 @@ def members_of(profile: Profile, client: Client | None) -> list[Endpoint]:
 
 def address_notes(client: Client) -> list[str]:
     """Why `members_of` may have missed some."""
-    if client.lacks(features.V3_5):
+    if client.lacks(Capability.MEMBER_LIST):
         return ["Before ZooKeeper 3.5, only the profile's hosts can be asked."]
     return []
 

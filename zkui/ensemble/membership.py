@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from zkui.connections import features, replies, requests
+from zkui.connections import replies, requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.connections.errors import OutcomeUnknown, ServerError, Unimplemented, Unsupported
 from zkui.connections.requests import Op, Request
@@ -87,7 +88,7 @@ def read(client: Client) -> Membership:
 
 
 def require_support(client: Client) -> None:
-    client.require(features.V3_5, "Reading the members")
+    client.require(Capability.MEMBER_LIST)
 
 
 def reconfigure(client: Client, change: Reconfiguration, *, confirmed: bool) -> Membership:

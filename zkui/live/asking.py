@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from zkui.connections import bulk
 from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth
 from zkui.connections.requests import Request
@@ -26,5 +25,5 @@ def ask(
             batch[path] = request(path)
         except PathError as error:
             answers[path] = error
-    answers.update(zip(batch, bulk.send_each(client, list(batch.values()))(), strict=True))
+    answers.update(zip(batch, client.read_each(list(batch.values())), strict=True))
     return answers

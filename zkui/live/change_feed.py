@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from zkui.connections import bulk, features, requests
+from zkui.connections import requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.errors import ConnectionLost, NoNode, ServerError, Unsupported
 from zkui.connections.replies import Value
 from zkui.connections.session import State
-from zkui.connections.syncing import sync_before_reading
 from zkui.connections.watches import EventKind, WatchEvent
 from zkui.live.watch_session import Heard, WatchSession
 from zkui.trees.walk import Detail, walk
@@ -50,7 +50,7 @@ class ChangeFeed:
     def __init__(self, vigil: WatchSession, top: str, *, recursive: bool) -> None:
         self._vigil, self._client = vigil, vigil.client
         self._top, self._recursive = top, recursive
-        self._one_shot = not self._client.supports(features.V3_6)
+        self._one_shot = not self._client.supports(Capability.PERSISTENT_WATCHES)
         self.notes: list[str] = []
         if not self._one_shot:
             self._client.call(requests.add_watch(top, recursive=recursive))
@@ -58,7 +58,7 @@ class ChangeFeed:
             raise Unsupported("Watching a subtree needs ZooKeeper 3.6 or later.")
         else:
             # Asking an old server what it supports costs a reconnection, which is no gap.
-            sync_before_reading(self._client, top)
+            self._client.sync(top)
             vigil.listen(vigil.backlog)
             self.notes.append("Before ZooKeeper 3.6, changes in quick succession may be missed.")
         self._knows_all = True
@@ -84,7 +84,7 @@ class ChangeFeed:
                     continue
                 if stale and vigil.is_connected:
                     self._now = time.time()
-                    sync_before_reading(self._client, self._top)
+                    self._client.sync(self._top)
                     yield from self._catch_up()
                     stale = False
                     continue
@@ -99,7 +99,7 @@ class ChangeFeed:
         wanted = list(
             {e.path for _, e in events if e.change in (EventKind.CREATED, EventKind.CHANGED)}
         )
-        answers = bulk.read(self._client, bulk.VALUES, wanted)
+        answers = self._client.values(wanted)
         values = {p: a for p, a in zip(wanted, answers, strict=True) if isinstance(a, tuple)}
         for when, event in events:
             self._now, change, path = when, event.change, event.path

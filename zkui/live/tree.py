@@ -9,7 +9,8 @@ import functools
 import threading
 from collections.abc import Callable, Iterable
 
-from zkui.connections import features, requests
+from zkui.connections import requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth
 from zkui.connections.requests import WatchKind
@@ -167,7 +168,7 @@ class LiveTree:
             *((p, WatchKind.DATA) for p in (watches.data | watches.missing) - self.readings.wanted),
             *((p, WatchKind.CHILDREN) for p in watches.children - self.branches.wanted),
         ]
-        if unwanted and self.client.supports(features.V3_5):
+        if unwanted and self.client.supports(Capability.REMOVE_WATCHES):
             for path, kind in unwanted:
                 self.client.unwatch(path, kind)
         # Also once a poll, for ages and fading marks.

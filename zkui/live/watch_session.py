@@ -10,7 +10,6 @@ from enum import StrEnum
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectionLost
 from zkui.connections.session import State
-from zkui.connections.syncing import sync_before_reading
 from zkui.connections.watches import EventKind, WatchEvent
 from zkui.errors import ZkuiError
 from zkui.job import Job
@@ -59,7 +58,7 @@ class WatchSession:
 def watch_session(client: Client, job: Job, timeout: float | None) -> Iterator[WatchSession]:
     with client.twin() as twin:
         # It may have reached a server that has yet to see the caller's last write.
-        sync_before_reading(twin)
+        twin.sync()
         yield WatchSession(twin, job, timeout)
 
 

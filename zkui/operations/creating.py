@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from zkui.connections import bulk, requests
+from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectionLost, NoAuth, NodeExists, NoNode, OutcomeUnknown
 from zkui.connections.requests import Mode
@@ -129,7 +129,7 @@ class Creator:
             candidates = [f"{new.path}{number:010}" for number in range(first, end)]
         else:
             raise _Undecidable
-        stats = list(bulk.read(self._client, bulk.STATS, candidates))
+        stats = list(self._client.stats(candidates))
         for path, stat in zip(candidates, stats, strict=True):
             alike = isinstance(stat, Stat) and stat.data_length == len(new.data or b"")
             if alike and (value := self._client.get(path))[0] == new.data:

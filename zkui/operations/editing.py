@@ -10,7 +10,6 @@ from typing import TypeVar
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, ConnectionLost, NoNode, OutcomeUnknown
-from zkui.connections.syncing import sync_before_reading
 from zkui.errors import ZkuiError
 from zkui.writes import edits
 from zkui.writes.lockout import confirm_access
@@ -61,7 +60,7 @@ def replace_acl(
 ) -> None:
     """`shown` came with the ACL that the user started from."""
     with operator.job() as job:
-        sync_before_reading(client, path)
+        client.sync(path)
         plan = edits.plan_set_acl(client, path, acl, job, recursive=recursive)
     if plan.expected_error:
         raise plan.expected_error

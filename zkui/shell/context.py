@@ -12,7 +12,7 @@ from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
 from zkui.connections.requests import Request
 from zkui.connections.session import State
-from zkui.connections.syncing import warn_if_stale
+from zkui.connections.stale_warning import warn_if_stale
 from zkui.shell.console import Console
 from zkui.terminal.prompts import ask
 from zkui.znodes import paths

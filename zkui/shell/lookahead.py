@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from zkui.connections import bulk
 from zkui.connections.requests import Request
 from zkui.connections.session import State
 from zkui.errors import ZkuiError
@@ -139,7 +138,7 @@ class Lookahead:
         if len(reads) == len(wanted):
             # A script that only reads never loads the code that writes.
             with contextlib.suppress(ZkuiError):
-                return bulk.send_each(self._shell.client, reads)()
+                return list(self._shell.client.read_each(reads))
             return []
 
         from zkui.writes.script_batch import run_together

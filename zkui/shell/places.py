@@ -8,7 +8,7 @@ from zkui.connections.client import Client
 from zkui.connections.locations import resolve_location, resolve_target
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
-from zkui.connections.syncing import warn_if_stale
+from zkui.connections.stale_warning import warn_if_stale
 from zkui.errors import InputError
 from zkui.files import user_path
 from zkui.operations.diff import Place, Side

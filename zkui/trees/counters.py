@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 
-from zkui.connections.client import Client
+from zkui.sources.source import Source
 from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence
 from zkui.znodes.stat import COUNTER_RANGE
@@ -15,13 +15,13 @@ _MOST_NODES_HELD = 10_000
 _MOST_BYTES_HELD = 4_000_000
 
 
-def fill_counters(client: Client, batch: list[Node]) -> None:
+def fill_counters(source: Source, batch: list[Node]) -> None:
     """Sets `sequence` and `version` from each node's stat. It asks the server nothing."""
     for node in batch:
         if stat := node.stat:
             if stat.cversion or stat.num_children:
                 node.sequence = stat.next_sequence
-            if stat.version and _version_is_state(client.profile.chroot, node):
+            if stat.version and _version_is_state(source.chroot, node):
                 node.version = stat.version
 
 

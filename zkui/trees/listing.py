@@ -1,18 +1,16 @@
 """The first stage of the walk: which nodes there are, in tree order, with their stats."""
 
-import contextlib
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from zkui.connections import bulk, requests
-from zkui.connections.client import Client, Pending
-from zkui.connections.errors import NoAuth, NoNode, ServerError, Unsupported
+from zkui.connections import bulk
+from zkui.connections.errors import ServerError
 from zkui.job import Job
+from zkui.sources.source import Source
 from zkui.trees.reading import Detail, Reader, SizedNodes, is_recent, mark_failed
 from zkui.znodes import names as name_lists
-from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence
 from zkui.znodes.scope import Scope
 
@@ -30,7 +28,7 @@ class _Round(NamedTuple):
     items: list[_Item]
     unlisted: SizedNodes
     fill_stats: Callable[[], None]
-    names: Pending[list[str]] | None
+    names: Iterator[list[str] | ServerError] | None
     """None where the stats must first say how long the lists are."""
 
 
@@ -38,10 +36,10 @@ class Lister:
     """Lists a tree in rounds, each of the paths that come next, so it runs only a little ahead."""
 
     def __init__(
-        self, client: Client, tops: Sequence[str], detail: Detail, scope: Scope, job: Job
+        self, source: Source, tops: Sequence[str], detail: Detail, scope: Scope, job: Job
     ) -> None:
-        self._client, self._tops, self._job = client, tops, job
-        self._reader = Reader(client, detail, job)
+        self._source, self._tops, self._job = source, tops, job
+        self._reader = Reader(source, detail, job)
         self._names_only = detail is Detail.NAMES
         self._children_of = _expander(tops[0], scope)
         self._stack: list[_Item] = [*reversed(tops)]
@@ -73,7 +71,7 @@ class Lister:
         bounded = len(wanted) == 1 or is_recent(self._few_names_left_at)
         fill = self._reader.send_stats([] if bounded and self._names_only else unlisted.nodes)
         no_sizes = [None] * len(wanted)
-        names = bulk.send(self._client, bulk.NAMES, wanted, no_sizes) if bounded else None
+        names = self._source.child_names(wanted, no_sizes) if bounded else None
         return _Round(items, unlisted, fill, names)
 
     def _finish_round(self, sent: _Round) -> SizedNodes:
@@ -81,7 +79,7 @@ class Lister:
         sent.fill_stats()
         nodes, since = sent.unlisted
         if sent.names:
-            self._fill_names(nodes, sent.names())
+            self._fill_names(nodes, sent.names)
         else:
             nodes = _within_a_round(nodes)
             self._list(SizedNodes(nodes, since))
@@ -100,9 +98,9 @@ class Lister:
         nodes = [node for node in sized.nodes if node.stat and node.stat.num_children >= fewest]
         stats = SizedNodes(nodes, sized.since).trusted_stats()
         wanted = [node.path for node in nodes]
-        self._fill_names(nodes, bulk.send(self._client, bulk.NAMES, wanted, stats)())
+        self._fill_names(nodes, self._source.child_names(wanted, stats))
 
-    def _fill_names(self, nodes: list[Node], answers: list[list[str] | ServerError]) -> None:
+    def _fill_names(self, nodes: list[Node], answers: Iterator[list[str] | ServerError]) -> None:
         for node, names in zip(nodes, answers, strict=True):
             if isinstance(names, ServerError):
                 mark_failed(node, names)
@@ -136,7 +134,7 @@ class Lister:
         The server says how many names there are in all. Once the upper levels hold all but a
         reply's worth of them, the remaining lists are short, whichever are asked for together.
         """
-        total = count_descendants(self._client, self._tops[0])
+        total = self._source.count_descendants(self._tops[0])
         if total is None or total > _MOST_NODES_TO_HOLD:
             return
         counted_at = time.monotonic()
@@ -154,15 +152,6 @@ class Lister:
             listed = {node.path: node for node in level}
             self._stack = self._expanded(self._stack[::-1], listed)[0][::-1]
         self._few_names_left_at = counted_at
-
-
-def count_descendants(client: Client, top: str) -> int | None:
-    """None if the server will not say. It scans its whole tree for this, so ask seldom."""
-    with contextlib.suppress(Unsupported, NoAuth, NoNode):
-        # ClickHouse Keeper has multiRead but not this, and would end the session over it.
-        if not client.exists(paths.outside(client.profile.chroot, _KEEPER_NODE)):
-            return client.call(requests.count_descendants(top))
-    return None
 
 
 def _within_a_round(nodes: list[Node]) -> list[Node]:

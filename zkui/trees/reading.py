@@ -4,13 +4,13 @@ import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from zkui.connections import bulk
-from zkui.connections.client import Client, Pending
 from zkui.connections.errors import NoAuth, NoNode, ServerError
 from zkui.connections.replies import Value
 from zkui.job import Job
+from zkui.sources.source import Source
 from zkui.trees.counters import fill_counters
 from zkui.znodes.node import Node, Presence
 from zkui.znodes.stat import Stat
@@ -43,8 +43,8 @@ class SizedNodes(NamedTuple):
 class Reader:
     """Fills nodes in. A request is sent before the previous one's nodes are handed on."""
 
-    def __init__(self, client: Client, detail: Detail, job: Job) -> None:
-        self._client = client
+    def __init__(self, source: Source, detail: Detail, job: Job) -> None:
+        self._source = source
         self._wants_acls = detail >= Detail.ACL
         self.wants_data = detail in (Detail.DATA, Detail.ACL)
         self._window = job.batch_size(bulk.PIPELINE)
@@ -60,11 +60,11 @@ class Reader:
     def send_stats(self, nodes: list[Node]) -> Callable[[], None]:
         """Ask for their stats, with their ACLs if those are wanted. The result fills them in."""
         asked = _readable(nodes)
-        kind: bulk.Read[Any] = bulk.ACLS if self._wants_acls else bulk.STATS
-        pending = bulk.send(self._client, kind, [node.path for node in asked])
+        read = self._source.acls if self._wants_acls else self._source.stats
+        pending = read([node.path for node in asked])
 
         def fill() -> None:
-            for node, answer in zip(asked, pending(), strict=True):
+            for node, answer in zip(asked, pending, strict=True):
                 if isinstance(answer, Stat):
                     node.stat = answer
                 elif isinstance(answer, ServerError):
@@ -80,13 +80,13 @@ class Reader:
             yield from (self._completed(batch.nodes) for batch in batches)
             return
         asked: list[Node] = []
-        pending: Pending[Value] = list
+        pending: Iterator[Value | ServerError] = iter(())
         for nodes, since in batches:
-            for group in bulk.groups(bulk.VALUES, [node.stat for node in nodes]):
+            for group in bulk.value_groups([node.stat for node in nodes]):
                 done, asked = self._with_values(asked, pending), nodes[group]
                 readable = SizedNodes(_readable(asked), since)
                 wanted = [node.path for node in readable.nodes]
-                pending = bulk.send(self._client, bulk.VALUES, wanted, readable.trusted_stats())
+                pending = self._source.values(wanted, readable.trusted_stats())
                 if done:
                     yield self._completed(done)
         if asked:
@@ -106,12 +106,12 @@ class Reader:
     def _read_alone(self, one: list[Node]) -> list[Node]:
         """In one round trip, since a single value needs no size first."""
         fill = self.send_stats(one if self._wants_acls else [])
-        pending = bulk.send(self._client, bulk.VALUES, [node.path for node in _readable(one)])
+        pending = self._source.values([node.path for node in _readable(one)])
         fill()
         return self._with_values(one, pending) if _readable(one) else one
 
-    def _with_values(self, batch: list[Node], pending: Pending[Value]) -> list[Node]:
-        for node, answer in zip(_readable(batch), pending(), strict=True):
+    def _with_values(self, batch: list[Node], pending: Iterator[Value | ServerError]) -> list[Node]:
+        for node, answer in zip(_readable(batch), pending, strict=True):
             if isinstance(answer, ServerError):
                 mark_failed(node, answer)
                 continue
@@ -126,7 +126,7 @@ class Reader:
         for node in batch:
             if node.stat and node.stat.ephemeral_owner:
                 node.presence = Presence.EPHEMERAL
-        fill_counters(self._client, batch)
+        fill_counters(self._source, batch)
         return batch
 
 

@@ -3,7 +3,6 @@
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ServerError
-from zkui.connections.syncing import sync_before_reading
 from zkui.znodes import paths
 from zkui.znodes.stat import Stat
 
@@ -36,11 +35,11 @@ def in_step(a: Client, b: Client) -> bool:
 
 
 def _stat(client: Client, whole: str) -> Stat | None:
-    sync_before_reading(client)
+    client.sync()
     (stat,) = client.send([requests.stat(paths.outside(client.profile.chroot, whole))])()
     return None if isinstance(stat, ServerError) else stat
 
 
 def _latest_zxid(client: Client) -> int:
-    sync_before_reading(client)
+    client.sync()
     return client.session.seen_zxid

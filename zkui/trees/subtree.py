@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 from zkui.connections.client import Client
-from zkui.connections.syncing import sync_before_reading
 from zkui.job import Job
 from zkui.trees.reading import Detail
 from zkui.trees.walk import walk
@@ -46,7 +45,7 @@ class LiveSubtree(NamedTuple):
         return EVERYTHING
 
     def nodes(self, scope: Scope, job: Job) -> Iterator[Node]:
-        sync_before_reading(self.client, self.root)
+        self.client.sync(self.root)
         if self.root == paths.ROOT and self.client.profile.chroot == paths.ROOT:
             scope = scope.joined(Scope(exclude=(paths.SYSTEM,)))
         detail = Detail.ACL if self.acls else Detail.DATA

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from zkui.connections.client import Client
 from zkui.connections.errors import NoNode
 from zkui.job import Job
-from zkui.trees.listing import Lister, count_descendants
+from zkui.sources.source import Source
+from zkui.trees.listing import Lister
 from zkui.trees.reading import Detail, Reader
 from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence
@@ -15,37 +15,37 @@ __all__ = ["Detail", "read_nodes", "walk", "walk_each"]
 
 
 def walk(
-    client: Client, top: str, detail: Detail, job: Job, scope: Scope = EVERYTHING
+    source: Source, top: str, detail: Detail, job: Job, scope: Scope = EVERYTHING
 ) -> Iterator[Node]:
     """The nodes in tree order. One that goes meanwhile is left out; a missing top is an error."""
     paths.check_internal(top)
-    job.begin("Reading", _count(client, top) if job.watched and scope.is_whole else None)
-    nodes = walk_each(client, [top], detail, job, scope)
+    job.begin("Reading", _count(source, top) if job.watched and scope.is_whole else None)
+    nodes = walk_each(source, [top], detail, job, scope)
     if (first := next(nodes, None)) is None:
-        raise client.error(NoNode.code, top)
+        raise source.error(NoNode.code, top)
     yield first
     yield from nodes
 
 
 def walk_each(
-    client: Client, tops: Sequence[str], detail: Detail, job: Job, scope: Scope = EVERYTHING
+    source: Source, tops: Sequence[str], detail: Detail, job: Job, scope: Scope = EVERYTHING
 ) -> Iterator[Node]:
     """Separate subtrees in turn, less the missing ones. A scope counts from the first top."""
-    listed = Lister(client, tops, detail, scope, job).batches()
+    listed = Lister(source, tops, detail, scope, job).batches()
     if detail is Detail.NAMES:
         batches: Iterator[list[Node]] = (batch.nodes for batch in listed)
     else:
-        batches = _connected(Reader(client, detail, job).finish(listed))
+        batches = _connected(Reader(source, detail, job).finish(listed))
     for batch in batches:
         job.advance(len(batch))
         yield from batch
 
 
 def read_nodes(
-    client: Client, wanted: Iterable[str], job: Job, detail: Detail = Detail.ACL
+    source: Source, wanted: Iterable[str], job: Job, detail: Detail = Detail.ACL
 ) -> Iterator[Node]:
     """Just these nodes, missing ones included."""
-    for batch in Reader(client, detail, job).read(map(Node, wanted)):
+    for batch in Reader(source, detail, job).read(map(Node, wanted)):
         job.pace(len(batch))
         job.advance(len(batch))
         yield from batch
@@ -69,6 +69,6 @@ def _connected(batches: Iterator[list[Node]]) -> Iterator[list[Node]]:
         yield kept
 
 
-def _count(client: Client, top: str) -> int | None:
-    below = count_descendants(client, top)
+def _count(source: Source, top: str) -> int | None:
+    below = source.count_descendants(top)
     return None if below is None else below + 1

@@ -1,10 +1,10 @@
 """Carries out a plan, batch by batch. Only `policy` calls it."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from zkui.connections import bulk, requests
+from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, NoAuth, OutcomeUnknown, ServerError
 from zkui.errors import ZkuiError
@@ -122,13 +122,14 @@ def _look_again(client: Client, plan: Plan, batch: Batch | None) -> Callable[[],
         c.action is not Action.SET_ACL and len(c.old_data or b"") < _SMALL_VALUE.data_length
         for c in planned
     )
-    kind: bulk.Read[Any] = bulk.VALUES if small else bulk.STATS
     wanted = [change.path for change in planned]
-    pending = bulk.send(client, kind, wanted, [_SMALL_VALUE] * len(wanted))
+    pending: Iterator[Any] = (
+        client.values(wanted, [_SMALL_VALUE] * len(wanted)) if small else client.stats(wanted)
+    )
 
     def conflict() -> ZkuiError | None:
         try:
-            answers = pending()
+            answers = list(pending)
         except ZkuiError as error:
             return error
         for change, answer in zip(planned, answers, strict=True):

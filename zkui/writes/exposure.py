@@ -2,7 +2,6 @@
 
 import functools
 
-from zkui.connections import bulk
 from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, ServerError
 from zkui.writes.plan import Action, Change, Plan
@@ -39,7 +38,7 @@ def _exposed(client: Client, plan: Plan) -> list[str]:
             candidates.append((change, parent))
     acl_of = {parent: last[parent].acl for _, parent in candidates if parent in last}
     outside = list({parent for _, parent in candidates} - acl_of.keys())
-    for parent, answer in zip(outside, bulk.read(client, bulk.ACLS, outside), strict=True):
+    for parent, answer in zip(outside, client.acls(outside), strict=True):
         if not isinstance(answer, ServerError):
             acl_of[parent] = answer[0]
         elif isinstance(answer, NoAuth):

@@ -9,7 +9,8 @@ import contextlib
 from collections import Counter
 from collections.abc import Iterator
 
-from zkui.connections import features, requests
+from zkui.connections import requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.connections.errors import NodeExists, Refused, ServerError
 from zkui.job import Job
@@ -81,7 +82,7 @@ def _may_enforce(client: Client, quota: Quota) -> bool:
 
     That takes one create that passes a limit by itself, which a count with room left rules out.
     """
-    if not client.supports(features.V3_7):
+    if not client.supports(Capability.HARD_QUOTAS):
         return False
     most_nodes, most_bytes = (quota.limits.get(limit, UNLIMITED) for _, limit, _ in _LIMITS)
     room = max(most_bytes - quota.usage[Limit.BYTES], 0)

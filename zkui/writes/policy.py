@@ -18,7 +18,6 @@ from typing import NamedTuple
 
 from zkui.connections.client import Client
 from zkui.connections.errors import Refused
-from zkui.connections.syncing import sync_before_reading
 from zkui.job import Job
 from zkui.writes import counters, guards, preview
 from zkui.writes.apply import apply
@@ -83,7 +82,7 @@ def write(
         with job() as reading:
             # An everyday write spares the round trip: the server refuses it if it read old data.
             if not everyday:
-                sync_before_reading(client)
+                client.sync()
             plan = planner(reading, record or not quiet)
             reading.advance(0)
         plan.just_read |= everyday and plan.any_version

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from zkui.connections import features
+from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.connections.errors import Refused
 from zkui.job import Job
@@ -34,7 +34,7 @@ def plan_set(client: Client, path: str, limits: Mapping[Limit, int], job: Job) -
     editor.require_possible(path)
     if any(limits.get(key, UNLIMITED) != UNLIMITED for key in HARD):
         # An older server would store it, and enforce nothing.
-        client.require(features.V3_7, "A hard quota")
+        client.require(Capability.HARD_QUOTAS)
     return Plan(f"setquota {path}", editor.set(path, {k.value: n for k, n in limits.items()}))
 
 

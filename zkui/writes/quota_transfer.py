@@ -7,7 +7,7 @@ in the plan's notes, and does not hold up the data.
 import contextlib
 from collections.abc import Callable, Mapping
 
-from zkui.connections import features
+from zkui.connections.capabilities import Capability
 from zkui.connections.errors import NoAuth, Refused
 from zkui.connections.identity import Identity
 from zkui.job import Job
@@ -149,7 +149,7 @@ class SubtreeQuotas:
             for key, amount in limits.items()
             if key in HARD or amount >= amounts(Limit(key)).stop
         }
-        if not newer or self._client.supports(features.V3_7):
+        if not newer or self._client.supports(Capability.HARD_QUOTAS):
             return limits
         self._note(
             f"Not set: {_spell(newer)} on {printable(whole)}, which needs ZooKeeper 3.7 or later."

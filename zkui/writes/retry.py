@@ -103,7 +103,7 @@ class Retry:
 
     def _children(self, parents: set[str]) -> Iterator[str]:
         asked = list(parents)
-        for parent, names in zip(asked, bulk.read(self._client, bulk.NAMES, asked), strict=True):
+        for parent, names in zip(asked, self._client.child_names(asked), strict=True):
             if not isinstance(names, ServerError):
                 yield from (paths.join(parent, name) for name in names)
             elif not isinstance(names, NoNode):

@@ -14,8 +14,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from zkui.connections import bulk
-from zkui.connections.client import Client, Pending
+from zkui.connections.client import Client
 from zkui.connections.errors import OutcomeUnknown, ServerError
 from zkui.connections.requests import Request
 from zkui.errors import ZkuiError
@@ -96,11 +95,11 @@ def _send_group(
     client: Client, group: _Group, operator: Operator, options: policy.WriteOptions
 ) -> Iterator[object]:
     """Gives the answers of the writes even if it then raises over the reads."""
-    sent: list[Pending[Any]] = []
+    sent: list[Iterator[Any]] = []
 
     def send_reads() -> None:
         with contextlib.suppress(ZkuiError):
-            sent.append(bulk.send_each(client, group.reads))
+            sent.append(client.read_each(group.reads))
 
     if writes := group.writes:
         changes = [change for write in writes for change in write.changes]
@@ -120,7 +119,7 @@ def _send_group(
             yield Applied() if failed else Applied(len(own), applied.recorded, own)
         if applied.count < len(changes):
             raise Incomplete("What follows was planned or read as if every write had been made.")
-    for answer in (sent[0] if sent else bulk.send_each(client, group.reads))():
+    for answer in sent[0] if sent else client.read_each(group.reads):
         if isinstance(answer, ServerError) and answer.index:
             raise Incomplete("A write that was planned as failing would have succeeded.")
         yield answer

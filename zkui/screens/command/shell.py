@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
 from zkui.connections.session import State
-from zkui.connections.syncing import sync_before_reading
 from zkui.connections.watches import WatchEvent
 from zkui.screens.background import off_thread
 from zkui.screens.command.console import ScreenConsole
@@ -124,7 +123,7 @@ class BrowserShell(Shell):
             self._watch_printer = WatchPrinter(self._watcher, self.console, self.turn, self._report)
         if self._watcher.state is State.CONNECTED:
             # It may have reached a server that has yet to see the last write.
-            sync_before_reading(self._watcher)
+            self._watcher.sync()
         return self._watch_printer
 
     def _report(self, name: str, path: str) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from zkui.connections.client import Client
 from zkui.connections.locations import Location, resolve_location
 from zkui.connections.profiles.secrets import look_up
-from zkui.connections.syncing import warn_if_stale
+from zkui.connections.stale_warning import warn_if_stale
 from zkui.errors import InputError
 from zkui.operations.diff import Place, compare, show_differences
 from zkui.screens.changes.operation import ScreenOperator

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from zkui.connections import bulk, requests
+from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectionLost, ServerError
 from zkui.errors import ZkuiError
@@ -88,7 +88,7 @@ class Fingerprinter:
 
     def _learn(self, wanted: Iterable[str]) -> None:
         new = sorted(set(wanted) - self._learnt.asked)
-        for path, stat in zip(new, bulk.read(self._client, bulk.STATS, new), strict=True):
+        for path, stat in zip(new, self._client.stats(new), strict=True):
             self._keep(path, stat)
 
     def _keep(self, path: str, stat: Stat | ServerError) -> None:
@@ -101,7 +101,7 @@ class Fingerprinter:
         (root,) = self._client.send([requests.stat(paths.ROOT)])()
         if isinstance(root, ServerError) or root.num_children > _WIDEST_ROOT:
             return []
-        (names,) = bulk.send(self._client, bulk.NAMES, [paths.ROOT])()
+        (names,) = self._client.child_names([paths.ROOT])
         found = set() if isinstance(names, ServerError) else {f"/{name}" for name in names}
         others, half = sorted(found - deleted - {paths.SYSTEM}), _MOST_NODES // 2
         # From both ends, since a script that deletes them in order would take one end first.
@@ -162,7 +162,7 @@ class _Recogniser:
 
     def read(self, wanted: set[str]) -> None:
         new = list(wanted - self._stats.keys())
-        self._stats.update(zip(new, bulk.read(self._client, bulk.STATS, new), strict=True))
+        self._stats.update(zip(new, self._client.stats(new), strict=True))
 
     def verdict(self, fingerprint: Fingerprint) -> EnsembleMatch:
         if fingerprint not in self._verdicts:

@@ -3,7 +3,6 @@
 import contextlib
 from collections import defaultdict
 
-from zkui.connections import bulk
 from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, ServerError
 from zkui.connections.identity import Identity
@@ -87,7 +86,7 @@ def _lacking(client: Client, changes: list[Change]) -> dict[int, list[str]]:
                     lacking[bit].append(path)
     old_acls = {c.path: c.old_acl for c in changes if c.action is Action.SET_ACL and c.old_acl}
     untouched = list({path for path, _ in needed} - left.keys() - restored.keys())
-    for path, found in zip(untouched, bulk.read(client, bulk.ACLS, untouched), strict=True):
+    for path, found in zip(untouched, client.acls(untouched), strict=True):
         if not isinstance(found, ServerError):
             left[path] = found[0]
         elif isinstance(found, NoAuth):
