@@ -166,7 +166,7 @@ def _in_turn(groups: Iterator[_Pending[T]]) -> Iterator[T | ServerError]:
 
 
 def value_groups(stats: Sequence[object]) -> Iterator[slice]:
-    """The runs of nodes whose values are read together, for a caller that would not hold them all."""
+    """The runs of nodes whose values are read together, so that a caller need not hold all."""
     return _split([_reply_size(Op.GET_DATA, stat) for stat in stats])
 
 
