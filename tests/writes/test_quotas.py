@@ -103,3 +103,26 @@ def test_every_other_plan_stops_at_a_hard_quota(enforcing, name, command):
     result = run_lines(enforcing, command.format(top=top, source=source))
     assert "would exceed a quota" in result.stderr or "Quota has exceeded" in result.stderr
     assert run_lines(enforcing, f"getAllChildrenNumber {top}").stdout == "2\n"
+
+
+@pytest.mark.parametrize("chrooted", [False, True])
+@pytest.mark.parametrize("limits_hidden", [False, True])
+def test_a_quota_holds_where_its_nodes_are_unreadable(enforcing, tmp_path, limits_hidden, chrooted):
+    top, file = f"/hidden-{limits_hidden}-{chrooted}", tmp_path / "export.yaml"
+    folder, closed = f"/zookeeper/quota{top}", "world:anyone:a"
+    hidden = ["/zookeeper/quota", folder]
+    if limits_hidden:
+        hidden.append(f"{folder}/zookeeper_limits")
+    lines = [f"create {top}", f"setquota -N 3 {top}", *(f"setAcl {p} {closed}" for p in hidden)]
+    try:
+        assert not run_lines(enforcing, *lines, options=["--no-undo"]).returncode
+        refused = run_lines(enforcing, txn(*(f"create {top}/{name}" for name in "abcde")))
+        assert ("may not read" if limits_hidden else "past its hard quota") in refused.stderr
+        file.write_text(export_text("/", "/: ''", *(f"/{name}: xx" for name in "abcde")))
+        place = f"{enforcing}{top}:/" if chrooted else f"{enforcing}:{top}"
+        assert "changes were made" in fail("import", file, place, "--yes")
+        assert run_lines(enforcing, f"ls {top}").stdout == "[a, b]\n"
+        elsewhere = txn(f"create {top}-free", f"create {top}-free/a")
+        assert not run_lines(enforcing, elsewhere).returncode
+    finally:
+        run_lines(enforcing, "setAcl /zookeeper/quota world:anyone:cdrwa", options=["--no-undo"])
