@@ -109,6 +109,8 @@ async def test_a_sequential_node_whose_reply_is_lost_is_found(relayed, relay, ot
         await fill_in_a_sequential_node(ui)
         relay.cut_before_reply(b"mine")
         await ui.press("ctrl+s")
+        await ui.shows("Take it as yours?")
+        await ui.press("y")
         await ui.is_on("/x0000000001")
         assert len(other.get_children(root)) == 2
         await ui.press("u")
@@ -142,5 +144,7 @@ async def test_a_retry_first_looks_for_the_earlier_try(relayed, relay, other, ro
             await ui.press("n")
             await ui.shows("Nothing more was sent", "mine")
         else:
+            await ui.shows("Take it as yours?")
+            await ui.press("y")
             await ui.is_on("/x0000000000")
     assert other.exists(root).cversion == 1 + consumed

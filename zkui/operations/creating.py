@@ -36,6 +36,8 @@ class _Attempt(NamedTuple):
     plan: Plan
     first_number: int | None
     """Of the parent's next child, just before the write. None if the parent is unreadable."""
+    owner: int
+    """The session that an ephemeral node would belong to, and 0 for any other node."""
 
 
 class _Undecidable(Exception):
@@ -78,7 +80,9 @@ class Creator:
         plan = plan_create(
             client, new.path, new.data, acl, new.mode, new.ttl, parents=bool(missing)
         )
-        attempt = _Attempt(new, plan, self._next_number(new))
+        number = self._next_number(new)
+        is_ephemeral = new.mode in (Mode.EPHEMERAL, Mode.EPHEMERAL_SEQUENTIAL)
+        attempt = _Attempt(new, plan, number, client.session.id if is_ephemeral else 0)
         # Or a node that was there all along could be taken for this try's.
         if not new.mode.is_sequential and client.exists(new.path):
             raise client.error(NodeExists.code, new.path)
@@ -102,6 +106,13 @@ class Creator:
                 "Take it as not created? Creating it again may then make a second one."
             ):
                 raise Declined("The node may have been created. Nothing more was sent.") from None
+        if made and not made[1].is_ephemeral:
+            question = (
+                f"The connection broke while {attempt.new.path} was being created. {made[0]} is "
+                "there with your value, but another client could have made it.\n\n"
+                "Take it as yours? Undo would then delete it."
+            )
+            made = made if operator.confirm(question) else None
         self._in_doubt = None
         record_outcome(self._client, attempt.plan, made)
         if made is None:
@@ -119,7 +130,10 @@ class Creator:
         return parent.next_sequence if parent else 0
 
     def _find(self, attempt: _Attempt) -> tuple[str, Stat] | None:
-        """Every child that is created takes a number, so a few names are all that it can have."""
+        """A node that may be the attempt's. Only an ephemeral one tells who made it.
+
+        Every child that is created takes a number, so a few names are all that it can have.
+        """
         new, first, end = attempt.new, attempt.first_number, self._next_number(attempt.new)
         if first == end is not None:
             return None
@@ -132,7 +146,8 @@ class Creator:
         stats = list(self._client.stats(candidates))
         for path, stat in zip(candidates, stats, strict=True):
             alike = isinstance(stat, Stat) and stat.data_length == len(new.data or b"")
-            if alike and (value := self._client.get(path))[0] == new.data:
+            owned = isinstance(stat, Stat) and stat.ephemeral_owner == attempt.owner
+            if alike and owned and (value := self._client.get(path))[0] == new.data:
                 return path, value[1]
         if all(isinstance(stat, Stat) and stat.version == 0 for stat in stats):
             return None
