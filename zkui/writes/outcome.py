@@ -22,6 +22,8 @@ class Applied:
     """How many of the deleted nodes were created after the plan was made."""
     inexact: list[str] = field(default_factory=list)
     """The paths whose undo record may lack someone else's last write."""
+    replaced: list[str] = field(default_factory=list)
+    """The paths that were deleted and made again too late to be noticed before the write."""
 
 
 class Incomplete(ZkuiError):

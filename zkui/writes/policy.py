@@ -162,3 +162,9 @@ def _surprises(applied: Applied) -> Iterator[str]:
     if applied.inexact:
         named = printable(units.first_few(applied.inexact, _MOST_NAMED))
         yield f"Others were writing to {named}: undo has what was read last, and may miss a write."
+    if applied.replaced:
+        named = printable(units.first_few(applied.replaced, _MOST_NAMED))
+        yield (
+            f"Someone deleted {named} and made it again just before the write. What they stored "
+            "was overwritten, and undo cannot restore it."
+        )

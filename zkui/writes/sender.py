@@ -112,9 +112,10 @@ class Sender:
             self.applied.count += count
             self._job.done += count
             results = self.applied.results if len(batch.parts) == len(made) else ()
-            stats = (
-                (c.path, s) for c, s in zip(made, results, strict=False) if isinstance(s, Stat)
-            )
+            written = [(c, s) for c, s in zip(made, results, strict=False) if isinstance(s, Stat)]
+            # No write can be made to depend on a czxid, but the reply shows if it was another.
+            self.applied.replaced += (c.path for c, s in written if c.czxid not in (None, s.czxid))
+            stats = ((change.path, stat) for change, stat in written)
             self.applied.recorded |= self._recorder.settle(made, zxid, stats)
 
 
