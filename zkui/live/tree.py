@@ -83,6 +83,8 @@ class LiveTree:
 
     def look_at(self, selected: str, in_view: Iterable[str]) -> None:
         shown = frozenset((selected, *in_view))
+        # Only the parent's counter tells a high sequence number from a time.
+        shown |= {paths.parent(path) for path in shown if paths.ends_in_time(paths.name(path))}
         if (selected, shown) != (self.selected, self.facts.in_view):
             # Rows also come into view because the server changed, which is no reason to hurry.
             moved = selected != self.selected

@@ -126,12 +126,15 @@ class Browser(Screen[None]):
 
     def _describe(self, path: str) -> RowState:
         live = self.live
+        parent = live.facts.known.get(paths.parent(path))
+        counter = parent.stat.next_sequence if parent and parent.stat else 0
         return RowState(
             live.facts.known.get(path),
             path in live.expanded,
             self.client.is_watching(path),
             2 if path in live.pinned_subtrees else int(path in live.pinned_nodes),
             live.facts.just_changed(path),
+            paths.looks_sequential(paths.name(path), counter),
         )
 
     @property

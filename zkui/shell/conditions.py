@@ -1,11 +1,15 @@
 """The tests that `find` puts to a node."""
 
+import contextlib
 import fnmatch
+import functools
 import re
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from zkui.connections.client import Client
+from zkui.connections.errors import NoAuth
 from zkui.shell.grammar import Arguments, Flag, UsageError
 from zkui.znodes import paths
 from zkui.znodes.node import Node
@@ -37,13 +41,13 @@ class Conditions(NamedTuple):
         return not self.on_stat or all(node.stat and test(node.stat) for test in self.on_stat)
 
 
-def conditions_of(arguments: Arguments) -> Conditions:
+def conditions_of(client: Client, arguments: Arguments) -> Conditions:
     """All must hold, so a repeated flag gives a range."""
     flags, found = arguments.flags, Conditions([], [])
     found.on_path.extend(map(_named, flags.get("--name", ())))
     for kind in flags.get("--type", ()):
         if kind == "sequential":
-            found.on_path.append(lambda node: paths.looks_sequential(paths.name(node.path)))
+            found.on_path.append(_sequential(client))
         elif kind == "leaf":
             found.on_stat.append(lambda stat: not stat.num_children)
         elif kind == "ephemeral":
@@ -60,6 +64,22 @@ def conditions_of(arguments: Arguments) -> Conditions:
 def _named(glob: str) -> Callable[[Node], object]:
     matches = re.compile(fnmatch.translate(glob)).match
     return lambda node: matches(node.path.rpartition("/")[2])
+
+
+def _sequential(client: Client) -> Callable[[Node], object]:
+    @functools.lru_cache
+    def counter_of(parent: str) -> int:
+        with contextlib.suppress(NoAuth):
+            if stat := client.exists(parent):
+                return stat.next_sequence
+        return 0
+
+    def test(node: Node) -> bool:
+        name = paths.name(node.path)
+        counter = counter_of(paths.parent(node.path)) if paths.ends_in_time(name) else 0
+        return paths.looks_sequential(name, counter)
+
+    return test
 
 
 def _bound(text: str, scales: dict[str, int], signs: str, help: str) -> Callable[[float], bool]:

@@ -38,6 +38,7 @@ class RowState(NamedTuple):
     pins: int
     """1 for a pinned node, 2 for a pinned subtree."""
     just_changed: bool
+    sequential: bool
 
 
 _Content = tuple[str, RowState, Listing | None, bool]
@@ -143,7 +144,7 @@ class TreeView(CursorLines):
         denied |= listing is not None and not listing.readable
         total = stat.num_children if stat else len(listing.names) if listing else 0
         name = paths.name(path) or path
-        right = self._marks(name, state, denied, holds)
+        right = self._marks(state, denied, holds)
         if state.expanded and listing is None and total:
             right.append((" loading…", "muted"))
         elif listing is not None and listing.arrangement.filter:
@@ -157,14 +158,14 @@ class TreeView(CursorLines):
         style = "key" if style == "plain" and total else style
         return spread([*left, (_fitted(name, room), style)], right, self.text_width)
 
-    def _marks(self, name: str, state: RowState, denied: bool, holds: bool) -> list[Span]:
+    def _marks(self, state: RowState, denied: bool, holds: bool) -> list[Span]:
         words = self.text_width >= _ROOM_FOR_WORDS
         stat = state.facts and state.facts.stat
         marks = (
             (state.just_changed, CHANGED, "notice"),
             (holds, "holder" if words else HOLDER, "good"),
             (stat and stat.is_ephemeral, "ephemeral" if words else EPHEMERAL, "accent"),
-            (paths.looks_sequential(name), SEQUENTIAL, "muted"),
+            (state.sequential, SEQUENTIAL, "muted"),
             (denied, "unreadable" if words else UNREADABLE, "bad"),
             (state.watched and state.pins, PINNED * state.pins, "good"),
             (state.watched and not state.pins, WATCHED, "muted"),

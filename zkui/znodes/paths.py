@@ -116,10 +116,18 @@ def relative(path: str, top: str) -> str:
     return path if top == ROOT else path[len(top) :] or ROOT
 
 
-def looks_sequential(name: str) -> bool:
-    """The server does not record it. Far more names end in a time than counters pass a billion."""
+def looks_sequential(name: str, parent_counter: int = 0) -> bool:
+    """Whether the server numbered it, which the server does not record.
+
+    A name that `ends_in_time` counts only if its parent's counter has passed that number.
+    """
     number = sequence(name)
-    return number is not None and (number < _SURELY_A_COUNTER or not _TIMESTAMP.search(name))
+    return number is not None and (number < parent_counter or not ends_in_time(name))
+
+
+def ends_in_time(name: str) -> bool:
+    """Whether it ends in what could be either a counter or a time."""
+    return (sequence(name) or 0) >= _SURELY_A_COUNTER and bool(_TIMESTAMP.search(name))
 
 
 def sequence(name: str) -> int | None:

@@ -84,7 +84,7 @@ class _TreeDrawing(Result):
     PATH_OR_HERE,
 )
 def find(shell: Shell, arguments: Arguments) -> None:
-    wanted, walk = conditions.conditions_of(arguments), _walk(shell, arguments)
+    wanted, walk = conditions.conditions_of(shell.client, arguments), _walk(shell, arguments)
     nodes = walk.nodes(Detail.STAT if wanted.on_stat else Detail.NAMES)
     _show(shell, arguments, walk, Text(node.path for node in filter(wanted.hold, nodes)))
 
