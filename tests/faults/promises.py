@@ -39,7 +39,8 @@ def require_same(found, wanted, promise, ignored=()):
 def require_undone(trial, before, rival, leftovers=()):
     """Undo everything that is on record, which must bring back `before` and the rival's writes."""
     flags = " --skip-changed" * bool(rival.wrote) + " --no-undo" * (trial.rng.random() < 0.3)
-    run = trial.zkui("shell", "-e", "-y", TARGET, input=f"undo{flags}\n" * _MOST_ENTRIES)
+    script = f"undo --delete-unconfirmed{flags}\n" * _MOST_ENTRIES
+    run = trial.zkui("shell", "-e", "-y", TARGET, input=script)
     require(NOTHING_TO_UNDO in run.errors, "undo failed")
     require_restored(read(trial.other, trial.root), before, rival, leftovers)
 

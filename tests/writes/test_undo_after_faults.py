@@ -252,7 +252,7 @@ def test_an_unanswered_create_of_what_was_there_is_not_undone(
     assert run_lines(cut_relay.address, "ls /", *script).returncode == 1
     with client_of(cut_relay.endpoint) as client:
         assert history(client)
-        undo_all(client)
+        undo_all(client, delete_unconfirmed=True)
     assert contents(other, root) == {"/": b"", "/a": b"x"}
 
 
@@ -275,5 +275,5 @@ def test_another_sessions_ephemeral_is_not_taken_for_an_unanswered_create(
     assert cutter.stops(lambda: applied(cut_client, plan), 1)
     if not cutter.arrives:
         other.create(path, ephemeral=True)
-    undo_all(cut_client)
+    undo_all(cut_client, delete_unconfirmed=True)
     assert bool(other.exists(path)) is not cutter.arrives

@@ -47,6 +47,7 @@ UNDO = (
     Flag("--run", "revert all that the last script or command did; with --list, show its changes"),
     Flag("--since", "revert, or list, all from WHEN on: 03:11, 2027-01-04T03:11Z, -10m", "WHEN"),
     Flag("--same-ensemble", "vouch that this is the ensemble that was changed, where zkui cannot"),
+    Flag("--delete-unconfirmed", "also delete a node that only matches a create with no reply"),
     Flag("--skip-changed", "leave nodes written since, and revert the rest"),
     _ACL,
     SKIP_COUNTER,

@@ -21,4 +21,5 @@ def undo_options(arguments: Arguments) -> UndoOptions:
         fallback_acl=flags.fallback_acl(arguments),
         skip_changed=arguments.has("--skip-changed"),
         same_ensemble=arguments.has("--same-ensemble"),
+        delete_unconfirmed=arguments.has("--delete-unconfirmed"),
     )

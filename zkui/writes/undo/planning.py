@@ -30,6 +30,8 @@ class UndoOptions(NamedTuple):
     skip_changed: bool = False
     same_ensemble: bool = False
     """The user vouches for an ensemble that cannot be recognised."""
+    delete_unconfirmed: bool = False
+    """The user vouches for the nodes that match a create whose reply was lost."""
 
 
 class UndoRefused(ZkuiError):
@@ -75,7 +77,7 @@ def plan_undo(client: Client, job: Job, options: UndoOptions | None = None) -> U
     job.begin("Reading", len(wanted))
     for node in read_nodes(client, wanted, job):
         reversal.meet(node)
-    reversal.finish()
+    reversal.finish(delete_unconfirmed=options.delete_unconfirmed)
     if reversal.lost_parents:
         # Never skipped: undoing a move would then delete the only copy of what belongs there.
         raise UndoRefused(

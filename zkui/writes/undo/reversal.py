@@ -24,6 +24,10 @@ from zkui.znodes.stat import Stat
 
 _MOST_NAMED = 5
 _EPHEMERAL = (Mode.EPHEMERAL, Mode.EPHEMERAL_SEQUENTIAL)
+_UNCONFIRMED = (
+    "may be someone else's, since the reply to its create was lost (`undo --delete-unconfirmed` "
+    "deletes it all the same)"
+)
 
 
 class Reversal:
@@ -53,6 +57,10 @@ class Reversal:
         self.conflicts: list[tuple[str, str]] = []
         self.lost_parents: set[str] = set()
         self._deletes: list[tuple[Change, int]] = []
+        self._unanswered: list[Change] = []
+        """The deletes of nodes whose creates were never answered."""
+        self._nodes_written_by: Counter[int] = Counter()
+        """By zxid."""
         self._absent: set[str] = set()
         self._remade: set[str] = set()
         """The parents that an undo has restored, whose counters began again."""
@@ -75,18 +83,23 @@ class Reversal:
                 self._remade.add(path)
         if is_parent and node.presence is Presence.MISSING:
             self._absent.add(path)
+        if stat and effect and effect.in_doubt:
+            self._nodes_written_by[stat.mzxid] += 1
         if effect and (conflict := self._revert(effect, node)):
             answered = self._answered.get(path)
             if not answered or self._revert(answered, node):
                 self.conflicts.append((path, conflict))
 
-    def finish(self) -> None:
+    def finish(self, *, delete_unconfirmed: bool) -> None:
         plan = self._plan
+        unconfirmed = set() if delete_unconfirmed else self._unconfirmed()
         self._advance_counters()
         deleted_below: Counter[str] = Counter()
         for change, children in reversed(self._deletes):
             if deleted_below.pop(change.path, 0) < children:
                 self.conflicts.append((change.path, "has children that must stay"))
+            elif change.path in unconfirmed:
+                self.conflicts.append((change.path, _UNCONFIRMED))
             else:
                 plan.changes.append(change)
                 deleted_below[paths.parent(change.path)] += 1
@@ -100,6 +113,22 @@ class Reversal:
         if self._ephemerals:
             count = units.count(self._ephemerals, "ephemeral node")
             plan.notes.append(f"Not restored, since only their sessions can: {count}.")
+
+    def _unconfirmed(self) -> set[str]:
+        """The nodes that match an unanswered create, with nothing else to show that it made them.
+
+        A server does not record who made a node. It counts as zkui's own if it is this session's
+        ephemeral, lies in a node that the entries made, or shares its transaction with another of
+        their unanswered writes.
+        """
+        made = {change.path for change, _ in self._deletes}
+        return {
+            change.path
+            for change in self._unanswered
+            if change.mode not in _EPHEMERAL
+            and paths.parent(change.path) not in made
+            and self._nodes_written_by[change.czxid or 0] < 2
+        }
 
     def _revert(self, effect: Effect, node: Node) -> str | None:
         """Gives the conflict, if there is one."""
@@ -135,7 +164,10 @@ class Reversal:
         elif shows_later_value(effect, node, self._undos):
             return "has been given a new value since, which its old ACL would show to others"
         elif not effect.existed:
-            self._deletes.append((Change.of(Action.DELETE, node), node.stat.num_children))
+            delete = Change.of(Action.DELETE, node)
+            self._deletes.append((delete, node.stat.num_children))
+            if effect.in_doubt:
+                self._unanswered.append(delete)
         else:
             if effect.wrote_data and node.data != change.old_data:
                 changes.append(Change.of(Action.SET_DATA, node, change.old_data))
