@@ -122,7 +122,7 @@ def some_trees(chance):
 
 def undo_if_any(client):
     try:
-        undo(client)
+        undo(client, delete_unconfirmed=True)
     except UndoRefused as refusal:
         assert "nothing to undo" in str(refusal)
 

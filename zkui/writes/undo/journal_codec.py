@@ -1,7 +1,7 @@
 """How a batch of changes is stored in the journal: a line of JSON, then the values, deflated.
 
 The batch's `sent_after` may follow the values. 0.1.0 wrote none, and passes over one.
-A row may end early: those of a version 1 journal have nothing from the `czxid` on.
+The rows of a version 1 journal end before the `czxid`.
 """
 
 import json
@@ -11,8 +11,6 @@ from zkui.connections.requests import ANY_VERSION, Mode
 from zkui.writes.plan import Action, Change
 from zkui.writes.undo.entries import Restore
 from zkui.znodes.acl import Acl, AclEntry
-
-_DEFAULTS = [None, 0, ANY_VERSION]
 
 
 def encode(changes: list[Change], sent_after: int) -> bytes:
@@ -52,7 +50,7 @@ def decode(stored: bytes) -> list[Change]:
     changes, offset = [], 0
     for row in rows:
         action, path, size, old_size, acl, old_acl, number, mode, aversion, reversible = row[:10]
-        czxid, state_version, version = row[10:] + _DEFAULTS[len(row) - 10 :]
+        czxid, state_version, version = row[10:] or (None, 0, ANY_VERSION)
         middle = offset + (size or 0)
         end = middle + (old_size or 0)
         changes.append(
