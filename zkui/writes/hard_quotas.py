@@ -19,7 +19,16 @@ from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
-from zkui.znodes.quota import (HARD, LIMITS_NODE, UNLIMITED, DamagedQuota, Limit, Quota, folder_of, parse_figures)
+from zkui.znodes.quota import (
+    HARD,
+    LIMITS_NODE,
+    UNLIMITED,
+    DamagedQuota,
+    Limit,
+    Quota,
+    folder_of,
+    parse_figures,
+)
 
 _LIMITS = (Limit.COUNT, Limit.HARD_COUNT, "nodes"), (Limit.BYTES, Limit.HARD_BYTES, "bytes")
 _PROBE_CHILD = "zkui-testing-the-quota"
