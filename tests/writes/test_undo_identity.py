@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 from kazoo.exceptions import NoAuthError
-from kazoo.security import make_digest_acl
+from kazoo.security import OPEN_ACL_UNSAFE, make_digest_acl
 
 from tests.support.clients import client_of
 from tests.support.subtrees import applied, undo
@@ -21,7 +21,7 @@ from zkui.writes.undo.entries import Fingerprint
 from zkui.writes.undo.history import History
 from zkui.writes.undo.journal import open_journal
 from zkui.writes.undo.later_undos import LaterUndos
-from zkui.writes.undo.planning import UndoRefused, UnknownEnsemble, plan_undo
+from zkui.writes.undo.planning import UndoRefused, UnknownEnsemble
 from zkui.znodes import acl
 
 LOCKED = acl.parse(f"digest:{acl.digest_id('ops', 'pw')}:cdrwa")
@@ -139,10 +139,39 @@ def test_a_lock_comes_off_once_zkuis_own_later_value_is_undone(ops, other, root)
     assert other.get(path)[0] == b"public"
 
 
-def test_the_plan_says_that_an_old_value_meets_a_new_acl(ops, app, root):
-    applied(ops, edits.plan_set(ops, app.create(f"{root}/db", b"secret", [OPS]), b"hidden"))
-    app.set_acls(f"{root}/db", THEIRS)
-    assert "/db has been set since" in plan_undo(ops, Job()).notes[0]
+@pytest.mark.parametrize("then", ["nothing", "delete", "setAcl"])
+def test_an_old_secret_stays_out_of_a_node_that_someone_opened(ops, app, other, root, then):
+    applied(ops, edits.plan_set(ops, path := app.create(f"{root}/db", b"secret", [OPS]), b"x"))
+    app.set_acls(path, OPEN_ACL_UNSAFE)
+    if then == "delete":
+        applied(ops, edits.plan_delete(ops, path))
+    elif then == "setAcl":
+        lock(ops, path)
+    if then != "nothing":
+        undo(ops)
+    with pytest.raises(UndoRefused, match="/db has been given another ACL since"):
+        undo(ops)
+    assert other.get(path)[0] == b"x"
+
+
+def test_or_that_zkui_opened_until_that_is_undone(ops, app, other, root):
+    applied(ops, edits.plan_set(ops, path := app.create(f"{root}/db", b"secret", [OPS]), b"x"))
+    (entry,) = History(ops.profile).entries()
+    applied(ops, edits.plan_set_acl(ops, path, acl.OPEN, Job()))
+    with pytest.raises(UndoRefused, match="another ACL since"):
+        undo(ops, entry_id=entry.id)
+    undo(ops)
+    undo(ops)
+    assert app.get(path)[0] == b"secret"
+    require_hidden(other, path)
+
+
+def test_an_old_value_comes_back_under_a_narrower_acl(ops, app, root):
+    applied(ops, edits.plan_set(ops, path := app.create(f"{root}/db", b"old"), b"x"))
+    (entry,) = History(ops.profile).entries()
+    lock(ops, path)
+    undo(ops, entry_id=entry.id)
+    assert app.get(path)[0] == b"old"
 
 
 @pytest.mark.parametrize("action", ["create", "set"])

@@ -90,14 +90,22 @@ class History:
 
     def first_replacements(self, *, after: int) -> dict[str, Change]:
         """For each path, the first change by a later, undone entry that replaced its value."""
+        return self._first_changes("entry.id > ? AND state = 'undone'", after, Action.SET_DATA)
+
+    def first_acl_changes(self, *, after: int) -> dict[str, Change]:
+        """For each path, the first change by any later entry that replaced its ACL."""
+        return self._first_changes("entry.id > ?", after, Action.SET_ACL)
+
+    def _first_changes(self, condition: str, after: int, action: Action) -> dict[str, Change]:
+        """A delete counts too, since it takes both the value and the ACL."""
         query = f"""SELECT changes FROM entry CROSS JOIN batch ON entry = entry.id
-            WHERE entry.id > ? AND state = 'undone' AND {self._here} ORDER BY batch.id DESC"""
+            WHERE {condition} AND {self._here} ORDER BY batch.id DESC"""
         with self._journal.reading() as db:
             return {
                 change.path: change
                 for (stored,) in db.execute(query, (after,))
                 for change in reversed(journal_codec.decode(stored))
-                if change.action in (Action.SET_DATA, Action.DELETE)
+                if change.action in (action, Action.DELETE)
             }
 
     def restored_in(self, zxid: int | None) -> dict[str, tuple[int | None, Fingerprint]]:

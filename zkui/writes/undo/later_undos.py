@@ -18,6 +18,9 @@ class LaterUndos:
         self.first_replacements = functools.cache(
             functools.partial(history.first_replacements, after=first)
         )
+        self.first_acl_changes = functools.cache(
+            functools.partial(history.first_acl_changes, after=last)
+        )
         self._unanswered: defaultdict[str, set[bytes]] = defaultdict(set)
         for change in history.unanswered_reverting(after=first):
             self._unanswered[change.path].add(change.data or b"")

@@ -1,5 +1,6 @@
 """Decides whether the node at a path is still the one that an entry wrote."""
 
+from zkui.connections.requests import ANY_VERSION
 from zkui.writes.undo.effects import Effect, adds_readers, was_set_between
 from zkui.writes.undo.later_undos import LaterUndos
 from zkui.znodes.node import Node
@@ -47,3 +48,23 @@ def shows_later_value(effect: Effect, node: Node, undos: LaterUndos) -> bool:
     return first is not None and (
         first.old_data != node.data or was_set_between(effect.change, first)
     )
+
+
+def shows_earlier_value(effect: Effect, node: Node, undos: LaterUndos) -> bool:
+    """Whether the old value could come back under an ACL that lets more readers see it.
+
+    The record of a `set` has only the ACL's version. The ACL itself is known where zkui was the
+    next to replace it. After anyone else's change, it has to be taken as wider.
+    """
+    assert node.stat
+    change = effect.change
+    if not effect.wrote_data or node.data == change.old_data or not change.old_data:
+        return False
+    if change.old_acl or change.aversion == ANY_VERSION or node.path in undos.set_acls:
+        return False
+    if node.stat.aversion == change.aversion and effect.czxid in (None, node.stat.czxid):
+        return False
+    first = undos.first_acl_changes().get(node.path)
+    if first is None or first.aversion not in (change.aversion, ANY_VERSION):
+        return True
+    return bool(first.old_acl and node.acl and adds_readers(first.old_acl, node.acl))

@@ -13,16 +13,14 @@ from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.undo.effects import Effect
 from zkui.writes.undo.entries import Restore
 from zkui.writes.undo.later_undos import LaterUndos
-from zkui.writes.undo.node_identity import is_same_node, shows_later_value
+from zkui.writes.undo.node_identity import is_same_node, shows_earlier_value, shows_later_value
 from zkui.writes.undo.temporary_acls import TemporaryAcls, is_temporary
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
 from zkui.znodes.node import Node, Presence, tree_order
-from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
 
-_MOST_NAMED = 5
 _EPHEMERAL = (Mode.EPHEMERAL, Mode.EPHEMERAL_SEQUENTIAL)
 _UNCONFIRMED = (
     "may be someone else's, since the reply to its create was lost (`undo --delete-unconfirmed` "
@@ -67,7 +65,6 @@ class Reversal:
         self._wanted_counters: dict[str, int] = {}
         self._counters: Counter[str] = Counter()
         self._ephemerals = 0
-        self._under_other_acls: list[str] = []
 
     def paths_to_read(self) -> list[str]:
         return sorted(self._effects.keys() | self._parents, key=tree_order)
@@ -104,12 +101,6 @@ class Reversal:
                 plan.changes.append(change)
                 deleted_below[paths.parent(change.path)] += 1
         self._temporary.add_to(plan)
-        if self._under_other_acls:
-            named = printable(units.first_few(self._under_other_acls, _MOST_NAMED))
-            plan.notes.append(
-                f"The ACL of {named} has been set since. The old value comes back under the ACL "
-                "that it has now."
-            )
         if self._ephemerals:
             count = units.count(self._ephemerals, "ephemeral node")
             plan.notes.append(f"Not restored, since only their sessions can: {count}.")
@@ -163,6 +154,8 @@ class Reversal:
             return "has been changed since"
         elif shows_later_value(effect, node, self._undos):
             return "has been given a new value since, which its old ACL would show to others"
+        elif effect.existed and shows_earlier_value(effect, node, self._undos):
+            return "has been given another ACL since, which may show its old value to others"
         elif not effect.existed:
             delete = Change.of(Action.DELETE, node)
             self._deletes.append((delete, node.stat.num_children))
@@ -171,9 +164,6 @@ class Reversal:
         else:
             if effect.wrote_data and node.data != change.old_data:
                 changes.append(Change.of(Action.SET_DATA, node, change.old_data))
-                set_since = node.stat.aversion > change.aversion >= 0
-                if set_since and not change.old_acl:
-                    self._under_other_acls.append(node.path)
             if change.old_acl and node.acl and not acls.same(node.acl, change.old_acl):
                 changes.append(Change.of(Action.SET_ACL, node, acl=self._old_acl(change)))
         return None
