@@ -11,9 +11,10 @@ import hypothesis
 import pytest
 
 from tests.support.certificates import Certificates, TlsServer
+from tests.support.keeper import Keeper
 from tests.support.relay import Relay
-from tests.support.releases import choose_release, classpath_of, need, release_under_test
-from tests.support.skips import fail_if_skipped
+from tests.support.releases import ON_KEEPER, choose_release, classpath_of, need, server_under_test
+from tests.support.skips import OTHER_SERVER, fail_if_skipped
 from tests.support.waiting import PATIENCE
 from tests.support.witness import witness
 from zkui import termination
@@ -49,17 +50,23 @@ hypothesis.settings.load_profile("quick")
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "since(release): skipped on an older ZooKeeper")
+    config.addinivalue_line(
+        "markers", "since(release): skipped on an older ZooKeeper, and on Keeper"
+    )
+    config.addinivalue_line("markers", "needs(capability, ...): skipped on a server without it")
+    config.addinivalue_line("markers", "zookeeper(reason): skipped on ClickHouse Keeper")
     choose_release()
 
 
 def pytest_report_header():
-    return f"ZooKeeper {release_under_test()}"
+    return server_under_test()
 
 
 def pytest_runtest_setup(item):
-    for mark in item.iter_markers("since"):
+    for mark in (*item.iter_markers("since"), *item.iter_markers("needs")):
         need(*mark.args)
+    if ON_KEEPER and (mark := item.get_closest_marker("zookeeper")):
+        pytest.skip(" ".join([OTHER_SERVER, *mark.args]))
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -87,6 +94,16 @@ def config_file(tmp_path, monkeypatch):
 def server():
     with Server() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def keeper(request):
+    """A ClickHouse Keeper, whichever server is under test."""
+    if ON_KEEPER:
+        yield request.getfixturevalue("server")
+    else:
+        with Keeper() as keeper:
+            yield keeper
 
 
 @pytest.fixture(scope="session")

@@ -95,7 +95,7 @@ def test_3_4_refuses_newer_operations_by_name_and_is_asked_once(server_34):
                 attempt()
         assert client.exists("/mine")
         assert client.is_watching("/mine")
-        assert all(map(client.lacks, Capability))
+        assert client.lacks(Capability.WHO_AM_I)
         assert relay.connections == 2
 
 

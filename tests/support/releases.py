@@ -1,6 +1,6 @@
-"""Which ZooKeeper release the tests run on, and where the other releases are.
+"""Which server the tests run on, what it can do, and where the other releases are.
 
-$ZOOKEEPER (3.4, 3.8 or 3.9) chooses it. Without that, it is the one that zkui finds.
+$ZOOKEEPER (3.4, 3.8, 3.9 or keeper) chooses it. Without that, it is the ZooKeeper that zkui finds.
 """
 
 import functools
@@ -10,12 +10,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.skips import OLD_SERVER
+from tests.support.keeper import replace_servers
+from tests.support.skips import OTHER_SERVER
+from zkui.connections.capabilities import SINCE, Capability
 from zkui.demo.installation import find_classpath, release_of
 
 SCRIPT = Path(__file__).parents[2] / "scripts" / "zookeeper-classpath"
 # From before any test's isolation, so that fetched builds are found in the real cache.
 _ENVIRONMENT = dict(os.environ)
+
+ON_KEEPER = os.environ.get("ZOOKEEPER") == "keeper"
+SYSTEM_NODE = "/keeper" if ON_KEEPER else "/zookeeper"
+KEEPER_HAS = {Capability.MULTI_READ, Capability.PERSISTENT_WATCHES, Capability.REMOVE_WATCHES}
 
 
 @functools.cache
@@ -29,7 +35,9 @@ def classpath_of(release):
 
 def choose_release():
     """For every server that names no class path, those of child processes too."""
-    if release := os.environ.get("ZOOKEEPER"):
+    if ON_KEEPER:
+        replace_servers()
+    elif release := os.environ.get("ZOOKEEPER"):
         try:
             os.environ["ZKUI_ZOOKEEPER_CLASSPATH"] = classpath_of(release)
         except (AssertionError, pytest.skip.Exception) as error:
@@ -37,15 +45,30 @@ def choose_release():
 
 
 def since(release):
-    """Whether the server is that new. To skip a whole test, there is `pytest.mark.since`."""
-    return release_of(find_classpath()) >= tuple(map(int, release.split(".")))
+    """Whether the server is a ZooKeeper that new. To skip a test, there is `pytest.mark.since`."""
+    return not ON_KEEPER and release_of(find_classpath()) >= tuple(map(int, release.split(".")))
 
 
-def need(release):
-    """Skip the test on an older server. This is the one kind of skip that CI allows."""
-    if not since(release):
-        pytest.skip(f"{OLD_SERVER} It needs {release}.")
+def has(capability):
+    """Whether the server should have it. To skip a test, there is `pytest.mark.needs`."""
+    return capability in KEEPER_HAS if ON_KEEPER else since(SINCE[capability].version)
 
 
-def release_under_test():
-    return "{}.{}".format(*release_of(find_classpath()))
+def need(*wanted):
+    """Skip the test unless the server has each capability, or is each ZooKeeper release or later.
+
+    CI allows this kind of skip.
+    """
+    for each in wanted:
+        if isinstance(each, Capability) and not has(each):
+            pytest.skip(f"{OTHER_SERVER} It needs {each.name}.")
+        if isinstance(each, str) and not since(each):
+            pytest.skip(f"{OTHER_SERVER} It needs ZooKeeper {each}.")
+
+
+def server_under_test():
+    return (
+        "ClickHouse Keeper"
+        if ON_KEEPER
+        else "ZooKeeper {}.{}".format(*release_of(find_classpath()))
+    )

@@ -2,7 +2,7 @@
 
 import os
 
-OLD_SERVER = "The ZooKeeper under test is too old for this."
+OTHER_SERVER = "The server under test is not one that this test is for."
 
 
 def fail_if_skipped(report):
@@ -11,7 +11,7 @@ def fail_if_skipped(report):
         reason = vars(report).pop("wasxfail", None)
         if reason is None:
             reason = report.longrepr[-1]
-        if OLD_SERVER not in reason:
+        if OTHER_SERVER not in reason:
             report.outcome = "failed"
             report.longrepr = f"ZKUI_NO_SKIPS is set, so this may not be skipped. {reason}"
     return report

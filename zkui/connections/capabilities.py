@@ -20,7 +20,11 @@ class Capability(Enum):
     COUNT_DESCENDANTS = "Counting descendants"
     PERSISTENT_WATCHES = "A persistent watch"
     WHO_AM_I = "whoami"
+    QUOTAS = "A quota"
     HARD_QUOTAS = "A hard quota"
+    NULL_DATA = "Null data"
+    IP_ACLS = "An `ip` entry in an ACL"
+    RESUME_SESSION = "Resuming a session"
 
 
 class Release(NamedTuple):
@@ -28,11 +32,16 @@ class Release(NamedTuple):
     probe: Request[Any]
 
 
+_V3_4 = Release("3.4", requests.stat("/"))
 _V3_5 = Release("3.5", Request(Op.CHECK_WATCHES, "/", b"\0\0\0\3", replies.nothing))
 _V3_6 = Release("3.6", Request(Op.MULTI_READ, None, requests.MULTI_END, replies.nothing))
 _V3_7 = Release("3.7", requests.who_am_i())
 
 SINCE = {
+    Capability.QUOTAS: _V3_4,
+    Capability.NULL_DATA: _V3_4,
+    Capability.IP_ACLS: _V3_4,
+    Capability.RESUME_SESSION: _V3_4,
     Capability.RECONFIG: _V3_5,
     Capability.MEMBER_LIST: _V3_5,
     Capability.REMOVE_WATCHES: _V3_5,

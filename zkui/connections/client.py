@@ -26,10 +26,11 @@ from zkui.connections.errors import (
     Unimplemented,
     Unsupported,
 )
-from zkui.connections.profile import Credentials, Profile
+from zkui.connections.profile import Credentials, Endpoint, Profile
+from zkui.connections.request_limit import RequestLimit
 from zkui.connections.requests import Request, WatchKind
 from zkui.connections.session import Listener, Session, State
-from zkui.connections.watches import WatchEvent
+from zkui.connections.watches import Watches, WatchEvent
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl
 from zkui.znodes.printable import printable
@@ -115,6 +116,46 @@ class Client:
     @property
     def state(self) -> State:
         return self.session.state
+
+    @property
+    def session_id(self) -> int:
+        return self.session.id
+
+    @property
+    def seen_zxid(self) -> int:
+        """The zxid of the latest reply."""
+        return self.session.seen_zxid
+
+    @property
+    def endpoint(self) -> Endpoint | None:
+        """The server that it is connected to right now."""
+        return self.session.endpoint
+
+    @property
+    def server_is_read_only(self) -> bool:
+        """Whether that server has lost its quorum."""
+        return self.session.is_read_only
+
+    @property
+    def watches(self) -> Watches:
+        """The one-shot watches that the server holds for this client."""
+        return self.session.watches
+
+    @property
+    def limit(self) -> RequestLimit:
+        """What is known of how large a request the server takes."""
+        return self.session.limit
+
+    @functools.cached_property
+    def is_keeper(self) -> bool:
+        """Whether the server is ClickHouse Keeper. Prefer `supports` where it can tell."""
+        (found,) = self.stats([paths.outside(self.chroot, paths.SYSTEM)])
+        return isinstance(found, NoNode)
+
+    @property
+    def system_node(self) -> str:
+        """The top node that the server keeps for itself, as a path without the chroot."""
+        return "/keeper" if self.is_keeper else paths.SYSTEM
 
     @property
     def users(self) -> list[str]:
@@ -262,6 +303,8 @@ class Client:
     def supports(self, capability: Capability) -> bool:
         """Asked once, since a server drops the connection over an opcode that it does not know."""
         release = SINCE[capability]
+        if self.is_keeper:
+            return capability.name in ("MULTI_READ", "PERSISTENT_WATCHES", "REMOVE_WATCHES")
         if release.version not in self._releases:
             if self.lacks(capability):
                 return False

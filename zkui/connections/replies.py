@@ -17,7 +17,7 @@ from kazoo.protocol.serialization import (
 
 from zkui.errors import ZkuiError
 from zkui.znodes import paths
-from zkui.znodes.acl import Acl, AclEntry
+from zkui.znodes.acl import OPEN, Acl, AclEntry
 from zkui.znodes.stat import Stat
 
 T = TypeVar("T")
@@ -129,7 +129,8 @@ def _acl(encoded: bytes) -> Acl:
         for _ in range(_read_int(encoded)[0]):
             entry, offset = read_acl(encoded, offset)
             entries.append(AclEntry(entry.id.scheme or "", entry.id.id or "", entry.perms))
-        return tuple(entries)
+        # ClickHouse Keeper stores the open ACL as an empty list.
+        return tuple(entries) or OPEN
     except _MALFORMED:
         raise BadReply from None
 
