@@ -141,11 +141,11 @@ def test_profiles_1(config_file):
 def test_export_1():
     snapshot = read_file(export_v1.FIXTURE, Job())
     assert (snapshot.root, snapshot.scope) == ("/config", export_v1.FIXTURE_SCOPE)
-    assert snapshot.contents == export_v1.FIXTURE_NODES
+    assert snapshot.nodes == export_v1.FIXTURE_NODES
 
 
 def test_export_1_gzipped_with_no_acls_and_each_style_of_block():
-    assert read_file(FORMATS / "export-v1-no-acl.yaml.gz", Job()).contents == [
+    assert read_file(FORMATS / "export-v1-no-acl.yaml.gz", Job()).nodes == [
         Node("/plain", b"null"),
         Node("/plain/a: b #c", bytes(70)),
         Node("/plain/indented", b" a\nb\n"),
@@ -157,7 +157,7 @@ def test_export_1_gzipped_with_no_acls_and_each_style_of_block():
 
 def test_export_1_with_a_masked_digest():
     masked = (AclEntry("digest", "v:x", 31), AclEntry("world", "anyone", 1))
-    contents = read_file(FORMATS / "export-v1-masked.yaml", Job()).contents
+    contents = read_file(FORMATS / "export-v1-masked.yaml", Job()).nodes
     assert contents == [Node("/plain/masked", b"m", masked)]
 
 
@@ -169,19 +169,19 @@ def test_export_1_cannot_say_its_chroot_or_quotas():
 def test_export_2_is_read_and_still_written():
     file = FORMATS / "export-v2.yaml"
     snapshot = read_file(file, Job())
-    assert (snapshot.server_root, snapshot.chroot) == ("/kafka/brokers", "/kafka")
+    assert (snapshot.root, snapshot.chroot) == ("/kafka/brokers", "/kafka")
     soft = {"count": 1000, "bytes": 5_000_000_000}
     hard = {"countHardLimit": 2000, "byteHardLimit": 8_000_000_000}
     assert snapshot.quotas == {"/ids": {}, "/topics": soft | hard}
-    assert snapshot.contents == [
-        Node("/brokers", None, OPEN),
-        Node("/brokers/ids", None, OPEN, sequence=2**31 - 1),
-        Node("/brokers/seqid", b"", OPEN, version=1042),
-        Node("/brokers/topics", b"", OPEN),
-        Node("/brokers/topics/orders", b'{"version":3}', OPEN),
+    assert snapshot.nodes == [
+        Node("/kafka/brokers", None, OPEN),
+        Node("/kafka/brokers/ids", None, OPEN, sequence=2**31 - 1),
+        Node("/kafka/brokers/seqid", b"", OPEN, version=1042),
+        Node("/kafka/brokers/topics", b"", OPEN),
+        Node("/kafka/brokers/topics/orders", b'{"version":3}', OPEN),
     ]
     stream, origin = io.BytesIO(), Origin(snapshot.chroot, snapshot.quotas)
-    write_export(stream, snapshot.root, snapshot.contents, snapshot.scope, origin=origin)
+    write_export(stream, snapshot.root, snapshot.nodes, snapshot.scope, origin=origin)
     assert stream.getvalue() == file.read_bytes()
 
 

@@ -100,7 +100,7 @@ def test_a_top_that_cannot_be_copied_is_an_error(other, root, here):
 def test_a_node_named_like_the_system_node_is_not_dropped_in_silence(server, other, root, here):
     plant(other, root, {"/zookeeper/url": b"zk1"})
     plan = succeed("copy", here, f"{server.address}:/", "--dry-run").stdout
-    assert "Left out: /zookeeper, which belongs to ZooKeeper itself." in plan
+    assert "Left out: /zookeeper, which belongs to the server itself." in plan
 
 
 def test_a_glob_describes_the_source(other, root, here, tmp_path):

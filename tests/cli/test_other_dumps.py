@@ -93,7 +93,7 @@ def test_several_exported_nodes_become_children(other, root, here):
 def test_any_data_and_layout(read, data, indent, bom):
     for dump in [branch("/a", data)], {"/a": {"content": base64.b64encode(data).decode()}}:
         text = "\ufeff" * bom + json.dumps(dump, indent=indent).replace("\n", "\r\n")
-        assert [(node.path, node.data) for node in read(text).contents] == [("/a", data)]
+        assert [(node.path, node.data) for node in read(text).nodes] == [("/a", data)]
 
 
 def test_a_cut_dump_is_never_read(read):
@@ -127,5 +127,5 @@ def test_a_damaged_dump_is_refused_with_the_cause(read, text, problem):
 
 
 def test_configuration_with_the_same_words_stays_plain(read):
-    nodes = read('{"page": {"content": "dG9w"}, "h": "x"}').contents
+    nodes = read('{"page": {"content": "dG9w"}, "h": "x"}').nodes
     assert ("/page/content", b"dG9w") in [(node.path, node.data) for node in nodes]

@@ -107,7 +107,7 @@ def test_a_tree_in_any_format(file, content):
     except ZkuiError as error:
         assert str(error).startswith(f"{file}, line ")
         return
-    for node in snapshot.contents:
+    for node in snapshot.nodes:
         assert paths.is_within(paths.check(node.path), snapshot.root)
     for change in differences(good, snapshot, EVERYTHING, Job()).changes:
         assert all(line.text.encode() for line in preview.lines(change))

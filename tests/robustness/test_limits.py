@@ -184,7 +184,7 @@ def test_no_export_is_written_that_could_not_be_read(
     save_export(file, "/", nodes(*fits))
     with pytest.raises(InputError, match="separate files"):
         save_export(file, "/", nodes(*too_much))
-    assert len(read_file(file, Job()).contents) == fits[0]
+    assert len(read_file(file, Job()).nodes) == fits[0]
     with pytest.raises(InputError):
         write_export(stream := io.BytesIO(), "/", nodes(*too_much))
     assert b"complete" not in stream.getvalue()

@@ -2,7 +2,9 @@
 
 from zkui.job import Job
 from zkui.sources.export.contents import FileContents
+from zkui.sources.export.file_source import FileSource
 from zkui.terminal.operator import TerminalOperator
+from zkui.trees.subtree import Subtree
 from zkui.writes.policy import WriteOptions, write
 from zkui.writes.transfer_plan import TransferOptions, plan_transfer
 from zkui.writes.undo.planning import UndoOptions, plan_undo
@@ -16,7 +18,7 @@ def source(nodes):
         Node(path, **{"acl": OPEN, **(value if isinstance(value, dict) else {"data": value})})
         for path, value in sorted(nodes.items(), key=lambda item: tree_order(item[0]))
     ]
-    return FileContents("source", "/", contents)
+    return Subtree(FileSource(FileContents("source", "/", contents), read_once=True), "/")
 
 
 def planned(client, top, nodes, **options):

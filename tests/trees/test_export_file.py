@@ -70,7 +70,7 @@ def test_what_version_1_could_hold_is_written_as_it_was():
 @given(nodes=trees())
 @example(nodes=[Node("/", b"a\n\n"), Node("/" + "long name " * 2000, b" a\n b")])
 def test_any_tree_comes_back(read, nodes):
-    assert read(written(nodes)).contents == nodes
+    assert read(written(nodes)).nodes == nodes
 
 
 @settings(max_examples=300)
@@ -91,13 +91,13 @@ def test_what_a_parser_might_retype_is_quoted(text):
 def test_a_deep_tree_and_large_values_come_back(read):
     nodes = [Node("/n" * depth, b"") for depth in range(1, 3000)]
     nodes[1].data, nodes[2].data = bytes(range(256)) * 4000, b"word " * 200_000
-    assert read(written(nodes)).contents == nodes
+    assert read(written(nodes)).nodes == nodes
 
 
 def test_without_acls_the_file_has_none(read):
     content = written([Node("/a", b""), Node("/a/b", b"x")])
     assert b"acl" not in content
-    assert [node.acl for node in read(content).contents] == [None, None]
+    assert [node.acl for node in read(content).nodes] == [None, None]
 
 
 def test_the_summary_counts_what_was_left_out():
@@ -138,7 +138,7 @@ def test_a_failed_export_leaves_the_old_file(tmp_path):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_stdin(monkeypatch, pack):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(pack(FIXTURE.read_bytes()))))
-    assert read_file(None, Job()).contents == FIXTURE_NODES
+    assert read_file(None, Job()).nodes == FIXTURE_NODES
 
 
 @pytest.mark.parametrize(
@@ -151,13 +151,13 @@ def test_stdin(monkeypatch, pack):
     ],
 )
 def test_a_file_saved_by_another_program_is_the_same(read, resave):
-    assert read(resave(FIXTURE.read_text("utf-8"))).contents == FIXTURE_NODES
+    assert read(resave(FIXTURE.read_text("utf-8"))).nodes == FIXTURE_NODES
 
 
 def test_order_is_free_and_missing_parents_are_implied(read):
     nodes = {"/a-b": "1", "/a/b/c": "2"}
     top = {"nodes": nodes, "complete": True, "acl": ["world:anyone:cdrwa"], "root": "/r", "zkui": 1}
-    assert read(json.dumps(top).encode()).contents == [
+    assert read(json.dumps(top).encode()).nodes == [
         *(Node(path, b"", presence=Presence.IMPLIED) for path in ("/r", "/r/a", "/r/a/b")),
         Node("/r/a/b/c", b"2", OPEN),
         Node("/r/a-b", b"1", OPEN),
@@ -167,7 +167,7 @@ def test_order_is_free_and_missing_parents_are_implied(read):
 def test_masked_acls_are_read_and_equal_acls_are_shared(read):
     masked = (AclEntry("digest", "ops:x", 1),)
     content = written([Node("/", b"", OPEN), Node("/a", b"", masked), Node("/b", b"", masked)])
-    _, a, b = read(content).contents
+    _, a, b = read(content).nodes
     assert a.acl == masked
     assert a.acl is b.acl
 

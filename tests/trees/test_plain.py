@@ -22,13 +22,13 @@ def read(tmp_path):
 
 
 def leaves(snapshot):
-    return {n.path: n.data for n in snapshot.contents if n.presence is Presence.PERSISTENT}
+    return {n.path: n.data for n in snapshot.nodes if n.presence is Presence.PERSISTENT}
 
 
 def test_mappings_are_implied_and_nothing_has_an_acl(read):
     snapshot = read("server:\n  port: 8080\n")
     assert (snapshot.root, snapshot.knows_root) == ("/", False)
-    assert snapshot.contents == [
+    assert snapshot.nodes == [
         Node("/", b"", presence=Presence.IMPLIED),
         Node("/server", b"", presence=Presence.IMPLIED),
         Node("/server/port", b"8080"),

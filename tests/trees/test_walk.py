@@ -13,7 +13,7 @@ from zkui.connections import bulk
 from zkui.connections.errors import NoNode
 from zkui.job import Cancelled, Job
 from zkui.trees import listing
-from zkui.trees.subtree import LiveSubtree
+from zkui.trees.subtree import Subtree
 from zkui.trees.walk import Detail, read_nodes, walk
 from zkui.znodes import paths
 from zkui.znodes.acl import OPEN
@@ -91,7 +91,7 @@ def test_every_parent_has_its_counter_whatever_its_children_are(client, other, r
     for _ in range(3):
         other.delete(other.create(f"{root}/empty/n-", sequence=True, makepath=True))
     other.create(f"{root}/lock/n-", ephemeral=True, sequence=True, makepath=True)
-    nodes = LiveSubtree(client, root).nodes(EVERYTHING, Job())
+    nodes = Subtree(client, root).nodes(EVERYTHING, Job())
     counters = {paths.relative(node.path, root): node.sequence for node in nodes if node.sequence}
     assert counters == {"/": 2, "/empty": 3, "/lock": 1}
     assert [node.sequence for node in read_nodes(client, [f"{root}/empty"], Job())] == [3]

@@ -1,5 +1,6 @@
 """What the command line calls a TARGET (an ensemble) and a LOCATION (a path in one)."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from zkui.connections.hosts import parse_connect_string
@@ -12,6 +13,8 @@ from zkui.znodes.printable import printable
 
 
 class Location(NamedTuple):
+    """An ensemble that is not connected yet, and a path in it."""
+
     profile: Profile
     path: str | None
     """None where only a target was given."""
@@ -25,16 +28,17 @@ def resolve_location(text: str) -> Location:
     return Location(resolve_target(target), paths.check(f"/{path}"))
 
 
+def is_profile(word: str) -> bool:
+    """Whether a saved profile has this name."""
+    return could_name_profile(word) and word in _saved_profiles()
+
+
 def resolve_target(text: str) -> Profile:
     """Read a profile's name or a connect string."""
     word, slash, path = text.strip().partition("/")
     if not could_name_profile(word):
         return parse_connect_string(text)
-
-    # Imported only now: a connect string must not pay for PyYAML.
-    from zkui.connections.profiles.file import read_profiles
-
-    profiles = read_profiles()
+    profiles = _saved_profiles()
     if word not in profiles:
         # A mistyped profile must not connect in clear text to a host of that name.
         meant = nearest(word, profiles)
@@ -49,3 +53,10 @@ def resolve_target(text: str) -> Profile:
     if isinstance(profile, InputError):
         raise profile
     return profile
+
+
+def _saved_profiles() -> Mapping[str, Profile | InputError]:
+    # Imported only now: a connect string must not pay for PyYAML.
+    from zkui.connections.profiles.file import read_profiles
+
+    return read_profiles()

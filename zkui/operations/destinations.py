@@ -2,65 +2,73 @@
 
 from zkui.connections.client import Client
 from zkui.errors import InputError
-from zkui.sources.export.contents import FileContents
+from zkui.sources.source import Source
+from zkui.trees.subtree import Subtree
 from zkui.writes.plan import Action, Plan
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
 
-def recorded_root(snapshot: FileContents, client: Client) -> str:
-    """The client's path for the place that the file came from.
+def matching_path(subtree: Subtree[Source], other: Source) -> str:
+    """The path that a bare TARGET stands for beside this subtree.
 
-    Where that is unknown or outside its chroot, it is the path that the exporter gave.
+    Beside a live subtree it is the same path. Beside a file it is the place that the file came
+    from, or the path that the exporter gave if that place is unknown or outside the chroot.
     """
-    if not snapshot.knows_root:
+    if not subtree.provenance.knows_root:
         raise InputError(
-            f"{snapshot.name} does not say where it belongs, as an export does. "
-            f"Give a path, as in {client.profile.name}:/config/application."
+            f"{subtree.name} does not say where it belongs, as an export does. "
+            f"Give a path, as in {other.name}:/config/application."
         )
-    chroot = client.profile.chroot
-    if snapshot.chroot is None or not paths.is_within(snapshot.server_root, chroot):
-        return snapshot.root
-    return paths.relative(snapshot.server_root, chroot)
+    whole = subtree.server_root
+    if subtree.is_live or not (subtree.provenance.chroot and paths.is_within(whole, other.chroot)):
+        return subtree.local_root
+    return paths.relative(whole, other.chroot)
 
 
-def restore_path(snapshot: FileContents, client: Client) -> str:
-    """Like `recorded_root`, but never another place than the one that the file came from."""
-    path, profile = recorded_root(snapshot, client), client.profile
-    whole = paths.under(profile.chroot, path)
-    if snapshot.chroot is not None and whole != snapshot.server_root:
+def default_destination(subtree: Subtree[Source], client: Client) -> str:
+    """The `matching_path`, unless the chroots make it a dangerous guess at where to write."""
+    path, whole = matching_path(subtree, client), subtree.server_root
+    landing = paths.under(client.chroot, path)
+    if subtree.provenance.chroot is None or landing == whole:
+        return path
+    if not subtree.is_live:
         raise InputError(
-            f"{snapshot.name} was exported from {printable(snapshot.server_root)}, which is "
-            f"outside the chroot {printable(profile.chroot)}. To put it in {printable(whole)}, "
-            f"give the path: {profile.name}:{printable(path)}."
+            f"{subtree.name} was exported from {printable(whole)}, which is outside the chroot "
+            f"{printable(client.chroot)}. To put it in {printable(landing)}, give the path: "
+            f"{client.name}:{printable(path)}."
+        )
+    if path == paths.ROOT and paths.is_within(whole, client.chroot):
+        raise InputError(
+            f"The source is {printable(whole)} on its server, and {client.name} has another "
+            f"chroot, so give the path: {client.name}:"
+            f"{printable(paths.relative(whole, client.chroot))} is the same place, and "
+            f"{client.name}:/ is {printable(landing)}."
         )
     return path
 
 
-def require_own_applications(plan: Plan, names: set[str], file: str, client: Client) -> None:
+def chroot_notes(source: Subtree[Source], target: Subtree[Client]) -> list[str]:
+    """A note with both whole paths, if the two sides have different chroots."""
+    if source.provenance.chroot in (None, target.source.chroot):
+        return []
+    origin = "The source is" if source.is_live else "The file was exported from"
+    return [
+        f"{origin} {printable(source.server_root)} on its server, and goes to "
+        f"{printable(target.server_root)} on this one."
+    ]
+
+
+def require_own_applications(plan: Plan, names: list[str], file: str, client: Client) -> None:
     """Refuse to prune a top-level node that is not among a version 1 export's `names`.
 
     Such a file says `root: /` under any chroot, so the node may be another application's.
     """
+    known = set(names)
     for change in reversed(plan.changes):
-        if change.action is Action.DELETE and (name := paths.first_name(change.path)) not in names:
-            target = client.profile.name
+        if change.action is Action.DELETE and (name := paths.first_name(change.path)) not in known:
             raise InputError(
                 f"{file} is a version 1 export, which does not say whether it was made under a "
                 f"chroot, and --prune would delete /{printable(name)}. Give the path that it came "
-                f"from: {target}:/CHROOT, or {target}:/ if it holds the whole ensemble."
+                f"from: {client.name}:/CHROOT, or {client.name}:/ if it holds the whole ensemble."
             )
-
-
-def same_path(origin: Client, root: str, client: Client) -> str:
-    """The source's path, for a copy or a move, unless the two chroots make it mean two places."""
-    ours, theirs = origin.profile.chroot, client.profile.chroot
-    whole = paths.under(ours, root)
-    if ours != theirs and paths.is_within(whole, theirs):
-        name = client.profile.name
-        raise InputError(
-            f"The source is {printable(whole)} on its server, and {name} has another chroot, so "
-            f"give the path: {name}:{printable(paths.relative(whole, theirs))} is the same place, "
-            f"and {name}:{printable(root)} is {printable(paths.under(theirs, root))}."
-        )
-    return root

@@ -1,14 +1,15 @@
 """Diff: what would turn one file or place into another."""
 
 from pathlib import Path
-from typing import NamedTuple
 
-from zkui.connections.client import Client
 from zkui.errors import InputError
-from zkui.job import Job
-from zkui.operations.destinations import recorded_root
-from zkui.sources.export.contents import FileContents
-from zkui.trees.subtree import LiveSubtree, Subtree
+from zkui.operations.destinations import matching_path
+from zkui.sources.location import DiskLocation
+from zkui.sources.opening import Place as Place
+from zkui.sources.opening import Side as _Side
+from zkui.sources.opening import open_side
+from zkui.sources.source import Source
+from zkui.trees.subtree import Subtree
 from zkui.writes.differences import Differences, diff_scope, differences
 from zkui.writes.operator import Operator
 from zkui.writes.quota_transfer import quota_differences
@@ -19,14 +20,7 @@ from zkui.znodes.scope import EVERYTHING, Scope
 _MOST_NAMED = 20
 
 
-class Place(NamedTuple):
-    client: Client
-    path: str | None
-    """None for the path of the other side."""
-
-
-Side = Place | Path | None
-"""A place on a server, a file, or stdin."""
+Side = _Side | Path | None
 
 
 def compare(
@@ -39,11 +33,16 @@ def compare(
     skip_unreadable: bool = False,
     rate: float | None = None,
 ) -> Differences:
-    """The plan's paths are relative to the two tops. It is for showing, not for applying."""
-    if a is None and b is None:
+    """Find what would turn `a` into `b`. A side with no path takes the other's.
+
+    The plan's paths are relative to the two tops. It is for showing, not for applying.
+    """
+    a = a if isinstance(a, Place | DiskLocation) else DiskLocation(a)
+    b = b if isinstance(b, Place | DiskLocation) else DiskLocation(b)
+    if all(isinstance(side, DiskLocation) and side.file is None for side in (a, b)):
         raise InputError("Only one side can come from stdin.")
     with operator.job(rate) as job:
-        left, right = _read(a, job), _read(b, job)
+        left, right = (open_side(side, job, read_once=True) for side in (a, b))
         old, new = _subtree(left, right, acls), _subtree(right, left, acls)
         plan = differences(old, new, scope, job, acls=acls, skip_unreadable=skip_unreadable)
         plan.quotas = quota_differences(old, new, diff_scope(old, new, scope), job)
@@ -78,19 +77,8 @@ def _state_notes(plan: Differences) -> list[str]:
     return notes + plan.quotas
 
 
-def _read(side: Side, job: Job) -> Place | FileContents:
-    if isinstance(side, Place):
-        return side
-
-    from zkui.sources.export.reader import read_file
-
-    return read_file(side, job)
-
-
-def _subtree(side: Place | FileContents, other: Place | FileContents, acls: bool) -> Subtree:
-    if isinstance(side, FileContents):
-        return side
-    root = side.path or (
-        recorded_root(other, side.client) if isinstance(other, FileContents) else other.path
-    )
-    return LiveSubtree(side.client, root or paths.ROOT, acls=acls)
+def _subtree(place: Place, other: Place, acls: bool) -> Subtree[Source]:
+    root = place.path
+    if root is None and other.path:
+        root = matching_path(Subtree(other.source, other.path), place.source)
+    return Subtree(place.source, root or paths.ROOT, acls=acls)

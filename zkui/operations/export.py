@@ -1,26 +1,26 @@
-"""Export: a place on a server, written to a file or a stream."""
+"""Export: a subtree of any source, written to a file or a stream."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from zkui.connections.client import Client
 from zkui.sources.export.writer import ExportSummary, Origin, save_export, write_export
+from zkui.sources.opening import Place, Side, open_side
 from zkui.trees.counters import without_implied_counters
-from zkui.trees.subtree import LiveSubtree
+from zkui.trees.subtree import Subtree
 from zkui.writes.operator import Operator
 from zkui.writes.quota_transfer import quotas_of
-from zkui.writes.transfer_plan import require_readable
-from zkui.znodes import units
+from zkui.writes.transfer_plan import moved, require_readable
+from zkui.znodes import paths, units
 from zkui.znodes.printable import printable
 from zkui.znodes.scope import EVERYTHING, Scope
 
 _MOST_NAMED = 10
 
 
-def export_subtree(
-    client: Client,
-    root: str,
+def export_tree(
+    side: Side,
     output: Path | BinaryIO,
     operator: Operator,
     *,
@@ -31,15 +31,21 @@ def export_subtree(
     rate: float | None = None,
     deliver: Callable[[ExportSummary], None] | None = None,
 ) -> ExportSummary:
-    """If it fails, a file stays as it was, and a stream is never marked complete.
+    """Write the side as an export.
 
+    If that fails, a file stays as it was, and a stream is never marked complete.
     Where `output` is only a buffer, `deliver` passes it on before success is reported.
     """
-    source = LiveSubtree(client, root, acls=acls)
     with operator.job(rate) as job:
-        origin = Origin(client.profile.chroot, quotas_of(source, scope, job))
-        nodes = without_implied_counters(source.nodes(scope, job))
-        if not skip_unreadable:
+        opened, top = open_side(side, job)
+        source = Subtree(opened, top or paths.ROOT, acls=acls)
+        root, known = source.server_root, source.provenance
+        # The new file must record what an exported file already lacked, or --prune would delete it.
+        exclude = known.scope.exclude + scope.exclude
+        scope = Scope(exclude, scope.joined(known.scope).depth, tops=(source.local_root,))
+        origin = Origin(known.chroot, quotas_of(source, scope, job), known.knows_root)
+        nodes = without_implied_counters(moved(source.nodes(scope, job), source.root, root))
+        if source.is_live and not skip_unreadable:
             nodes = require_readable(nodes)
         if isinstance(output, Path):
             summary = save_export(output, root, nodes, scope, ephemeral=ephemeral, origin=origin)
@@ -54,10 +60,16 @@ def export_subtree(
     operator.notice(f"Exported {amount} from {source.name}{destination}.")
     if summary.ephemerals_left_out:
         operator.notice(f"Left out {units.count(summary.ephemerals_left_out, 'ephemeral node')}.")
-    if origin.quotas is None and not client.profile.is_file:
+    if origin.quotas is None and source.keeps_quotas:
         operator.notice("Left out any quotas, as the file records: they cannot be read.")
     if unreadable := summary.unreadable:
         names = printable(units.first_few(unreadable, _MOST_NAMED))
         count = units.count(len(unreadable), "unreadable subtree")
         operator.notice(f"Left out {count}, as the file records: {names}")
     return summary
+
+
+def export_subtree(
+    client: Client, root: str, output: Path | BinaryIO, operator: Operator, **options: Any
+) -> ExportSummary:
+    return export_tree(Place(client, root), output, operator, **options)

@@ -2,7 +2,7 @@
 
 from zkui.connections.client import Client
 from zkui.connections.errors import OutcomeUnknown
-from zkui.operations.destinations import same_path
+from zkui.operations.destinations import chroot_notes, default_destination
 from zkui.trees.subtree import LiveSubtree
 from zkui.writes.move_plan import plan_halves, require_permission
 from zkui.writes.operator import Operator
@@ -29,10 +29,12 @@ def move_subtree(
         origin.require_writable()
         client.require_writable()
     source = LiveSubtree(origin, root)
-    target = LiveSubtree(client, top or same_path(origin, root, client))
+    target = LiveSubtree(client, top or default_destination(source, client))
     with operator.job(writing.rate) as job:
         move = plan_halves(source, target, job, home=home, fallback_acl=fallback_acl)
         job.advance(0)
+    if top is None:
+        move.copy.notes.extend(chroot_notes(source, target))
     if not writing.dry_run:
         require_permission(origin, move.removal)
     if client is origin:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from zkui.connections.capabilities import Capability
-from zkui.connections.errors import ServerError
+from zkui.connections.client import Client
+from zkui.connections.errors import Refused, ServerError
 from zkui.connections.replies import Value
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl
@@ -12,7 +13,7 @@ from zkui.znodes.stat import Stat
 
 
 class Source(Protocol):
-    """A tree that can be read in batches. `Client` is the source for a live ensemble.
+    """A tree that can be read: a `Client` for a live ensemble, or a `StoredSource` on disk.
 
     Each batched read gives one answer for each path, in order: a value, or the error for that
     node. It starts at once and waits only when it is iterated, so the caller can work meanwhile.
@@ -27,7 +28,24 @@ class Source(Protocol):
     def chroot(self) -> str:
         """The path on the server of what is `/` here."""
 
+    @property
+    def system_node(self) -> str | None:
+        """The whole path under which a server keeps its own nodes, such as `/zookeeper`."""
+
     def supports(self, capability: Capability) -> bool: ...
+
+    def close(self) -> None: ...
+
+    def get(self, path: str) -> Value:
+        """One node's data and stat. Like the next two, it raises the node's error."""
+
+    def children(self, path: str) -> list[str]:
+        """The names of one node's children, in no order."""
+
+    def get_acl(self, path: str) -> tuple[Acl, Stat]:
+        """One node's ACL and stat. The ACL is empty where the source does not know it."""
+
+    def exists(self, path: str) -> Stat | None: ...
 
     def stats(self, wanted: Sequence[str]) -> Iterator[Stat | ServerError]: ...
 
@@ -36,17 +54,32 @@ class Source(Protocol):
     def child_names(
         self, wanted: Sequence[str], stats: Sequence[object] | None = None
     ) -> Iterator[list[str] | ServerError]:
-        """In no order."""
+        """The names of each node's children, in no order."""
 
     def values(
         self, wanted: Sequence[str], stats: Sequence[object] | None = None
     ) -> Iterator[Value | ServerError]: ...
 
     def count_descendants(self, path: str) -> int | None:
-        """None if it cannot say. A server scans its whole tree for this, so ask seldom."""
+        """How many nodes are below the path, or None if the source cannot say.
+
+        A server scans its whole tree for this, so ask seldom.
+        """
 
     def sync(self, path: str = paths.ROOT) -> None:
         """Make later reads see every write that has been made by now."""
 
     def error(self, code: int, path: str | None) -> ServerError:
         """The error for a code, with whatever hint this source can add."""
+
+
+def server_of(source: Source) -> Client | None:
+    """The source as a connection to a live ensemble, or None if it is not one."""
+    return source if isinstance(source, Client) else None
+
+
+def require_server(source: Source) -> Client:
+    """The source as a connection, for what only a server can do: write, watch, log in."""
+    if (client := server_of(source)) is None:
+        raise Refused(f"{source.name} is a file. That needs a server.")
+    return client

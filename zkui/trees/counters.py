@@ -1,12 +1,11 @@
 """The state of a node that is not its data: its sequence counter, and sometimes its version."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 from zkui.sources.source import Source
 from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence
-from zkui.znodes.stat import COUNTER_RANGE
 
 _KAFKA_BROKER_IDS = "/brokers/seqid"
 _CLICKHOUSE_METADATA = b"metadata format version: "
@@ -35,14 +34,6 @@ def _version_is_state(chroot: str, node: Node) -> bool:
     if whole.endswith("/metadata"):
         return (node.data or b"").startswith(_CLICKHOUSE_METADATA)
     return whole.endswith(_KAFKA_BROKER_IDS)
-
-
-def fill_implied_counters(nodes: list[Node]) -> None:
-    """Gives a file's nodes the counters that it leaves out, since their children imply them."""
-    children = Counter([node.path.rpartition("/")[0] or paths.ROOT for node in nodes[1:]])
-    for node in nodes:
-        if node.sequence or node.path in children:
-            node.sequence = max(node.sequence % COUNTER_RANGE, children[node.path])
 
 
 def without_implied_counters(nodes: Iterable[Node]) -> Iterator[Node]:

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Mapping
 
 from zkui.connections import requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, NoNode, Refused
 from zkui.errors import ZkuiError
@@ -102,6 +103,8 @@ def read_limits(client: Client, top: str, job: Job) -> dict[str, Figures] | None
 
 
 def require_whole_tree(client: Client) -> None:
+    """Refuse unless the server keeps quotas, and the client's paths are the server's own."""
+    client.require(Capability.QUOTAS)
     if client.profile.chroot != paths.ROOT:
         raise Refused(
             f"Quotas are kept in {paths.QUOTAS}, outside the chroot. Connect without it, and "

@@ -19,9 +19,9 @@ def share_node(a: Client, b: Client, whole: str) -> bool:
         return True
     if whole == paths.ROOT:
         # The real root is alike on every ensemble, so a child has to tell.
-        (listed,) = a.send([requests.children(paths.outside(a.profile.chroot, whole))])()
+        (listed,) = a.send([requests.children(paths.outside(a.chroot, whole))])()
         names = () if isinstance(listed, ServerError) else listed[0]
-        children = {paths.join(whole, name) for name in names} - {paths.SYSTEM}
+        children = {paths.join(whole, name) for name in names} - {a.system_node}
         return any(share_node(a, b, child) for child in sorted(children)[:_MOST_ASKED])
     mine, theirs = _stat(a, whole), _stat(b, whole)
     if mine is None or theirs is None:
@@ -36,10 +36,10 @@ def in_step(a: Client, b: Client) -> bool:
 
 def _stat(client: Client, whole: str) -> Stat | None:
     client.sync()
-    (stat,) = client.send([requests.stat(paths.outside(client.profile.chroot, whole))])()
+    (stat,) = client.send([requests.stat(paths.outside(client.chroot, whole))])()
     return None if isinstance(stat, ServerError) else stat
 
 
 def _latest_zxid(client: Client) -> int:
     client.sync()
-    return client.session.seen_zxid
+    return client.seen_zxid

@@ -1,71 +1,84 @@
-"""A subtree as a stream of nodes, to export, copy or compare."""
+"""A subtree of any source, to export, copy or compare."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, Protocol
+from typing import Generic, TypeVar
 
+from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.job import Job
-from zkui.trees.reading import Detail
-from zkui.trees.walk import walk
+from zkui.sources.source import Source, server_of
+from zkui.sources.stored import Provenance, StoredSource
+from zkui.trees.quotas import read_limits
+from zkui.trees.walk import Detail, walk
 from zkui.znodes import paths
 from zkui.znodes.node import Node
-from zkui.znodes.scope import EVERYTHING, Scope
+from zkui.znodes.quota import Figures
+from zkui.znodes.scope import Scope
+
+S_co = TypeVar("S_co", bound=Source, covariant=True)
 
 
-class Subtree(Protocol):
+class Subtree(Generic[S_co]):
+    """The nodes at and below `root`, and what is known about where they are from."""
+
+    def __init__(self, source: S_co, root: str, *, acls: bool = True) -> None:
+        self.source, self.root, self._acls = source, root, acls
+        self.is_live = not isinstance(source, StoredSource)
+        if isinstance(source, StoredSource):
+            self.provenance = source.provenance(root)
+        else:
+            whole = paths.under(source.chroot, root)
+            self.provenance = Provenance(
+                f"{source.name}:{root}", whole, chroot=source.chroot, has_counters=True
+            )
+
     @property
     def name(self) -> str:
         """What the user calls it: `prod:/config`, or a file's name."""
+        return self.provenance.name
 
     @property
-    def root(self) -> str:
-        """The path that it has, or had when it was exported."""
+    def server_root(self) -> str:
+        """The whole path that its top has, or had, on its server."""
+        return self.provenance.root
 
     @property
-    def scope(self) -> Scope:
-        """What was already left out of it."""
+    def local_root(self) -> str:
+        """The path of its top below the chroot that it was read under. Globs are for this path."""
+        return self.provenance.local_root
+
+    @property
+    def left_out(self) -> Scope:
+        """What it was made without, as a scope that leaves the same out of any copy."""
+        return self.provenance.scope.describing(self.local_root)
+
+    @property
+    def keeps_quotas(self) -> bool:
+        """Whether it is on a server that has quotas, so that failing to read them is news."""
+        return self.source.supports(Capability.QUOTAS)
 
     def nodes(self, scope: Scope, job: Job) -> Iterator[Node]:
-        """Full paths, in `tree_order`, every parent included. The caller may change the nodes."""
+        """Its nodes in tree order, without the server's own. The caller may change them."""
+        self.source.sync(self.root)
+        if self.server_root == paths.ROOT and (own := self.source.system_node):
+            scope = scope.joined(Scope(exclude=(own,)))
+        detail = Detail.ACL if self._acls else Detail.DATA
+        nodes = walk(self.source, self.root, detail, job, scope)
+        return nodes if self._acls or self.is_live else map(_without_acl, nodes)
+
+    def quotas(self, job: Job) -> dict[str, Figures] | None:
+        """The limits by paths relative to the top, or None if they are unknown."""
+        if self.keeps_quotas and (client := server_of(self.source)):
+            return read_limits(client, self.root, job)
+        return self.provenance.quotas
 
 
-class LiveSubtree(NamedTuple):
-    """A subtree on a server, as a source to export, copy or compare."""
+def _without_acl(node: Node) -> Node:
+    node.acl = None
+    return node
 
-    client: Client
-    root: str
-    acls: bool = True
 
+class LiveSubtree(Subtree["Client"]):
     @property
-    def name(self) -> str:
-        return f"{self.client.profile.name}:{self.root}"
-
-    @property
-    def scope(self) -> Scope:
-        return EVERYTHING
-
-    def nodes(self, scope: Scope, job: Job) -> Iterator[Node]:
-        self.client.sync(self.root)
-        if self.root == paths.ROOT and self.client.profile.chroot == paths.ROOT:
-            scope = scope.joined(Scope(exclude=(paths.SYSTEM,)))
-        detail = Detail.ACL if self.acls else Detail.DATA
-        return walk(self.client, self.root, detail, job, scope)
-
-    def place_of(self, other: "LiveSubtree") -> str | None:
-        """The path that the other's top has here, if it lies below this one's top.
-
-        Two profiles may name one ensemble, so a node that both can see has to tell.
-        """
-        chroot, other_chroot = self.client.profile.chroot, other.client.profile.chroot
-        outer, inner = paths.under(chroot, self.root), paths.under(other_chroot, other.root)
-        if inner == outer or not paths.is_within(inner, outer):
-            return None
-        for path in (other.root, *paths.ancestors(other.root)):
-            whole = paths.under(other_chroot, path)
-            if whole == paths.ROOT or not paths.is_within(whole, outer):
-                break
-            if theirs := other.client.exists(path):
-                mine = self.client.exists(paths.relative(whole, chroot))
-                same = mine and (mine.czxid, mine.ctime) == (theirs.czxid, theirs.ctime)
-                return paths.relative(inner, chroot) if same else None
-        return None
+    def client(self) -> "Client":
+        return self.source

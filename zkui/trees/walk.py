@@ -1,10 +1,12 @@
 """The one walk. Every recursive read is this cancellable, batched traversal."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 from zkui.connections.errors import NoNode
 from zkui.job import Job
 from zkui.sources.source import Source
+from zkui.sources.stored import StoredSource
 from zkui.trees.listing import Lister
 from zkui.trees.reading import Detail, Reader
 from zkui.znodes import paths
@@ -13,11 +15,16 @@ from zkui.znodes.scope import EVERYTHING, Scope
 
 __all__ = ["Detail", "read_nodes", "walk", "walk_each"]
 
+_STORED_BATCH = 500
+
 
 def walk(
     source: Source, top: str, detail: Detail, job: Job, scope: Scope = EVERYTHING
 ) -> Iterator[Node]:
-    """The nodes in tree order. One that goes meanwhile is left out; a missing top is an error."""
+    """Read a subtree's nodes in tree order.
+
+    A node that is deleted meanwhile is left out, but a missing top is an error.
+    """
     paths.check_internal(top)
     job.begin("Reading", _count(source, top) if job.watched and scope.is_whole else None)
     nodes = walk_each(source, [top], detail, job, scope)
@@ -30,13 +37,8 @@ def walk(
 def walk_each(
     source: Source, tops: Sequence[str], detail: Detail, job: Job, scope: Scope = EVERYTHING
 ) -> Iterator[Node]:
-    """Separate subtrees in turn, less the missing ones. A scope counts from the first top."""
-    listed = Lister(source, tops, detail, scope, job).batches()
-    if detail is Detail.NAMES:
-        batches: Iterator[list[Node]] = (batch.nodes for batch in listed)
-    else:
-        batches = _connected(Reader(source, detail, job).finish(listed))
-    for batch in batches:
+    """Walk several subtrees in turn, skipping missing ones. A scope counts from the first top."""
+    for batch in _batches(source, tops, detail, job, scope):
         job.advance(len(batch))
         yield from batch
 
@@ -44,11 +46,24 @@ def walk_each(
 def read_nodes(
     source: Source, wanted: Iterable[str], job: Job, detail: Detail = Detail.ACL
 ) -> Iterator[Node]:
-    """Just these nodes, missing ones included."""
+    """Read just these nodes. One that does not exist comes as MISSING."""
     for batch in Reader(source, detail, job).read(map(Node, wanted)):
         job.pace(len(batch))
         job.advance(len(batch))
         yield from batch
+
+
+def _batches(
+    source: Source, tops: Sequence[str], detail: Detail, job: Job, scope: Scope
+) -> Iterator[list[Node]]:
+    if isinstance(source, StoredSource):
+        # It streams whole nodes more quickly than it could answer for each path.
+        nodes = itertools.chain.from_iterable(source.walk(top, scope) for top in tops)
+        return iter(lambda: list(itertools.islice(nodes, _STORED_BATCH)), [])
+    listed = Lister(source, tops, detail, scope, job).batches()
+    if detail is Detail.NAMES:
+        return (batch.nodes for batch in listed)
+    return _connected(Reader(source, detail, job).finish(listed))
 
 
 def _connected(batches: Iterator[list[Node]]) -> Iterator[list[Node]]:

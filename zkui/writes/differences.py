@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from zkui.job import Job
-from zkui.sources.export.contents import FileContents
+from zkui.sources.source import Source
 from zkui.trees.subtree import Subtree
 from zkui.writes.plan import Action, Plan
 from zkui.writes.transfer_plan import Comparison, TransferOptions, moved
 from zkui.znodes import paths
 from zkui.znodes.node import Node, tree_order
 from zkui.znodes.scope import Scope, matches_everything_below
+from zkui.znodes.stat import NO_ZXID
 
 SEQUENCE, VERSION = "sequence counter", "data version"
 
@@ -41,8 +42,8 @@ class Differences(Plan):
 
 
 def differences(
-    a: Subtree,
-    b: Subtree,
+    a: Subtree[Source],
+    b: Subtree[Source],
     scope: Scope,
     job: Job,
     *,
@@ -51,24 +52,23 @@ def differences(
 ) -> Differences:
     """What turns `a` into `b`."""
     plan = Differences(f"{a.name} → {b.name}")
-    files = [side for side in (a, b) if isinstance(side, FileContents)]
-    plan.notes += dict.fromkeys(note for file in files for note in file.notes)
+    plan.notes += dict.fromkeys(a.provenance.notes + b.provenance.notes)
     options = TransferOptions(prune=True, keep_acls=acls, skip_unreadable=skip_unreadable)
-    comparison = _Diff(plan, options)
+    comparison = _Diff(plan, options, (a.source, b.source))
     scope = diff_scope(a, b, scope)
     wanted = moved(comparison.readable(b, scope, job), b.root, paths.ROOT)
-    if not isinstance(a, FileContents):
+    if a.is_live:
         # Two walks at once would double the load on a server.
         comparison.want(wanted)
     present = moved(comparison.readable(a, scope, job), a.root, paths.ROOT)
     comparison.meet(_in_step(present, wanted, comparison))
     comparison.finish()
-    if all(file.has_counters for file in files):
+    if a.provenance.has_counters and b.provenance.has_counters:
         plan.counters = _unexplained(comparison.counters, plan)
     return plan
 
 
-def diff_scope(a: Subtree, b: Subtree, scope: Scope) -> Scope:
+def diff_scope(a: Subtree[Source], b: Subtree[Source], scope: Scope) -> Scope:
     """What a diff covers, for a walk of either side.
 
     Either side may be the copy. So a glob describes the first side that it does not match whole,
@@ -76,34 +76,41 @@ def diff_scope(a: Subtree, b: Subtree, scope: Scope) -> Scope:
     """
     covered = Scope(depth=scope.depth)
     for glob in scope.exclude:
-        tops = [top for top in (a.root, b.root) if not matches_everything_below(glob, top)]
+        tops = [
+            top for top in (a.local_root, b.local_root) if not matches_everything_below(glob, top)
+        ]
         tops[1:] = (top for top in tops[1:] if glob.startswith(f"{top}/"))
         covered = covered.joined(Scope((glob,), tops=tuple(tops) or (paths.ROOT,)))
-    return covered.joined(a.scope.describing(a.root)).joined(b.scope.describing(b.root))
+    return covered.joined(a.left_out).joined(b.left_out)
 
 
 class _Diff(Comparison):
     """Notes the counters that differ, in either direction, in place of restoring them."""
 
-    def __init__(self, plan: Plan, options: TransferOptions) -> None:
-        super().__init__(plan, options, writing=False)
+    def __init__(self, plan: Plan, options: TransferOptions, sources: Iterable[Source]) -> None:
+        super().__init__(plan, options, sources, writing=False)
         self.counters: list[CounterDifference] = []
         self._versions: dict[str, int] = {}
 
     def want(self, nodes: Iterable[Node]) -> None:
         for node in nodes:
-            if node.stat and node.stat.version:
-                self._versions[node.path] = node.stat.version
+            if version := _data_version(node):
+                self._versions[node.path] = version
             super().want([node])
 
     def _meet_state(self, old: Node, new: Node) -> None:
         if old.sequence != new.sequence:
             self.counters.append(CounterDifference(old.path, SEQUENCE, old.sequence, new.sequence))
         # Under another name, a copy may have the version without being known to need it.
-        was = old.stat.version if old.stat else old.version
+        was = _data_version(old)
         now = self._versions.pop(new.path, new.version)
         if (old.version or new.version) and was != now:
             self.counters.append(CounterDifference(old.path, VERSION, was, now))
+
+
+def _data_version(node: Node) -> int:
+    """A server gives every node's version, and a file only one that an application reads."""
+    return node.stat.version if node.stat and node.stat.czxid != NO_ZXID else node.version
 
 
 def _unexplained(found: list[CounterDifference], plan: Plan) -> list[CounterDifference]:

@@ -8,12 +8,13 @@ import contextlib
 from collections.abc import Callable, Mapping
 
 from zkui.connections.capabilities import Capability
+from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, Refused
 from zkui.connections.identity import Identity
 from zkui.job import Job
-from zkui.sources.export.contents import FileContents
-from zkui.trees.quotas import limits_below, read_folders, read_limits
-from zkui.trees.subtree import LiveSubtree, Subtree
+from zkui.sources.source import Source
+from zkui.trees.quotas import limits_below, read_folders
+from zkui.trees.subtree import Subtree
 from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.quota_plans import QuotaEditor
 from zkui.writes.transfer_plan import transfer_scope
@@ -36,18 +37,16 @@ Quotas = Mapping[str, Figures]
 """Limits by paths relative to the top of a subtree."""
 
 
-def quotas_of(source: Subtree, scope: Scope, job: Job) -> Quotas | None:
-    """Those within the scope. None where the source cannot say."""
-    found = source.quotas if isinstance(source, FileContents) else None
-    if isinstance(source, LiveSubtree):
-        found = read_limits(source.client, source.root, job)
+def quotas_of(source: Subtree[Source], scope: Scope, job: Job) -> Quotas | None:
+    """The source's quotas within the scope, or None where it cannot say."""
+    found = source.quotas(job)
     if found is None:
         return None
-    covers = _coverage(scope, source.root)
+    covers = _coverage(scope, source.local_root)
     return {path: limits for path, limits in found.items() if covers(path)}
 
 
-def quota_differences(a: Subtree, b: Subtree, scope: Scope, job: Job) -> list[str]:
+def quota_differences(a: Subtree[Source], b: Subtree[Source], scope: Scope, job: Job) -> list[str]:
     """A sentence for each quota that differs. There are none where a side cannot say."""
     old, new = quotas_of(a, scope, job), quotas_of(b, scope, job)
     if old is None or new is None:
@@ -61,12 +60,18 @@ def quota_differences(a: Subtree, b: Subtree, scope: Scope, job: Job) -> list[st
 
 
 def carry_quotas(
-    plan: Plan, source: Subtree, target: LiveSubtree, scope: Scope, job: Job, *, prune: bool
+    plan: Plan,
+    source: Subtree[Source],
+    target: Subtree[Client],
+    scope: Scope,
+    job: Job,
+    *,
+    prune: bool,
 ) -> None:
     """Add to an import or a copy what gives the target the source's quotas."""
     covered = transfer_scope(source, target.root, scope)
     wanted = quotas_of(source, covered, job)
-    if wanted is None and isinstance(source, LiveSubtree):
+    if wanted is None and source.keeps_quotas:
         plan.notes.append(f"The quotas of {printable(source.name)} cannot be read, if it has any.")
     if wanted is None or not (wanted or prune):
         return
@@ -84,10 +89,9 @@ def carry_quotas(
 class SubtreeQuotas:
     """The quotas of a subtree on a server. It adds the changes to them to a plan."""
 
-    def __init__(self, plan: Plan, subtree: LiveSubtree, job: Job) -> None:
-        self._plan, self._client = plan, subtree.client
-        self._top = paths.under(self._client.profile.chroot, subtree.root)
-        folders = read_folders(self._client, self._top, job)
+    def __init__(self, plan: Plan, subtree: Subtree[Client], job: Job) -> None:
+        self._plan, self._client, self._top = plan, subtree.source, subtree.server_root
+        folders = read_folders(self._client, self._top, job) if subtree.keeps_quotas else {}
         self.readable = folders is not None
         self.present: Quotas = limits_below(folders or {}, self._top)
         self._editor = QuotaEditor(self._client, folders or {})
@@ -100,6 +104,7 @@ class SubtreeQuotas:
         if limits == old:
             return
         try:
+            self._client.require(Capability.QUOTAS)
             if not self.readable:
                 raise Refused(f"{paths.QUOTAS} is missing there, or may not be read")
             self._editor.require_possible(whole)
@@ -167,7 +172,7 @@ class SubtreeQuotas:
             acl = self._editor.folders[nearest].acl
         else:
             with contextlib.suppress(NoAuth):
-                acl = self._client.get_acl(paths.outside(self._client.profile.chroot, nearest))[0]
+                acl = self._client.get_acl(paths.outside(self._client.chroot, nearest))[0]
         if not self._identity.is_allowed(acl or (), acls.CREATE | acls.DELETE | acls.WRITE):
             raise Refused(f"this session may not change {printable(nearest)}")
 

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.connections.errors import NoNode, Refused
 from zkui.errors import ZkuiError
 from zkui.job import Job
-from zkui.sources.export.contents import FileContents
-from zkui.trees.counters import fill_implied_counters
-from zkui.trees.subtree import LiveSubtree, Subtree
+from zkui.sources.source import Source, server_of
+from zkui.trees.same_node import share_node
+from zkui.trees.subtree import Subtree
 from zkui.writes import counters
 from zkui.writes.create_plan import missing_parents
 from zkui.writes.plan import Action, Change, Plan
@@ -50,14 +51,14 @@ def require_readable(nodes: Iterable[Node]) -> Iterator[Node]:
         yield node
 
 
-def transfer_scope(source: Subtree, top: str, scope: Scope) -> Scope:
+def transfer_scope(source: Subtree[Source], top: str, scope: Scope) -> Scope:
     """What a transfer to `top` covers, for a walk of either side.
 
     A glob describes the source. Only one that spells out a path in the target, and so cannot mean
     the source, is read there as well.
     """
-    covered = scope.describing(source.root).joined(source.scope.describing(source.root))
-    if paths.is_within(top, source.root):
+    covered = scope.describing(source.local_root).joined(source.left_out)
+    if paths.is_within(top, source.local_root):
         return covered
     globs = _spelt_below(top, scope).exclude
     selective = tuple(glob for glob in globs if not matches_everything_below(glob, top))
@@ -71,39 +72,50 @@ def _spelt_below(top: str, scope: Scope) -> Scope:
 
 
 def plan_transfer(
-    source: Subtree, client: Client, top: str, job: Job, options: TransferOptions
+    source: Subtree[Source], client: Client, top: str, job: Job, options: TransferOptions
 ) -> Plan:
-    """What makes `top` like the source."""
-    plan = Plan(f"{source.name} → {top}", notes=list(getattr(source, "notes", ())))
+    """Plan the changes that make the subtree at `top` like the source."""
+    target, root = Subtree(client, top), source.local_root
+    if paths.is_within(target.server_root, client.system_node):
+        raise Refused(f"Cannot write into {client.system_node}: it belongs to the server itself.")
+    plan = Plan(f"{source.name} → {top}", notes=list(source.provenance.notes))
     plan.notes += (
-        f"The glob {printable(glob)} matches everything below {printable(source.root)}."
-        for glob in options.scope.exclude + source.scope.exclude
-        if matches_everything_below(glob, source.root)
+        f"The glob {printable(glob)} matches everything below {printable(root)}."
+        for glob in options.scope.exclude + source.left_out.exclude
+        if matches_everything_below(glob, root)
     )
-    comparison = Comparison(plan, options, _spelt_below(top, options.scope).excluder(top))
+    is_kept = _spelt_below(top, options.scope).excluder(top)
+    comparison = Comparison(plan, options, (source.source, client), is_kept)
     scope = transfer_scope(source, top, options.scope)
     comparison.want(moved(comparison.readable(source, scope, job), source.root, top))
     if (presence := comparison.wanted[top].presence) not in _WRITTEN:
         raise Refused(f"There is nothing to write: {printable(source.name)} is {presence}.")
     try:
         there = scope if options.prune else scope._replace(only=comparison.wanted.__contains__)
-        comparison.meet(LiveSubtree(client, top).nodes(there, job))
+        comparison.meet(target.nodes(there, job))
     except NoNode as missing:
         if missing.path != top:
             raise
         parents, inherited = missing_parents(client, top)
         comparison.create_parents(parents, inherited, top)
     comparison.finish()
-    if isinstance(source, LiveSubtree) and (inside := LiveSubtree(client, top).place_of(source)):
-        _require_untouched(inside, plan)
+    _require_source_untouched(source, target, plan)
     return plan
 
 
-def _require_untouched(source: str, plan: Plan) -> None:
-    """What was left out of the copy would be lost, and a second run would prune the copies."""
-    if any(paths.is_within(change.path, source) for change in plan.changes):
+def _require_source_untouched(source: Subtree[Source], target: Subtree[Client], plan: Plan) -> None:
+    """Refuse a copy that changes its own source, as one onto an ancestor of the source can.
+
+    What was left out of the copy would be lost, and a second run would prune the copies.
+    """
+    origin, inner, outer = server_of(source.source), source.server_root, target.server_root
+    if origin is None or inner == outer or not paths.is_within(inner, outer):
+        return
+    inside = paths.relative(inner, target.source.chroot)
+    touched = any(paths.is_within(change.path, inside) for change in plan.changes)
+    if touched and share_node(origin, target.source, inner):
         raise Refused(
-            f"The copy would change its own source, at {printable(source)}. Leave that out with "
+            f"The copy would change its own source, at {printable(inside)}. Leave that out with "
             "--exclude, or export it and import the file."
         )
 
@@ -122,12 +134,14 @@ class Comparison:
         self,
         plan: Plan,
         options: TransferOptions,
+        sources: Iterable[Source],
         is_kept: Callable[[str], bool] | None = None,
         *,
         writing: bool = True,
     ) -> None:
         """`is_kept` tells the present nodes that must not be pruned."""
         self.plan, self.options, self.writing, self._is_kept = plan, options, writing, is_kept
+        self._null_is_empty = not all(each.supports(Capability.NULL_DATA) for each in sources)
         self.wanted: dict[str, Node] = {}
         self._updates: list[Change] = []
         self._deletes: list[Change] = []
@@ -139,12 +153,13 @@ class Comparison:
         """Where those counters stand once the plan's creates are made."""
         self._passed_over = {"ephemeral": 0, "unreadable": 0}
 
-    def readable(self, source: Subtree, scope: Scope, job: Job) -> Iterator[Node]:
-        """A file's unreadable nodes were left out on purpose when it was made."""
-        if isinstance(source, FileContents) and source.has_counters:
-            fill_implied_counters(source.contents)
+    def readable(self, source: Subtree[Source], scope: Scope, job: Job) -> Iterator[Node]:
+        """The source's nodes. An unreadable one is an error only on a server.
+
+        A file's were left out on purpose when it was made.
+        """
         nodes = source.nodes(scope, job)
-        strict = isinstance(source, LiveSubtree) and not self.options.skip_unreadable
+        strict = source.is_live and not self.options.skip_unreadable
         return require_readable(nodes) if strict else nodes
 
     def want(self, nodes: Iterable[Node]) -> None:
@@ -182,7 +197,7 @@ class Comparison:
     def _pass_over(self, old: Node, new: Node | None) -> None:
         if old.presence is Presence.EXCLUDED and new and new.presence in _WRITTEN:
             # Every other exclusion holds on both sides.
-            self.plan.notes.append(f"Left out: {paths.SYSTEM}, which belongs to ZooKeeper itself.")
+            self.plan.notes.append(f"Left out: {old.path}, which belongs to the server itself.")
         elif old.presence is Presence.UNREADABLE and not (new and new.presence in _UNKNOWN):
             if self.writing and not self.options.skip_unreadable:
                 raise Unreadable(old.path)
@@ -210,6 +225,8 @@ class Comparison:
     def _update(self, old: Node, new: Node) -> None:
         count = len(self._updates)
         acl = old.acl
+        if self._null_is_empty and not new.data and not old.data:
+            new.data = old.data
         if new.presence is Presence.PERSISTENT:
             if new.data != old.data and old.presence is Presence.PERSISTENT:
                 self._updates.append(Change.of(Action.SET_DATA, old, new.data))

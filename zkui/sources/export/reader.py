@@ -1,4 +1,4 @@
-"""Reads a file of any known format into a snapshot, checking all of it first."""
+"""Reads a file of any known format into memory, checking all of it first."""
 
 from pathlib import Path
 
@@ -29,11 +29,11 @@ def read_file(file: Path | None, job: Job, *, max_value: int | None = None) -> F
             document = Document(source)
             document.begin()
             read = next((read for recognises, read in _FORMATS if recognises(document)), plain.read)
-            snapshot = read(document, TreeBuilder(source, job, max_value))
+            contents = read(document, TreeBuilder(source, job, max_value))
             document.end()
         except ReaderError as error:
             problem = f"not UTF-8 text ({error.reason}). Save the file as UTF-8."
             if source.ended:
                 problem = "the file was cut short in the middle of a character."
             raise source.error(source.line_of(error.position), problem) from None
-    return snapshot
+    return contents

@@ -54,9 +54,12 @@ class ExportSummary:
 class Origin(NamedTuple):
     """What an export records about its subtree, besides the nodes."""
 
-    chroot: str = paths.ROOT
+    chroot: str | None = paths.ROOT
+    """None if it is unknown, as for a version 1 export that is exported again."""
     quotas: Mapping[str, Figures] | None = MappingProxyType({})
     """By paths relative to the root. None if they could not be read."""
+    knows_root: bool = True
+    """False for a subtree of plain configuration, which does not say where it belongs."""
 
 
 _PLAIN_ORIGIN = Origin()
@@ -90,7 +93,10 @@ def write_export(
     ephemeral: bool = False,
     origin: Origin = _PLAIN_ORIGIN,
 ) -> ExportSummary:
-    """`nodes` have full paths, in tree order. If they raise, the file is never marked complete."""
+    """Write the nodes, which come in tree order. Their paths and `root` are whole paths.
+
+    If they raise, the file is never marked complete.
+    """
     summary = ExportSummary()
     kept = _kept(nodes, summary, ephemeral)
     first = next(kept, None)
@@ -173,6 +179,8 @@ def _kept(nodes: Iterable[Node], summary: ExportSummary, ephemeral: bool) -> Ite
             yield node
         elif node.presence is Presence.EPHEMERAL and not ephemeral:
             summary.ephemerals_left_out += 1
+        elif node.presence is Presence.IMPLIED and node.children:
+            continue  # Its children imply it again. Written out, it would empty the target's node.
         elif node.presence is not Presence.EXCLUDED:
             summary.nodes += 1
             summary.bytes += len(node.data or b"")
@@ -181,14 +189,10 @@ def _kept(nodes: Iterable[Node], summary: ExportSummary, ephemeral: bool) -> Ite
 
 def _opening(root: str, default_acl: Acl | None, scope: Scope, origin: Origin) -> Iterator[Event]:
     yield from (yaml.StreamStartEvent(encoding="utf-8"), yaml.DocumentStartEvent(), _BEGIN_MAPPING)
-    yield from (
-        _word("zkui"),
-        _word(VERSION),
-        _word("root"),
-        _text(paths.under(origin.chroot, root)),
-    )
+    yield from (_word("zkui"), _word(VERSION), _word("root"))
+    yield _text(root) if origin.knows_root else _word("null")
     if origin.chroot != paths.ROOT:
-        yield from (_word("chroot"), _text(origin.chroot))
+        yield from (_word("chroot"), _text(origin.chroot) if origin.chroot else _word("null"))
     if default_acl is not None:
         yield from _list("acl", default_acl)
     if scope.exclude:

@@ -31,10 +31,10 @@ def read(document: Document, tree: TreeBuilder) -> FileContents:
         fields = dump.fields(document.value(document.next()), shown(path), ["content"], ["acls"])
         acl = dump.acl(fields.get("acls"), "acls", partial(_entry, dump))
         tree.add(line, Node(path, dump.data(fields["content"], "content"), acl))
-    snapshot = contents_of(document, tree)
+    contents = contents_of(document, tree)
     # The keys are the copy's paths: `cp /app json://!dump.json/` files /app itself under "/".
-    snapshot.knows_root = snapshot.root != paths.ROOT
-    return snapshot
+    contents.knows_root = contents.root != paths.ROOT
+    return contents
 
 
 def _entry(dump: Dump, value: Value) -> AclEntry:

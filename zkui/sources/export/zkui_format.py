@@ -89,31 +89,35 @@ class _Export:
             if key not in top:
                 raise self._error(0, f"an export needs the key '{key}'.")
 
-        chroot = self._path("chroot") if "chroot" in top else paths.ROOT
-        if not paths.is_within(whole := self._path("root"), chroot):
+        chroot, root = self._path("chroot") if "chroot" in top else paths.ROOT, self._path("root")
+        whole = root or paths.ROOT
+        if not paths.is_within(whole, chroot or paths.ROOT):
             problem = "'root' is the whole path on the server, so it must begin with the chroot."
             raise self._error(top["root"].line, problem)
-        root = paths.relative(whole, chroot)
         default_acl = self._acl(top["acl"]) if "acl" in top else None
         scope = Scope(
             self._texts(top["exclude"], "exclude") if "exclude" in top else (),
             self._integer(top["depth"], "depth", 0) if "depth" in top else None,
         )
-        nodes = self._tree.finish(root)
+        nodes = self._tree.finish(whole)
         for node in nodes:
             if node.acl is _DEFAULT_ACL:
                 node.acl = default_acl
-        snapshot = FileContents(source.name, root, nodes, scope, has_counters=True)
+        contents = FileContents(source.name, whole, nodes, scope=scope, has_counters=True)
+        contents.knows_root = root is not None
         is_current = top["zkui"].content != "1"
         if is_current or "chroot" in top:
-            snapshot.chroot = chroot
+            contents.chroot = chroot
         if is_current or "quotas" in top:
-            snapshot.quotas = self._quotas(top["quotas"]) if "quotas" in top else {}
+            contents.quotas = self._quotas(top["quotas"]) if "quotas" in top else {}
         if not is_current:
-            snapshot.notes.append(_VERSION_1_LACKS.format(name=source.name))
-        return snapshot
+            contents.notes.append(_VERSION_1_LACKS.format(name=source.name))
+        return contents
 
-    def _path(self, key: str) -> str:
+    def _path(self, key: str) -> str | None:
+        """None where the export was made from a file that did not know this path."""
+        if self._top[key].bare and self._top[key].content == "null":
+            return None
         path = self._text(self._top[key], key)
         self._tree.check_path(self._top[key].line, path)
         return path

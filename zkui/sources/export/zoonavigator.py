@@ -36,15 +36,15 @@ def recognises(document: Document) -> bool:
 
 def read(document: Document, tree: TreeBuilder) -> FileContents:
     _Trees(document, tree).read(document.next(), 0)
-    snapshot = contents_of(document, tree)
+    contents = contents_of(document, tree)
     # Paths begin at each exported node's own name, wherever it was.
-    snapshot.knows_root = False
-    if snapshot.contents[0].presence is Presence.IMPLIED:
+    contents.knows_root = False
+    if contents.nodes[0].presence is Presence.IMPLIED:
         placing = "The export holds several nodes, which become children of the destination."
     else:
-        placing = f"The destination takes the place of {printable(snapshot.root)} in the export."
-    snapshot.notes += [placing, _EPHEMERALS]
-    return snapshot
+        placing = f"The destination takes the place of {printable(contents.root)} in the export."
+    contents.notes += [placing, _EPHEMERALS]
+    return contents
 
 
 class _Trees:

@@ -1,0 +1,65 @@
+"""Reads the text that names a SOURCE. Nothing is opened, and no host is looked up."""
+
+import os.path
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from zkui.connections.locations import Location, is_profile, resolve_location
+from zkui.errors import InputError
+from zkui.files import user_path
+from zkui.znodes import paths
+from zkui.znodes.printable import printable
+
+# These endings, also mistyped or with one more after them, mark a file and not a host.
+_FILE_ENDING = re.compile(r"(?i)\.(?:y[aml]{1,4}|j[son]{2,4}|gz|bak|txt|(?:ya?ml|json)\.\w+)\Z")
+
+
+class DiskLocation(NamedTuple):
+    """A source on disk that is not open yet, and a path in it."""
+
+    file: Path | None
+    """None for stdin."""
+    path: str | None = None
+    """The whole path that the node had on its server. None for all that the file holds."""
+
+
+def parse_source(text: str, *, bare_hosts: bool = True) -> Location | DiskLocation:
+    """Read `prod`, `prod:/config`, `zk1:2181:/config`, `FILE`, `FILE:/config` or `-`.
+
+    A word that names something on disk is never a host. With `bare_hosts` off, neither is any
+    other dotted word that has no port and no path.
+    """
+    word, path = _split(text)
+    if word == "-" or word.startswith((".", "/", "~")):
+        return parse_file(text)
+    # Unlike Path's, these tests take a word too long for a file's name, as a list of hosts may be.
+    if os.path.exists(word):  # noqa: PTH110
+        if not is_profile(word):
+            return parse_file(text)
+        if path is None and not os.path.isdir(word):  # noqa: PTH112
+            raise InputError(
+                f"{word} is both a file and a profile. For the file, write ./{word}; "
+                f"for the profile, write {word}:/."
+            )
+    elif (
+        "." in word and ":" not in word and (_FILE_ENDING.search(word) or not (bare_hosts or path))
+    ):
+        raise InputError(
+            f"There is no file {printable(word)}. For a host of that name, add its port."
+        )
+    return resolve_location(text)
+
+
+def parse_file(text: str) -> DiskLocation:
+    """Read `FILE`, `FILE:/config` or `-`, where only a file can be meant."""
+    word, path = _split(text)
+    return DiskLocation(None if word == "-" else user_path(word), path and paths.check(path))
+
+
+def _split(text: str) -> tuple[str, str | None]:
+    """The word that names the source, and the path after it, if there is one."""
+    word, separator, path = text.partition(":/")
+    if not separator or path.startswith("/") or os.path.isfile(text):  # noqa: PTH113
+        return text, None
+    return word, f"/{path}"

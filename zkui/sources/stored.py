@@ -1,0 +1,143 @@
+"""The base of every source that is read from disk and never changes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TypeVar
+
+from zkui.connections.capabilities import Capability
+from zkui.connections.errors import NoAuth, NoNode, ServerError
+from zkui.connections.replies import Value
+from zkui.znodes import paths
+from zkui.znodes.acl import Acl
+from zkui.znodes.node import Node, Presence
+from zkui.znodes.quota import Figures
+from zkui.znodes.scope import EVERYTHING, Scope
+from zkui.znodes.stat import Stat
+
+T = TypeVar("T")
+
+
+@dataclass
+class Provenance:
+    """What is known about a subtree besides its nodes: where it is from, and what it lacks."""
+
+    name: str
+    root: str
+    """The whole path that its top had on the server."""
+    _: KW_ONLY
+    knows_root: bool = True
+    """False where `root` is only a path in the file, as in plain configuration."""
+    chroot: str | None = None
+    """The chroot that it was read under: `/` for none, and None if that is unknown."""
+    scope: Scope = EVERYTHING
+    """What was left out of it. The globs are for paths below the chroot."""
+    has_counters: bool = False
+    """Whether its nodes' sequence counters are known."""
+    quotas: dict[str, Figures] | None = None
+    """The limits, by paths relative to the root. None if they are unknown."""
+    notes: list[str] = field(default_factory=list)
+    """What a plan that is made from it should tell the user."""
+
+    @property
+    def local_root(self) -> str:
+        """The path of its top below the chroot, as whoever read it saw it."""
+        return paths.relative(self.root, self.chroot or paths.ROOT)
+
+
+class StoredSource(ABC):
+    """A `Source` whose nodes are on disk, at the whole paths that they had on their server.
+
+    A new kind of source supplies the three abstract methods, and gets every read from them.
+    """
+
+    chroot = paths.ROOT
+    system_node: str | None = None
+
+    def __init__(self, name: str, top: str) -> None:
+        self.name = name
+        self.top = top
+        """The highest node that it holds. The nodes above only lead there."""
+
+    @abstractmethod
+    def node(self, path: str) -> Node | None:
+        """One node with its stat and children, or None if there is none. Do not change it."""
+
+    @abstractmethod
+    def walk(self, top: str, scope: Scope) -> Iterator[Node]:
+        """A whole subtree in tree order, or nothing if its top is missing.
+
+        The caller may change the nodes. One that the scope excludes comes as EXCLUDED.
+        """
+
+    @abstractmethod
+    def provenance(self, root: str) -> Provenance:
+        """What is known about the subtree at `root`. Raises if the source lacks part of it."""
+
+    def supports(self, capability: Capability) -> bool:
+        return capability is Capability.NULL_DATA
+
+    def close(self) -> None:  # noqa: B027
+        """Release what is held open, which by default is nothing."""
+
+    def sync(self, path: str = paths.ROOT) -> None:  # noqa: B027
+        """Do nothing, since nothing changes."""
+
+    def count_descendants(self, path: str) -> int | None:
+        return None
+
+    def error(self, code: int, path: str | None) -> ServerError:
+        path, hint = path or paths.ROOT, ""
+        if code == NoAuth.code:
+            hint = f"It could not be read when {self.name} was made."
+        return ServerError.by_code.get(code, ServerError)(code, path, hint)
+
+    def get(self, path: str) -> Value:
+        return _single(self.values([paths.check(path)]))
+
+    def children(self, path: str) -> list[str]:
+        return _single(self.child_names([paths.check(path)]))
+
+    def get_acl(self, path: str) -> tuple[Acl, Stat]:
+        return _single(self.acls([paths.check(path)]))
+
+    def exists(self, path: str) -> Stat | None:
+        try:
+            return _single(self.stats([paths.check(path)]))
+        except NoNode:
+            return None
+
+    def stats(self, wanted: Sequence[str]) -> Iterator[Stat | ServerError]:
+        return self._read(wanted, lambda _, stat: stat)
+
+    def acls(self, wanted: Sequence[str]) -> Iterator[tuple[Acl, Stat] | ServerError]:
+        return self._read(wanted, lambda node, stat: (node.acl or (), stat))
+
+    def child_names(
+        self, wanted: Sequence[str], stats: Sequence[object] | None = None
+    ) -> Iterator[list[str] | ServerError]:
+        return self._read(wanted, lambda node, _: list(node.children))
+
+    def values(
+        self, wanted: Sequence[str], stats: Sequence[object] | None = None
+    ) -> Iterator[Value | ServerError]:
+        return self._read(wanted, lambda node, stat: (node.data, stat))
+
+    def _read(
+        self, wanted: Sequence[str], part: Callable[[Node, Stat], T]
+    ) -> Iterator[T | ServerError]:
+        for path in wanted:
+            node = self.node(path)
+            if node is None:
+                yield self.error(NoNode.code, path)
+            elif node.presence is Presence.UNREADABLE or node.stat is None:
+                yield self.error(NoAuth.code, path)
+            else:
+                yield part(node, node.stat)
+
+
+def _single(answers: Iterator[T | ServerError]) -> T:
+    answer = next(answers)
+    if isinstance(answer, ServerError):
+        raise answer
+    return answer
