@@ -2,44 +2,40 @@
 
 import gc
 import sys
-import threading
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from textual import events
-from textual._styles_cache import StylesCache
-from textual.app import App, SystemCommand
+from textual import events, on
+from textual.app import SystemCommand
 from textual.screen import Screen
 
+from zkui import background
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
 from zkui.screens.browser import Browser
-from zkui.screens.palette import key_commands
 from zkui.screens.themes import DARK, LIGHT
+from zkui.sources.source import Source
 from zkui.terminal.controlling import restored_on_termination
 from zkui.terminal.prompts import ask
+from zkui.widgets.textual_internals import (
+    LEAVE_FULL_SCREEN,
+    QuietCrashApp,
+    clear_style_cache,
+    raise_frame_rate,
+)
 from zkui.widgets.too_small import cover, has_room
 from zkui.znodes import paths
 
-# What Textual sends as it quits. It cannot be asked to from a signal handler.
-_LEAVE_FULL_SCREEN = (
-    "\x1b[?2026l\x1b[0m"  # The end of a frame that was being drawn.
-    "\x1b[?1000l\x1b[?1003l\x1b[?1006l\x1b[?1015l\x1b[?1016l"  # No reports of the mouse,
-    "\x1b[?1004l\x1b[?2004l\x1b[?2048l\x1b[<u"  # or of focus, pastes, sizes and modifier keys.
-    "\x1b[?7h\x1b[?1049l\x1b[?25h"  # Line wrap, the main screen and the cursor.
-)
 
-
-class ZkuiApp(App[None]):
+class ZkuiApp(QuietCrashApp):
     TITLE = "zkui"
 
     def __init__(
-        self, client: Client | None, path: str = paths.ROOT, pins: Sequence[str] = ()
+        self, source: Source | None, path: str = paths.ROOT, pins: Sequence[str] = ()
     ) -> None:
         super().__init__()
-        self.client, self._path, self._pins = client, path, pins
-        self.crash: Exception | None = None
+        self.source, self._path, self._pins = source, path, pins
         # Over SSH an animation only costs frames.
         self.animation_level = "none"
         self.register_theme(DARK)
@@ -48,15 +44,14 @@ class ZkuiApp(App[None]):
 
     def on_mount(self) -> None:
         self.screen_change_signal.subscribe(self, self._screen_changed)
-        if self.client:
-            self.push_screen(Browser(self.client, self._path, self._pins))
+        if self.source:
+            self.push_screen(Browser(self.source, self._path, self._pins))
         else:
-            self.action_pick_profile()
+            self._pick_profile()
 
     def _screen_changed(self, _: Screen[Any]) -> None:
         self.on_resize()
-        # Its keys hold all that the last 1,024 widgets drew, which comes to tens of megabytes.
-        StylesCache.get_inner_outer.cache_clear()
+        clear_style_cache()
 
     def on_resize(self) -> None:
         # Later, since the app has yet to take the new size.
@@ -68,13 +63,17 @@ class ZkuiApp(App[None]):
         if leaves or not isinstance(event, events.Key | events.Paste) or has_room(self):
             await super().on_event(event)
 
-    def action_pick_profile(self) -> None:
+    def _pick_profile(self) -> None:
         from zkui.screens.profiles.picker import ProfilePicker
 
-        self.push_screen(ProfilePicker(optional=self.client is not None), self._change_to)
+        self.push_screen(ProfilePicker(optional=self.source is not None), self._change_to)
 
-    def switch_to(self, profile: Profile) -> None:
-        """The present connection stays unless the new one succeeds."""
+    @on(Browser.SwitchProfile)
+    def _switch_profile(self, message: Browser.SwitchProfile) -> None:
+        """Connect with another profile. The present source stays unless that succeeds."""
+        if (profile := message.profile) is None:
+            self._pick_profile()
+            return
         browser = next(screen for screen in self.screen_stack if isinstance(screen, Browser))
         self.call_later(
             browser.operate,
@@ -89,14 +88,14 @@ class ZkuiApp(App[None]):
     async def _replace_browser(self, client: Client) -> None:
         while len(self.screen_stack) > 1:
             await self.pop_screen()
-        if self.client:
-            threading.Thread(target=self.client.close, daemon=True).start()
-        self.client = client
+        if self.source:
+            background.start("close source", self.source.close)
+        self.source = client
         await self.push_screen(Browser(client))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, Browser):
-            yield from key_commands(self, screen)
+            yield from screen.palette_commands()
         yield SystemCommand("Choose a theme", "", self.action_change_theme)
 
     async def action_quit(self) -> None:
@@ -108,18 +107,9 @@ class ZkuiApp(App[None]):
         question = Question("Your changes are not saved. Quit and lose them?")
         await self.push_screen(question, lambda agreed: self.exit() if agreed else None)
 
-    def action_switch_theme(self) -> None:
-        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
-
-    def _handle_exception(self, error: Exception) -> None:
-        """Textual's own report prints local variables, and with them passwords and node data."""
-        self.crash = self.crash or getattr(error, "error", error)
-        super()._handle_exception(error)
-        self._exit_renderables.clear()
-
 
 def browse(
-    source: Profile | Client | None, path: str = paths.ROOT, pins: Sequence[str] = ()
+    source: Profile | Source | None, path: str = paths.ROOT, pins: Sequence[str] = ()
 ) -> None:
     """Connect, then run the browser until the user quits. With no source, ask for a profile."""
     if isinstance(source, Profile):
@@ -130,12 +120,13 @@ def browse(
     gc.freeze()
     # Collections were rare while it started. From here on, many short ones suit keys better.
     gc.set_threshold(700)
+    raise_frame_rate()
     app = ZkuiApp(source, path, pins)
     try:
-        with restored_on_termination(_LEAVE_FULL_SCREEN):
+        with restored_on_termination(LEAVE_FULL_SCREEN):
             app.run()
     finally:
-        if app.client:
-            app.client.close()
+        if app.source:
+            app.source.close()
     if app.crash:
         raise app.crash

@@ -7,7 +7,7 @@ from tests.support.waiting import PATIENCE
 @pytest.fixture(autouse=True)
 def patient_keys(monkeypatch):
     """On a loaded machine, keys typed ahead would miss their dialog, and Tab would give up."""
-    monkeypatch.setattr("zkui.screens.flows.opening._SECONDS_THAT_KEYS_WAIT", PATIENCE)
+    monkeypatch.setattr("zkui.screens.browser_base._SECONDS_THAT_KEYS_WAIT", PATIENCE)
     monkeypatch.setattr("zkui.screens.command.panel._SECONDS_TO_COMPLETE", PATIENCE)
 
 

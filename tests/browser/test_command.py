@@ -139,7 +139,7 @@ async def test_edit_runs_while_the_screen_is_suspended(client, other, root, monk
 async def test_connect_switches_and_drops_what_was_typed_for_it(client, server, other, root):
     async with browsing(client) as ui:
         type_ahead(ui, f":connect {server.address}{root}/app\rcreate /stray\r")
-        await ui.until(lambda: ui.app.client is not client and ui.names() == ["/", "alpha", "also"])
+        await ui.until(lambda: ui.app.source is not client and ui.names() == ["/", "alpha", "also"])
         assert not other.exists(f"{root}/stray")
         assert not other.exists(f"{root}/app/stray")
         type_ahead(ui, ":quit\r")

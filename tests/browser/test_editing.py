@@ -158,11 +158,11 @@ async def test_a_lost_reply_is_checked_and_can_be_undone(editing, relay, other, 
 async def test_the_text_outlasts_a_lost_connection(editing, relay, other, node):
     async with editing(b"a", relay.endpoint) as ui:
         relay.cut(stay_down=True)
-        await ui.until(lambda: ui.app.client.state.name != "CONNECTED")
+        await ui.until(lambda: ui.app.source.state.name != "CONNECTED")
         await ui.press("x", "ctrl+s")
         await ui.shows("onnect", "xa", "unsaved")
         relay.resume()
-        await ui.until(lambda: ui.app.client.state.name == "CONNECTED")
+        await ui.until(lambda: ui.app.source.state.name == "CONNECTED")
         await ui.press("ctrl+s")
         await ui.is_on("/v")
     assert other.get(node)[0] == b"xa"

@@ -57,7 +57,7 @@ async def test_switching_profile_closes_the_old_session(client, server, other, r
         await ui.press("enter")
         await ui.shows("only-here", "second")
         await ui.until(lambda: client.state is State.CLOSED)
-        ui.app.client.close()
+        ui.app.source.close()
 
 
 async def test_an_export_is_browsed_with_no_server(server, other, root, tmp_path):

@@ -17,13 +17,13 @@ class FilterBar(OrderedInput):
 
     def open_on(self, branch: str) -> None:
         self.branch = branch
-        self.value = self._live.branches.arrangement(branch).filter
+        self.value = self._live.children.arrangement(branch).filter
         self.select_all()
         self.display = True
         self.screen.set_focus(self)
 
     def narrow(self, branch: str, needle: str) -> None:
-        self._live.arrange(branch, self._live.branches.arrangement(branch)._replace(filter=needle))
+        self._live.arrange(branch, self._live.children.arrangement(branch)._replace(filter=needle))
 
     @on(Input.Changed)
     def _apply(self) -> None:

@@ -1,35 +1,34 @@
-"""The keys, and the marks in the tree."""
+"""The help dialog: the keys, and the marks in the tree."""
 
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from zkui.connections.profile import Profile
 from zkui.screens import keys
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.lines import FixedLines
 from zkui.widgets.tree_view import LEGEND
-from zkui.znodes.styled import Line
+from zkui.znodes.styled import Line, Span
 
 
 class Help(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("q,question_mark", "dismiss(None)")]
     DEFAULT_CSS = "Help FixedLines { height: 1fr; }"
 
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, offered: list[keys.Key]) -> None:
         super().__init__()
-        self._profile = profile
+        self._offered = offered
 
     def compose(self) -> ComposeResult:
         with self.frame("Help", "↑↓ scroll · esc close"):
             yield FixedLines()
 
     def on_mount(self) -> None:
-        sections = {
-            title: [((key.shown, "accent"), key.help) for key in keys.offered(group, self._profile)]
-            for title, group in keys.GROUPS.items()
-        }
+        sections: dict[str, list[tuple[Span, str]]] = {}
+        for key in self._offered:
+            sections.setdefault(key.section, []).append(((key.shown, "accent"), key.help))
         sections["Everywhere"] = [((shown, "accent"), text) for shown, text in keys.BUILT_IN]
         sections["Marks"] = list(LEGEND)
         lines: list[Line] = []
@@ -37,3 +36,7 @@ class Help(Dialog[None]):
             lines.append([(title, "strong")])
             lines += ([(f"  {sign:10}", style), (text, "plain")] for (sign, style), text in entries)
         self.query_one(FixedLines).show_lines(lines)
+
+
+async def show_help(browser: BrowserBase) -> None:
+    await browser.app.push_screen(Help(keys.offered(browser)))

@@ -1,22 +1,24 @@
-"""The browser's keys. One entry gives a key's binding, footer, help line and palette command."""
+"""The browser's keys. One entry gives an action's name, binding, footer, help and palette line."""
 
-from collections.abc import Iterable
+from enum import Enum
 from typing import NamedTuple
 
 from textual.binding import Binding, BindingType
 
-from zkui.connections.profile import Profile
+from zkui.connections.capabilities import Capability
+from zkui.screens.browser_base import BrowserBase
 
 
 class Key(NamedTuple):
     keys: str
-    action: str
+    section: str
+    """The heading that the help lists it under."""
     help: str
     footer: str = ""
     writes: bool = False
-    """Such a key is not offered on a read-only profile."""
-    live: bool = False
-    """Such a key is not offered on a file."""
+    """Whether it changes nodes, and so is not offered on a file or a read-only profile."""
+    needs: Capability | None = None
+    """What a source must be able to do for the key to be offered."""
 
     @property
     def shown(self) -> str:
@@ -34,72 +36,79 @@ _SIGNS = {
     "escape": "esc",
 }
 
-GROUPS = {
-    "Move": (
-        Key("right,l", "open", "Open the node, or step into it"),
-        Key("left,h", "close", "Close the node, or step out to its parent"),
-        Key("space", "toggle_node", "Open or close the node"),
-        Key("g", "go_to", "Go to a path", "go to"),
-        Key("slash", "filter", "Filter the children in view", "filter"),
-        Key("escape", "retreat", "Clear the filter, or return to the tree"),
-        Key("s", "flow('sort')", "Sort the children by name, last change, size or count"),
-        Key("left_square_bracket", "travel(False)", "Go back to before the last jump"),
-        Key("right_square_bracket", "travel(True)", "Go forward again"),
-        Key("b", "flow('bookmarks.toggle')", "Bookmark the node, or remove its bookmark"),
-        Key("B", "flow('bookmarks.choose')", "Go to a bookmark"),
-        Key("p", "app.pick_profile", "Switch to another profile"),
-    ),
-    "Look": (
-        Key("v", "next_form", "Show the data pretty, raw or as hex"),
-        Key("C", "flow('charset')", "Name the data's charset, such as GBK"),
-        Key("z", "zoom", "Zoom the data, or the focused panel, to the whole screen"),
-        Key("i", "flow('clipboard.whole_path')", "Show the whole path"),
-        Key("y", "flow('clipboard.path')", "Copy the path"),
-        Key("Y", "flow('clipboard.value')", "Copy the value"),
-    ),
-    "Find": (
-        Key("f", "flow('find')", "Find in the names and values under the node"),
-        Key("S", "flow('sizes')", "Rank what is under the node by size or count"),
-    ),
-    "Watch": (
-        Key("w", "flow('pin.node')", "Pin or unpin a watch on the node", "watch", live=True),
-        Key("W", "flow('pin.subtree')", "Pin or unpin a watch on the whole subtree", live=True),
-        Key("L", "show_events", "Move to the event log; enter jumps to the node"),
-        Key("r", "refresh", "Read everything in view again"),
-    ),
-    "Change": (
-        Key("e", "flow('edit')", "Edit the value", "edit", writes=True),
-        Key("n", "flow('new')", "Create a node under this one", "new", writes=True),
-        Key("a", "flow('acl')", "Edit the ACL", writes=True),
-        Key("d", "flow('delete')", "Delete the node and all below it", "delete", writes=True),
-        Key("c", "flow('copy')", "Copy the subtree to another path", writes=True),
-        Key("m", "flow('move')", "Move or rename the subtree", writes=True),
-        Key("u", "flow('undo')", "Undo zkui's last change here", "undo", writes=True),
-        Key("U", "flow('history')", "List what zkui has changed here", live=True),
-    ),
-    "Files": (
-        Key("E", "flow('export')", "Export the subtree to a file"),
-        Key("I", "flow('import_file')", "Import a file", writes=True),
-        Key("D", "flow('diff')", "Compare the subtree with a file or another place"),
-    ),
-    "Administer": (
-        Key("1", "flow('ensemble')", "Show the ensemble's health", live=True),
-        Key("2", "flow('sessions')", "List the clients' sessions", live=True),
-        Key("3", "flow('server_watches')", "List the servers' watches (costly)", live=True),
-        Key("4", "flow('quotas')", "List, set and remove quotas", live=True),
-        Key("5", "flow('members')", "List, add and remove members", live=True),
-        Key("6", "flow('locks')", "List the locks and elections under the node", live=True),
-        Key("7", "flow('services')", "List the service instances under the node", live=True),
-        Key("8", "flow('properties')", "Show an application's Spring Cloud properties", live=True),
-    ),
-    "zkui": (
-        Key("colon", "flow('command')", "Run a command of the shell", "command"),
-        Key("t", "app.switch_theme", "Switch between the dark and light themes"),
-        Key("question_mark", "help", "Show the keys and marks", "help"),
-        Key("q", "app.quit", "Quit"),
-    ),
-}
-KEYS = [key for group in GROUPS.values() for key in group]
+
+class Action(Enum):
+    """What a key can do. Its name in lower case is its binding's id; `actions.py` has its code."""
+
+    OPEN = Key("right,l", "Move", "Open the node, or step into it")
+    CLOSE = Key("left,h", "Move", "Close the node, or step out to its parent")
+    TOGGLE = Key("space", "Move", "Open or close the node")
+    GO_TO = Key("g", "Move", "Go to a path", "go to")
+    FILTER = Key("slash", "Move", "Filter the children in view", "filter")
+    CLEAR_FILTER = Key("escape", "Move", "Clear the filter, or return to the tree")
+    SORT = Key("s", "Move", "Sort the children by name, last change, size or count")
+    BACK = Key("left_square_bracket", "Move", "Go back to before the last jump")
+    FORWARD = Key("right_square_bracket", "Move", "Go forward again")
+    BOOKMARK = Key("b", "Move", "Bookmark the node, or remove its bookmark")
+    BOOKMARKS = Key("B", "Move", "Go to a bookmark")
+    SWITCH_PROFILE = Key("p", "Move", "Switch to another profile")
+
+    DATA_FORMAT = Key("v", "Look", "Show the data pretty, raw or as hex")
+    CHARSET = Key("C", "Look", "Name the data's charset, such as GBK")
+    ZOOM = Key("z", "Look", "Zoom the data, or the focused panel, to the whole screen")
+    SHOW_PATH = Key("i", "Look", "Show the whole path")
+    COPY_PATH = Key("y", "Look", "Copy the path")
+    COPY_VALUE = Key("Y", "Look", "Copy the value")
+
+    FIND = Key("f", "Find", "Find in the names and values under the node")
+    SIZES = Key("S", "Find", "Rank what is under the node by size or count")
+
+    WATCH = Key("w", "Watch", "Pin or unpin a watch on the node", "watch", needs=Capability.WATCHES)
+    WATCH_SUBTREE = Key(
+        "W", "Watch", "Pin or unpin a watch on the whole subtree", needs=Capability.WATCHES
+    )
+    EVENTS = Key("L", "Watch", "Move to the event log; enter jumps to the node")
+    REFRESH = Key("r", "Watch", "Read everything in view again")
+
+    EDIT = Key("e", "Change", "Edit the value", "edit", writes=True)
+    NEW = Key("n", "Change", "Create a node under this one", "new", writes=True)
+    EDIT_ACL = Key("a", "Change", "Edit the ACL", writes=True)
+    DELETE = Key("d", "Change", "Delete the node and all below it", "delete", writes=True)
+    COPY = Key("c", "Change", "Copy the subtree to another path", writes=True)
+    MOVE = Key("m", "Change", "Move or rename the subtree", writes=True)
+    UNDO = Key("u", "Change", "Undo zkui's last change here", "undo", writes=True)
+    HISTORY = Key("U", "Change", "List what zkui has changed here", needs=Capability.WRITES)
+
+    EXPORT = Key("E", "Files", "Export the subtree to a file")
+    IMPORT = Key("I", "Files", "Import a file", writes=True)
+    DIFF = Key("D", "Files", "Compare the subtree with a file or another place")
+
+    HEALTH = Key(
+        "1", "Administer", "Show the ensemble's health", needs=Capability.FOUR_LETTER_WORDS
+    )
+    SESSIONS = Key(
+        "2", "Administer", "List the clients' sessions", needs=Capability.FOUR_LETTER_WORDS
+    )
+    SERVER_WATCHES = Key(
+        "3", "Administer", "List the servers' watches (costly)", needs=Capability.FOUR_LETTER_WORDS
+    )
+    QUOTAS = Key("4", "Administer", "List, set and remove quotas", needs=Capability.QUOTAS)
+    MEMBERS = Key("5", "Administer", "List, add and remove members", needs=Capability.MEMBER_LIST)
+    LOCKS = Key("6", "Administer", "List the locks and elections under the node")
+    SERVICES = Key("7", "Administer", "List the service instances under the node")
+    PROPERTIES = Key("8", "Administer", "Show an application's Spring Cloud properties")
+
+    COMMAND = Key("colon", "zkui", "Run a command of the shell", "command")
+    SWITCH_THEME = Key("t", "zkui", "Switch between the dark and light themes")
+    HELP = Key("question_mark", "zkui", "Show the keys and marks", "help")
+    QUIT = Key("q", "zkui", "Quit")
+
+    @classmethod
+    def named(cls, name: str) -> "Action":
+        return cls[name.upper()]
+
+
+KEYS = [action.value for action in Action]
 
 BUILT_IN = (
     ("↑ ↓ j k", "Move; also page up, page down, home and end"),
@@ -108,15 +117,21 @@ BUILT_IN = (
 )
 
 
-def offered(keys: Iterable[Key], profile: Profile) -> list[Key]:
+def offered(browser: BrowserBase) -> list[Key]:
+    """The keys that can work on the browser's source, as far as is known without asking it."""
     return [
         key
-        for key in keys
-        if not (key.writes and profile.read_only) and not (key.live and profile.is_file)
+        for key in KEYS
+        if (browser.can_write or not key.writes)
+        and not (key.needs and browser.source.lacks(key.needs))
     ]
 
 
 def bindings() -> list[BindingType]:
     # Priority bindings run before the next key is routed. Otherwise a path typed quickly after
     # `g` would reach the browser as commands.
-    return [Binding(key.keys, key.action, priority=True) for key in KEYS]
+    return [
+        Binding(action.value.keys, f"perform({name!r})", priority=True, id=name)
+        for action in Action
+        for name in [action.name.lower()]
+    ]

@@ -1,15 +1,14 @@
 """Keeps the data, stat and ACL panels on the selected node."""
 
-import asyncio
-import contextlib
 from typing import NamedTuple
 
 from textual.screen import Screen
 
+from zkui.errors import ZkuiError
 from zkui.job import Cancelled
 from zkui.live.tree import LiveTree
 from zkui.live.watched_values import NodeValue
-from zkui.screens.background import off_thread
+from zkui.screens.background import run_in_background
 from zkui.screens.owner_address import OwnerAddress
 from zkui.widgets.acl_panel import AclPanel
 from zkui.widgets.stat_panel import StatPanel
@@ -35,7 +34,7 @@ class NodePanels:
     def __init__(self, screen: Screen[None], live: LiveTree) -> None:
         self._screen, self._live = screen, live
         self.data, self.stat, self.acl = ValueView("data"), StatPanel("stat"), AclPanel("acl")
-        self._owner = OwnerAddress(screen, live.client, self.update)
+        self._owner = OwnerAddress(screen, live.source, self.update)
         self._form = ValueForm.PRETTY
         self._path = ""
         self._shown: _Wanted | None = None
@@ -63,11 +62,11 @@ class NodePanels:
 
     @property
     def reading(self) -> NodeValue | None:
-        return self._live.readings.known.get(self._live.selected)
+        return self._live.values.known.get(self._live.selected)
 
     def update(self) -> None:
         path, reading = self._live.selected, self.reading
-        facts = self._live.facts.known.get(path)
+        facts = self._live.row_stats.known.get(path)
         stats = [found.stat for found in (facts, reading) if found and found.stat]
         newest = max(stats, key=lambda stat: (stat.mzxid, stat.pzxid, stat.aversion), default=None)
         self.stat.show(newest, self._owner.of(newest))
@@ -100,9 +99,9 @@ class NodePanels:
             self._show_note("Data", "Formatting…")
         if not self._presenting:
             self._presenting = True
-            self._screen.run_worker(self._present_slowly(wanted))
+            self._present_in_background(wanted)
 
-    async def _present_slowly(self, wanted: _Wanted) -> None:
+    def _present_in_background(self, wanted: _Wanted) -> None:
         path, data, form, charset = wanted
         width = self.data.text_width
 
@@ -112,17 +111,18 @@ class NodePanels:
                 raise Cancelled("The cursor has moved on.")
 
         def lay_out() -> Layout:
+            still_selected()
             return Layout.of(present_decoded(decode(data, charset), form, still_selected), width)
 
-        # Nor does it start for a node that the cursor only passes.
-        await asyncio.sleep(_SECONDS_TO_SETTLE * min(len(data or b"") / 1_000_000, 1))
-        with contextlib.suppress(Cancelled):
-            still_selected()
-            layout = await off_thread(lay_out)
-            still_selected()
-            self._put(wanted, layout)
-        self._presenting = False
-        self.update()
+        def ended(outcome: Layout | ZkuiError) -> None:
+            if isinstance(outcome, Layout) and path == self._live.selected:
+                self._put(wanted, outcome)
+            self._presenting = False
+            self.update()
+
+        # The delay saves formatting a large value that the cursor only passes.
+        delay = _SECONDS_TO_SETTLE * min(len(data or b"") / 1_000_000, 1)
+        run_in_background(self._screen, lay_out, ended, ended, delay=delay)
 
     def _put(self, shown: _Wanted, layout: Layout) -> None:
         presented = layout.value

@@ -1,5 +1,8 @@
 """The browser's two themes."""
 
+from typing import Any
+
+from textual.app import App
 from textual.theme import Theme
 
 DARK = Theme(
@@ -29,3 +32,7 @@ LIGHT = Theme(
     dark=False,
     variables={"footer-key-foreground": "#1f6fbf"},
 )
+
+
+def switch(app: App[Any]) -> None:
+    app.theme = LIGHT.name if app.current_theme.dark else DARK.name

@@ -8,10 +8,10 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from zkui.widgets.textual_internals import set_content_height
 from zkui.znodes.styled import Line
 
 _STYLES = {
@@ -107,8 +107,7 @@ class LinesView(ScrollView):
         if line_count != self.line_count:
             self.line_count = line_count
             # The size of a panel does not depend on its content, so no layout is needed.
-            self.set_reactive(ScrollView.virtual_size, Size(0, line_count))
-            self._scroll_update(self.virtual_size)
+            set_content_height(self, line_count)
 
     def entitle(self, title: str, subtitle: str = "") -> None:
         if (title, subtitle) != self._titles:

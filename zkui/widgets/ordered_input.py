@@ -5,6 +5,8 @@ import re
 from textual import events
 from textual.widgets import Input
 
+from zkui.widgets.textual_internals import bindings_for
+
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -31,7 +33,7 @@ class OrderedInput(Input):
         if event.is_printable:
             return
         for owner in (self.screen, self):
-            for binding in owner._bindings.key_to_bindings.get(event.key, ()):
+            for binding in bindings_for(owner, event.key):
                 if not self.screen.is_active or await self.app.run_action(binding.action, owner):
                     event.stop()
                     event.prevent_default()

@@ -7,17 +7,19 @@ from textual.geometry import Size
 from textual.screen import Screen
 from textual.widgets import Static
 
+from zkui.widgets.textual_internals import SHOWN_WHILE_ZOOMED, TOP_LAYER
+
 SMALLEST = Size(40, 10)
 
 
 class TooSmall(Static):
-    # Every screen has this layer above its own, so nothing below is laid out anew.
-    DEFAULT_CSS = """
-    TooSmall {
-        layer: _loading; dock: top; width: 100vw; height: 100vh;
+    # It has a layer of its own, so nothing below it is laid out again.
+    DEFAULT_CSS = f"""
+    TooSmall {{
+        layer: {TOP_LAYER}; dock: top; width: 100vw; height: 100vh;
         content-align: center middle; text-align: center;
         background: $background; color: $text-warning;
-    }
+    }}
     """
 
 
@@ -30,8 +32,7 @@ def cover(screen: Screen[Any], message: str = "") -> None:
     if not has_room(screen.app):
         message = "Too small: zkui needs {}x{}. ctrl+q quits.".format(*SMALLEST)
     if message and not screen.query(TooSmall):
-        # With this class it also shows over a zoomed panel.
-        screen.mount(TooSmall(classes="-textual-system"))
+        screen.mount(TooSmall(classes=SHOWN_WHILE_ZOOMED))
     for widget in screen.query(TooSmall):
         if widget.content != message:
             widget.update(message)

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from zkui.widgets.lines import LinesView
+from zkui.widgets.textual_internals import refresh_scrollbars
 from zkui.widgets.wrapping import Wrapped
 from zkui.znodes.styled import Line
 
@@ -84,8 +85,7 @@ class TranscriptView(LinesView, can_focus=False):
         self._lines, texts, dropped = transcript.snapshot()
         self._wrapped = Wrapped(texts, self.text_width)
         self.redraw(len(self._wrapped))
-        # The view grows with its lines, and Textual does not look again after a resize.
-        self._refresh_scrollbars()
+        refresh_scrollbars(self)
         anchor = len(texts) if transcript.anchor is None else transcript.anchor - dropped
         row = self._wrapped.first_row(max(min(anchor, len(texts)), 0))
         self.scroll_to(y=row, animate=False, immediate=True, force=True)

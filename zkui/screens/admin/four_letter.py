@@ -1,9 +1,8 @@
 """Asks for a four-letter word, runs it, and shows the replies."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
@@ -11,16 +10,14 @@ from zkui.connections.profile import Endpoint
 from zkui.ensemble import four_letter_words as words
 from zkui.ensemble.admin_queries import AdminQueries
 from zkui.errors import ZkuiError
-from zkui.screens.background import off_thread
+from zkui.screens.background import run_in_background
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.screens.dialogs.question import Question
 from zkui.widgets.styled_view import StyledView
 from zkui.znodes.printable import printable
 from zkui.znodes.styled import Span
-
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
 
 class Replies(Dialog[None]):
@@ -45,11 +42,7 @@ class Replies(Dialog[None]):
     def on_mount(self) -> None:
         self._view.show([("Asking…", "muted")])
         self.set_focus(self._view)
-        self._fill()
-
-    @work
-    async def _fill(self) -> None:
-        self._view.show(await off_thread(self._ask))
+        run_in_background(self, self._ask, self._view.show)
 
     def _ask(self) -> list[Span]:
         lines = []
@@ -64,7 +57,7 @@ class Replies(Dialog[None]):
 
 
 async def ask_for_word(
-    browser: "Browser",
+    browser: BrowserBase,
     survey: AdminQueries,
     selected: Endpoint | None,
     everyone: Sequence[Endpoint],

@@ -1,30 +1,27 @@
 """A report that is read again and again, for as long as it is on the screen."""
 
-import asyncio
-import contextlib
-import inspect
 import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.timer import Timer
 from textual.widgets import Static
 
 from zkui.errors import ZkuiError
 from zkui.job import Job
 from zkui.reports.report import Report, Row
-from zkui.screens.background import off_thread
+from zkui.screens.background import call, run_in_background
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.lines import FixedLines
 from zkui.widgets.styled_view import StyledView
 from zkui.widgets.table_view import TableView
+from zkui.widgets.textual_internals import bind_priority_key
 from zkui.znodes.printable import printable, printable_lines
-
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
 _COLOURS = {"good": "$text-success", "bad": "$text-error", "notice": "$text-warning"}
 
@@ -59,7 +56,7 @@ class ReportScreen(Dialog[str]):
 
     def __init__(
         self,
-        browser: "Browser",
+        browser: BrowserBase,
         title: str,
         read: Callable[[Job], Report],
         keys: Sequence[RowKey] = (),
@@ -71,18 +68,19 @@ class ReportScreen(Dialog[str]):
 
         After a slow reading it rests `rest_factor` times as long, to spare the server.
         """
-        profile = browser.client.profile
-        super().__init__(classes="-protected" * profile.protected)
-        self._title = printable(f"{title} · {profile.name}")
+        super().__init__(classes="-protected" if browser.is_protected else "")
+        self._title = printable(f"{title} · {browser.source.name}")
         self._read, self._seconds, self._rest_factor = read, seconds, rest_factor
-        self._keys = [key for key in keys if not (key.writes and profile.read_only)]
-        self._job, self._wanted = Job(), asyncio.Event()
+        self._keys = [key for key in keys if browser.can_write or not key.writes]
+        self._job, self._began = Job(), 0.0
+        self._is_reading = self._read_again = False
+        self._next_reading: Timer | None = None
         self._headline, self._notes = Static("Reading…", id="headline"), Static(id="notes")
         self._heading, self._table, self._details = FixedLines("heading"), TableView(), StyledView()
         self._heading.can_focus = False
         self._shown_details: object = None
         for position, key in enumerate(self._keys):
-            self._bindings.bind(key.key, f"act({position})", priority=True)
+            bind_priority_key(self, key.key, f"act({position})")
 
     def compose(self) -> ComposeResult:
         keys = [f"{key.key} {key.label}" for key in self._keys]
@@ -92,7 +90,7 @@ class ReportScreen(Dialog[str]):
     def on_mount(self) -> None:
         self._details.display = self._notes.display = False
         self.set_focus(self._table)
-        self._keep_reading()
+        self.action_read_now()
 
     def on_unmount(self) -> None:
         self._job.cancel()
@@ -103,27 +101,29 @@ class ReportScreen(Dialog[str]):
             self.action_read_now()
 
     def action_read_now(self) -> None:
-        self._wanted.set()
+        """Start a reading, or if one is running, have another follow it."""
+        if self._next_reading:
+            self._next_reading.stop()
+        self._read_again = self._is_reading
+        if not self._is_reading:
+            self._is_reading, self._began = True, time.monotonic()
+            run_in_background(self, lambda: self._read(self._job), self._ended, self._ended)
 
     async def action_act(self, position: int) -> None:
-        if inspect.isawaitable(outcome := self._keys[position].act(self._table.selected)):
-            await outcome
+        await call(self._keys[position].act, self._table.selected)
 
-    @work
-    async def _keep_reading(self) -> None:
-        while True:
-            self._wanted.clear()
-            began = time.monotonic()
-            try:
-                self._show(await off_thread(lambda: self._read(self._job)))
-            except ZkuiError as error:
-                self._headline.update(Content.styled(printable_lines(str(error)), _COLOURS["bad"]))
-                self._table.mark_stale(True)
-            cost = (time.monotonic() - began) * self._rest_factor
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(
-                    self._wanted.wait(), self._seconds and max(self._seconds, cost)
-                )
+    def _ended(self, outcome: Report | ZkuiError) -> None:
+        self._is_reading = False
+        if isinstance(outcome, ZkuiError):
+            self._headline.update(Content.styled(printable_lines(str(outcome)), _COLOURS["bad"]))
+            self._table.mark_stale(True)
+        else:
+            self._show(outcome)
+        if self._read_again:
+            self.action_read_now()
+        elif self._seconds is not None:
+            rest = max(self._seconds, (time.monotonic() - self._began) * self._rest_factor)
+            self._next_reading = self.set_timer(rest, self.action_read_now)
 
     def _show(self, report: Report) -> None:
         lines = (

@@ -1,18 +1,19 @@
 """The journal's runs for this ensemble, with their diffs."""
 
-import contextlib
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from typing import ClassVar, TypeVar
 
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from zkui.connections.profile import Profile
 from zkui.errors import ZkuiError
-from zkui.screens.background import off_thread
+from zkui.screens.background import run_in_background
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.review import Review, diff_of
+from zkui.screens.changes.undo import undo
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.styled_view import StyledView
@@ -25,6 +26,8 @@ from zkui.writes.undo.planning import UndoOptions
 from zkui.znodes import units
 from zkui.znodes.printable import printable
 from zkui.znodes.styled import Line, Span
+
+T = TypeVar("T")
 
 _CHANGES_PREVIEWED = 30
 
@@ -87,27 +90,25 @@ class HistoryDialog(Dialog[UndoOptions]):
         return self._list.runs[self._list.cursor] if self._list.runs else None
 
     @on(_Runs.Moved)
-    @work(exclusive=True)
-    async def _preview(self) -> None:
-        if run := self._selected:
-            self._diff.show(await off_thread(lambda: self._first_diffs(run)))
+    def _preview(self) -> None:
+        self._read_selected("preview", _first_diffs, self._diff.show)
 
     @on(_Runs.Chosen)
-    @work(exclusive=True, group="open")
-    async def _open(self) -> None:
+    def _open(self) -> None:
         if run := self._selected:
-            with self._showing_errors():
-                changes = await off_thread(lambda: list(recorded_changes(self._entries(run))))
-                summary = preview.tally(run.counts, done=True)
-                self.app.push_screen(Review(Plan(run.description, changes), summary))
+            summary = preview.tally(run.counts, done=True)
+            self._read_selected(
+                "open",
+                lambda entries: Plan(run.description, list(recorded_changes(entries))),
+                lambda plan: self.app.push_screen(Review(plan, summary)),
+            )
 
-    @work(exclusive=True, group="open")
-    async def action_list_entries(self) -> None:
+    def action_list_entries(self) -> None:
+        def show(lines: list[Run]) -> None:
+            self.app.push_screen(HistoryDialog(self._profile, lines, of_script=True), self._choose)
+
         if (run := self._selected) and run.entries > 1:
-            with self._showing_errors():
-                lines = await off_thread(lambda: list(map(Run.of, self._entries(run)[::-1])))
-                dialog = HistoryDialog(self._profile, lines, of_script=True)
-                self.app.push_screen(dialog, self._choose)
+            self._read_selected("open", lambda entries: list(map(Run.of, entries[::-1])), show)
 
     def action_undo(self) -> None:
         if run := self._selected:
@@ -127,16 +128,29 @@ class HistoryDialog(Dialog[UndoOptions]):
             return [run.last]
         return History(self._profile).entries_of(run.last.run)[::-1]
 
-    def _first_diffs(self, run: Run) -> list[Span]:
-        try:
-            changes = itertools.islice(recorded_changes(self._entries(run)), _CHANGES_PREVIEWED)
-            return [span for change in changes for span in diff_of(change)]
-        except ZkuiError as error:
-            return [(printable(str(error)), "bad")]
+    def _read_selected(
+        self, group: str, read: Callable[[list[Entry]], T], then: Callable[[T], object]
+    ) -> None:
+        """Run `read` on the selected run's entries in the background."""
+        if run := self._selected:
+            run_in_background(
+                self, lambda: read(self._entries(run)), then, self._show_error, group=group
+            )
 
-    @contextlib.contextmanager
-    def _showing_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except ZkuiError as error:
-            self._diff.show([(printable(str(error)), "bad")])
+    def _show_error(self, error: ZkuiError) -> None:
+        self._diff.show([(printable(str(error)), "bad")])
+
+
+def _first_diffs(entries: list[Entry]) -> list[Span]:
+    changes = itertools.islice(recorded_changes(entries), _CHANGES_PREVIEWED)
+    return [span for change in changes for span in diff_of(change)]
+
+
+async def show_history(browser: BrowserBase) -> None:
+    client = browser.client
+    await browser.operate(
+        lambda _: History(client.profile).runs(),
+        lambda runs: browser.ask(
+            HistoryDialog(client.profile, runs), lambda options: undo(browser, options)
+        ),
+    )

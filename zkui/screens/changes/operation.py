@@ -4,10 +4,8 @@ import contextlib
 import functools
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from typing import Any, ClassVar, Generic, TypeVar
 
-from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -16,7 +14,7 @@ from textual.widgets import ProgressBar, Static
 from zkui.connections.profile import Profile
 from zkui.errors import ZkuiError
 from zkui.job import Cancelled, Job
-from zkui.screens.background import off_thread
+from zkui.screens.background import ask_from_thread, run_in_background
 from zkui.screens.changes.review import Review
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.screens.dialogs.password import PasswordPrompt
@@ -36,8 +34,8 @@ _REDRAW_SECONDS = 0.1
 class ScreenOperator:
     """The browser's `operations.Operator`. It is called on the operation's thread."""
 
-    def __init__(self, profile: Profile, screen: Screen[Any]) -> None:
-        self._profile, self._screen = profile, screen
+    def __init__(self, confirmation_word: str, screen: Screen[Any]) -> None:
+        self._confirmation_word, self._screen = confirmation_word, screen
         self._plan: Plan | None = None
         self._cancelled = threading.Event()
         self.current_job: Job | None = None
@@ -68,8 +66,7 @@ class ScreenOperator:
         plan, self._plan = self._plan, None
         if plan is None:
             return bool(self.ask(lambda: Question(question)))
-        sweeping = self._profile.protected and len(plan.changes) > 1
-        word = self._profile.name if sweeping else ""
+        word = self._confirmation_word if len(plan.changes) > 1 else ""
         return bool(
             self.ask(functools.partial(Review, plan, preview.summary(plan), question, word))
         )
@@ -90,9 +87,7 @@ class ScreenOperator:
 
     def ask(self, dialog: Callable[[], Screen[A]]) -> A | None:
         """Show a dialog, and wait for its answer."""
-        answer: Future[A | None] = Future()
-        self._screen.call_later(lambda: self._screen.app.push_screen(dialog(), answer.set_result))
-        return answer.result()
+        return ask_from_thread(self._screen, dialog)
 
 
 class Operation(Dialog[Callable[[], object]], Generic[T]):
@@ -110,12 +105,12 @@ class Operation(Dialog[Callable[[], object]], Generic[T]):
 
     def __init__(
         self,
-        profile: Profile,
+        confirmation_word: str,
         task: Callable[[ScreenOperator], T],
         ended: Callable[[T | ZkuiError, list[str]], object],
     ) -> None:
         super().__init__()
-        self.operator = ScreenOperator(profile, self)
+        self.operator = ScreenOperator(confirmation_word, self)
         self._work, self._ended = task, ended
 
     def compose(self) -> ComposeResult:
@@ -125,15 +120,9 @@ class Operation(Dialog[Callable[[], object]], Generic[T]):
 
     def on_mount(self) -> None:
         self.set_timer(_QUIET_SECONDS, lambda: self.set_interval(_REDRAW_SECONDS, self._redraw))
-        self._run()
+        run_in_background(self, lambda: self._work(self.operator), self._close, self._close)
 
-    @work
-    async def _run(self) -> None:
-        outcome: T | ZkuiError
-        try:
-            outcome = await off_thread(lambda: self._work(self.operator))
-        except ZkuiError as error:
-            outcome = error
+    def _close(self, outcome: T | ZkuiError) -> None:
         self.dismiss(functools.partial(self._ended, outcome, self.operator.notices))
 
     def _redraw(self) -> None:

@@ -3,12 +3,12 @@
 import itertools
 from typing import ClassVar
 
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, Static
 
-from zkui.screens.background import off_thread
+from zkui.screens.background import run_in_background
 from zkui.screens.dialogs.confirmation import Wording, YesOrNo
 from zkui.widgets.change_list import STYLES, ChangeList
 from zkui.widgets.styled_view import StyledView
@@ -117,7 +117,6 @@ class Review(YesOrNo):
         return not self._question or super().fits()
 
     @on(ChangeList.Moved)
-    @work(exclusive=True)
-    async def _show_diff(self) -> None:
+    def _show_diff(self) -> None:
         if change := self._changes.selected:
-            self._diff.show(await off_thread(lambda: diff_of(change)))
+            run_in_background(self, lambda: diff_of(change), self._diff.show, group="diff")

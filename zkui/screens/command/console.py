@@ -27,8 +27,8 @@ class ScreenConsole(ScreenOperator):
 
     interactive = True
 
-    def __init__(self, profile: Profile, screen: Screen[Any], transcript: Transcript) -> None:
-        super().__init__(profile, screen)
+    def __init__(self, confirmation_word: str, screen: Screen[Any], transcript: Transcript) -> None:
+        super().__init__(confirmation_word, screen)
         self._transcript = transcript
         self.last_key_at = 0.0
         self.lines_of_last_notice = 0

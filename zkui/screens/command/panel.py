@@ -1,6 +1,5 @@
 """The command line, with its hint, its completions and the results above it."""
 
-import asyncio
 import time
 from typing import ClassVar
 
@@ -11,7 +10,8 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from zkui.screens.background import off_thread
+from zkui.screens.background import finished_within, run_in_background
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.command.line import CommandLine
 from zkui.screens.command.shell import BrowserShell
 from zkui.screens.dialogs.dialog import Dialog
@@ -62,7 +62,7 @@ class CommandPanel(Dialog[None]):
     """
 
     def __init__(self, shell: BrowserShell) -> None:
-        super().__init__(classes="-protected" * shell.profile.protected)
+        super().__init__(classes="-protected" if shell.browser.is_protected else "")
         self._shell = shell
         self._output, self._choices = TranscriptView(shell.transcript), Choices("choices")
         self._prompt, self._hint = Static(id="prompt", markup=False), FixedLines("hint")
@@ -114,7 +114,9 @@ class CommandPanel(Dialog[None]):
         if labels != self._labels:
             self._labels = labels
             self._prompt.update(labels[0])
-            self._frame.border_title = Content(f" Command on {printable(shell.profile.name)} ")
+            self._frame.border_title = Content(
+                f" Command on {printable(shell.browser.source.name)} "
+            )
             self._frame.border_subtitle = f" {labels[1]} "
 
     def _hint_lines(self, menu: Completions | None) -> list[Line]:
@@ -166,19 +168,24 @@ class CommandPanel(Dialog[None]):
     async def action_complete(self, step: int) -> None:
         """Later keys wait for it, so that a name typed ahead with Tab comes out whole."""
         if self._open_menu():
-            return self.action_step(step)
+            self.action_step(step)
+            return
         line, cursor = self._input.value, self._input.cursor_position
-        try:
-            async with asyncio.timeout(_SECONDS_TO_COMPLETE):
-                found = await off_thread(lambda: completion.complete(self._shell, line, cursor))
-        except TimeoutError:
-            return self.app.bell()
-        self._put(found.shared or Edit(line, cursor))
+        completing = run_in_background(
+            self,
+            lambda: completion.complete(self._shell, line, cursor),
+            lambda found: self._show_completions(found, Edit(line, cursor)),
+        )
+        if not await finished_within(completing, _SECONDS_TO_COMPLETE):
+            self.app.bell()
+
+    def _show_completions(self, found: Completions, unchanged: Edit) -> None:
+        self._put(found.shared or unchanged)
         if found.total > 1 or (found.items and not found.shared):
             column = max(len(item.display) for item in found.items)
             self._choices.show([f"{i.display:{column}}  {i.help}".rstrip() for i in found.items])
             self._menu = found
-        return self._redraw()
+        self._redraw()
 
     def action_step(self, step: int) -> None:
         if menu := self._open_menu():
@@ -201,3 +208,10 @@ class CommandPanel(Dialog[None]):
 
     def action_page(self, pages: int) -> None:
         self._output.turn_pages(pages)
+
+
+async def open_command_line(browser: BrowserBase) -> None:
+    """Open the command line, with the selected node as the current one."""
+    shell = browser.kept(BrowserShell, lambda: BrowserShell(browser))
+    shell.follow_cursor()
+    await browser.app.push_screen(CommandPanel(shell))

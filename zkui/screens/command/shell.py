@@ -1,14 +1,14 @@
 """A shell on the browser's own session, and the thread that runs its lines."""
 
-import threading
 from collections import deque
-from typing import TYPE_CHECKING
 
+from zkui import background
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
 from zkui.connections.session import State
 from zkui.connections.watches import WatchEvent
-from zkui.screens.background import off_thread
+from zkui.screens.background import run_in_background
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.command.console import ScreenConsole
 from zkui.screens.suspend_terminal import suspend_terminal
 from zkui.shell import completion, runner, words
@@ -19,37 +19,35 @@ from zkui.widgets.transcript_view import Transcript
 from zkui.znodes import units
 from zkui.znodes.printable import printable
 
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
-
 
 class BrowserShell(Shell):
     console: ScreenConsole
 
-    def __init__(self, browser: "Browser") -> None:
+    def __init__(self, browser: BrowserBase) -> None:
         client = browser.client
         self.transcript = Transcript()
         super().__init__(
-            client.profile, ScreenConsole(client.profile, browser, self.transcript), client
+            client.profile,
+            ScreenConsole(browser.confirmation_word, browser, self.transcript),
+            client,
         )
         self.suspend_terminal = lambda: suspend_terminal(browser.app)
         self.waiting: deque[str] = deque()
         self.is_busy = False
-        self._browser = browser
+        self.browser = browser
         self._watcher: Client | None = None
         self._next_profile: Profile | None = None
         client.listeners.append(self._end_with_session)
 
     def follow_cursor(self) -> None:
-        if not self.is_busy and self.cwd != self._browser.selected:
-            self.previous_cwd, self.cwd = self.cwd, self._browser.selected
+        if not self.is_busy and self.cwd != self.browser.selected:
+            self.previous_cwd, self.cwd = self.cwd, self.browser.selected
 
     def submit(self, line: str) -> None:
         """Lines that are entered while one runs wait their turn."""
         self.waiting.append(line)
         if not self.is_busy:
-            self.is_busy = True
-            self._browser.run_worker(self._run_waiting(), group="command")
+            self._run_next()
 
     def cancel(self) -> None:
         self.console.cancel()
@@ -61,25 +59,28 @@ class BrowserShell(Shell):
             self.console.notice(f"{lines} typed after it did not run.")
             self.waiting.clear()
 
-    async def _run_waiting(self) -> None:
-        browser = self._browser
-        while self.waiting:
-            cwd, last_key_at = self.cwd, self.console.last_key_at
-            self.console = ScreenConsole(self.profile, browser, self.transcript)
-            self.console.last_key_at = last_key_at
-            line = self.waiting.popleft()
-            outcome = await off_thread(lambda: self._run(line))  # noqa: B023 - awaited at once
-            browser.live.facts.outdated.update(browser.live.facts.in_view)
-            if self.cwd != cwd:
-                browser.jump(self.cwd)
-            profile, self._next_profile = self._next_profile, None
-            if outcome.stops_script or profile or self.finished:
-                self._drop_waiting()
-            if self.finished:
-                browser.app.exit()
-            elif profile:
-                browser.app.switch_to(profile)  # type: ignore[attr-defined]
-        self.is_busy = False
+    def _run_next(self) -> None:
+        self.is_busy = bool(self.waiting)
+        if not self.waiting:
+            return
+        line, cwd, last_key_at = self.waiting.popleft(), self.cwd, self.console.last_key_at
+        self.console = ScreenConsole(self.browser.confirmation_word, self.browser, self.transcript)
+        self.console.last_key_at = last_key_at
+        run_in_background(self.browser, lambda: self._run(line), lambda end: self._ended(end, cwd))
+
+    def _ended(self, outcome: runner.Outcome, cwd_before: str) -> None:
+        browser = self.browser
+        browser.live.mark_rows_outdated()
+        if self.cwd != cwd_before:
+            browser.jump(self.cwd)
+        profile, self._next_profile = self._next_profile, None
+        if outcome.stops_script or profile or self.finished:
+            self._drop_waiting()
+        if self.finished:
+            browser.app.exit()
+        elif profile:
+            browser.post_message(browser.SwitchProfile(profile))
+        self._run_next()
 
     def _run(self, line: str) -> runner.Outcome:
         transcript, shown = self.transcript, runner.for_history(self, line, words.split(line))
@@ -105,7 +106,7 @@ class BrowserShell(Shell):
 
     def add_auth(self, scheme: str, credential: str) -> None:
         super().add_auth(scheme, credential)
-        self._browser.live.refresh()
+        self.browser.live.refresh()
         if self._watcher:
             self._watcher.add_auth(scheme, credential)
 
@@ -127,7 +128,7 @@ class BrowserShell(Shell):
         return self._watch_printer
 
     def _report(self, name: str, path: str) -> None:
-        event = self._browser.live.log.add("watch", path, name)
+        event = self.browser.live.log.add("watch", path, name)
         when = units.clock(event.time)
         self.transcript.add([(when, "muted"), (f" {name} ", "notice"), (printable(path), "plain")])
 
@@ -138,4 +139,4 @@ class BrowserShell(Shell):
             if self._watcher:
                 self._watcher.close()
                 # This waits for the command that is running.
-                threading.Thread(target=self.stop_watching, daemon=True).start()
+                background.start("stop watching", self.stop_watching)

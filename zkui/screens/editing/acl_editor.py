@@ -1,6 +1,6 @@
 """Edits an ACL: its entries, and their permissions by key."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -9,6 +9,7 @@ from textual.content import Content
 from textual.widgets import Checkbox, Static
 
 from zkui.operations.editing import replace_acl
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.editing.acl_entry import AclEntryForm
 from zkui.screens.editing.drafting import Drafting
 from zkui.widgets.acl_list import PERMISSIONS, AclList
@@ -18,9 +19,6 @@ from zkui.znodes import acl as acls
 from zkui.znodes.acl import Acl, AclEntry
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
-
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
 _HINT = "The keys c d r w a switch the permissions of an entry."
 _MASKED = "A digest is hidden, since you lack ADMIN. Give its password again, or remove it."
@@ -44,7 +42,7 @@ class AclChooser(Drafting[Acl]):
     """
     VERB = "take"
 
-    def __init__(self, browser: "Browser", title: str, acl: Acl) -> None:
+    def __init__(self, browser: BrowserBase, title: str, acl: Acl) -> None:
         super().__init__(browser)
         self._title, self._first, self._list = title, acl, AclList()
 
@@ -111,7 +109,7 @@ class AclEditor(AclChooser):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("R", "switch_recursive", priority=True)]
     VERB = "apply"
 
-    def __init__(self, browser: "Browser", path: str, acl: Acl, stat: Stat) -> None:
+    def __init__(self, browser: BrowserBase, path: str, acl: Acl, stat: Stat) -> None:
         super().__init__(browser, f"ACL of {shorten(printable(path), 62, 40)}", acl)
         self._path, self._stat = path, stat
         self._recursive = Tick("R  Recursive: every descendant gets it too", compact=True)
@@ -130,3 +128,11 @@ class AclEditor(AclChooser):
             lambda _: self.finish(),
             self.failed,
         )
+
+
+async def edit_acl(browser: BrowserBase) -> None:
+    """Open the ACL editor on the selected node."""
+    path = browser.selected
+    await browser.read_and_open(
+        lambda: browser.client.get_acl(path), lambda got: AclEditor(browser, path, *got)
+    )

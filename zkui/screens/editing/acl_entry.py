@@ -1,7 +1,7 @@
 """Whom one ACL entry is for. A password is hashed here, and goes no further."""
 
 import ipaddress
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -9,7 +9,8 @@ from textual.widgets import Label
 
 from zkui.connections.digest_algorithm import find_algorithm
 from zkui.errors import InputError
-from zkui.screens.background import off_thread
+from zkui.screens.background import run_in_background
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.form import FIELD_KEYS
 from zkui.screens.editing.drafting import Drafting
 from zkui.widgets.ordered_input import OrderedInput
@@ -17,9 +18,6 @@ from zkui.widgets.picker import Picker
 from zkui.znodes import acl as acls
 from zkui.znodes.acl import AclEntry
 from zkui.znodes.printable import printable
-
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
 # What each scheme's id is called, and whom the entry lets in.
 _SCHEMES = {
@@ -40,7 +38,7 @@ class AclEntryForm(Drafting[AclEntry]):
     AclEntryForm #verdict { dock: bottom; height: 2; }
     """
 
-    def __init__(self, browser: "Browser", entry: AclEntry) -> None:
+    def __init__(self, browser: BrowserBase, entry: AclEntry) -> None:
         super().__init__(browser)
         self._entry = entry
         # A server may have a provider of its own.
@@ -77,20 +75,23 @@ class AclEntryForm(Drafting[AclEntry]):
             identity = _FIXED_IDS[scheme]
         elif not identity:
             raise InputError(f"Give the {self._schemes[scheme][0].lower()}.")
-        elif scheme == "digest":
-            identity = await self._digest(identity)
         elif scheme == "ip":
             try:
                 ipaddress.ip_network(identity, strict=False)
             except ValueError:
                 raise InputError("That is no address or network, such as 10.0.0.0/8.") from None
-        (entry,) = acls.check_writable((AclEntry(scheme, identity, self._entry.permissions),))
-        self.finish(entry)
+        password, again = self._password.value, self._again.value
 
-    async def _digest(self, identity: str) -> str:
+        def make_entry() -> AclEntry:
+            id = self._digest(identity, password, again) if scheme == "digest" else identity
+            return acls.check_writable((AclEntry(scheme, id, self._entry.permissions),))[0]
+
+        # Hashing asks the server for its algorithm.
+        await run_in_background(self, make_entry, self.dismiss, self.failed).wait()
+
+    def _digest(self, identity: str, password: str, again: str) -> str:
         user, colon, _ = identity.partition(":")
-        password = self._password.value
-        if password != self._again.value:
+        if password != again:
             raise InputError("The two passwords differ.")
         if not password and not colon:
             raise InputError("Give the password, twice.")
@@ -98,8 +99,7 @@ class AclEntryForm(Drafting[AclEntry]):
             raise InputError("A user's name has no colon.")
         if not password:
             return identity
-        client = self.browser.client
-        if algorithm := await off_thread(lambda: find_algorithm(client)):
+        if algorithm := find_algorithm(self.browser.client):
             return acls.digest_id(user, password, algorithm)
         raise InputError(
             "Cannot tell how this server hashes passwords. Use the scheme auth, or give the "

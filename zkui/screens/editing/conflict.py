@@ -3,13 +3,12 @@
 from enum import StrEnum
 from typing import ClassVar
 
-from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Button, Label, Static
 
-from zkui.screens.background import off_thread
+from zkui.screens.background import run_in_background
 from zkui.screens.dialogs.confirmation import Confirmation
 from zkui.widgets.lines import shorten
 from zkui.widgets.side_by_side import SideBySide, pair_up
@@ -64,12 +63,7 @@ class Conflict(Confirmation[Resolution]):
                 yield _button("D Discard yours", Resolution.DISCARD)
 
     def on_mount(self) -> None:
-        self._compare()
-
-    @work
-    async def _compare(self) -> None:
-        view = self.query_one(SideBySide)
-        view.show(await off_thread(lambda: pair_up(*self._versions)))
+        run_in_background(self, lambda: pair_up(*self._versions), self.query_one(SideBySide).show)
 
     def action_choose(self, resolution: str) -> None:
         if self._mergeable or resolution != Resolution.MERGE:

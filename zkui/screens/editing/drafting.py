@@ -1,18 +1,16 @@
 """Dialogs that hold the user's work: they stay open when a write fails, and ask before leaving."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from textual.binding import Binding, BindingType
 
 from zkui.errors import ZkuiError
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.screens.dialogs.question import Question
 from zkui.widgets.form_message import FormMessage
 from zkui.writes.outcome import Declined
-
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
 T = TypeVar("T")
 
@@ -24,7 +22,7 @@ class Drafting(Dialog[T]):
     ]
     DEFAULT_CSS = "Drafting FormMessage { max-height: 4; }"
 
-    def __init__(self, browser: "Browser") -> None:
+    def __init__(self, browser: BrowserBase) -> None:
         super().__init__()
         self.browser = browser
         self.verdict = FormMessage()

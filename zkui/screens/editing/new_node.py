@@ -1,11 +1,9 @@
 """The form for a new node: its name, type, ACL and data."""
 
-import asyncio
-import contextlib
 import re
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
@@ -15,7 +13,8 @@ from zkui.connections.errors import NodeExists
 from zkui.connections.requests import LONGEST_TTL, Mode
 from zkui.errors import InputError, ZkuiError
 from zkui.operations.creating import Creator, NewNode
-from zkui.screens.background import off_thread
+from zkui.screens.background import run_in_background
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.editing.acl_editor import AclChooser
 from zkui.screens.editing.value_dialog import ValueDialog
 from zkui.widgets.lines import shorten
@@ -29,9 +28,6 @@ from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
 from zkui.znodes.node import Node
 from zkui.znodes.printable import printable
-
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
 # Each type's mode, its sequential mode, and how long it lives.
 _TYPES = {
@@ -65,7 +61,7 @@ class NewNodeForm(ValueDialog[str]):
     NewNodeForm #verdict { dock: bottom; min-height: 2; }
     """
 
-    def __init__(self, browser: "Browser", parent: str, data: bytes | None = b"") -> None:
+    def __init__(self, browser: BrowserBase, parent: str, data: bytes | None = b"") -> None:
         super().__init__(browser, ValueField(data))
         self._under, self._creator = parent, Creator(browser.client)
         self._name_input = OrderedInput(placeholder="a name, a/deeper/name, or a /full/path")
@@ -78,7 +74,7 @@ class NewNodeForm(ValueDialog[str]):
         self._default_acl: Acl = ()
 
     @classmethod
-    def again(cls, browser: "Browser", former: Node) -> "NewNodeForm":
+    def again(cls, browser: BrowserBase, former: Node) -> "NewNodeForm":
         """Filled in from a node that was deleted."""
         form = cls(browser, paths.parent(former.path), former.data)
         form._name_input = OrderedInput(paths.name(former.path))
@@ -115,7 +111,7 @@ class NewNodeForm(ValueDialog[str]):
         if not name and not mode.is_sequential:
             raise InputError("Give the node a name.")
         path = name if name.startswith("/") else paths.join(self._under, name)
-        paths.check(path + "0" * mode.is_sequential)
+        paths.check(_sample_path(path, mode))
         ttl = _milliseconds(self._ttl.value) if plain is Mode.TTL else 0
         return NewNode(path, self.field.content, self._chosen_acl, mode, ttl, self._parents.value)
 
@@ -127,36 +123,41 @@ class NewNodeForm(ValueDialog[str]):
             new = self._read()
         except ZkuiError as error:
             self.tell(str(error), problem=bool(self._name_input.value))
-            self._look_ahead(None)
+            self._preview(None)
         else:
-            self._foretell(new, [])
-            self._look_ahead(new)
+            self._describe(new, [])
+            self._preview(new)
 
-    def _foretell(self, new: NewNode, missing: list[str]) -> None:
+    def _describe(self, new: NewNode, missing: list[str]) -> None:
         path = shorten(printable(new.path), 50, 34) + "<counter>" * new.mode.is_sequential
         parents = f" and {units.count(len(missing), 'parent')}" * bool(missing)
         name = paths.name(new.path)
         space = " The name has a space at one end." * (name != name.strip())
         self.tell(f"Creates {path}{parents}.{space} {_TYPES[self._type.value][2]}")
 
-    @work(exclusive=True, group="look ahead")
-    async def _look_ahead(self, new: NewNode | None) -> None:
-        """Only advice: the write finds all of this out again."""
+    def _preview(self, new: NewNode | None) -> None:
+        """Show the ACL, the missing parents and a clash of names. The write checks them again."""
         client = self.browser.client
-        path = new.path + "0" * new.mode.is_sequential if new else paths.join(self._under, "0")
-        await asyncio.sleep(_SECONDS_BEFORE_LOOKING if new else 0)
-        with contextlib.suppress(ZkuiError):
-            missing, inherited = await off_thread(lambda: missing_parents(client, path))
+        path = _sample_path(new.path, new.mode) if new else paths.join(self._under, "0")
+
+        def read() -> tuple[list[str], Acl, bool]:
+            missing, inherited = missing_parents(client, path)
+            may_clash = new and not missing and not new.mode.is_sequential
+            return missing, inherited, bool(may_clash and client.exists(path))
+
+        def show(found: tuple[list[str], Acl, bool]) -> None:
+            missing, inherited, taken = found
             self._default_acl = default_acl(client, inherited)
             self._show_acl(inherited)
             if new and missing and not new.parents:
                 self.tell(f"{missing[0]} does not exist.", problem=True)
             elif new and missing:
-                self._foretell(new, missing)
-            elif new and not new.mode.is_sequential:
-                taken = await off_thread(lambda: client.exists(path))
-                if taken:
-                    self.failed(client.error(NodeExists.code, path))
+                self._describe(new, missing)
+            elif taken:
+                self.failed(client.error(NodeExists.code, path))
+
+        delay = _SECONDS_BEFORE_LOOKING if new else 0
+        run_in_background(self, read, show, lambda _: None, group="preview", delay=delay)
 
     @property
     def _acl(self) -> Acl:
@@ -176,7 +177,7 @@ class NewNodeForm(ValueDialog[str]):
 
     async def action_submit(self) -> None:
         new = self._read()
-        self.workers.cancel_group(self, "look ahead")
+        self.workers.cancel_group(self, "preview")
         await self.browser.operate(
             lambda operator: self._creator.create(new, operator), self._created, self.failed
         )
@@ -184,6 +185,11 @@ class NewNodeForm(ValueDialog[str]):
     def _created(self, path: str) -> None:
         self.finish(path)
         self.browser.jump(path)
+
+
+def _sample_path(path: str, mode: Mode) -> str:
+    """The path with a stand-in for the counter that a sequential node gets."""
+    return f"{path}0" if mode.is_sequential else path
 
 
 def _milliseconds(text: str) -> int:
@@ -194,3 +200,8 @@ def _milliseconds(text: str) -> int:
     if not 0 < ttl <= LONGEST_TTL:
         raise InputError(f"A TTL is from 1 ms to {LONGEST_TTL // _MILLISECONDS['d']:,} d.")
     return ttl
+
+
+async def new_node(browser: BrowserBase) -> None:
+    """Open the form for a node under the selected one."""
+    await browser.app.push_screen(NewNodeForm(browser, browser.selected))

@@ -1,12 +1,13 @@
 """A dialog with a value in it, which can go to $EDITOR, come from a file or go to one."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from textual.binding import Binding, BindingType
 
 from zkui.errors import ZkuiError
 from zkui.files import atomic_write, read_limited
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.file_names import confirm_replacing, file_named
 from zkui.screens.dialogs.form import Field, Form
@@ -15,9 +16,6 @@ from zkui.screens.suspend_terminal import suspend_terminal
 from zkui.terminal.editor import Draft
 from zkui.widgets.value_field import ValueField
 from zkui.znodes import units
-
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
 T = TypeVar("T")
 
@@ -29,7 +27,7 @@ class ValueDialog(Drafting[T]):
         Binding("ctrl+t", "in_turn('write_file')", priority=True),
     ]
 
-    def __init__(self, browser: "Browser", field: ValueField) -> None:
+    def __init__(self, browser: BrowserBase, field: ValueField) -> None:
         super().__init__(browser)
         self.field = field
         self.limit = browser.client.profile.max_request

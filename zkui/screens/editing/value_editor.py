@@ -1,7 +1,6 @@
-"""Edits one node's value, and holds on to the text until it is saved or given up."""
+"""The value editor, which keeps the user's text until it is saved or discarded."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual import on
 from textual.app import ComposeResult
@@ -9,6 +8,7 @@ from textual.widgets import Static, TextArea
 
 from zkui.errors import ZkuiError
 from zkui.operations.editing import Overtaken, save_value
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.question import Question
 from zkui.screens.editing.conflict import Conflict, Resolution
 from zkui.screens.editing.new_node import NewNodeForm
@@ -22,9 +22,6 @@ from zkui.znodes.node import Node
 from zkui.znodes.printable import printable
 from zkui.znodes.values import as_text
 
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
-
 _KEYS = "^s save · ^o $EDITOR · ^r read file · ^t to file · esc leave"
 
 
@@ -36,7 +33,7 @@ class ValueEditor(ValueDialog[None]):
     ValueEditor #traits.unsaved { color: $text-warning; }
     """
 
-    def __init__(self, browser: "Browser", node: Node, value: Editable) -> None:
+    def __init__(self, browser: BrowserBase, node: Node, value: Editable) -> None:
         super().__init__(browser, ValueField(value.content, main=True))
         self._node, self._value, self._acl = node, value, node.acl
         self._traits = Static(id="traits", markup=False)
@@ -139,3 +136,15 @@ class ValueEditor(ValueDialog[None]):
             return
         former = Node(self._node.path, data, self._acl, stat=self._node.stat)
         await self.browser.ask(NewNodeForm.again(self.browser, former), lambda _: self.finish())
+
+
+async def edit_value(browser: BrowserBase) -> None:
+    """Open the value editor on the selected node."""
+    client, path, charset = browser.client, browser.selected, browser.panels.charset
+
+    def read() -> tuple[Node, Editable]:
+        data, stat = client.get(path)
+        # The ACL is for creating the node again, should it be deleted meanwhile.
+        return Node(path, data, client.get_acl(path)[0], stat=stat), Editable(data, charset)
+
+    await browser.read_and_open(read, lambda found: ValueEditor(browser, *found))

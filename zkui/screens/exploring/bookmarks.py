@@ -1,25 +1,24 @@
-"""The bookmarks, to go to one or remove it."""
+"""Adds and removes bookmarks, and lists them to jump to one."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from zkui.live.bookmarks import remove_bookmark
+from zkui.errors import ZkuiError
+from zkui.live.bookmarks import bookmarks_of, remove_bookmark, toggle_bookmark
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.choices import Choices
-
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
 
 class Bookmarks(Dialog[str]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("x,delete", "remove")]
     DEFAULT_CSS = "Bookmarks Choices { height: 1fr; max-height: 12; }"
 
-    def __init__(self, browser: "Browser", marked: Sequence[str]) -> None:
+    def __init__(self, browser: BrowserBase, marked: Sequence[str]) -> None:
         super().__init__()
         self._browser, self._marked, self._choices = browser, list(marked), Choices()
         self._choices.can_focus = True
@@ -41,7 +40,31 @@ class Bookmarks(Dialog[str]):
         self.dismiss(self._choices.picked)
 
     async def action_remove(self) -> None:
-        path, name = self._choices.picked, self._browser.client.profile.name
-        if path and await self._browser.attempt(lambda: remove_bookmark(name, path)):
-            self._marked.remove(path)
+        def removed(_: object) -> None:
+            self._marked = [other for other in self._marked if other != path]
             self._show()
+
+        if path := self._choices.picked:
+            name = self._browser.source.name
+            await self._browser.attempt(lambda: remove_bookmark(name, path), removed).wait()
+
+
+async def bookmark(browser: BrowserBase) -> None:
+    name, path = browser.source.name, browser.selected
+
+    def report(added: bool) -> None:
+        browser.say("Bookmarked. B lists the bookmarks." if added else "Bookmark removed.")
+
+    await browser.attempt(lambda: toggle_bookmark(name, path), report).wait()
+
+
+async def show_bookmarks(browser: BrowserBase) -> None:
+    try:
+        marked = bookmarks_of(browser.source.name)
+    except ZkuiError as error:
+        browser.show_error(error)
+        return
+    if marked:
+        await browser.ask(Bookmarks(browser, marked), browser.jump)
+    else:
+        browser.say("There are no bookmarks yet. b adds one.")

@@ -1,7 +1,7 @@
-"""Asks what to look for, and lists the matches as they come."""
+"""Searches the names and values under a node, and lists the matches as they arrive."""
 
-import threading
 from typing import ClassVar
+from weakref import WeakKeyDictionary
 
 from textual import on
 from textual.app import ComposeResult
@@ -9,9 +9,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from zkui.connections.client import Client
 from zkui.errors import ZkuiError
 from zkui.job import Cancelled, Job
+from zkui.screens.background import run_in_background
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.trees.search import Findings, Pattern
 from zkui.trees.walk import Detail, walk
@@ -29,23 +30,23 @@ _REDRAW_SECONDS = 0.1
 class Search:
     """It runs on a thread of its own, and so goes on after a jump to an early match."""
 
-    def __init__(
-        self, client: Client, top: str, text: str, is_regex: bool, charsets: set[str]
-    ) -> None:
+    def __init__(self, browser: BrowserBase, top: str, text: str, is_regex: bool) -> None:
+        charsets = browser.panels.named_charsets
         pattern = Pattern(text, is_regex=is_regex, any_case=True, charsets=charsets)
         self.top, self.text, self.is_regex = top, text, is_regex
         self.job, self.findings = Job(watched=True), Findings()
-        self.error: Exception | None = None
+        self.error: ZkuiError | None = None
         self.running = True
         self.cursor = 0
-        threading.Thread(target=self._run, args=(client, pattern), daemon=True).start()
+        run_in_background(
+            browser,
+            lambda: self.findings.gather(walk(browser.source, top, Detail.DATA, self.job), pattern),
+            lambda _: self._ended(None),
+            self._ended,
+        )
 
-    def _run(self, client: Client, pattern: Pattern) -> None:
-        try:
-            self.findings.gather(walk(client, self.top, Detail.DATA, self.job), pattern)
-        except Exception as error:  # noqa: BLE001 - shown, or raised again, by the screen
-            self.error = error
-        self.running = False
+    def _ended(self, error: ZkuiError | None) -> None:
+        self.error, self.running = error, False
 
 
 class Find(Dialog[str]):
@@ -73,16 +74,15 @@ class Find(Dialog[str]):
     Find ValueView { height: 2; display: none; }
     """
 
-    def __init__(self, client: Client, top: str, last: Search | None, charsets: set[str]) -> None:
+    def __init__(self, browser: BrowserBase, last: Search | None) -> None:
         super().__init__()
-        self._client, self._top, self.search = client, top, last
-        self._charsets = charsets
+        self._browser, self._top, self.search = browser, browser.selected, last
         self._is_regex = bool(last and last.is_regex)
         self._input = OrderedInput(last.text if last else "", "Part of a name or a value")
         self._syntax = Static(id="syntax")
         self._hits, self._status, self._problem = HitList(), FixedLines(), ValueView()
         self._status.can_focus = self._problem.can_focus = False
-        self._frame = self.frame(f"Find under {shorten(printable(top), 60, 40)}", "")
+        self._frame = self.frame(f"Find under {shorten(printable(self._top), 60, 40)}", "")
         self._refusal = ""
 
     def compose(self) -> ComposeResult:
@@ -107,8 +107,6 @@ class Find(Dialog[str]):
         search, problem = self.search, self._refusal
         running = bool(search and search.running)
         if search:
-            if search.error and not isinstance(search.error, ZkuiError):
-                raise search.error
             if search.error and not isinstance(search.error, Cancelled):
                 problem = problem or str(search.error)
             self._status.show_lines([self._progress(search)])
@@ -154,9 +152,7 @@ class Find(Dialog[str]):
         if not self._input.value:
             return
         try:
-            search = Search(
-                self._client, self._top, self._input.value, self._is_regex, self._charsets
-            )
+            search = Search(self._browser, self._top, self._input.value, self._is_regex)
         except ZkuiError as error:
             self._refusal = str(error)
         else:
@@ -191,3 +187,19 @@ class Find(Dialog[str]):
 
     def action_page(self, pages: int) -> None:
         self._hits.action_page(pages)
+
+
+_last: WeakKeyDictionary[BrowserBase, Search] = WeakKeyDictionary()
+
+
+async def find(browser: BrowserBase) -> None:
+    """Open the search dialog, with the last search's results."""
+    dialog = Find(browser, _last.get(browser))
+
+    def closed(path: str | None) -> None:
+        if dialog.search:
+            _last[browser] = dialog.search
+        if path:
+            browser.jump(path)
+
+    await browser.app.push_screen(dialog, closed)

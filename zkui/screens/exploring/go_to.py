@@ -1,16 +1,18 @@
 """Asks for a path, completing it from the server."""
 
+import functools
+from collections.abc import Callable
 from typing import ClassVar
 
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
-from zkui.errors import ZkuiError
 from zkui.live.completion import Matches, NameCompleter
 from zkui.live.tree import LiveTree
-from zkui.screens.background import off_thread
+from zkui.screens.background import run_in_background
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.choices import Choices
 from zkui.widgets.ordered_input import OrderedInput
@@ -37,7 +39,7 @@ class GoTo(Dialog[str]):
     def __init__(self, live: LiveTree) -> None:
         super().__init__()
         self._live = live
-        self._completer = NameCompleter(live.client)
+        self._completer = NameCompleter(live.source)
         self._input = OrderedInput(placeholder="/path, or a path below the selection")
         self._choices = Choices()
         self._note = ValueView()
@@ -51,14 +53,16 @@ class GoTo(Dialog[str]):
 
     def on_mount(self) -> None:
         self.set_focus(self._input)
-        self._suggest()
+        self._complete("input", self._suggest)
 
     def _absolute(self, typed: str) -> str:
         return typed if typed.startswith("/") else paths.join(self._live.selected, typed)
 
-    async def _matches(self, typed: str) -> Matches:
-        parent, _, prefix = self._absolute(typed).rpartition("/")
-        return await off_thread(lambda: self._completer.complete(parent or paths.ROOT, prefix))
+    def _complete(self, group: str, then: Callable[[Matches], object]) -> None:
+        """Find, in the background, the names that the typed text may go on to."""
+        parent, _, prefix = self._absolute(self._input.value).rpartition("/")
+        complete = functools.partial(self._completer.complete, parent or paths.ROOT, prefix)
+        run_in_background(self, complete, then, group=group)
 
     def _with_name(self, name: str) -> str:
         head, slash, _ = self._input.value.rpartition("/")
@@ -67,11 +71,9 @@ class GoTo(Dialog[str]):
     @on(Input.Changed)
     def _typed(self) -> None:
         self._choices.show([])
-        self._suggest()
+        self._complete("input", self._suggest)
 
-    @work(exclusive=True)
-    async def _suggest(self) -> None:
-        matches = await self._matches(self._input.value)
+    def _suggest(self, matches: Matches) -> None:
         self._choices.show(matches.names)
         self._note.show_note(units.count(matches.total, "match", "matches"))
 
@@ -82,13 +84,12 @@ class GoTo(Dialog[str]):
         if self._choices.picked is not None:
             self._input.replace_all(self._with_name(self._choices.picked) + "/")
         else:
-            self._complete_shared(self._input.value)
+            self._complete("tab", functools.partial(self._add_shared_part, self._input.value))
 
-    @work(exclusive=True, group="tab")
-    async def _complete_shared(self, typed: str) -> None:
-        matches = await self._matches(typed)
+    def _add_shared_part(self, typed: str, matches: Matches) -> None:
         if typed == self._input.value:
-            self._input.replace_all(self._with_name(matches.shared) + "/" * (matches.total == 1))
+            slash = "/" if matches.total == 1 else ""
+            self._input.replace_all(self._with_name(matches.shared) + slash)
 
     @on(Input.Submitted)
     @on(Choices.Chosen)
@@ -96,13 +97,15 @@ class GoTo(Dialog[str]):
         picked = self._choices.picked
         typed = self._input.value if picked is None else self._with_name(picked)
         # Completion leaves a slash at the end. Nothing is written, so dropping it is safe.
-        self._go(self._absolute(typed).removesuffix("/") or paths.ROOT)
+        path = self._absolute(typed).removesuffix("/") or paths.ROOT
+        run_in_background(
+            self,
+            lambda: self._live.reveal(path),
+            lambda _: self.dismiss(path),
+            lambda error: self._note.show_note(printable(str(error)), "bad"),
+            group="input",
+        )
 
-    @work(exclusive=True)
-    async def _go(self, path: str) -> None:
-        try:
-            await off_thread(lambda: self._live.reveal(path))
-        except ZkuiError as error:
-            self._note.show_note(printable(str(error)), "bad")
-        else:
-            self.dismiss(path)
+
+async def go_to(browser: BrowserBase) -> None:
+    await browser.ask(GoTo(browser.live), browser.select_revealed)

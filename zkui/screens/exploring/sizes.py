@@ -1,16 +1,20 @@
-"""What takes the room in a subtree, a level at a time."""
+"""Measures a subtree, and ranks its parts by size or count, one level at a time."""
 
 import time
 from typing import ClassVar
+from weakref import WeakKeyDictionary
 
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from zkui.screens.background import off_thread
+from zkui.screens.background import run_in_background
+from zkui.screens.browser_base import BrowserBase
+from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.trees.size_tree import Ranking, SizeTree
+from zkui.trees.walk import Detail, walk
 from zkui.widgets.lines import FixedLines, shorten
 from zkui.widgets.size_list import Branch, SizeList
 from zkui.znodes import units
@@ -73,9 +77,14 @@ class Sizes(Dialog[str]):
         await self._show(self._measured.cursor)
 
     async def _show(self, cursor: Branch | None) -> None:
+        """Rank the branch in view and draw it. Later keys wait, since they act on the new rows."""
+        await run_in_background(
+            self, self._measured.ranking, lambda r: self._draw(r, cursor)
+        ).wait()
+
+    def _draw(self, ranking: Ranking, cursor: Branch | None) -> None:
         measured = self._measured
         sizes, branch = measured.sizes, measured.trail[-1]
-        ranking = await off_thread(measured.ranking)
         self._list.show(branch, ranking, by_count=measured.by_count)
         self._list.select(cursor)
         below = branch.path.rstrip("/") + "/"
@@ -123,3 +132,37 @@ class Sizes(Dialog[str]):
         measured.cursor = self._list.selected
         measured.left_for = (measured.cursor or measured.trail[-1]).path
         self.dismiss(measured.left_for)
+
+
+_left: WeakKeyDictionary[BrowserBase, Measurement] = WeakKeyDictionary()
+"""The measurement that was left by a jump, since a large one takes a while to make again."""
+
+
+async def show_sizes(browser: BrowserBase) -> None:
+    measured = _left.pop(browser, None)
+    if measured and measured.left_for == browser.selected:
+        await _show(browser, measured)
+    else:
+        await _measure(browser, browser.selected, by_count=False)
+
+
+async def _measure(browser: BrowserBase, top: str, *, by_count: bool) -> None:
+    def measure(operator: ScreenOperator) -> Measurement:
+        with operator.job() as job:
+            measured = Measurement(top, SizeTree(walk(browser.source, top, Detail.STAT, job)))
+        measured.by_count = by_count
+        measured.ranking()
+        return measured
+
+    await browser.operate(measure, lambda measured: _show(browser, measured))
+
+
+async def _show(browser: BrowserBase, measured: Measurement) -> None:
+    async def answered(path: str) -> None:
+        if path == AGAIN:
+            await _measure(browser, measured.trail[0].path, by_count=measured.by_count)
+        else:
+            _left[browser] = measured
+            browser.jump(path)
+
+    await browser.ask(Sizes(measured), answered)

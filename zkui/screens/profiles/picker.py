@@ -1,7 +1,6 @@
 """The first screen: choose a profile and connect to it."""
 
-import threading
-from concurrent.futures import CancelledError, Future
+import functools
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -9,15 +8,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
-from textual.message import Message
 from textual.widgets import Footer, OptionList, Static
 
+from zkui import background
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
 from zkui.connections.profiles import summary
 from zkui.connections.profiles.file import Entries, profiles_path, read_profiles
 from zkui.connections.profiles.secrets import look_up
 from zkui.errors import InputError, ZkuiError
+from zkui.job import Cancelled
+from zkui.screens.background import ask_from_thread, run_in_background
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.screens.dialogs.password import PasswordPrompt
 from zkui.screens.profiles.form import ProfileForm
@@ -31,12 +32,11 @@ _MARK_STYLES = {
 }
 
 
-class ConnectAttempt:
-    """One try at connecting."""
+@dataclass(eq=False)
+class _Attempt:
+    """One try at connecting. A later try with the same profile is a different one."""
 
-    def __init__(self, profile: Profile) -> None:
-        self.profile = profile
-        self.result: Future[Client] = Future()
+    profile: Profile
 
 
 class ProfilePicker(Dialog[Client]):
@@ -68,23 +68,13 @@ class ProfilePicker(Dialog[Client]):
     }
     """
 
-    @dataclass
-    class PasswordNeeded(Message):
-        attempt: ConnectAttempt
-        prompt: str
-        answer: Future[str | None]
-
-    @dataclass
-    class AttemptEnded(Message):
-        attempt: ConnectAttempt
-
     def __init__(self, *, optional: bool = False) -> None:
         """If a choice is `optional`, escape dismisses it with None."""
         super().__init__()
         self._optional = optional
         self._entries: Entries = {}
         self._status = FormMessage()
-        self._attempt: ConnectAttempt | None = None
+        self._attempt: _Attempt | None = None
 
     def compose(self) -> ComposeResult:
         with Vertical():
@@ -100,10 +90,10 @@ class ProfilePicker(Dialog[Client]):
             self.action_new()
 
     def on_unmount(self) -> None:
-        self._abandon()
+        self._attempt = None
 
     def action_reload(self) -> None:
-        self._abandon()
+        self._attempt = None
         self._load()
 
     def _load(self) -> bool:
@@ -145,14 +135,15 @@ class ProfilePicker(Dialog[Client]):
         entry = list(self._entries.values())[index]
         if self._attempt and self._attempt.profile == entry:
             return
-        self._abandon()
+        self._attempt = None
         if isinstance(entry, InputError):
             self._status.tell(str(entry), problem=True)
             return
-        self._attempt = ConnectAttempt(entry)
+        self._attempt = attempt = _Attempt(entry)
         self._status.tell(f"Connecting to {entry.name}… Esc cancels.")
-        # A Textual worker would hold up the exit until a silent host timed out.
-        threading.Thread(target=self._connect, args=[self._attempt], daemon=True).start()
+        ended = functools.partial(self._ended, attempt)
+        # The app owns the work, so that a client which connects too late is still closed.
+        run_in_background(self.app, lambda: self._connect(attempt), ended, ended)
 
     def action_leave(self) -> None:
         if self._optional and not self._attempt:
@@ -161,56 +152,27 @@ class ProfilePicker(Dialog[Client]):
 
     def action_cancel(self) -> None:
         if self._attempt:
-            self._abandon()
-            self._status.tell("Cancelled.")
-
-    def _abandon(self) -> None:
-        if self._attempt:
-            self._attempt.result.add_done_callback(_close_unwanted)
             self._attempt = None
-
-    def _connect(self, attempt: ConnectAttempt) -> None:
-        """Runs on its own thread, and only posts messages."""
-
-        def ask(prompt: str) -> str:
-            answer: Future[str | None] = Future()
-            posted = self.post_message(self.PasswordNeeded(attempt, prompt, answer))
-            if not posted or (password := answer.result()) is None:
-                raise CancelledError
-            return password
-
-        try:
-            client = Client(attempt.profile, look_up(attempt.profile, ask))
-            client.connect()
-        except Exception as error:  # noqa: BLE001 - raised again on the UI thread
-            attempt.result.set_exception(error)
-        else:
-            attempt.result.set_result(client)
-        self.post_message(self.AttemptEnded(attempt))
-
-    def on_profile_picker_password_needed(self, message: PasswordNeeded) -> None:
-        if message.attempt is self._attempt:
-            self.app.push_screen(PasswordPrompt(message.prompt), message.answer.set_result)
-        else:
-            message.answer.set_result(None)
-
-    def on_profile_picker_attempt_ended(self, message: AttemptEnded) -> None:
-        if message.attempt is self._attempt:
-            self._finish(message.attempt)
-
-    def _finish(self, attempt: ConnectAttempt) -> None:
-        self._attempt = None
-        try:
-            self.dismiss(attempt.result.result())
-        except CancelledError:
             self._status.tell("Cancelled.")
-        except ZkuiError as error:
-            self._status.tell(str(error), problem=True)
 
+    def _connect(self, attempt: _Attempt) -> Client:
+        def ask(prompt: str) -> str:
+            wanted = attempt is self._attempt
+            if wanted and (password := ask_from_thread(self.app, lambda: PasswordPrompt(prompt))):
+                return password
+            raise Cancelled("Cancelled.")
 
-def _close_unwanted(result: Future[Client]) -> None:
-    if result.exception() is None:
-        threading.Thread(target=result.result().close, daemon=True).start()
+        return Client(attempt.profile, look_up(attempt.profile, ask)).connect()
+
+    def _ended(self, attempt: _Attempt, outcome: Client | ZkuiError) -> None:
+        if attempt is self._attempt:
+            self._attempt = None
+            if isinstance(outcome, Client):
+                self.dismiss(outcome)
+            else:
+                self._status.tell(str(outcome), problem=not isinstance(outcome, Cancelled))
+        elif isinstance(outcome, Client):
+            background.start("close client", outcome.close)
 
 
 def _row(name: str, entry: Profile | InputError) -> Content:

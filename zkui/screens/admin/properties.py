@@ -1,16 +1,12 @@
-"""`8`: an application's effective Spring Cloud configuration."""
-
-from typing import TYPE_CHECKING
+"""An application's effective Spring Cloud configuration."""
 
 from zkui.applications.properties import Application, read_configuration
 from zkui.job import Job
 from zkui.reports.properties import properties_report
 from zkui.reports.report import Report
 from zkui.screens.admin.report import ReportScreen
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.form import Answers, Field, Form
-
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
 _LABELS = ("App", "Profiles", "Root", "Shared", "Separator")
 # Each reading walks the contexts, so large ones must be read seldom.
@@ -23,10 +19,10 @@ def _application(answers: Answers) -> Application:
     return application
 
 
-async def start(browser: "Browser") -> None:
+async def show_properties(browser: BrowserBase) -> None:
     async def show(application: Application) -> None:
         def read(job: Job) -> Report:
-            found = read_configuration(browser.client, application, job)
+            found = read_configuration(browser.source, application, job)
             return properties_report(application, found, narrow=True)
 
         title = f"Properties of {application.name}"

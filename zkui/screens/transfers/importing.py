@@ -1,20 +1,17 @@
-"""`I`: import a file."""
+"""Imports a file, or any other source, into the server."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from zkui.operations.transfer import import_file
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.file_names import file_named
 from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.writes.policy import WriteOptions
 from zkui.writes.transfer_plan import TransferOptions
 from zkui.znodes import acl, paths
 
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
-
-async def start(browser: "Browser") -> None:
+async def import_source(browser: BrowserBase) -> None:
     selected = browser.selected
 
     def read(answers: Answers) -> tuple[Path, str | None, TransferOptions]:

@@ -1,21 +1,17 @@
-"""`u`: revert zkui's last change here."""
-
-from typing import TYPE_CHECKING
+"""Undoes the last change, or those chosen from the history."""
 
 from zkui.operations.undo import undo_change
+from zkui.screens.browser_base import BrowserBase
 from zkui.writes.operator import Operator
 from zkui.writes.outcome import Applied, Declined
 from zkui.writes.policy import WriteOptions
 from zkui.writes.undo.planning import UndoOptions, UnknownEnsemble
 
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
-
-async def start(browser: "Browser", chosen: UndoOptions | None = None) -> None:
+async def undo(browser: BrowserBase, chosen: UndoOptions | None = None) -> None:
     client, options = browser.client, chosen or UndoOptions()
 
-    def undo(operator: Operator) -> Applied | None:
+    def task(operator: Operator) -> Applied | None:
         try:
             return undo_change(client, operator, WriteOptions(), options)
         except UnknownEnsemble as unknown:
@@ -23,4 +19,4 @@ async def start(browser: "Browser", chosen: UndoOptions | None = None) -> None:
                 raise Declined from None
         return undo_change(client, operator, WriteOptions(), options._replace(same_ensemble=True))
 
-    await browser.operate(undo)
+    await browser.operate(task)

@@ -1,18 +1,13 @@
-"""`d`: delete the selected node and all below it."""
-
-from typing import TYPE_CHECKING
+"""Deletes the selected node and its descendants."""
 
 from zkui.job import Job
-from zkui.screens.flows.writing import write
+from zkui.screens.browser_base import BrowserBase
 from zkui.writes.edits import plan_delete_all
 from zkui.writes.plan import Plan
 from zkui.znodes import units
 
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
-
-async def start(browser: "Browser") -> None:
+async def delete(browser: BrowserBase) -> None:
     client, path = browser.client, browser.selected
 
     def plan_it(job: Job) -> Plan:
@@ -22,4 +17,4 @@ async def start(browser: "Browser") -> None:
             plan.notes.insert(0, f"It has {units.count(descendants, 'descendant')}.")
         return plan
 
-    await write(browser, plan_it)
+    await browser.write(plan_it)

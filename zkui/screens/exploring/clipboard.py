@@ -1,15 +1,17 @@
-"""A path that is too long for the tree, in full."""
+"""Copies the selected node's path or value, and shows a long path in full."""
 
+import base64
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.value_view import ValueView
 from zkui.znodes.printable import printable
 from zkui.znodes.url_names import readable_path
-from zkui.znodes.values import Presented
+from zkui.znodes.values import Presented, as_text
 
 
 class WholePath(Dialog[bool]):
@@ -34,3 +36,27 @@ class WholePath(Dialog[bool]):
         if lines != [self._path]:
             lines += ["", "As stored, and as copied:", self._path]
         self.query_one(ValueView).show(Presented("", list(map(printable, lines))))
+
+
+async def copy_path(browser: BrowserBase) -> None:
+    _copy(browser, browser.selected, "the path")
+
+
+async def show_path(browser: BrowserBase) -> None:
+    shown = browser.selected
+    await browser.ask(WholePath(shown), lambda _: _copy(browser, shown, "the path"))
+
+
+async def copy_value(browser: BrowserBase) -> None:
+    reading = browser.panels.reading
+    if not reading or not reading.data:
+        browser.say("There is no value to copy.")
+    elif (text := as_text(reading.data)) is not None:
+        _copy(browser, text, "the value")
+    else:
+        _copy(browser, base64.b64encode(reading.data).decode(), "the value, as base64")
+
+
+def _copy(browser: BrowserBase, text: str, what: str) -> None:
+    browser.app.copy_to_clipboard(text)
+    browser.say(f"Copied {what}.")

@@ -1,28 +1,25 @@
-"""`E`: export the selected subtree to a file."""
+"""Exports the selected subtree to a file."""
 
 import re
-from typing import TYPE_CHECKING
 
 from zkui.operations.export import export_subtree
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.file_names import confirm_replacing, file_named
 from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
+async def export(browser: BrowserBase) -> None:
+    source, path = browser.source, browser.selected
 
-async def start(browser: "Browser") -> None:
-    client, path = browser.client, browser.selected
-
-    def export(operator: ScreenOperator, answers: Answers) -> None:
+    def task(operator: ScreenOperator, answers: Answers) -> None:
         file = file_named(answers.texts[0])
         no_acl, ephemeral, skip_unreadable = answers.switches
         confirm_replacing(file, operator)
         export_subtree(
-            client,
+            source,
             path,
             file,
             operator,
@@ -39,4 +36,4 @@ async def start(browser: "Browser") -> None:
         ("Leave out ACLs", "Include ephemeral nodes", "Skip unreadable nodes"),
         "It is written on the machine that runs zkui. A name ending in .gz is compressed.",
     )
-    await browser.ask(form, lambda answers: browser.operate(lambda op: export(op, answers)))
+    await browser.ask(form, lambda answers: browser.operate(lambda op: task(op, answers)))

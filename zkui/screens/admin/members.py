@@ -1,24 +1,54 @@
-"""`5`: the membership, and adding or removing a member."""
+"""Lists the ensemble's members, and adds or removes one after showing the effect on quorum."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Static
+
+from zkui.connections.profile import Profile
 from zkui.ensemble import membership, quorum_change
 from zkui.ensemble.membership import Member, Membership
+from zkui.ensemble.quorum_change import Preview, question
 from zkui.errors import InputError
 from zkui.reports import members
+from zkui.reports.members import preview_lines
 from zkui.reports.report import Report, Row
-from zkui.screens.admin.quorum_review import QuorumReview
 from zkui.screens.admin.report import ReportScreen, RowKey
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.operation import ScreenOperator
+from zkui.screens.dialogs.confirmation import Wording, YesOrNo
 from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.writes.outcome import Declined
+from zkui.znodes.printable import printable
 
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
+_STYLES = {"strong": "bold", "muted": "$text-muted", "bad": "bold $text-error"}
 
 
-async def start(browser: "Browser") -> None:
+class QuorumReview(YesOrNo):
+    """On a protected profile, agreeing takes typing its name."""
+
+    DEFAULT_CSS = """
+    QuorumReview > .frame { width: 78; padding: 1 2; border: round $error; }
+    QuorumReview #question { padding: 1 0; }
+    """
+
+    def __init__(self, preview: Preview, profile: Profile) -> None:
+        super().__init__(profile.name if profile.protected else "")
+        self._preview, self._profile = preview, profile
+
+    def compose(self) -> ComposeResult:
+        lines = preview_lines(self._preview)
+        styled = (Content.styled(printable(text), _STYLES.get(style, "")) for text, style in lines)
+        asked = printable(question(self._profile, self._preview))
+        with self.frame("Change the members", self.answer_keys):
+            yield Wording(
+                Static(Content("\n").join(styled)), Static(asked, id="question", markup=False)
+            )
+            yield self.answers()
+
+
+async def show_members(browser: BrowserBase) -> None:
     client = browser.client
     shown: Membership | None = None
 

@@ -1,21 +1,16 @@
-"""`4`: the quotas, and setting and removing them."""
-
-from typing import TYPE_CHECKING
+"""Lists, sets and removes quotas."""
 
 from zkui.errors import InputError
 from zkui.reports.quotas import report
 from zkui.reports.report import Row
 from zkui.screens.admin.report import ReportScreen, RowKey
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.form import Answers, Field, Form
-from zkui.screens.flows.writing import write
 from zkui.shell.grammar import whole_number
 from zkui.trees import quotas
 from zkui.writes import quota_plans
 from zkui.znodes import paths
 from zkui.znodes.quota import UNLIMITED, Figures, Limit, amounts
-
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
 _LABELS = {
     Limit.COUNT: "Nodes",
@@ -27,12 +22,12 @@ _LABELS = {
 _Wanted = tuple[str, dict[Limit, int]]
 
 
-async def start(browser: "Browser") -> None:
+async def show_quotas(browser: BrowserBase) -> None:
     client = browser.client
 
     async def set_limits(wanted: _Wanted) -> None:
-        await write(
-            browser, lambda job: quota_plans.plan_set(client, *wanted, job), screen.action_read_now
+        await browser.write(
+            lambda job: quota_plans.plan_set(client, *wanted, job), screen.action_read_now
         )
 
     async def new(_: Row | None) -> None:
@@ -47,8 +42,8 @@ async def start(browser: "Browser") -> None:
 
     async def remove(row: Row | None) -> None:
         if row and (path := row.path):
-            await write(
-                browser, lambda _: quota_plans.plan_delete(client, path), screen.action_read_now
+            await browser.write(
+                lambda _: quota_plans.plan_delete(client, path), screen.action_read_now
             )
 
     keys = [

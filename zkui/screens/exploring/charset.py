@@ -1,15 +1,11 @@
-"""`C`: name the charset of the selected node's data."""
+"""Asks which charset the selected node's data is in."""
 
-from typing import TYPE_CHECKING
-
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.znodes.codecs import charsets
 
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
-
-async def start(browser: "Browser") -> None:
+async def choose_charset(browser: BrowserBase) -> None:
     path, panels = browser.selected, browser.panels
     field = Field("Charset", panels.charset or "", "GBK, Big5, Shift_JIS, ISO-8859-1, UTF-16…")
     hint = "For viewing and editing this node. Leave it empty for UTF-8."

@@ -1,19 +1,20 @@
-"""A live report on what a scan finds under the selected node."""
+"""Live reports on the locks and the service instances under the selected node."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
+from zkui.applications.release import RECORDED, plan_release
 from zkui.applications.scan import Scan
 from zkui.ensemble.sessions import SessionDirectory
 from zkui.job import Job
-from zkui.reports.report import Report
+from zkui.reports.locks import locks_report
+from zkui.reports.report import Report, Row
+from zkui.reports.services import services_report
 from zkui.screens.admin.report import ReportScreen, RowKey
+from zkui.screens.browser_base import BrowserBase
 from zkui.znodes import paths, units
-
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
 _NOTICEABLE_SECONDS = 3
 
@@ -23,17 +24,17 @@ class ScanScreen(ReportScreen):
 
     def __init__(
         self,
-        browser: "Browser",
+        browser: BrowserBase,
         title: str,
         report: Callable[[Scan, SessionDirectory, Job], Report],
         *keys: RowKey,
     ) -> None:
-        top, facts = browser.selected, browser.live.facts.known.get(browser.selected)
+        top, facts = browser.selected, browser.live.row_stats.known.get(browser.selected)
         if facts and facts.stat and facts.stat.is_ephemeral:
             # Nothing can be under a contender or an instance, so its fellows are what is meant.
             top = paths.parent(top)
-        self._scan = scan = Scan(browser.client, top)
-        sessions = SessionDirectory(browser.client)
+        self._scan = scan = Scan(browser.source, top)
+        sessions = SessionDirectory(browser.source)
 
         def read(job: Job) -> Report:
             made = report(scan, sessions, job)
@@ -47,3 +48,18 @@ class ScanScreen(ReportScreen):
     def action_search_again(self) -> None:
         self._scan.forget()
         self.action_read_now()
+
+
+async def show_locks(browser: BrowserBase) -> None:
+    async def release(row: Row | None) -> None:
+        if row and (path := row.path):
+            await browser.write(
+                lambda job: plan_release(browser.client, path, job), record=RECORDED
+            )
+
+    key = RowKey("d", "release", release, writes=True)
+    await browser.ask(ScanScreen(browser, "Locks", locks_report, key), browser.jump)
+
+
+async def show_services(browser: BrowserBase) -> None:
+    await browser.ask(ScanScreen(browser, "Services", services_report), browser.jump)

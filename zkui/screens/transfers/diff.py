@@ -1,8 +1,7 @@
-"""`D`: compare the selected subtree with a file or another place."""
+"""Compares the selected subtree with another path or any other source."""
 
 import contextlib
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from zkui.connections.client import Client
 from zkui.connections.locations import Location, resolve_location
@@ -10,17 +9,15 @@ from zkui.connections.profiles.secrets import look_up
 from zkui.connections.stale_warning import warn_if_stale
 from zkui.errors import InputError
 from zkui.operations.diff import Place, compare, show_differences
+from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.file_names import file_named
 from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
-
-async def start(browser: "Browser") -> None:
+async def diff(browser: BrowserBase) -> None:
     client, path = browser.client, browser.selected
 
     def read(answers: Answers) -> Place | Location | Path:
@@ -31,7 +28,7 @@ async def start(browser: "Browser") -> None:
             return file_named(file)
         return Place(client, paths.check(place)) if place[0] == "/" else resolve_location(place)
 
-    def diff(operator: ScreenOperator, other: Place | Location | Path) -> None:
+    def task(operator: ScreenOperator, other: Place | Location | Path) -> None:
         with contextlib.ExitStack() as stack:
             if isinstance(other, Location):
                 elsewhere = Client(other.profile, look_up(other.profile, operator.ask_password))
@@ -45,4 +42,4 @@ async def start(browser: "Browser") -> None:
         Field("or place", placeholder="/path, PROFILE or PROFILE:/path"),
     ]
     form = Form(f"Compare {printable(path)} with", fields, read)
-    await browser.ask(form, lambda other: browser.operate(lambda operator: diff(operator, other)))
+    await browser.ask(form, lambda other: browser.operate(lambda operator: task(operator, other)))

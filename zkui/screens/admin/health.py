@@ -1,7 +1,6 @@
-"""`1`: the ensemble's health, kept current."""
+"""The ensemble's health, kept current."""
 
 import time
-from typing import TYPE_CHECKING
 
 from zkui.connections.profile import Endpoint
 from zkui.ensemble.health import Monitor
@@ -12,16 +11,14 @@ from zkui.reports.status import status_report
 from zkui.reports.trends import Trends
 from zkui.screens.admin.four_letter import ask_for_word
 from zkui.screens.admin.report import ReportScreen, RowKey
+from zkui.screens.browser_base import BrowserBase
 from zkui.znodes.styled import Span
-
-if TYPE_CHECKING:
-    from zkui.screens.browser import Browser
 
 _WIDE = 120
 _IN_DETAILS = ("version", "zxid")
 
 
-async def start(browser: "Browser") -> None:
+async def show_health(browser: BrowserBase) -> None:
     client, app, trends = browser.client, browser.app, Trends()
     monitor = Monitor(client.profile, client.credentials)
     members = list(client.profile.hosts)
