@@ -24,7 +24,7 @@ from zkui.widgets.textual_internals import (
     clear_style_cache,
     raise_frame_rate,
 )
-from zkui.widgets.too_small import cover, has_room
+from zkui.widgets.too_small import has_room, show_too_small
 from zkui.znodes import paths
 
 
@@ -55,10 +55,10 @@ class ZkuiApp(QuietCrashApp):
 
     def on_resize(self) -> None:
         # Later, since the app has yet to take the new size.
-        self.call_later(lambda: cover(self.screen) if self.screen_stack else None)
+        self.call_later(lambda: show_too_small(self.screen) if self.screen_stack else None)
 
     async def on_event(self, event: events.Event) -> None:
-        """Nothing is typed into a screen that cannot be seen."""
+        """Drop keys and pastes while the terminal is too small to show their effect."""
         leaves = isinstance(event, events.Key) and event.key in ("escape", "ctrl+q")
         if leaves or not isinstance(event, events.Key | events.Paste) or has_room(self):
             await super().on_event(event)

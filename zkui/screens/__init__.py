@@ -1,1 +1,1 @@
-"""The browser's main screen and its parts. Each subpackage holds the dialogs of one topic."""
+"""The browser's main screen and its parts. Each subpackage has one topic's actions and dialogs."""

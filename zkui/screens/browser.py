@@ -9,7 +9,6 @@ from textual.app import ComposeResult, SystemCommand
 from textual.binding import BindingType
 from textual.containers import Grid
 
-from zkui.connections.capabilities import Capability
 from zkui.connections.session import State
 from zkui.live.listing import Order
 from zkui.live.tree import LiveTree
@@ -19,11 +18,10 @@ from zkui.screens.background import call
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.exploring import navigation, pins
 from zkui.screens.keys import Action
-from zkui.screens.pacing import Pacer
-from zkui.sources.source import Source
-from zkui.sources.watchable import as_watchable
+from zkui.screens.paint_scheduler import PaintScheduler
+from zkui.sources.source import Source, require_server
 from zkui.widgets.event_view import EventView
-from zkui.widgets.header import Header
+from zkui.widgets.header import Header, Status
 from zkui.widgets.key_bar import KeyBar
 from zkui.widgets.lines import shorten
 from zkui.widgets.tree_view import RowState, TreeView
@@ -43,11 +41,10 @@ class Browser(BrowserBase):
     CSS_PATH = "browser.tcss"
 
     def __init__(self, source: Source, path: str = paths.ROOT, pins: Sequence[str] = ()) -> None:
-        self._pacer = Pacer(self, self._paint, lambda: self.live.log.total)
-        live = LiveTree(source, self._pacer.request, self._worker_crashed)
+        self._scheduler = PaintScheduler(self, self._paint, lambda: self.live.log.total)
+        live = LiveTree(source, self._scheduler.request, self._worker_crashed)
         super().__init__(source, live, TreeView(self._describe))
-        self.event_view.hint = "w pins a watch" if source.supports(Capability.WATCHES) else ""
-        self._watchable = as_watchable(source)
+        self.event_view.hint = "w pins a watch" if self.server else ""
         self._header = Header()
         self._first_path, self._first_pins = path, pins
 
@@ -72,19 +69,21 @@ class Browser(BrowserBase):
         self.live.stop()
 
     def _worker_crashed(self, error: Exception) -> None:
+        """Raise an error from the live tree's thread on the screen's, where it ends the app."""
+
         def fail() -> None:
             raise error
 
         self.call_later(fail)
 
     def _paint(self) -> None:
-        self._header.show(self.source)
+        self._header.show(Status.of(self.server) if self.server else self.source.name)
         self.tree_view.show(self.live.rows())
         if self.destination and self.tree_view.select(self.destination):
             self.destination = None
         self._follow_cursor()
         self.event_view.show(self.live.log)
-        stale = self._watchable is not None and self._watchable.state is not State.CONNECTED
+        stale = self.server is not None and self.server.state is not State.CONNECTED
         for panel in (self.tree_view, self.panels.data, self.panels.stat, self.panels.acl):
             panel.mark_stale(stale)
 
@@ -92,7 +91,7 @@ class Browser(BrowserBase):
     def _follow_cursor(self) -> None:
         view = self.tree_view
         if view.selected != self.live.selected:
-            self._pacer.hurry()
+            self._scheduler.skip_pause()
         self.live.set_view(view.selected, (view.rows[row] for row in view.in_view))
         order, needle = self.live.children.arrangement(self.branch_in_view)
         notes = [f"/{printable(needle)}"] if needle else []
@@ -100,7 +99,7 @@ class Browser(BrowserBase):
             notes.append(f"by {order}")
         room = max(view.size.width - 4, 8)
         title = printable(readable_path(view.selected))
-        view.entitle(shorten(title, room, room * 2 // 3), " · ".join(notes))
+        view.set_titles(shorten(title, room, room * 2 // 3), " · ".join(notes))
         self.panels.update()
 
     def _describe(self, path: str) -> RowState:
@@ -110,7 +109,7 @@ class Browser(BrowserBase):
         return RowState(
             live.row_stats.known.get(path),
             path in live.expanded,
-            self._watchable is not None and self._watchable.is_watching(path),
+            self.server is not None and self.server.is_watching(path),
             2 if path in live.pinned_subtrees else int(path in live.pinned_nodes),
             live.row_stats.just_changed(path),
             paths.looks_sequential(paths.name(path), counter),
@@ -137,8 +136,14 @@ class Browser(BrowserBase):
         key = action.value
         if key in keys.offered(self):
             await call(load(action), self)
-        elif key.needs and key.needs is not Capability.WRITES:
-            self.attempt(functools.partial(require, self.source, key.needs))
+        elif key.needs or key.needs_server:
+            self.attempt(lambda: self._refuse(key))
+
+    def _refuse(self, key: keys.Key) -> None:
+        """Raise the source's own error, which names what it lacks."""
+        client = require_server(self.source)
+        if key.needs:
+            client.require(key.needs)
 
     def palette_commands(self) -> Iterator[SystemCommand]:
         for key in keys.offered(self):

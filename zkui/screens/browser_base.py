@@ -18,7 +18,7 @@ from zkui.live.tree import LiveTree
 from zkui.screens.background import finished_within, run_in_background
 from zkui.screens.filter_bar import FilterBar
 from zkui.screens.node_panels import NodePanels
-from zkui.sources.source import Source
+from zkui.sources.source import Source, require_server, server_of
 from zkui.widgets.event_view import EventView
 from zkui.widgets.tree_view import TreeView
 from zkui.znodes import paths
@@ -45,6 +45,7 @@ class BrowserBase(Screen[None]):
     def __init__(self, source: Source, live: LiveTree, tree_view: TreeView) -> None:
         super().__init__()
         self.source, self.live, self.tree_view = source, live, tree_view
+        self.server = server_of(source)
         self.panels = NodePanels(self, live)
         self.event_view = EventView("events")
         self.filter_bar = FilterBar(live, tree_view)
@@ -56,17 +57,21 @@ class BrowserBase(Screen[None]):
     @property
     def client(self) -> Client:
         """The source as a server's client, for actions whose keys are offered only on one."""
-        if not isinstance(self.source, Client):
-            raise ZkuiError(f"That needs a server, and {self.source.name} is not one.")
-        return self.source
+        return require_server(self.source)
 
     @property
     def can_write(self) -> bool:
-        return self.source.supports(Capability.WRITES) and not self.client.profile.read_only
+        return self.server is not None and not self.server.profile.read_only
 
     @property
     def is_protected(self) -> bool:
-        return self.source.supports(Capability.WRITES) and self.client.profile.protected
+        return self.server is not None and self.server.profile.protected
+
+    def supports(self, capability: Capability) -> bool:
+        """False once the source is known to lack it. Asking a server here would hold up keys."""
+        return (
+            not self.server.lacks(capability) if self.server else self.source.supports(capability)
+        )
 
     @property
     def selected(self) -> str:
@@ -81,7 +86,7 @@ class BrowserBase(Screen[None]):
         return path if is_open else paths.parent(path)
 
     def kept(self, kind: type[T], make: Callable[[], T]) -> T:
-        """The one object of a kind that outlives its dialog, such as the shell. Made on first use."""
+        """The one object of a kind that outlives its dialog, made on first use."""
         if kind not in self._kept:
             self._kept[kind] = make()
         found: T = self._kept[kind]

@@ -17,6 +17,8 @@ class Key(NamedTuple):
     footer: str = ""
     writes: bool = False
     """Whether it changes nodes, and so is not offered on a file or a read-only profile."""
+    needs_server: bool = False
+    """Whether it watches, or asks about the ensemble, which any server allows and no file."""
     needs: Capability | None = None
     """What a source must be able to do for the key to be offered."""
 
@@ -63,9 +65,9 @@ class Action(Enum):
     FIND = Key("f", "Find", "Find in the names and values under the node")
     SIZES = Key("S", "Find", "Rank what is under the node by size or count")
 
-    WATCH = Key("w", "Watch", "Pin or unpin a watch on the node", "watch", needs=Capability.WATCHES)
+    WATCH = Key("w", "Watch", "Pin or unpin a watch on the node", "watch", needs_server=True)
     WATCH_SUBTREE = Key(
-        "W", "Watch", "Pin or unpin a watch on the whole subtree", needs=Capability.WATCHES
+        "W", "Watch", "Pin or unpin a watch on the whole subtree", needs_server=True
     )
     EVENTS = Key("L", "Watch", "Move to the event log; enter jumps to the node")
     REFRESH = Key("r", "Watch", "Read everything in view again")
@@ -77,21 +79,15 @@ class Action(Enum):
     COPY = Key("c", "Change", "Copy the subtree to another path", writes=True)
     MOVE = Key("m", "Change", "Move or rename the subtree", writes=True)
     UNDO = Key("u", "Change", "Undo zkui's last change here", "undo", writes=True)
-    HISTORY = Key("U", "Change", "List what zkui has changed here", needs=Capability.WRITES)
+    HISTORY = Key("U", "Change", "List what zkui has changed here", needs_server=True)
 
     EXPORT = Key("E", "Files", "Export the subtree to a file")
     IMPORT = Key("I", "Files", "Import a file", writes=True)
     DIFF = Key("D", "Files", "Compare the subtree with a file or another place")
 
-    HEALTH = Key(
-        "1", "Administer", "Show the ensemble's health", needs=Capability.FOUR_LETTER_WORDS
-    )
-    SESSIONS = Key(
-        "2", "Administer", "List the clients' sessions", needs=Capability.FOUR_LETTER_WORDS
-    )
-    SERVER_WATCHES = Key(
-        "3", "Administer", "List the servers' watches (costly)", needs=Capability.FOUR_LETTER_WORDS
-    )
+    HEALTH = Key("1", "Administer", "Show the ensemble's health", needs_server=True)
+    SESSIONS = Key("2", "Administer", "List the clients' sessions", needs_server=True)
+    SERVER_WATCHES = Key("3", "Administer", "List the servers' watches (costly)", needs_server=True)
     QUOTAS = Key("4", "Administer", "List, set and remove quotas", needs=Capability.QUOTAS)
     MEMBERS = Key("5", "Administer", "List, add and remove members", needs=Capability.MEMBER_LIST)
     LOCKS = Key("6", "Administer", "List the locks and elections under the node")
@@ -123,7 +119,8 @@ def offered(browser: BrowserBase) -> list[Key]:
         key
         for key in KEYS
         if (browser.can_write or not key.writes)
-        and not (key.needs and browser.source.lacks(key.needs))
+        and (browser.server or not key.needs_server)
+        and (key.needs is None or browser.supports(key.needs))
     ]
 
 

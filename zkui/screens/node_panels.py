@@ -48,12 +48,12 @@ class NodePanels:
 
     @property
     def charset(self) -> str | None:
-        """The one that the user named for the selected node."""
+        """The charset that the user named for the selected node."""
         return self._charsets.get(self._live.selected)
 
     @property
     def named_charsets(self) -> set[str]:
-        """For any node."""
+        """The charsets that the user has named for any node."""
         return set(filter(None, self._charsets.values()))
 
     def name_charset(self, path: str, charset: str | None) -> None:
@@ -66,12 +66,12 @@ class NodePanels:
 
     def update(self) -> None:
         path, reading = self._live.selected, self.reading
-        facts = self._live.row_stats.known.get(path)
-        stats = [found.stat for found in (facts, reading) if found and found.stat]
+        info = self._live.row_stats.known.get(path)
+        stats = [found.stat for found in (info, reading) if found and found.stat]
         newest = max(stats, key=lambda stat: (stat.mzxid, stat.pzxid, stat.aversion), default=None)
         self.stat.show(newest, self._owner.of(newest))
-        hidden = bool(facts and facts.is_unreadable and not facts.acl)
-        self.acl.show(facts and facts.acl, denied=hidden)
+        hidden = bool(info and info.is_unreadable and not info.acl)
+        self.acl.show(info and info.acl, denied=hidden)
         if reading and reading.stat:
             self._show_data(path, reading.data)
         elif reading and reading.denied:
@@ -81,7 +81,7 @@ class NodePanels:
 
     def _show_note(self, title: str, note: str, style: str = "muted") -> None:
         self._shown = None
-        self.data.entitle(title)
+        self.data.set_titles(title)
         self.data.show_note(note, style)
 
     def _show_data(self, path: str, data: bytes | None) -> None:
@@ -89,7 +89,7 @@ class NodePanels:
         if wanted == self._shown:
             return
         if len(data or b"") <= _QUICK_TO_PRESENT:
-            # A few stored bytes may inflate to many. That is a problem here, and not on the thread.
+            # A small value may decompress to a large one, which is left to the background.
             value = decode(data, wanted.charset, limit=_QUICK_TO_PRESENT)
             if not value.problem:
                 presented = present_decoded(value, self._form)
@@ -106,7 +106,7 @@ class NodePanels:
         width = self.data.text_width
 
         def still_selected() -> None:
-            """A busy thread halves the speed of the screen's, so it stops once the cursor moves."""
+            """Stop once the cursor moves, since a busy thread halves the screen's speed."""
             if path != self._live.selected:
                 raise Cancelled("The cursor has moved on.")
 
@@ -131,11 +131,11 @@ class NodePanels:
             self._path = path
             self.data.scroll_to(y=0, animate=False)
         if data:
-            self.data.entitle(f"Data · {presented.label} · {units.size(len(data))}")
+            self.data.set_titles(f"Data · {presented.label} · {units.size(len(data))}")
             if presented.lines or presented.binary or presented.problem:
                 self.data.show_layout(layout)
             else:
                 self.data.show_note("Empty, once decoded.")
         else:
-            self.data.entitle(f"Data · {presented.label}")
+            self.data.set_titles(f"Data · {presented.label}")
             self.data.show_note(_NOTES[presented.label])

@@ -13,7 +13,7 @@ _SECONDS_TO_SETTLE = 0.15
 
 
 class OwnerAddress:
-    """It looks an owner up once the cursor rests on its node, and not again while it stays."""
+    """Looks up an owner's address once the cursor rests on its node, and remembers the last."""
 
     def __init__(self, screen: Screen[None], source: Source, found: Callable[[], object]) -> None:
         self._screen, self._found = screen, found

@@ -14,20 +14,23 @@ from zkui.terminal.editor import keys_left_to_the_editor
 
 @contextlib.contextmanager
 def suspend_terminal(app: App[Any]) -> Iterator[None]:
-    """For a worker's thread. The app's own thread stands still meanwhile, so it draws nothing."""
-    lent: Future[None] = Future()
+    """Leave the full screen, from background work. The screen's thread is blocked meanwhile."""
+    suspended: Future[None] = Future()
     returned = threading.Event()
 
-    def stand_still() -> None:
+    def block_screen() -> None:
         try:
             with app.suspend(), keys_left_to_the_editor():
-                lent.set_result(None)
-                returned.wait()
+                suspended.set_result(None)
+                # Another thread may receive a hang-up's signals. Their handlers run on this one,
+                # and only when it wakes.
+                while not returned.wait(0.1):
+                    pass
         except SuspendNotSupported:
-            lent.set_exception(ZkuiError("This terminal cannot be handed to an editor."))
+            suspended.set_exception(ZkuiError("This terminal cannot be handed to an editor."))
 
-    app.call_later(stand_still)
-    lent.result()
+    app.call_later(block_screen)
+    suspended.result()
     try:
         yield
     finally:

@@ -27,6 +27,6 @@ class AclList(CursorLines):
         ]
         scheme = f" {printable(entry.scheme)}:"
         room = self.text_width - len(" ".join(PERMISSIONS)) - 1 - len(scheme)
-        identity = printable(entry.id) + " (hidden)" * entry.is_masked
+        identity = printable(entry.id) + (" (hidden)" if entry.is_masked else "")
         style = "bad" if entry.is_masked else "plain"
         return [*marks, (scheme, "key"), (shorten(identity, max(room, 2), 6), style)]

@@ -16,7 +16,7 @@ class AclPanel(FixedLines):
     def show(self, acl: Acl | None, *, denied: bool = False) -> None:
         self._acl, self._denied = acl or (), denied
         masked = is_masked(self._acl)
-        self.entitle("ACL", "x: hidden without ADMIN" if masked else "")
+        self.set_titles("ACL", "x: hidden without ADMIN" if masked else "")
         self.on_resize()
 
     def on_resize(self) -> None:

@@ -25,7 +25,7 @@ class EventView(CursorLines):
     _drawn: object = None
 
     def show(self, log: EventLog) -> None:
-        # Under the cursor the list holds still, or nothing could be picked from a busy log.
+        # The list is paused while it has the focus, or nothing could be picked from a busy log.
         if log.total != self._total and not (self.has_focus and self._events):
             self._total, self._events = log.total, tuple(log.events.copy())
             self.redraw(len(self._events))
@@ -33,7 +33,7 @@ class EventView(CursorLines):
             self.scroll_to(y=self.line_count, animate=False)
         waiting = log.total - self._total
         hint = f"paused · {waiting:,} more" if waiting else "" if log.total else self.hint
-        self.entitle("Events", hint)
+        self.set_titles("Events", hint)
         details = [self._events[index].detail for index in self.in_view]
         if details != self._drawn:
             self._drawn = details

@@ -1,4 +1,4 @@
-"""The remark under a form: a hint, or what is wrong."""
+"""The message under a form: a hint, or what is wrong."""
 
 from textual.widgets import Static
 
@@ -14,6 +14,6 @@ class FormMessage(Static):
     def __init__(self) -> None:
         super().__init__(id="verdict", markup=False)
 
-    def tell(self, text: str, *, problem: bool = False) -> None:
+    def show(self, text: str, *, problem: bool = False) -> None:
         self.update(printable_lines(text))
         self.set_class(problem, "problem")

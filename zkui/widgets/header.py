@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from zkui.connections.client import Client
 from zkui.connections.profile import Endpoint, Profile
 from zkui.connections.session import State
 from zkui.widgets.lines import FixedLines, shorten, spread, width_of
@@ -11,12 +12,22 @@ from zkui.znodes.styled import Span
 
 
 class Status(NamedTuple):
+    """What the header shows of a connection."""
+
     profile: Profile
     server: Endpoint | None
     state: State
     users: list[str]
     watches: int
-    no_quorum: bool = False
+    no_quorum: bool
+
+    @classmethod
+    def of(cls, client: Client) -> "Status":
+        users = [*filter(None, [client.sasl_user]), *client.users]
+        no_quorum = client.server_is_read_only
+        return cls(
+            client.profile, client.endpoint, client.state, users, client.watch_count, no_quorum
+        )
 
 
 class Header(FixedLines, can_focus=False):
@@ -28,26 +39,27 @@ class Header(FixedLines, can_focus=False):
     Header.protected { background: $error 45%; }
     """
 
-    _status: Status | None = None
+    _status: Status | str | None = None
 
-    def show(self, status: Status) -> None:
+    def show(self, status: Status | str) -> None:
+        """Show the state of a connection, or the name of a file."""
         if status != self._status:
             self._status = status
-            self.set_class(status.profile.protected, "protected")
+            self.set_class(isinstance(status, Status) and status.profile.protected, "protected")
             self.on_resize()
 
     def on_resize(self) -> None:
         if self._status is None:
+            return
+        if isinstance(self._status, str):
+            name = printable(self._status)
+            self.show_lines([[(name, "strong"), ("  file", "muted"), ("  read-only", "number")]])
             return
         profile, server, state, users, watches, no_quorum = self._status
         link: Span = ("● connected", "good")
         if no_quorum or state is not State.CONNECTED:
             link = (f"○ {'no quorum' if no_quorum else state} · STALE", "notice")
         tls = profile.tls
-        if profile.is_file:
-            name = printable(profile.name)
-            self.show_lines([[(name, "strong"), ("  file", "muted"), ("  read-only", "number")]])
-            return
         address = str(server) if server and str(server) != profile.name else ""
         chroot = f"chroot {profile.chroot}" if profile.chroot != paths.ROOT else ""
         fields: list[Span] = [
@@ -61,7 +73,7 @@ class Header(FixedLines, can_focus=False):
             (", ".join(users), "accent") if users else (_without_login(profile), "muted"),
             (chroot, "plain"),
         ]
-        # On a narrow screen the longest fields give way first, so that every one shows.
+        # On a narrow screen the longest fields are shortened first, so that every one shows.
         for longest in range(max(self.text_width, 8), 7, -1):
             left = [
                 (

@@ -35,7 +35,7 @@ def width_of(line: Line) -> int:
 
 
 def shorten(text: str, width: int, keep_end: int = 0) -> str:
-    """At most `width` cells, with an ellipsis before the last `keep_end` characters."""
+    """Cut text to `width` cells, with an ellipsis before the last `keep_end` characters."""
     if len(text) <= 2 * width and cell_len(text) <= width:
         return text
     end = text[len(text) - min(keep_end, max(width - 2, 0)) :]
@@ -45,6 +45,7 @@ def shorten(text: str, width: int, keep_end: int = 0) -> str:
 
 
 def spread(left: Line, right: Line, width: int) -> Line:
+    """One line with `left` at its start and `right` at its end."""
     return [*left, (" " * max(width - width_of(left) - width_of(right), 1), "plain"), *right]
 
 
@@ -109,7 +110,7 @@ class LinesView(ScrollView):
             # The size of a panel does not depend on its content, so no layout is needed.
             set_content_height(self, line_count)
 
-    def entitle(self, title: str, subtitle: str = "") -> None:
+    def set_titles(self, title: str, subtitle: str = "") -> None:
         if (title, subtitle) != self._titles:
             self._titles = title, subtitle
             self.border_title = Content(title) if title else None

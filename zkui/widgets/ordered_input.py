@@ -11,8 +11,9 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 
 class OrderedInput(Input):
-    """Textual acts on a bound key only once it has bubbled up, after letters that came later.
+    """An input that handles bound keys and letters in the order in which they were typed.
 
+    Textual acts on a bound key only once it has bubbled up, after letters that came later.
     Over a slow link `delete /a`, Enter, `b` would then run `delete /ab`. So this runs its own
     bindings, and those of its screen, as each key arrives.
     """
@@ -40,7 +41,7 @@ class OrderedInput(Input):
                     return
 
     def on_paste(self, event: events.Paste) -> None:
-        """Textual would silently keep the first line alone, and draw control characters."""
+        """Check a paste. Textual would keep only its first line, and draw control characters."""
         event.stop()
         event.prevent_default()
         lines = _LINE_END.split(event.text.removeprefix("\ufeff").replace("\t", " "))

@@ -26,7 +26,7 @@ class Picker(Widget, can_focus=True):
 
     @property
     def _shown(self) -> Sequence[str]:
-        """Where there is no room for all, they start at the one that is picked."""
+        """The words to draw: all if they fit, and otherwise those from the picked one on."""
         fits = sum(len(f"○ {word}  ") for word in self._words) <= self.size.width + 2
         return self._words[0 if fits else self._words.index(self.value) :]
 

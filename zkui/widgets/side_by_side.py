@@ -19,7 +19,7 @@ _BYTES_A_ROW = 8
 
 
 def pair_up(left: bytes | None, right: bytes | None) -> list[Pair]:
-    """Pretty, unless that hides the difference."""
+    """Pair the lines of two values. They are formatted, unless that hides the difference."""
     old, new = _lines(left, ValueForm.PRETTY), _lines(right, ValueForm.PRETTY)
     if old == new:
         old, new = _lines(left, ValueForm.RAW), _lines(right, ValueForm.RAW)
@@ -58,8 +58,9 @@ class SideBySide(FixedLines):
 
     def on_resize(self) -> None:
         rows = list(itertools.islice(self._rows((self.text_width - 3) // 2), _MOST_ROWS))
-        more: list[Line] = [[("… and more", "muted")]]
-        self.show_lines(rows + more * (len(rows) == _MOST_ROWS))
+        if len(rows) == _MOST_ROWS:
+            rows.append([("… and more", "muted")])
+        self.show_lines(rows)
 
     def _rows(self, width: int) -> Iterator[Line]:
         for (left, left_style), (right, right_style) in self._pairs:

@@ -1,4 +1,4 @@
-"""A node's children by weight, each with its share and a bar."""
+"""A node's children by size or count, each with its share and a bar."""
 
 from typing import NamedTuple
 
@@ -28,14 +28,14 @@ class SizeList(CursorLines):
         self._by_count = False
 
     def show(self, branch: Branch, ranking: Ranking, *, by_count: bool) -> None:
-        """What is not a listed child comes last, so that the shares add up."""
+        """What is not a listed child comes last, so that the arrangement add up."""
         sizes, ranked = self._sizes, ranking.heaviest
         self._branch, self._ranked, self._by_count = branch, ranked, by_count
         size = sizes.bytes[branch.node] - sum(sizes.bytes[child] for child in ranked)
         count = sizes.nodes[branch.node] - sum(sizes.nodes[child] for child in ranked)
         more = ranking.children - len(ranked)
         label = f"(itself and {more:,} more)" if more else "(this node itself)"
-        self._rest = [(label, size, count)] * bool(more or size or not ranked)
+        self._rest = [(label, size, count)] if more or size or not ranked else []
         self.redraw(len(ranked) + len(self._rest))
 
     @property
@@ -63,7 +63,7 @@ class SizeList(CursorLines):
             node, path = self._child(index)
             name, size, count = printable(sizes.names[node]), sizes.bytes[node], sizes.nodes[node]
             name, style = (f"▸ {name}", "key") if count > 1 else (f"  {name}", "plain")
-            mark = " unreadable" * (path in sizes.unreadable)
+            mark = " unreadable" if path in sizes.unreadable else ""
         else:
             name, size, count = self._rest[0]
             name, style = f"  {name}", "muted"

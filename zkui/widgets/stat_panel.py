@@ -10,7 +10,7 @@ from zkui.znodes.styled import Line, Span
 class StatPanel(FixedLines):
     def show(self, stat: Stat | None, owner_address: str | None = None) -> None:
         # On the border just under the owner's id, since at 80 columns there is no room beside it.
-        self.entitle("Stat", f"owner at {printable(owner_address)}" if owner_address else "")
+        self.set_titles("Stat", f"owner at {printable(owner_address)}" if owner_address else "")
         self.show_lines(_lines(stat) if stat else ())
 
 

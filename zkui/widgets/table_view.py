@@ -1,4 +1,4 @@
-"""A report's rows in columns that shrink to fit, with marks on those that came or went."""
+"""A report's rows in columns that shrink to fit, with marks on those that were added or removed."""
 
 import time
 from collections.abc import Hashable, Sequence
@@ -20,7 +20,7 @@ _SECONDS_GONE = 10
 
 
 class TableView(CursorLines):
-    """The cursor stays on its row's key from one reading to the next."""
+    """A table whose cursor stays on the same row's key from one reading to the next."""
 
     _columns: Sequence[Column] = ()
     _rows: Sequence[Row] = ()
@@ -28,13 +28,13 @@ class TableView(CursorLines):
 
     def __init__(self) -> None:
         super().__init__(id="table")
-        self._came: dict[Hashable, float] = {}
-        self._went: dict[Hashable, float] = {}
+        self._added: dict[Hashable, float] = {}
+        self._removed: dict[Hashable, float] = {}
 
     def show(self, columns: Sequence[Column], rows: Sequence[Row]) -> None:
         key = self._rows[self.cursor].key if self._rows else None
         if tuple(columns) == tuple(self._columns) and len(rows) + len(self._rows) <= _MOST_MARKED:
-            rows = self._with_departed(rows)
+            rows = self._with_removed(rows)
         self._columns, self._rows = columns, rows
         if not (self.cursor < len(rows) and rows[self.cursor].key == key):
             self.cursor = next((n for n, row in enumerate(rows) if row.key == key), self.cursor)
@@ -45,9 +45,9 @@ class TableView(CursorLines):
 
     @property
     def selected(self) -> Row | None:
-        """None also for a row that is only still shown because it has just gone."""
+        """The row under the cursor, or None if it is shown only as having just been removed."""
         row = self._rows[self.cursor] if self._rows else None
-        return None if row is None or row.key in self._went else row
+        return None if row is None or row.key in self._removed else row
 
     def heading(self) -> Line:
         return [("  ", "plain"), *self._laid_out([(c.heading, "muted") for c in self._columns])]
@@ -55,16 +55,16 @@ class TableView(CursorLines):
     def on_resize(self) -> None:
         self._fit()
 
-    def _with_departed(self, rows: Sequence[Row]) -> list[Row]:
+    def _with_removed(self, rows: Sequence[Row]) -> list[Row]:
         now, present = time.monotonic(), {row.key for row in rows}
-        before = {row.key for row in self._rows} - self._went.keys()
-        came = {key: self._came.get(key, 0.0) if key in before else now for key in present}
-        self._came = {key: at for key, at in came.items() if now - at < FRESH_SECONDS}
-        went = {r.key: self._went.get(r.key, now) for r in self._rows if r.key not in present}
-        self._went = {key: at for key, at in went.items() if now - at < _SECONDS_GONE}
+        before = {row.key for row in self._rows} - self._removed.keys()
+        came = {key: self._added.get(key, 0.0) if key in before else now for key in present}
+        self._added = {key: at for key, at in came.items() if now - at < FRESH_SECONDS}
+        went = {r.key: self._removed.get(r.key, now) for r in self._rows if r.key not in present}
+        self._removed = {key: at for key, at in went.items() if now - at < _SECONDS_GONE}
         merged = list(rows)
         for position, row in enumerate(self._rows):
-            if row.key in self._went:
+            if row.key in self._removed:
                 merged.insert(position, row)
         return merged
 
@@ -102,6 +102,6 @@ class TableView(CursorLines):
     def line(self, index: int) -> Line:
         row = self._rows[index]
         spans = self._laid_out([self._span(row, n) for n in range(len(self._columns))])
-        if row.key in self._went:
+        if row.key in self._removed:
             return [("- ", "bad"), *((text, "faint") for text, _ in spans)]
-        return [("+ " if row.key in self._came else "  ", "good"), *spans]
+        return [("+ " if row.key in self._added else "  ", "good"), *spans]

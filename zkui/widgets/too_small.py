@@ -27,8 +27,8 @@ def has_room(app: App[Any]) -> bool:
     return app.size.width >= SMALLEST.width and app.size.height >= SMALLEST.height
 
 
-def cover(screen: Screen[Any], message: str = "") -> None:
-    """With no message, the cover comes off, unless no screen at all has room."""
+def show_too_small(screen: Screen[Any], message: str = "") -> None:
+    """Cover the screen with a message. With none, uncover it if the terminal has room."""
     if not has_room(screen.app):
         message = "Too small: zkui needs {}x{}. ctrl+q quits.".format(*SMALLEST)
     if message and not screen.query(TooSmall):

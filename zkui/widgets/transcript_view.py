@@ -1,4 +1,4 @@
-"""The commands that were run, and what they gave."""
+"""The commands that were run, and their output."""
 
 import threading
 from collections import deque
@@ -14,7 +14,7 @@ MOST_CHARACTERS = 5_000_000
 
 
 class Transcript:
-    """Any thread may add to it. The oldest lines make room for the newest."""
+    """The shell's output, which any thread may add to. The oldest lines are dropped."""
 
     def __init__(self) -> None:
         self._lines: deque[Line] = deque()
@@ -51,7 +51,7 @@ class Transcript:
 
 
 class TranscriptView(LinesView, can_focus=False):
-    """While the user has scrolled back it holds still, or nothing could be read in a flood."""
+    """Draws a transcript. It stops following new lines while the user has scrolled back."""
 
     def __init__(self, transcript: Transcript) -> None:
         super().__init__(id="output")
@@ -76,7 +76,7 @@ class TranscriptView(LinesView, can_focus=False):
             self._is_held = new_value < self.max_scroll_y
             self._transcript.anchor = None
 
-    def catch_up(self) -> None:
+    def show_new_lines(self) -> None:
         transcript = self._transcript
         state = transcript.version, transcript.anchor, self.size
         if state == self._drawn or self._is_held or not self.size.height:

@@ -32,7 +32,9 @@ _ROOM_FOR_A_SCHEME = 30
 
 
 class RowState(NamedTuple):
-    facts: NodeInfo | None
+    """What decides one row's marks."""
+
+    info: NodeInfo | None
     expanded: bool
     watched: bool
     pins: int
@@ -65,7 +67,7 @@ class TreeView(CursorLines):
         self._holders: WeakKeyDictionary[Listing, Container[str]] = WeakKeyDictionary()
 
     def show(self, rows: Rows) -> None:
-        """The cursor stays on its node, and at its height on the screen, while rows come and go."""
+        """Draw new rows, keeping the cursor on its node and at its height on the screen."""
         if rows is not self.rows:
             before = self.cursor, self.in_view
             height = self.cursor - self.scroll_offset.y
@@ -86,8 +88,8 @@ class TreeView(CursorLines):
         return path, state, self.rows.listings.get(path), self._holds(path, state)
 
     def _holds(self, path: str, state: RowState) -> bool:
-        """By names that are already here, and only once an ephemeral sequential one is in view."""
-        stat, name = state.facts and state.facts.stat, paths.name(path)
+        """Whether the node holds a lock, judged by its siblings' names without any read."""
+        stat, name = state.info and state.info.stat, paths.name(path)
         if not (stat and stat.is_ephemeral) or paths.sequence(name) is None:
             return False
         siblings = self.rows.listings.get(paths.parent(path))
@@ -139,8 +141,8 @@ class TreeView(CursorLines):
         if len(self._drawn) > 4 * self.size.height:
             self._drawn.clear()
         path, state, listing, holds = self._drawn[index] = self._content_of(index)
-        stat = state.facts and state.facts.stat
-        denied = bool(state.facts and state.facts.is_unreadable)
+        stat = state.info and state.info.stat
+        denied = bool(state.info and state.info.is_unreadable)
         denied |= listing is not None and not listing.readable
         total = stat.num_children if stat else len(listing.names) if listing else 0
         name = paths.name(path) or path
@@ -160,7 +162,7 @@ class TreeView(CursorLines):
 
     def _marks(self, state: RowState, denied: bool, holds: bool) -> list[Span]:
         words = self.text_width >= _ROOM_FOR_WORDS
-        stat = state.facts and state.facts.stat
+        stat = state.info and state.info.stat
         marks = (
             (state.just_changed, CHANGED, "notice"),
             (holds, "holder" if words else HOLDER, "good"),

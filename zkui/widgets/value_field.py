@@ -45,7 +45,7 @@ class _Area(TextArea):
         return text
 
     async def on_key(self, event: events.Key) -> None:
-        """Bindings run later than typed letters, which reorders a burst from a slow link."""
+        """Run a bound key at once. Textual would run it after letters that were typed later."""
         if event.key == "tab" and self.tab_indents:
             self.insert("\t" if "\t" in self.text else "  ", maintain_selection_offset=False)
         elif not (event.key in _ACTIONS and await self.app.run_action(_ACTIONS[event.key], self)):
@@ -53,7 +53,7 @@ class _Area(TextArea):
         event.stop()
 
     def replace(self, insert: str, start: Any, end: Any, **options: Any) -> EditResult:
-        """A paste is held to the same rules as a value. Terminals paste a newline as CR."""
+        """Insert text, unless the area would alter it. Terminals paste a newline as CR."""
         insert = insert.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
         if reason := obstacle(insert.encode(errors="surrogatepass")):
             self.notify(f"Not pasted: it {reason}. Use ctrl+o or ctrl+r.", severity="error")
@@ -101,15 +101,17 @@ class ValueField(Vertical):
 
     @property
     def content(self) -> bytes | None:
-        """Null stays null until something is typed."""
+        """The value as edited. Null stays null until something is typed."""
         if self._inline is None or self._area.text == self._inline.text:
             return self._given
         return self._inline.encode(self._area.text)
 
     @property
     def traits(self) -> list[str]:
-        """What kind of text it is, and what is kept out of sight."""
+        """The text's syntax, and its BOM and CRLF, which are kept but not shown."""
         if self._inline is None:
             return []
-        hidden = ["BOM"] * bool(self._inline.bom) + ["CRLF"] * (self._inline.newline != "\n")
+        hidden = ["BOM"] if self._inline.bom else []
+        if self._inline.newline != "\n":
+            hidden.append("CRLF")
         return ["null" if self.content is None else self._area.syntax, *hidden]

@@ -44,7 +44,7 @@ class ValueView(LinesView):
         self.on_resize()
 
     def show_note(self, note: str, style: str = "muted") -> None:
-        """Words of zkui's own, in the place of a value."""
+        """Show a message from zkui instead of a value."""
         if (self._value.lines, self._style_of_note) != (note.splitlines(), style):
             self._value, self._style_of_note = Presented("", note.splitlines()), style
             self.on_resize()

@@ -10,6 +10,8 @@ _MEASURED_CHARACTERS = 20_000
 
 
 class Wrapped:
+    """Lines wrapped to a width, as a sequence of screen rows."""
+
     def __init__(self, lines: Sequence[str], width: int) -> None:
         self._lines, self._width = lines, max(width, 2)
         self._exact = len(lines) < _MEASURED_CHARACTERS > sum(map(len, lines))

@@ -20,6 +20,8 @@ _NOTICEABLE_SECONDS = 3
 
 
 class ScanScreen(ReportScreen):
+    """A report on what a scan finds under the selected node."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("r", "search_again")]
 
     def __init__(
@@ -31,7 +33,7 @@ class ScanScreen(ReportScreen):
     ) -> None:
         top, facts = browser.selected, browser.live.row_stats.known.get(browser.selected)
         if facts and facts.stat and facts.stat.is_ephemeral:
-            # Nothing can be under a contender or an instance, so its fellows are what is meant.
+            # Nothing can be under a contender or an instance, so the user means its siblings.
             top = paths.parent(top)
         self._scan = scan = Scan(browser.source, top)
         sessions = SessionDirectory(browser.source)

@@ -28,11 +28,11 @@ class Replies(Dialog[None]):
     """
 
     def __init__(
-        self, survey: AdminQueries, word: words.FourLetterWord, members: Sequence[Endpoint]
+        self, queries: AdminQueries, word: words.FourLetterWord, members: Sequence[Endpoint]
     ) -> None:
         """The word runs as soon as this is shown, so it must have been confirmed."""
         super().__init__()
-        self._survey, self._word, self._members = survey, word, members
+        self._queries, self._word, self._members = queries, word, members
         self._view = StyledView()
 
     def compose(self) -> ComposeResult:
@@ -46,7 +46,7 @@ class Replies(Dialog[None]):
 
     def _ask(self) -> list[Span]:
         lines = []
-        replies = words.run(self._survey, self._word, self._members, confirmed=True)
+        replies = words.run(self._queries, self._word, self._members, confirmed=True)
         for member, reply in replies.items():
             lines.append((printable(str(member)), "accent"))
             if isinstance(reply, ZkuiError):
@@ -58,14 +58,14 @@ class Replies(Dialog[None]):
 
 async def ask_for_word(
     browser: BrowserBase,
-    survey: AdminQueries,
+    queries: AdminQueries,
     selected: Endpoint | None,
     everyone: Sequence[Endpoint],
 ) -> None:
     def read(answers: Answers) -> tuple[Replies, str | None]:
         members = [selected] if selected and not answers.switches[0] else everyone
         word = words.parse(answers.texts[0])
-        return Replies(survey, word, members), words.question(survey.profile, word, members)
+        return Replies(queries, word, members), words.question(queries.profile, word, members)
 
     async def run(outcome: tuple[Replies, str | None]) -> None:
         replies, question = outcome

@@ -35,7 +35,7 @@ async def show_health(browser: BrowserBase) -> None:
         await ask_for_word(browser, monitor.survey, selected, list(members))
 
     keys = [RowKey("w", "run a four-letter word", run_word)]
-    # A slow reading is a wait for a dead member, not work for the others.
+    # No rest after a slow reading: it waited for a dead member, and cost the others nothing.
     await browser.ask(ReportScreen(browser, "Ensemble", read, keys, rest_factor=0), browser.jump)
 
 

@@ -17,7 +17,7 @@ from zkui.reports.report import Report, Row
 from zkui.screens.admin.report import ReportScreen, RowKey
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.operation import ScreenOperator
-from zkui.screens.dialogs.confirmation import Wording, YesOrNo
+from zkui.screens.dialogs.confirmation import ScrollingText, YesOrNo
 from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.writes.outcome import Declined
 from zkui.znodes.printable import printable
@@ -26,7 +26,7 @@ _STYLES = {"strong": "bold", "muted": "$text-muted", "bad": "bold $text-error"}
 
 
 class QuorumReview(YesOrNo):
-    """On a protected profile, agreeing takes typing its name."""
+    """Shows what a change does to the quorum. On a protected profile, the user types its name."""
 
     DEFAULT_CSS = """
     QuorumReview > .frame { width: 78; padding: 1 2; border: round $error; }
@@ -42,7 +42,7 @@ class QuorumReview(YesOrNo):
         styled = (Content.styled(printable(text), _STYLES.get(style, "")) for text, style in lines)
         asked = printable(question(self._profile, self._preview))
         with self.frame("Change the members", self.answer_keys):
-            yield Wording(
+            yield ScrollingText(
                 Static(Content("\n").join(styled)), Static(asked, id="question", markup=False)
             )
             yield self.answers()
@@ -87,7 +87,7 @@ def _form(config: Membership) -> Form[Member]:
         number, peers, clients = (text.strip() for text in answers.texts)
         if not (number and peers and clients):
             raise InputError("Give an id, host:quorum port:election port, and the clients' port.")
-        role = ":observer" * answers.switches[0]
+        role = ":observer" if answers.switches[0] else ""
         return quorum_change.parse_member(f"{number}={peers}{role};{clients}")
 
     fields = [

@@ -56,7 +56,7 @@ async def show_quotas(browser: BrowserBase) -> None:
 
 
 def _form(path: str, old: Figures) -> Form[_Wanted]:
-    """It gives only the limits that were changed, so someone else's change to another stays."""
+    """The quota form. It returns only the changed limits, so as not to undo another's change."""
 
     def read(answers: Answers) -> _Wanted:
         where, *texts = answers.texts

@@ -27,6 +27,8 @@ _COLOURS = {"good": "$text-success", "bad": "$text-error", "notice": "$text-warn
 
 
 class RowKey(NamedTuple):
+    """A key that one report adds, such as `d` to remove the selected quota."""
+
     key: str
     label: str
     act: Callable[[Row | None], object]
@@ -35,7 +37,7 @@ class RowKey(NamedTuple):
 
 
 class ReportScreen(Dialog[str]):
-    """Dismisses with the path of a row, to jump there."""
+    """Shows a report as a table. Dismisses with the path of a row, to jump there."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("q", "dismiss(None)"),

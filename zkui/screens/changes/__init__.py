@@ -1,1 +1,1 @@
-"""An operation while it runs, its plan to agree to, and the history of those that ran."""
+"""An operation's progress, the review of its plan, the history of changes, and undo."""

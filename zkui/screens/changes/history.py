@@ -123,7 +123,7 @@ class HistoryDialog(Dialog[UndoOptions]):
             self.dismiss(options)
 
     def _entries(self, run: Run) -> list[Entry]:
-        """Oldest first."""
+        """A run's journal entries, oldest first."""
         if run.entries == 1:
             return [run.last]
         return History(self._profile).entries_of(run.last.run)[::-1]

@@ -32,7 +32,7 @@ _REDRAW_SECONDS = 0.1
 
 
 class ScreenOperator:
-    """The browser's `operations.Operator`. It is called on the operation's thread."""
+    """The browser's `Operator`: asks through dialogs. It is called on the operation's thread."""
 
     def __init__(self, confirmation_word: str, screen: Screen[Any]) -> None:
         self._confirmation_word, self._screen = confirmation_word, screen
@@ -91,9 +91,9 @@ class ScreenOperator:
 
 
 class Operation(Dialog[Callable[[], object]], Generic[T]):
-    """It holds the keys from the start, but stays out of sight unless the work takes a while.
+    """The progress dialog, which takes the keys at once but appears only if the work is slow.
 
-    It dismisses with what is to happen next.
+    It dismisses with a function that reports the outcome.
     """
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+c", "cancel", priority=True)]

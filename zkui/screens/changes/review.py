@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input, Static
 
 from zkui.screens.background import run_in_background
-from zkui.screens.dialogs.confirmation import Wording, YesOrNo
+from zkui.screens.dialogs.confirmation import ScrollingText, YesOrNo
 from zkui.widgets.change_list import STYLES, ChangeList
 from zkui.widgets.styled_view import StyledView
 from zkui.writes import preview
@@ -30,7 +30,7 @@ def diff_of(change: Change) -> list[Span]:
 
 
 class Review(YesOrNo):
-    """Dismisses with True only if it asked a question and the user agreed."""
+    """Shows a plan. Dismisses with True only if it asked a question and the user agreed."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("q", "dismiss(None)"),
@@ -53,7 +53,7 @@ class Review(YesOrNo):
         self.set_class(bool(word), "-alarming")
         self._plan, self._summary, self._question = plan, summary, question
         self._changes, self._diff = ChangeList(), StyledView()
-        self._shares: tuple[int, bool, bool] | None = None
+        self._arrangement: tuple[int, bool, bool] | None = None
 
     def compose(self) -> ComposeResult:
         agree = "enter confirm · " if self.word else "y yes · " if self._question else ""
@@ -62,7 +62,7 @@ class Review(YesOrNo):
             yield Static(self._summary, id="summary", markup=False)
             if self._plan.notes:
                 notes = "\n".join(map(printable, self._plan.notes))
-                yield Wording(Static(notes, markup=False), id="notes")
+                yield ScrollingText(Static(notes, markup=False), id="notes")
             yield self._changes
             yield self._diff
             if self._question:
@@ -81,17 +81,17 @@ class Review(YesOrNo):
 
     def action_step(self, lines: int) -> None:
         self._changes.action_step(lines)
-        self.action_scroll_wording(lines)
+        self.action_scroll_text(lines)
 
     def laid_out(self) -> None:
-        # Giving way leads to another layout, and only that one tells whether the question fits.
-        if not (self._question and self._give_way()):
+        # Making room leads to another layout, and only that one tells whether the question fits.
+        if not (self._question and self._make_room()):
             super().laid_out()
 
-    def _give_way(self) -> bool:
+    def _make_room(self) -> bool:
         """Drop the diff, then the summary, then shrink the warnings, until the question has room.
 
-        One row of the changes always stays. Gives whether anything had to change.
+        One row of the changes always stays. Returns whether anything had to change.
         """
         room = self.query_one(".frame").content_size
 
@@ -103,11 +103,11 @@ class Review(YesOrNo):
         spare = room.height - rows("#question") - 2
         most_notes = max(min(spare, self.size.height * 3 // 10), 1)
         spare -= min(rows("#notes Static"), most_notes) + rows("#summary")
-        shares = most_notes, spare >= 0, spare >= _ROWS_FOR_A_DIFF
-        if shares == self._shares:
+        arrangement = most_notes, spare >= 0, spare >= _ROWS_FOR_A_DIFF
+        if arrangement == self._arrangement:
             return False
-        self._shares = shares
-        _, self.query_one("#summary").display, self._diff.display = shares
+        self._arrangement = arrangement
+        _, self.query_one("#summary").display, self._diff.display = arrangement
         for notes in self.query("#notes"):
             notes.styles.max_height = most_notes
         self.refresh(layout=True)

@@ -66,13 +66,13 @@ class ScreenConsole(ScreenOperator):
     def undo_hint(self, profile: Profile) -> str:
         return "`undo` reverts it."
 
-    def await_pause_in_typing(self) -> None:
-        """Or the rest of a line typed ahead would go to another screen, where `y` says yes."""
+    def wait_for_pause_in_typing(self) -> None:
+        """Block while the user types, or the rest would go to a dialog in which `y` agrees."""
         while (wait := self.last_key_at + _PAUSE_IN_TYPING - time.monotonic()) > 0:
             time.sleep(wait)
         if self.is_cancelled:
             raise Cancelled("Cancelled.")
 
     def ask(self, dialog: Callable[[], Screen[A]]) -> A | None:
-        self.await_pause_in_typing()
+        self.wait_for_pause_in_typing()
         return super().ask(dialog)

@@ -33,11 +33,11 @@ _OWN_ROWS = 6
 
 
 class CommandPanel(Dialog[None]):
-    """Only the user closes it, so that nothing typed ahead reaches the browser as keys."""
+    """The shell's dialog. It never closes by itself, or typed text would become browser keys."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "run"),
-        Binding("escape,ctrl+c", "retreat"),
+        Binding("escape,ctrl+c", "cancel"),
         Binding("tab", "complete(1)"),
         Binding("shift+tab", "complete(-1)"),
         Binding("down", "step(1)"),
@@ -103,12 +103,14 @@ class CommandPanel(Dialog[None]):
         rows = max(min(max(output.line_count, shell.transcript.total), room), 1)
         output.display, output.styles.height = bool(shell.transcript.total), rows + 1
         self._choices.display, self._choices.styles.height = bool(menu), menu_rows
-        output.catch_up()
+        output.show_new_lines()
         self._hint.show_lines(self._hint_lines(menu))
         stoppable = shell.is_busy and not shell.console.is_cancelled
-        keys = ["tab complete", "↑↓ recall", *["pgup pgdn scroll"] * (output.line_count > rows)]
+        keys = ["tab complete", "↑↓ recall"]
+        if output.line_count > rows:
+            keys.append("pgup pgdn scroll")
         labels = (
-            shorten(printable(shell.cwd), 28, 26) + " txn" * bool(shell.transaction) + " : ",
+            shorten(printable(shell.cwd), 28, 26) + (" txn : " if shell.transaction else " : "),
             " · ".join([*keys, "esc stop" if stoppable else "esc close"]),
         )
         if labels != self._labels:
@@ -126,21 +128,21 @@ class CommandPanel(Dialog[None]):
             [],
             "Any command of the shell. `help` lists them.",
         )
-        remark = (meaning, "muted")
+        note = (meaning, "muted")
         if pasted := self._input.pasted:
-            remark = (f"Enter runs these {len(pasted) + 1:,} lines; esc drops them", "notice")
+            note = (f"Enter runs these {len(pasted) + 1:,} lines; esc drops them", "notice")
         elif menu and menu.total > len(menu.items):
-            remark = (f"The first {len(menu.items)} of {menu.total:,}; type more of it", "muted")
+            note = (f"The first {len(menu.items)} of {menu.total:,}; type more of it", "muted")
         elif shell.is_busy and shell.console.is_cancelled:
-            remark = ("Stopping…", "notice")
+            note = ("Stopping…", "notice")
         elif shell.is_busy:
             job, waiting = shell.console.current_job, len(shell.waiting)
             doing = describe(job) if job else "Running…"
-            remark = (doing + f" · {waiting:,} waiting" * bool(waiting), "accent")
-        return [usage, [remark]]
+            note = (f"{doing} · {waiting:,} waiting" if waiting else doing, "accent")
+        return [usage, [note]]
 
     def _open_menu(self) -> Completions | None:
-        """Typing closes it."""
+        """The list of completions, unless typing has closed it."""
         if self._input.value != self._completed:
             self._menu = None
         return self._menu
@@ -155,7 +157,7 @@ class CommandPanel(Dialog[None]):
             self._output.follow()
             self._shell.submit(line)
 
-    def action_retreat(self) -> None:
+    def action_cancel(self) -> None:
         if self._open_menu():
             self._menu = None
         elif self._input.pasted:
@@ -166,7 +168,7 @@ class CommandPanel(Dialog[None]):
             self.dismiss(None)
 
     async def action_complete(self, step: int) -> None:
-        """Later keys wait for it, so that a name typed ahead with Tab comes out whole."""
+        """Complete the word. Later keys wait, so that text typed after Tab lands after it."""
         if self._open_menu():
             self.action_step(step)
             return

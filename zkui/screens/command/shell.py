@@ -44,7 +44,7 @@ class BrowserShell(Shell):
             self.previous_cwd, self.cwd = self.cwd, self.browser.selected
 
     def submit(self, line: str) -> None:
-        """Lines that are entered while one runs wait their turn."""
+        """Run a line, after any that are running or waiting."""
         self.waiting.append(line)
         if not self.is_busy:
             self._run_next()
@@ -97,7 +97,7 @@ class BrowserShell(Shell):
         return outcome
 
     def connect(self, profile: Profile) -> Client:
-        self.console.await_pause_in_typing()
+        self.console.wait_for_pause_in_typing()
         self._next_profile = profile
         return self.client
 
@@ -115,9 +115,10 @@ class BrowserShell(Shell):
 
     @property
     def watch_printer(self) -> WatchPrinter:
-        """On a session of its own, as a server keeps one watch a path for each session.
+        """The printer of watch events, which has a session of its own.
 
-        So the tree's tidying and `removewatches` can never take each other's.
+        A server keeps one watch a path for each session, so on a shared one the live tree and
+        `removewatches` would remove each other's watches.
         """
         if self._watch_printer is None or self._watcher is None:
             self._watcher = self.client.twin().connect()

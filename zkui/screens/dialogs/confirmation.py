@@ -1,4 +1,4 @@
-"""The base of every dialog that asks for consent. None is given to text that is out of sight."""
+"""The base of dialogs that ask for agreement. The user cannot agree to text that is hidden."""
 
 from typing import ClassVar, TypeVar
 
@@ -10,23 +10,23 @@ from textual.widgets import Button, Input
 
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.ordered_input import OrderedInput
-from zkui.widgets.too_small import cover, has_room
+from zkui.widgets.too_small import has_room, show_too_small
 
 T = TypeVar("T")
 
 
-class Wording(VerticalScroll, can_focus=False):
+class ScrollingText(VerticalScroll, can_focus=False):
     """Text that may be longer than the screen, and must then be scrolled to its end."""
 
     DEFAULT_CSS = """
-    Wording { height: auto; max-height: 100%; scrollbar-size-vertical: 1; }
+    ScrollingText { height: auto; max-height: 100%; scrollbar-size-vertical: 1; }
     """
 
 
 class Confirmation(Dialog[T]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down,pagedown", "scroll_wording(1)"),
-        Binding("up,pageup", "scroll_wording(-1)"),
+        Binding("down,pagedown", "scroll_text(1)"),
+        Binding("up,pageup", "scroll_text(-1)"),
     ]
     DEFAULT_CSS = """
     Confirmation Toast { display: none; }
@@ -40,13 +40,14 @@ class Confirmation(Dialog[T]):
 
     def laid_out(self) -> None:
         message = "Too small to show the question. Enlarge the terminal, or press esc."
-        cover(self, message * (not self.fits()))
+        show_too_small(self, "" if self.fits() else message)
 
     def accept(self, result: T) -> None:
+        """Dismiss with the result, unless part of the question is cut off or still unread."""
         frame = self.query_one(".frame")
         if not self.fits():
             self.app.bell()
-        elif any(text.scroll_y < text.max_scroll_y for text in self.query(Wording)):
+        elif any(text.scroll_y < text.max_scroll_y for text in self.query(ScrollingText)):
             frame.border_subtitle = "↓ read to the end first"
         else:
             self.dismiss(result)
@@ -62,14 +63,14 @@ class Confirmation(Dialog[T]):
             and sum(part.region.height for part in parts) <= room.height
         )
 
-    def action_scroll_wording(self, pages: int) -> None:
-        for text in self.query(Wording):
+    def action_scroll_text(self, pages: int) -> None:
+        for text in self.query(ScrollingText):
             step = pages * max(text.size.height - 1, 1)
             text.scroll_relative(y=step, animate=False, immediate=True)
 
 
 class YesOrNo(Confirmation[bool]):
-    """Dismisses with True if the user agrees. With a `word`, agreeing takes typing it."""
+    """Dismisses with True if the user agrees. With a `word`, the user must type it."""
 
     AUTO_FOCUS = "Input, #no"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "agree"), Binding("n", "dismiss(None)")]

@@ -1,4 +1,4 @@
-"""The frame that every dialog shares."""
+"""The frame that every dialog arrangement."""
 
 from collections.abc import Callable
 from typing import ClassVar, TypeVar
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[T | None]):
-    """Escape dismisses it with None."""
+    """A modal screen that escape dismisses with None."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss(None)", "Cancel")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (22, "-roomy")]  # noqa: RUF012
@@ -34,7 +34,7 @@ class Dialog(ModalScreen[T | None]):
     Dialog.-short > .frame > * { margin-top: 0 !important; margin-bottom: 0 !important; }
     """
 
-    _put_off: Callable[[], object] | None = None
+    _pending_dismissal: Callable[[], object] | None = None
 
     @staticmethod
     def frame(title: str, keys: str) -> Vertical:
@@ -48,19 +48,22 @@ class Dialog(ModalScreen[T | None]):
         return Horizontal(label, *fields, classes="row", id=id)
 
     def dismiss(self, result: T | None = None) -> AwaitComplete:
-        """Textual pops whichever screen is on top: after two quick escapes, the browser itself."""
+        """Close this dialog, and no other screen.
+
+        Textual pops whichever screen is on top: after two quick escapes, the browser itself.
+        """
         if self.is_active:
             return super().dismiss(result)
         # If it is only covered, as by the palette, it leaves once it is back on top.
-        self._put_off = self._put_off or (lambda: self.dismiss(result))
+        self._pending_dismissal = self._pending_dismissal or (lambda: self.dismiss(result))
         return AwaitComplete()
 
     def on_screen_resume(self) -> None:
-        if self._put_off:
-            self._put_off()
+        if self._pending_dismissal:
+            self._pending_dismissal()
 
-    def action_in_turn(self, action: str) -> None:
-        """For a priority key: the focused field may still have typed keys in its queue."""
+    def action_after_typed_keys(self, action: str) -> None:
+        """Run a priority key's action once the focused field has handled the keys in its queue."""
         (self.focused or self).call_later(self.call_later, self.run_if_on_top, action)
 
     async def run_if_on_top(self, action: str) -> None:

@@ -10,14 +10,14 @@ from textual.widgets import Checkbox, Input, Label
 
 from zkui.errors import ZkuiError
 from zkui.screens.dialogs.dialog import Dialog
+from zkui.widgets.checkbox import PlainCheckbox
 from zkui.widgets.form_message import FormMessage
 from zkui.widgets.ordered_input import OrderedInput
-from zkui.widgets.tick import Tick
 
 T = TypeVar("T")
 
 FIELD_KEYS: list[BindingType] = [
-    Binding("enter", "in_turn('submit')", priority=True),
+    Binding("enter", "after_typed_keys('submit')", priority=True),
     Binding("tab,down", "app.focus_next", priority=True),
     Binding("shift+tab,up", "app.focus_previous", priority=True),
 ]
@@ -35,7 +35,7 @@ class Answers(NamedTuple):
 
 
 class Form(Dialog[T]):
-    """Dismisses with what `read` makes of the answers. It raises to say what is wrong with them."""
+    """A form that dismisses with `read(answers)`. A ZkuiError from `read` is shown under it."""
 
     BINDINGS: ClassVar[list[BindingType]] = FIELD_KEYS
     DEFAULT_CSS = """
@@ -57,8 +57,8 @@ class Form(Dialog[T]):
         self._title, self._fields, self._read, self._hint = title, fields, read, hint
         self._touched = False
         self.inputs = [OrderedInput(field.value, field.placeholder) for field in fields]
-        self.switches = [Tick(label, compact=True) for label in switches]
-        self.verdict = FormMessage()
+        self.switches = [PlainCheckbox(label, compact=True) for label in switches]
+        self.message = FormMessage()
 
     def compose(self) -> ComposeResult:
         space = "space switch · " if self.switches else ""
@@ -69,12 +69,12 @@ class Form(Dialog[T]):
                 label.styles.width = column
                 yield self.row(label, entry)
             for switch in self.switches:
-                switch.styles.margin = (0, 0, 0, column * (self.app.size.width > 60))
+                switch.styles.margin = (0, 0, 0, column if self.app.size.width > 60 else 0)
                 yield switch
-            yield self.verdict
+            yield self.message
 
     def on_mount(self) -> None:
-        self.verdict.tell(self._hint)
+        self.message.show(self._hint)
         self.set_focus(self.inputs[0])
         self.inputs[0].action_end()
 
@@ -86,8 +86,8 @@ class Form(Dialog[T]):
     def answers(self) -> Answers:
         return Answers([i.value for i in self.inputs], [s.value for s in self.switches])
 
-    def remark_on(self, answers: Answers) -> str:
-        """While they are being typed. It raises to say what is wrong with them."""
+    def hint_for(self, answers: Answers) -> str:
+        """The message to show while the user types. Raises ZkuiError if the answers are wrong."""
         self._read(answers)
         return self._hint
 
@@ -97,12 +97,12 @@ class Form(Dialog[T]):
         # Nothing is wrong until the user has typed something.
         self._touched |= self.answers.texts != [field.value for field in self._fields]
         try:
-            self.verdict.tell(self.remark_on(self.answers) if self._touched else self._hint)
+            self.message.show(self.hint_for(self.answers) if self._touched else self._hint)
         except ZkuiError as error:
-            self.verdict.tell(str(error), problem=True)
+            self.message.show(str(error), problem=True)
 
     def action_submit(self) -> None:
         try:
             self.dismiss(self._read(self.answers))
         except ZkuiError as error:
-            self.verdict.tell(str(error), problem=True)
+            self.message.show(str(error), problem=True)

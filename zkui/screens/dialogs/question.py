@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from zkui.screens.dialogs.confirmation import Wording, YesOrNo
+from zkui.screens.dialogs.confirmation import ScrollingText, YesOrNo
 from zkui.znodes.printable import printable_lines
 
 
@@ -19,5 +19,5 @@ class Question(YesOrNo):
 
     def compose(self) -> ComposeResult:
         with self.frame(self._title, self.answer_keys):
-            yield Wording(Static(printable_lines(self._question), markup=False))
+            yield ScrollingText(Static(printable_lines(self._question), markup=False))
             yield self.answers()

@@ -1,1 +1,1 @@
-"""Dialogs that hold the user's work on one node: its value, its ACL, or a new one."""
+"""Changing one node: its value, its ACL, creating it and deleting it."""

@@ -11,10 +11,10 @@ from textual.widgets import Checkbox, Static
 from zkui.operations.editing import replace_acl
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.editing.acl_entry import AclEntryForm
-from zkui.screens.editing.drafting import Drafting
+from zkui.screens.editing.edit_dialog import EditDialog
 from zkui.widgets.acl_list import PERMISSIONS, AclList
+from zkui.widgets.checkbox import PlainCheckbox
 from zkui.widgets.lines import shorten
-from zkui.widgets.tick import Tick
 from zkui.znodes import acl as acls
 from zkui.znodes.acl import Acl, AclEntry
 from zkui.znodes.printable import printable
@@ -24,8 +24,8 @@ _HINT = "The keys c d r w a switch the permissions of an entry."
 _MASKED = "A digest is hidden, since you lack ADMIN. Give its password again, or remove it."
 
 
-class AclChooser(Drafting[Acl]):
-    """Dismisses with the ACL, and writes nothing."""
+class AclChooser(EditDialog[Acl]):
+    """Edits an ACL and dismisses with it, writing nothing."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(key, f"switch({bit})", priority=True) for key, bit in acls.LETTERS.items()),
@@ -53,7 +53,7 @@ class AclChooser(Drafting[Acl]):
             yield Static(Content.assemble(*heads, " who"))
             yield self._list
             yield from self.switches()
-            yield self.verdict
+            yield self.message
 
     def switches(self) -> list[Checkbox]:
         return []
@@ -69,12 +69,12 @@ class AclChooser(Drafting[Acl]):
     def _show(self, acl: Acl, cursor: int) -> None:
         self._list.show(acl, cursor)
         if acls.is_masked(acl):
-            self.tell(_MASKED, problem=True)
+            self.show_message(_MASKED, problem=True)
         else:
-            self.tell(_HINT if acl else "An ACL needs at least one entry. n adds one.")
+            self.show_message(_HINT if acl else "An ACL needs at least one entry. n adds one.")
 
     def _splice(self, *entries: AclEntry) -> None:
-        """In the place of the one under the cursor."""
+        """Replace the entry under the cursor with these."""
         acl, at = self._list.acl, self._list.cursor
         self._show((*acl[:at], *entries, *acl[at + 1 :]), at)
 
@@ -112,7 +112,7 @@ class AclEditor(AclChooser):
     def __init__(self, browser: BrowserBase, path: str, acl: Acl, stat: Stat) -> None:
         super().__init__(browser, f"ACL of {shorten(printable(path), 62, 40)}", acl)
         self._path, self._stat = path, stat
-        self._recursive = Tick("R  Recursive: every descendant gets it too", compact=True)
+        self._recursive = PlainCheckbox("R  Recursive: every descendant gets it too", compact=True)
 
     def switches(self) -> list[Checkbox]:
         return [self._recursive]

@@ -1,4 +1,4 @@
-"""Whom one ACL entry is for. A password is hashed here, and goes no further."""
+"""The form for one ACL entry's scheme and id. A password is hashed here, and never stored."""
 
 import ipaddress
 from typing import ClassVar
@@ -12,7 +12,7 @@ from zkui.errors import InputError
 from zkui.screens.background import run_in_background
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.form import FIELD_KEYS
-from zkui.screens.editing.drafting import Drafting
+from zkui.screens.editing.edit_dialog import EditDialog
 from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.picker import Picker
 from zkui.znodes import acl as acls
@@ -31,7 +31,7 @@ _SCHEMES = {
 _FIXED_IDS = {"world": "anyone", "auth": ""}
 
 
-class AclEntryForm(Drafting[AclEntry]):
+class AclEntryForm(EditDialog[AclEntry]):
     BINDINGS: ClassVar[list[BindingType]] = FIELD_KEYS
     DEFAULT_CSS = """
     AclEntryForm > .frame { height: 13; padding: 1 2 0 2; }
@@ -55,7 +55,7 @@ class AclEntryForm(Drafting[AclEntry]):
             yield self.row(self._label, self._identity, id="identity")
             yield self.row("Password", self._password).add_class("secret")
             yield self.row("Again", self._again).add_class("secret")
-            yield self.verdict
+            yield self.message
 
     def on_mount(self) -> None:
         self._follow_scheme()
@@ -66,7 +66,7 @@ class AclEntryForm(Drafting[AclEntry]):
         self._label.update(label)
         self.query_one("#identity").display = bool(label)
         self.query(".secret").set(display=self._scheme.value == "digest")
-        self.tell(hint)
+        self.show_message(hint)
 
     async def action_submit(self) -> None:
         scheme, typed = self._scheme.value, self._identity.value

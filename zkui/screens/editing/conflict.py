@@ -25,7 +25,7 @@ class Resolution(StrEnum):
 
 class Conflict(Confirmation[Resolution]):
     AUTO_FOCUS = "SideBySide"
-    # It comes up unasked, so a letter that was meant for the text must not lose anyone's work.
+    # The dialog appears unasked, so the keys that lose work are capitals.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("e", "choose('merge')"),
         Binding("O", "choose('overwrite')"),

@@ -17,10 +17,10 @@ from zkui.screens.background import run_in_background
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.editing.acl_editor import AclChooser
 from zkui.screens.editing.value_dialog import ValueDialog
+from zkui.widgets.checkbox import PlainCheckbox
 from zkui.widgets.lines import shorten
 from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.picker import Picker
-from zkui.widgets.tick import Tick
 from zkui.widgets.value_field import ValueField
 from zkui.writes.create_plan import default_acl, missing_parents
 from zkui.znodes import acl as acls
@@ -42,14 +42,14 @@ _KEYS = "^s create · tab next · ^o $EDITOR · ^r read file · esc cancel"
 
 
 class NewNodeForm(ValueDialog[str]):
-    """Dismisses with the path of the node that it made."""
+    """Creates a node, and dismisses with its path."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "app.focus_next", priority=True),
         Binding("shift+tab", "app.focus_previous", priority=True),
         Binding("down", "app.focus_next"),
         Binding("up", "app.focus_previous"),
-        Binding("enter", "in_turn('submit')"),
+        Binding("enter", "after_typed_keys('submit')"),
     ]
     DEFAULT_CSS = """
     NewNodeForm > .frame { height: 22; padding: 1 2 0 2; }
@@ -66,8 +66,8 @@ class NewNodeForm(ValueDialog[str]):
         self._under, self._creator = parent, Creator(browser.client)
         self._name_input = OrderedInput(placeholder="a name, a/deeper/name, or a /full/path")
         self._type = Picker(list(_TYPES), "persistent", self._check)
-        self._sequential = Tick("Sequential", compact=True)
-        self._parents = Tick("Create missing parents", value=True, compact=True)
+        self._sequential = PlainCheckbox("Sequential", compact=True)
+        self._parents = PlainCheckbox("Create missing parents", value=True, compact=True)
         self._ttl = OrderedInput(placeholder="as in 500 ms, 30 s, 10 min, 2 h or 7 d")
         self._acl_button = Button("the parent's", compact=True, action="screen.choose_acl")
         self._chosen_acl: Acl | None = None
@@ -75,7 +75,7 @@ class NewNodeForm(ValueDialog[str]):
 
     @classmethod
     def again(cls, browser: BrowserBase, former: Node) -> "NewNodeForm":
-        """Filled in from a node that was deleted."""
+        """A form that is filled in from a node that was deleted."""
         form = cls(browser, paths.parent(former.path), former.data)
         form._name_input = OrderedInput(paths.name(former.path))
         if former.stat and former.stat.is_ephemeral:
@@ -92,7 +92,7 @@ class NewNodeForm(ValueDialog[str]):
             yield self.row("TTL", self._ttl)
             yield self.row("ACL", self._acl_button)
             yield self.row("Data", self.field, id="value")
-            yield self.verdict
+            yield self.message
 
     def on_mount(self) -> None:
         self.set_focus(self._name_input)
@@ -122,18 +122,20 @@ class NewNodeForm(ValueDialog[str]):
         try:
             new = self._read()
         except ZkuiError as error:
-            self.tell(str(error), problem=bool(self._name_input.value))
+            self.show_message(str(error), problem=bool(self._name_input.value))
             self._preview(None)
         else:
             self._describe(new, [])
             self._preview(new)
 
     def _describe(self, new: NewNode, missing: list[str]) -> None:
-        path = shorten(printable(new.path), 50, 34) + "<counter>" * new.mode.is_sequential
-        parents = f" and {units.count(len(missing), 'parent')}" * bool(missing)
+        path = shorten(printable(new.path), 50, 34)
+        if new.mode.is_sequential:
+            path += "<counter>"
+        parents = f" and {units.count(len(missing), 'parent')}" if missing else ""
         name = paths.name(new.path)
-        space = " The name has a space at one end." * (name != name.strip())
-        self.tell(f"Creates {path}{parents}.{space} {_TYPES[self._type.value][2]}")
+        space = " The name has a space at one end." if name != name.strip() else ""
+        self.show_message(f"Creates {path}{parents}.{space} {_TYPES[self._type.value][2]}")
 
     def _preview(self, new: NewNode | None) -> None:
         """Show the ACL, the missing parents and a clash of names. The write checks them again."""
@@ -150,7 +152,7 @@ class NewNodeForm(ValueDialog[str]):
             self._default_acl = default_acl(client, inherited)
             self._show_acl(inherited)
             if new and missing and not new.parents:
-                self.tell(f"{missing[0]} does not exist.", problem=True)
+                self.show_message(f"{missing[0]} does not exist.", problem=True)
             elif new and missing:
                 self._describe(new, missing)
             elif taken:
@@ -164,7 +166,7 @@ class NewNodeForm(ValueDialog[str]):
         return self._default_acl if self._chosen_acl is None else self._chosen_acl
 
     def _show_acl(self, inherited: Acl | None = None) -> None:
-        origin = "the parent's: " * (self._chosen_acl is None and self._acl == inherited)
+        origin = "the parent's: " if self._chosen_acl is None and self._acl == inherited else ""
         text = origin + printable(acls.spell(self._acl)) or "hidden, so press enter to choose one"
         self._acl_button.label = Content(shorten(text, 58, 8))
 

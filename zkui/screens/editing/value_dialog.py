@@ -11,7 +11,7 @@ from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.file_names import confirm_replacing, file_named
 from zkui.screens.dialogs.form import Field, Form
-from zkui.screens.editing.drafting import Drafting
+from zkui.screens.editing.edit_dialog import EditDialog
 from zkui.screens.suspend_terminal import suspend_terminal
 from zkui.terminal.editor import Draft
 from zkui.widgets.value_field import ValueField
@@ -20,11 +20,11 @@ from zkui.znodes import units
 T = TypeVar("T")
 
 
-class ValueDialog(Drafting[T]):
+class ValueDialog(EditDialog[T]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+o", "in_turn('open_editor')", priority=True),
-        Binding("ctrl+r", "in_turn('read_file')", priority=True),
-        Binding("ctrl+t", "in_turn('write_file')", priority=True),
+        Binding("ctrl+o", "after_typed_keys('open_editor')", priority=True),
+        Binding("ctrl+r", "after_typed_keys('read_file')", priority=True),
+        Binding("ctrl+t", "after_typed_keys('write_file')", priority=True),
     ]
 
     def __init__(self, browser: BrowserBase, field: ValueField) -> None:
@@ -32,10 +32,10 @@ class ValueDialog(Drafting[T]):
         self.field = field
         self.limit = browser.client.profile.max_request
 
-    def put(self, content: bytes | None, remark: str) -> None:
+    def put(self, content: bytes | None, message: str) -> None:
         self.field.show(content)
         self.field.take_focus()
-        self.tell(remark)
+        self.show_message(message)
 
     def content_of_file(self, file: Path) -> bytes | None:
         return read_limited(file, self.limit)
@@ -58,7 +58,7 @@ class ValueDialog(Drafting[T]):
 
         def returned(edited: bytes | None) -> None:
             if edited == before:
-                self.tell("The editor changed nothing.")
+                self.show_message("The editor changed nothing.")
             else:
                 self.put(edited, "Back from the editor. Nothing is written until ctrl+s.")
 
@@ -87,7 +87,9 @@ class ValueDialog(Drafting[T]):
 
         await self.browser.ask(
             _file_form("Save the value to a file", "Only you will be able to read it."),
-            lambda file: self.browser.operate(lambda op: write(op, file), self.tell, self.failed),
+            lambda file: self.browser.operate(
+                lambda op: write(op, file), self.show_message, self.failed
+            ),
         )
 
 

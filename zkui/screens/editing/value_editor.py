@@ -36,45 +36,45 @@ class ValueEditor(ValueDialog[None]):
     def __init__(self, browser: BrowserBase, node: Node, value: Editable) -> None:
         super().__init__(browser, ValueField(value.content, main=True))
         self._node, self._value, self._acl = node, value, node.acl
-        self._traits = Static(id="traits", markup=False)
+        self._status_line = Static(id="traits", markup=False)
         self.limit = value.limit(self.limit)
         self.set_class(browser.client.profile.protected, "-protected")
 
     def compose(self) -> ComposeResult:
-        # It covers the header, which would say where the write goes.
+        # The title names the profile, since this dialog covers the header.
         where = shorten(printable(self.browser.client.profile.name), 22)
         path = shorten(printable(self._node.path), 62 - len(where), 28)
         with self.frame(f"Edit {path} on {where}", _KEYS):
-            yield from (self.field, self._traits, self.verdict)
+            yield from (self.field, self._status_line, self.message)
 
     def on_mount(self) -> None:
         self.field.take_focus()
         self._describe()
-        self.tell(self._value.problem or "", problem=True)
+        self.show_message(self._value.problem or "", problem=True)
         if self.field.obstacle and as_text(self._value.content or b"") is not None:
-            self.call_after_refresh(self.action_in_turn, "open_editor")
+            self.call_after_refresh(self.action_after_typed_keys, "open_editor")
 
     @property
     def unsaved(self) -> bool:
         return self.field.content != self._value.content
 
-    def tell(self, text: str, *, problem: bool = False) -> None:
-        super().tell(text, problem=problem)
-        self.verdict.display = bool(text)
+    def show_message(self, text: str, *, problem: bool = False) -> None:
+        super().show_message(text, problem=problem)
+        self.message.display = bool(text)
         self._describe()
 
     @on(TextArea.Changed)
     def _describe(self) -> None:
         field, stat = self.field, self._node.stat
         parts = [self._value.encoding, *field.traits, units.size(len(field.content or b""))]
-        parts += [f"version {stat.version}" if stat else "", "● unsaved" * self.unsaved]
+        parts += [f"version {stat.version}" if stat else "", "● unsaved" if self.unsaved else ""]
         if field.obstacle:
             parts.append(f"view only: it {field.obstacle}")
-        self._traits.update(" · ".join(filter(None, parts)))
-        self._traits.set_class(self.unsaved, "unsaved")
+        self._status_line.update(" · ".join(filter(None, parts)))
+        self._status_line.set_class(self.unsaved, "unsaved")
 
     def content_of_file(self, file: Path) -> bytes | None:
-        """A file that is already compressed, say, must not be compressed twice."""
+        """Read a file, and unwrap it if saving will encode it, as it may be compressed already."""
         content = super().content_of_file(file)
         return Editable(content).content if self._value.encoding else content
 
@@ -84,11 +84,11 @@ class ValueEditor(ValueDialog[None]):
             self.finish()
             return
         content = self.field.content
-        doubt = breakage(self._value.content, content)
+        warning = breakage(self._value.content, content)
         if has_marks(content) and not has_marks(self._value.content):
-            doubt = "The text still has the marks of a conflict."
-        if doubt:
-            await self.confirm(f"{doubt}\n\nSave it anyway?", lambda: self._save(self._node))
+            warning = "The text still has the marks of a conflict."
+        if warning:
+            await self.confirm(f"{warning}\n\nSave it anyway?", lambda: self._save(self._node))
         else:
             await self._save(self._node)
 

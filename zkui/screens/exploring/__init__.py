@@ -1,1 +1,1 @@
-"""Dialogs that find a node, or a way around the tree. None of them writes to the server."""
+"""Moving around the tree, and finding and viewing nodes. Nothing here writes to the server."""

@@ -15,7 +15,7 @@ from zkui.znodes.values import Presented, as_text
 
 
 class WholePath(Dialog[bool]):
-    """Dismisses with True to have the path copied."""
+    """Shows a path in full. Dismisses with True to have it copied."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "dismiss(True)"),

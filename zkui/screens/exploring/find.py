@@ -28,7 +28,7 @@ _REDRAW_SECONDS = 0.1
 
 
 class Search:
-    """It runs on a thread of its own, and so goes on after a jump to an early match."""
+    """One search and its matches. It goes on running after a jump has closed the dialog."""
 
     def __init__(self, browser: BrowserBase, top: str, text: str, is_regex: bool) -> None:
         charsets = browser.panels.named_charsets
@@ -50,7 +50,7 @@ class Search:
 
 
 class Find(Dialog[str]):
-    """Dismisses with the path of a match."""
+    """Asks what to search for, and dismisses with the path of a match."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "enter"),
@@ -83,7 +83,7 @@ class Find(Dialog[str]):
         self._hits, self._status, self._problem = HitList(), FixedLines(), ValueView()
         self._status.can_focus = self._problem.can_focus = False
         self._frame = self.frame(f"Find under {shorten(printable(self._top), 60, 40)}", "")
-        self._refusal = ""
+        self._pattern_error = ""
 
     def compose(self) -> ComposeResult:
         with self._frame:
@@ -99,12 +99,12 @@ class Find(Dialog[str]):
 
     @property
     def _can_jump(self) -> bool:
-        """Not while the text asks for something other than what is listed."""
+        """Whether a match is selected, and the list is still that of the text in the input."""
         search, asked = self.search, (self._input.value, self._is_regex)
         return bool(search and (search.text, search.is_regex) == asked and self._hits.selected)
 
     def _redraw(self) -> None:
-        search, problem = self.search, self._refusal
+        search, problem = self.search, self._pattern_error
         running = bool(search and search.running)
         if search:
             if search.error and not isinstance(search.error, Cancelled):
@@ -137,9 +137,9 @@ class Find(Dialog[str]):
             (state, "accent" if search.running else "notice"),
             (units.count(found.matches, "match", "matches"), "strong"),
             (f" in {nodes}", "plain"),
-            (f" · {found.unreadable:,} unreadable" * bool(found.unreadable), "bad"),
-            (f" · first {len(found.hits):,} listed" * cut, "notice"),
-            (f" · under {printable(search.top)}" * (search.top != self._top), "muted"),
+            (f" · {found.unreadable:,} unreadable" if found.unreadable else "", "bad"),
+            (f" · first {len(found.hits):,} listed" if cut else "", "notice"),
+            (f" · under {printable(search.top)}" if search.top != self._top else "", "muted"),
         ]
 
     def action_enter(self) -> None:
@@ -154,11 +154,11 @@ class Find(Dialog[str]):
         try:
             search = Search(self._browser, self._top, self._input.value, self._is_regex)
         except ZkuiError as error:
-            self._refusal = str(error)
+            self._pattern_error = str(error)
         else:
             if self.search:
                 self.search.job.cancel()
-            self.search, self._refusal = search, ""
+            self.search, self._pattern_error = search, ""
             self._hits.move_to(0)
         self._redraw()
 
@@ -179,7 +179,7 @@ class Find(Dialog[str]):
             self._leave(None)
 
     def action_switch_syntax(self) -> None:
-        self._is_regex, self._refusal = not self._is_regex, ""
+        self._is_regex, self._pattern_error = not self._is_regex, ""
         self._redraw()
 
     def action_step(self, lines: int) -> None:

@@ -1,4 +1,4 @@
-"""Asks for a path, completing it from the server."""
+"""Asks for a path, completing it from the source."""
 
 import functools
 from collections.abc import Callable
@@ -22,7 +22,7 @@ from zkui.znodes.printable import printable
 
 
 class GoTo(Dialog[str]):
-    """Dismisses with a path that exists."""
+    """Asks for a path, and dismisses with one that exists."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "complete", priority=True),

@@ -32,11 +32,11 @@ class Measurement:
         self.trail = [Branch(sizes.top, top)]
         self.cursor: Branch | None = None
         self.by_count = False
-        self.left_for = ""
+        self.jumped_to = ""
         self._rankings: dict[tuple[int, bool], Ranking] = {}
 
     def ranking(self) -> Ranking:
-        """Of the branch in view. It blocks."""
+        """Rank the children of the branch in view. Slow for a wide node, so the result is kept."""
         key = self.trail[-1].node, self.by_count
         if key not in self._rankings:
             self._rankings[key] = self.sizes.rank(key[0], by_count=self.by_count)
@@ -44,7 +44,7 @@ class Measurement:
 
 
 class Sizes(Dialog[str]):
-    """Dismisses with a path to show in the tree, or with AGAIN."""
+    """Lists a measurement. Dismisses with a path to show in the tree, or with AGAIN."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,l", "step_in", priority=True),
@@ -92,7 +92,7 @@ class Sizes(Dialog[str]):
         totals = [
             (units.size(sizes.bytes[branch.node]), "strong"),
             (f" in {units.count(sizes.nodes[branch.node], 'node')}", "plain"),
-            (f" · {denied:,} unreadable" * bool(denied), "bad"),
+            (f" · {denied:,} unreadable" if denied else "", "bad"),
             (f" · measured at {units.clock(measured.made)}", "muted"),
         ]
         self._totals.show_lines([totals, [], self._list.heading()])
@@ -130,17 +130,17 @@ class Sizes(Dialog[str]):
     def action_jump(self) -> None:
         measured = self._measured
         measured.cursor = self._list.selected
-        measured.left_for = (measured.cursor or measured.trail[-1]).path
-        self.dismiss(measured.left_for)
+        measured.jumped_to = (measured.cursor or measured.trail[-1]).path
+        self.dismiss(measured.jumped_to)
 
 
-_left: WeakKeyDictionary[BrowserBase, Measurement] = WeakKeyDictionary()
-"""The measurement that was left by a jump, since a large one takes a while to make again."""
+_kept_after_jump: WeakKeyDictionary[BrowserBase, Measurement] = WeakKeyDictionary()
+"""The measurement that the user jumped out of. A large one takes a while to make again."""
 
 
 async def show_sizes(browser: BrowserBase) -> None:
-    measured = _left.pop(browser, None)
-    if measured and measured.left_for == browser.selected:
+    measured = _kept_after_jump.pop(browser, None)
+    if measured and measured.jumped_to == browser.selected:
         await _show(browser, measured)
     else:
         await _measure(browser, browser.selected, by_count=False)
@@ -162,7 +162,7 @@ async def _show(browser: BrowserBase, measured: Measurement) -> None:
         if path == AGAIN:
             await _measure(browser, measured.trail[0].path, by_count=measured.by_count)
         else:
-            _left[browser] = measured
+            _kept_after_jump[browser] = measured
             browser.jump(path)
 
     await browser.ask(Sizes(measured), answered)

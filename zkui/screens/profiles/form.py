@@ -31,9 +31,11 @@ _HINT = "A name and a host are enough."
 
 
 class ProfileForm(Form[Profile]):
-    """Dismisses with the profile that it saved. It has no field for a password."""
+    """Saves a new profile and dismisses with it. There is no field for a password."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "in_turn('submit')", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "after_typed_keys('submit')", priority=True)
+    ]
     DEFAULT_CSS = "ProfileForm { background: $background; }"
     SUBMIT_KEYS = "enter save and connect"
 
@@ -42,12 +44,12 @@ class ProfileForm(Form[Profile]):
         super().__init__(title, _FIELDS, self._save, _SWITCHES, _HINT)
         self._taken = taken
 
-    def remark_on(self, answers: Answers) -> str:
+    def hint_for(self, answers: Answers) -> str:
         name, hosts, *others = (text.strip() for text in answers.texts)
         if any(others[-len(_TLS_FILES) :]):
             self.switches[0].value = True
         self._refuse_if_taken(name)
-        # Stand-ins, so that a field is checked before the others are filled.
+        # Placeholders, so that a field is checked before the others are filled.
         _profile(Answers([name or "name", hosts or "host", *others], answers.switches))
         return "Enter saves and connects." if name and hosts else _HINT
 

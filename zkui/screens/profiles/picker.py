@@ -40,7 +40,7 @@ class _Attempt:
 
 
 class ProfilePicker(Dialog[Client]):
-    """Dismisses with a connected client, which is then the caller's to close."""
+    """Lists the profiles. Dismisses with a connected client, which the caller must close."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "connect", "Connect", priority=True),
@@ -101,10 +101,10 @@ class ProfilePicker(Dialog[Client]):
             self._entries = read_profiles()
         except ZkuiError as error:
             self._entries, readable = {}, False
-            self._status.tell(f"{error} Fix it, then press r.", problem=True)
+            self._status.show(f"{error} Fix it, then press r.", problem=True)
         else:
             readable = True
-            self._status.tell(
+            self._status.show(
                 str(profiles_path()) if self._entries else "No profiles yet. Press n."
             )
         profiles = self.query_one(OptionList)
@@ -137,10 +137,10 @@ class ProfilePicker(Dialog[Client]):
             return
         self._attempt = None
         if isinstance(entry, InputError):
-            self._status.tell(str(entry), problem=True)
+            self._status.show(str(entry), problem=True)
             return
         self._attempt = attempt = _Attempt(entry)
-        self._status.tell(f"Connecting to {entry.name}… Esc cancels.")
+        self._status.show(f"Connecting to {entry.name}… Esc cancels.")
         ended = functools.partial(self._ended, attempt)
         # The app owns the work, so that a client which connects too late is still closed.
         run_in_background(self.app, lambda: self._connect(attempt), ended, ended)
@@ -153,7 +153,7 @@ class ProfilePicker(Dialog[Client]):
     def action_cancel(self) -> None:
         if self._attempt:
             self._attempt = None
-            self._status.tell("Cancelled.")
+            self._status.show("Cancelled.")
 
     def _connect(self, attempt: _Attempt) -> Client:
         def ask(prompt: str) -> str:
@@ -170,7 +170,7 @@ class ProfilePicker(Dialog[Client]):
             if isinstance(outcome, Client):
                 self.dismiss(outcome)
             else:
-                self._status.tell(str(outcome), problem=not isinstance(outcome, Cancelled))
+                self._status.show(str(outcome), problem=not isinstance(outcome, Cancelled))
         elif isinstance(outcome, Client):
             background.start("close client", outcome.close)
 

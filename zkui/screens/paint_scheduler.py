@@ -1,4 +1,4 @@
-"""Decides when the browser paints, so that however fast the server changes, keys get their turn."""
+"""Limits how often the browser paints, so that keys stay quick on a fast-changing server."""
 
 import time
 from collections.abc import Callable
@@ -10,24 +10,24 @@ _SECONDS_BETWEEN_PAINTS_IN_A_FLOOD = 0.075
 _EVENTS_IN_A_FLOOD = 10
 
 
-class Pacer:
+class PaintScheduler:
     def __init__(
         self, screen: MessagePump, paint: Callable[[], None], events: Callable[[], int]
     ) -> None:
-        """`events` counts all that have been logged."""
+        """`events` returns how many events have been logged so far."""
         self._screen, self._paint, self._events = screen, paint, events
         self._is_due = False
         self._next_at = 0.0
         self._events_painted = 0
 
     def request(self) -> None:
-        """From any thread."""
+        """Ask for a paint. Any thread may call this."""
         if not self._is_due:
             self._is_due = True
             self._screen.call_later(self._paint_soon)
 
-    def hurry(self) -> None:
-        """The user is waiting, so the next request is met at once."""
+    def skip_pause(self) -> None:
+        """Let the next request paint at once, since the user is waiting for it."""
         self._next_at = 0.0
 
     def _paint_soon(self) -> None:

@@ -15,28 +15,28 @@ from zkui.writes.outcome import Declined
 T = TypeVar("T")
 
 
-class Drafting(Dialog[T]):
+class EditDialog(Dialog[T]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "in_turn('leave')", priority=True),
-        Binding("ctrl+s", "in_turn('submit')", priority=True),
+        Binding("escape", "after_typed_keys('leave')", priority=True),
+        Binding("ctrl+s", "after_typed_keys('submit')", priority=True),
     ]
-    DEFAULT_CSS = "Drafting FormMessage { max-height: 4; }"
+    DEFAULT_CSS = "EditDialog FormMessage { max-height: 4; }"
 
     def __init__(self, browser: BrowserBase) -> None:
         super().__init__()
         self.browser = browser
-        self.verdict = FormMessage()
+        self.message = FormMessage()
 
     @property
     def unsaved(self) -> bool:
-        """The app asks this too, before it quits."""
+        """Whether closing would lose work. The app checks this before it quits."""
         return False
 
-    def tell(self, text: str, *, problem: bool = False) -> None:
-        self.verdict.tell(text, problem=problem)
+    def show_message(self, text: str, *, problem: bool = False) -> None:
+        self.message.show(text, problem=problem)
 
     def failed(self, error: ZkuiError) -> object:
-        self.tell(str(error), problem=not isinstance(error, Declined))
+        self.show_message(str(error), problem=not isinstance(error, Declined))
         return None
 
     def finish(self, result: T | None = None) -> None:

@@ -4,8 +4,8 @@ from textual.content import Content
 from textual.widgets import Checkbox
 
 
-class Tick(Checkbox):
-    """Textual's own box shows an X either way, and tells on from off by colour alone."""
+class PlainCheckbox(Checkbox):
+    """A checkbox that is empty when off. Textual's shows an X either way, in two colours."""
 
     def render(self) -> Content:
         self.BUTTON_INNER = "X" if self.value else " "
