@@ -82,7 +82,7 @@ class Action(Enum):
     HISTORY = Key("U", "Change", "List what zkui has changed here", needs_server=True)
 
     EXPORT = Key("E", "Files", "Export the subtree to a file")
-    IMPORT = Key("I", "Files", "Import a file", writes=True)
+    IMPORT = Key("I", "Files", "Import a file or another place", writes=True)
     DIFF = Key("D", "Files", "Compare the subtree with a file or another place")
 
     HEALTH = Key("1", "Administer", "Show the ensemble's health", needs_server=True)

@@ -28,7 +28,7 @@ class SizeList(CursorLines):
         self._by_count = False
 
     def show(self, branch: Branch, ranking: Ranking, *, by_count: bool) -> None:
-        """What is not a listed child comes last, so that the arrangement add up."""
+        """List the children, then one row for all the rest, so that the shares add up."""
         sizes, ranked = self._sizes, ranking.heaviest
         self._branch, self._ranked, self._by_count = branch, ranked, by_count
         size = sizes.bytes[branch.node] - sum(sizes.bytes[child] for child in ranked)

@@ -1,4 +1,4 @@
-"""The frame that every dialog arrangement."""
+"""The frame that every dialog shares."""
 
 from collections.abc import Callable
 from typing import ClassVar, TypeVar

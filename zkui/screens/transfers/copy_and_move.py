@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from zkui.errors import InputError
 from zkui.operations.move import move_subtree
-from zkui.operations.transfer import copy_subtree
+from zkui.operations.transfer import transfer_tree
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.form import Answers, Field, Form
+from zkui.sources.opening import Place
 from zkui.writes.policy import WriteOptions
 from zkui.writes.transfer_plan import TransferOptions
 from zkui.znodes import paths
@@ -19,8 +20,8 @@ async def copy(browser: BrowserBase) -> None:
     await _ask_destination(
         browser,
         "Copy",
-        lambda operator, destination: copy_subtree(
-            client, path, client, destination, operator, TransferOptions(), WriteOptions()
+        lambda operator, destination: transfer_tree(
+            Place(client, path), client, destination, operator, TransferOptions(), WriteOptions()
         ),
     )
 

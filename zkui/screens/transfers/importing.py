@@ -1,40 +1,43 @@
 """Imports a file, or any other source, into the server."""
 
-from pathlib import Path
-
-from zkui.operations.transfer import import_file
+from zkui.connections.locations import Location
+from zkui.operations.transfer import transfer_tree
 from zkui.screens.browser_base import BrowserBase
-from zkui.screens.dialogs.file_names import file_named
+from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.form import Answers, Field, Form
+from zkui.screens.transfers.source_field import SOURCE_FIELD, connected, source_named
+from zkui.sources.location import DiskLocation
 from zkui.writes.policy import WriteOptions
 from zkui.writes.transfer_plan import TransferOptions
 from zkui.znodes import acl, paths
+
+_Choice = tuple[Location | DiskLocation, str | None, TransferOptions]
 
 
 async def import_source(browser: BrowserBase) -> None:
     selected = browser.selected
 
-    def read(answers: Answers) -> tuple[Path, str | None, TransferOptions]:
-        (file, top, fallback), (prune, no_acl) = answers
+    def read(answers: Answers) -> _Choice:
+        (named, top, fallback), (prune, no_acl) = answers
         options = TransferOptions(
             prune=prune,
             keep_acls=not no_acl,
             fallback_acl=acl.parse(fallback) if fallback else None,
         )
-        return file_named(file), paths.check(top) if top else None, options
+        return source_named(named), paths.check(top) if top else None, options
 
-    async def go(choice: tuple[Path, str | None, TransferOptions]) -> None:
-        file, top, options = choice
-        await browser.operate(
-            lambda operator: import_file(
-                file, browser.client, top, operator, options, WriteOptions(), default_top=selected
+    def task(operator: ScreenOperator, choice: _Choice) -> None:
+        location, top, options = choice
+        with connected(location, operator) as side:
+            transfer_tree(
+                side, browser.client, top, operator, options, WriteOptions(), default_top=selected
             )
-        )
 
     fields = [
-        Field("File", placeholder="an export, or plain YAML"),
+        SOURCE_FIELD,
         Field("Into", placeholder="where an export came from; else the selected node"),
         Field("ACL", placeholder="for nodes whose own is masked or absent"),
     ]
-    switches = ("Delete what the file does not have", "Ignore the file's ACLs")
-    await browser.ask(Form("Import", fields, read, switches, "The plan is shown first."), go)
+    switches = ("Delete what the source does not have", "Ignore the source's ACLs")
+    form = Form("Import", fields, read, switches, "The plan is shown first.")
+    await browser.ask(form, lambda choice: browser.operate(lambda op: task(op, choice)))
