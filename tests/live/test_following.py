@@ -61,23 +61,23 @@ def test_the_servers_watches_follow_what_is_in_view(request, watch_tree, newest)
         tree = watch_tree(server.endpoint)
 
         def settles_at(count, subtrees=0):
-            eventually(lambda: tree.client.watch_count == count)
+            eventually(lambda: tree.source.watch_count == count)
             # Before 3.9 the server counts a recursive watch twice: for data and for children.
             eventually(lambda: watch_count(server) in (count, count + subtrees))
 
         tree.expand("/a", "/many")
         eventually(lambda: "/many/n00299" in shown(tree))
         for path in shown(tree)[:20]:
-            tree.look_at(path, shown(tree)[:20])
-            eventually(lambda: tree.selected in tree.readings.known)
+            tree.set_view(path, shown(tree)[:20])
+            eventually(lambda: tree.selected in tree.values.known)
         settles_at(4)
-        assert len(tree.facts.known) <= 20
+        assert len(tree.row_stats.known) <= 20
         tree.pin_node("/b", True)
         tree.pin_subtree("/a", True)
         settles_at(7, subtrees=1)
         tree.collapse("/many")
         tree.collapse("/a")
-        tree.look_at("/", [])
+        tree.set_view("/", [])
         settles_at(5, subtrees=1)
         tree.pin_node("/b", False)
         tree.pin_subtree("/a", False)
@@ -91,7 +91,7 @@ def test_equals_the_server_after_churn(release):
     chance = random.Random(7)
     for step in range(400):
         path = chance.choice(places)
-        tree.look_at(path, places)
+        tree.set_view(path, places)
         try:
             if chance.random() < 0.6:
                 kazoo.create(top + path, b"%d" % step)
@@ -103,11 +103,11 @@ def test_equals_the_server_after_churn(release):
             continue
     truth = list(walk(kazoo, top))
     eventually(lambda: shown(tree) == truth)
-    tree.look_at(truth[-1], truth)
+    tree.set_view(truth[-1], truth)
     stats = {path: tuple(kazoo.exists(top + path)) for path in truth}
-    eventually(lambda: {path: facts.stat for path, facts in tree.facts.known.items()} == stats)
+    eventually(lambda: {path: info.stat for path, info in tree.row_stats.known.items()} == stats)
     kazoo.set(top + truth[-1], b"last")
-    eventually(lambda: [reading.data for reading in tree.readings.known.values()] == [b"last"])
+    eventually(lambda: [value.data for value in tree.values.known.values()] == [b"last"])
 
 
 @pytest.mark.parametrize("mishap", ["cut", "expiry", "restart", "wiped restart"])
@@ -119,14 +119,14 @@ def test_catches_up_and_stays_live_after(own_server, watch_tree, mishap):
         timeout = 2 if mishap == "expiry" else 60
         tree = watch_tree(relay.endpoint, chroot=top, session_timeout=timeout)
         tree.expand("/a")
-        tree.look_at("/a/x", [])
+        tree.set_view("/a/x", [])
         # A pinned node has two watches, for its data and its children.
         pin, watches = (tree.pin_subtree, 4) if since("3.6") else (tree.pin_node, 5)
         pin("/b", True)
-        eventually(lambda: tree.client.watch_count == watches and "/a/y" in shown(tree))
-        session = hex_id(tree.client.session.id)
+        eventually(lambda: tree.source.watch_count == watches and "/a/y" in shown(tree))
+        session = hex_id(tree.source.session.id)
         relay.cut(stay_down=True)
-        eventually(lambda: tree.client.state is State.RECONNECTING)
+        eventually(lambda: tree.source.state is State.RECONNECTING)
         if mishap == "expiry":
             eventually(
                 lambda: session not in four_letter(server.endpoint, "dump", None, 30, via=None)
@@ -141,8 +141,8 @@ def test_catches_up_and_stays_live_after(own_server, watch_tree, mishap):
             kazoo.set(f"{top}/a/x", b"meanwhile")
             relay.resume()
             eventually(lambda: shown(tree) == ["/", "/a", "/a/x", "/b"])
-            eventually(lambda: tree.readings.known["/a/x"].data == b"meanwhile")
-            eventually(lambda: tree.client.watch_count == watches)
+            eventually(lambda: tree.values.known["/a/x"].data == b"meanwhile")
+            eventually(lambda: tree.source.watch_count == watches)
             plant(kazoo, top, {"/a/new": b"", "/b/new": b""})
             eventually(lambda: {"created /a/new", "created /b/new"} <= set(logged(tree)))
         kinds = [event.kind for event in tree.log.events.copy() if event.kind.endswith("connected")]
@@ -159,11 +159,11 @@ def test_an_unreadable_node_is_marked_and_hides_nothing_else(release):
     tree.expand("/locked", "/locked/open")
     expected = ["/", "/admin", "/locked", "/locked/open", "/locked/open/leaf", "/plain"]
     eventually(lambda: shown(tree) == expected)
-    tree.look_at("/locked", expected)
-    eventually(lambda: len(tree.facts.known) == len(expected))
-    unreadable = {path for path, facts in tree.facts.known.items() if facts.is_unreadable}
+    tree.set_view("/locked", expected)
+    eventually(lambda: len(tree.row_stats.known) == len(expected))
+    unreadable = {path for path, info in tree.row_stats.known.items() if info.is_unreadable}
     assert unreadable == {"/admin", "/locked"}
-    assert "/locked" in eventually(lambda: tree.readings.known.get("/locked")).denied
+    assert "/locked" in eventually(lambda: tree.values.known.get("/locked")).denied
 
 
 def test_a_name_that_only_an_old_server_allows_is_shown_as_unreadable(server_34, watch_tree):
@@ -173,9 +173,9 @@ def test_a_name_that_only_an_old_server_allows_is_shown_as_unreadable(server_34,
     tree = watch_tree(server_34.endpoint, chroot=top)
     tree.arrange("/", Arrangement(Order.LARGEST))
     tree.expand("/a\x7f")
-    tree.look_at("/a\x7f", [])
-    assert "U+007F" in eventually(lambda: tree.readings.known.get("/a\x7f")).denied
-    assert eventually(lambda: tree.facts.known.get("/a\x7f")).is_unreadable
+    tree.set_view("/a\x7f", [])
+    assert "U+007F" in eventually(lambda: tree.values.known.get("/a\x7f")).denied
+    assert eventually(lambda: tree.row_stats.known.get("/a\x7f")).is_unreadable
     eventually(lambda: shown(tree) == ["/", "/a\x7f"] and len(tree.rows().listings) == 2)
 
 
@@ -184,9 +184,9 @@ def test_a_deleted_open_node_is_not_polled_and_comes_back_open(tree, other, root
     tree.expand("/a")
     eventually(lambda: "/a/x" in shown(tree))
     other.delete(f"{root}/a", recursive=True)
-    eventually(lambda: shown(tree) == ["/", "/b"] and not tree.branches.outdated)
-    asked, send = [], tree.client.send
-    monkeypatch.setattr(tree.client, "send", lambda batch: asked.extend(batch) or send(batch))
+    eventually(lambda: shown(tree) == ["/", "/b"] and not tree.children.outdated)
+    asked, send = [], tree.source.send
+    monkeypatch.setattr(tree.source, "send", lambda batch: asked.extend(batch) or send(batch))
     for name in "cd":
         asked.clear()
         other.create(f"{root}/{name}")
@@ -220,7 +220,7 @@ def test_going_to_a_node_clears_only_the_filters_that_hide_it(tree, other, root)
     tree.arrange("/", Arrangement(filter="a"))
     tree.arrange("/a", Arrangement(filter="y"))
     tree.reveal("/a/x")
-    assert [tree.branches.arrangement(path).filter for path in ("/", "/a")] == ["a", ""]
+    assert [tree.children.arrangement(path).filter for path in ("/", "/a")] == ["a", ""]
 
 
 def test_only_the_latest_deleted_nodes_stay_open_and_pinned(tree, other, root):
@@ -230,16 +230,16 @@ def test_only_the_latest_deleted_nodes_stay_open_and_pinned(tree, other, root):
         tree.expand(path)
         tree.arrange(path, Arrangement(Order.REVERSED))
         tree.pin_node(path, True)
-    eventually(lambda: tree.pinned_nodes <= tree.branches.listings.keys())
+    eventually(lambda: tree.pinned_nodes <= tree.children.listings.keys())
     for path in names:
         other.delete(root + path)
     tree.expand("/one-more")
     tree.pin_node("/one-more", True)
     eventually(lambda: len(tree.pinned_nodes) == DELETED_PINS_KEPT + 1)
-    eventually(lambda: len(tree.branches.arrangements) <= DELETED_BRANCHES_KEPT + 1)
+    eventually(lambda: len(tree.children.arrangements) <= DELETED_BRANCHES_KEPT + 1)
     assert len(tree.expanded) == DELETED_BRANCHES_KEPT + 2
     assert "/stays" in tree.pinned_nodes & tree.expanded
     # Each pin, the root's data and children, and the children of the node that stays.
     if since("3.5"):  # Before that, a watch cannot be removed.
-        eventually(lambda: tree.client.watch_count == len(tree.pinned_nodes) + 3)
+        eventually(lambda: tree.source.watch_count == len(tree.pinned_nodes) + 3)
     assert any(event.kind == "unpinned" for event in tree.log.events.copy())

@@ -13,11 +13,11 @@ from tests.support.releases import classpath_of
 from tests.support.shells import run_lines
 from tests.support.trees import plant_children
 from tests.support.witness import witness
-from zkui.connections import bulk, requests
+from zkui.connections import bulk
 from zkui.connections.four_letter import four_letter
 from zkui.demo.server import Server
 from zkui.job import Job
-from zkui.live.asking import ask
+from zkui.live.tree_reader import TreeReader
 from zkui.trees import reading
 from zkui.trees.walk import Detail, read_nodes, walk
 
@@ -82,7 +82,7 @@ def test_the_commands_leave_a_small_heap_serving(tight, server, other, root, tmp
         lambda client: [n.data for n in walk(client, "/app/z", Detail.ACL, Job())][1:],
         lambda client: [n.data for n in read_nodes(client, LARGE, Job())],
         lambda client: [data for data, _ in client.values(LARGE)],
-        lambda client: [data for data, _ in ask(client, requests.get, LARGE).values()],
+        lambda client: [data for data, _ in TreeReader(client).values(LARGE, watch=True).values()],
     ],
     ids=["search", "export", "plan", "bulk", "browser"],
 )

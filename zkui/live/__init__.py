@@ -1,1 +1,1 @@
-"""What watches keep current: the browser's tree, and the shell's streams of changes."""
+"""The browser's model of the tree, and the change streams behind `watch` and `wait`."""

@@ -40,7 +40,7 @@ def bookmarks_of(profile: str) -> list[str]:
 
 
 def toggle_bookmark(profile: str, path: str) -> bool:
-    """Whether the path is bookmarked now."""
+    """Add or remove a bookmark, and return whether the path is bookmarked now."""
     return path in _change(profile, lambda marked: marked ^ {path})
 
 

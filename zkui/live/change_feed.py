@@ -11,7 +11,7 @@ from zkui.connections.errors import ConnectionLost, NoNode, ServerError, Unsuppo
 from zkui.connections.replies import Value
 from zkui.connections.session import State
 from zkui.connections.watches import EventKind, WatchEvent
-from zkui.live.watch_session import Heard, WatchSession
+from zkui.live.watch_session import TimedEvent, WatchSession
 from zkui.trees.walk import Detail, walk
 from zkui.znodes import units
 
@@ -32,6 +32,8 @@ class FeedEventKind(StrEnum):
 
 
 class FeedEvent(NamedTuple):
+    """One change, as `watch` prints it."""
+
     time: float
     kind: FeedEventKind
     path: str
@@ -45,10 +47,10 @@ class FeedEvent(NamedTuple):
 
 
 class ChangeFeed:
-    """Once made, it is watching. The watch is set before anything is read."""
+    """Watches a node or a subtree. The constructor sets the watch, then reads the first values."""
 
-    def __init__(self, vigil: WatchSession, top: str, *, recursive: bool) -> None:
-        self._vigil, self._client = vigil, vigil.client
+    def __init__(self, session: WatchSession, top: str, *, recursive: bool) -> None:
+        self._session, self._client = session, session.client
         self._top, self._recursive = top, recursive
         self._one_shot = not self._client.supports(Capability.PERSISTENT_WATCHES)
         self.notes: list[str] = []
@@ -59,7 +61,7 @@ class ChangeFeed:
         else:
             # Asking an old server what it supports costs a reconnection, which is no gap.
             self._client.sync(top)
-            vigil.listen(vigil.backlog)
+            session.listen(session.backlog)
             self.notes.append("Before ZooKeeper 3.6, changes in quick succession may be missed.")
         self._knows_all = True
         self._known = self._read_all()
@@ -72,17 +74,18 @@ class ChangeFeed:
             self.notes.append(f"It is large: only the first {count} were read for their values.")
 
     def reports(self) -> Iterator[FeedEvent]:
-        vigil, stale = self._vigil, False
-        while not vigil.is_over:
-            heard = vigil.listen(_READS_AT_ONCE)
-            broken = any(isinstance(event, State) for _, event in heard)
-            if vigil.backlog > _LONGEST_BACKLOG:
-                broken = bool(vigil.listen(vigil.backlog))
+        """Yield the changes until the timeout. After a gap, yield what differs from before it."""
+        session, stale = self._session, False
+        while not session.is_over:
+            received = session.listen(_READS_AT_ONCE)
+            broken = any(isinstance(event, State) for _, event in received)
+            if session.backlog > _LONGEST_BACKLOG:
+                broken = bool(session.listen(session.backlog))
             try:
-                if not (broken or stale) and vigil.is_connected:
-                    yield from self._follow(heard)
+                if not (broken or stale) and session.is_connected:
+                    yield from self._follow(received)
                     continue
-                if stale and vigil.is_connected:
+                if stale and session.is_connected:
                     self._now = time.time()
                     self._client.sync(self._top)
                     yield from self._catch_up()
@@ -94,8 +97,8 @@ class ChangeFeed:
                 stale = True
                 yield FeedEvent(time.time(), FeedEventKind.GAP, self._top)
 
-    def _follow(self, heard: list[Heard]) -> Iterator[FeedEvent]:
-        events = [(when, event) for when, event in heard if isinstance(event, WatchEvent)]
+    def _follow(self, received: list[TimedEvent]) -> Iterator[FeedEvent]:
+        events = [(when, event) for when, event in received if isinstance(event, WatchEvent)]
         wanted = list(
             {e.path for _, e in events if e.change in (EventKind.CREATED, EventKind.CHANGED)}
         )
@@ -146,7 +149,7 @@ class ChangeFeed:
             )
 
     def _catch_up(self) -> Iterator[FeedEvent]:
-        """The difference between what was known and what is there. It sets one-shot watches."""
+        """Read everything again, which renews one-shot watches, and yield what has changed."""
         if not self._knows_all:
             self._known.clear()
             return
@@ -171,7 +174,9 @@ class ChangeFeed:
             if self._one_shot:
                 client.exists(top, watch=True)
             found[top] = client.get(top)
-            for node in walk(client, top, Detail.DATA, self._vigil.job) if self._recursive else ():
+            for node in (
+                walk(client, top, Detail.DATA, self._session.job) if self._recursive else ()
+            ):
                 found[node.path] = (node.data, node.stat) if node.stat else None
                 size += len(node.data or b"")
                 if len(found) >= MOST_NODES_READ or size >= MOST_BYTES_READ:
@@ -179,11 +184,11 @@ class ChangeFeed:
                     break
         except NoNode:
             found.clear()
-        self._vigil.job.begin("Watching")
+        self._session.job.begin("Watching")
         return found
 
     def _read_children(self) -> tuple[list[str], int]:
-        """Their names, and how often they have changed."""
+        """Return the top node's children and its cversion."""
         if self._recursive:
             return [], 0
         (answer,) = self._client.send([requests.children(self._top, watch=self._one_shot)])()

@@ -1,20 +1,23 @@
-"""Completes paths from the server. It blocks, so call it away from the thread that reads keys."""
+"""Completes the names of nodes. This blocks, so keep it off the thread that reads keys."""
 
 import os
 import threading
 import time
 from typing import NamedTuple
 
-from zkui.connections.client import Client
 from zkui.errors import ZkuiError
+from zkui.live.tree_reader import TreeReader
+from zkui.sources.source import Source
 from zkui.znodes import names as name_lists
 
-_MOST = 200
-_SHORTEST_LIFE = 2.0
-_LIFE_PER_SECOND_OF_COST = 100
+_MOST_NAMES = 200
+_LEAST_CACHE_SECONDS = 2.0
+_CACHE_SECONDS_PER_SECOND_READING = 100
 
 
 class Matches(NamedTuple):
+    """The children whose names begin with a prefix."""
+
     names: list[str]
     """The first few."""
     total: int
@@ -23,10 +26,10 @@ class Matches(NamedTuple):
 
 
 class NameCompleter:
-    """Keeps the last listing for a time that grows with what it cost the server."""
+    """Completes a child's name. The last listing is cached, and for longer if it was slow."""
 
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self, source: Source) -> None:
+        self._reader = TreeReader(source)
         self._lock = threading.Lock()
         self._parent = ""
         self._names: list[str] = []
@@ -40,14 +43,15 @@ class NameCompleter:
             began = time.monotonic()
             if parent != self._parent or began > self._expires:
                 try:
-                    self._names = name_lists.sort(self._client.children(parent))
-                except ZkuiError:
-                    self._names = []
-                life = (time.monotonic() - began) * _LIFE_PER_SECOND_OF_COST
-                self._parent, self._expires = parent, began + max(life, _SHORTEST_LIFE)
+                    answer = self._reader.child_names([parent])[parent]
+                except ZkuiError as error:
+                    answer = error
+                self._names = [] if isinstance(answer, ZkuiError) else name_lists.sort(answer)
+                cached = (time.monotonic() - began) * _CACHE_SECONDS_PER_SECOND_READING
+                self._parent, self._expires = parent, began + max(cached, _LEAST_CACHE_SECONDS)
             names = self._names
         found = name_lists.starting_with(prefix, names)
         if not found:
             return Matches([], 0, prefix)
         shared = os.path.commonprefix([names[found[0]], names[found[-1]]])  # noqa: RUF071 - names
-        return Matches([names[index] for index in found[:_MOST]], len(found), shared)
+        return Matches([names[index] for index in found[:_MOST_NAMES]], len(found), shared)

@@ -1,36 +1,32 @@
-"""Picks out, among the paths that the browser remembers, those that are long gone."""
+"""Finds the deleted nodes that the browser should stop keeping open or pinned."""
 
 import time
 from collections.abc import Set
 
-from zkui.connections import requests
-from zkui.connections.client import Client
 from zkui.connections.errors import NoNode
-from zkui.live.asking import ask
+from zkui.live.tree_reader import TreeReader
 
-_SECONDS_BETWEEN_LOOKS = 5.0
+_SECONDS_BETWEEN_CHECKS = 5.0
 
 
 class DeletedPaths:
-    """A deleted node often comes back, so the latest are kept. But many names never return."""
+    """Limits how many deleted paths are remembered. The latest are kept, as they often return."""
 
-    def __init__(self, client: Client, kept: int) -> None:
-        self._client, self._kept = client, kept
+    def __init__(self, reader: TreeReader, kept: int) -> None:
+        self._reader, self._kept = reader, kept
         self._missing: list[str] = []
-        self._looked_at: Set[str] = frozenset()
-        self._next_look = 0.0
+        self._checked: Set[str] = frozenset()
+        self._next_check = 0.0
 
-    def long_gone(self, remembered: Set[str]) -> list[str]:
-        """Blocks. It asks the server only when there is more to remember than before."""
-        grown = len(remembered) > self._kept and not remembered <= self._looked_at
-        if not grown or time.monotonic() < self._next_look:
+    def to_forget(self, remembered: Set[str]) -> list[str]:
+        """Return the deleted paths beyond the limit. Blocks, but only if `remembered` has grown."""
+        grown = len(remembered) > self._kept and not remembered <= self._checked
+        if not grown or time.monotonic() < self._next_check:
             return []
-        watches = self._client.session.watches
-        in_doubt = [path for path in remembered if path not in watches.children]
-        answers = ask(self._client, requests.stat, in_doubt)
+        answers = self._reader.stats(filter(self._reader.children_may_change_unseen, remembered))
         missing = {path for path, answer in answers.items() if isinstance(answer, NoNode)}
         known = [path for path in self._missing if path in missing]
         oldest_first = [*known, *sorted(missing.difference(known), reverse=True)]
-        self._missing, self._looked_at = oldest_first[-self._kept :], remembered
-        self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
+        self._missing, self._checked = oldest_first[-self._kept :], remembered
+        self._next_check = time.monotonic() + _SECONDS_BETWEEN_CHECKS
         return oldest_first[: -self._kept]

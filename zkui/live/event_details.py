@@ -2,49 +2,48 @@
 
 from collections import deque
 
-from zkui.connections import requests
-from zkui.connections.client import Client
 from zkui.errors import ZkuiError
-from zkui.live.asking import ask
 from zkui.live.events import KEPT, Event
+from zkui.live.tree_reader import TreeReader
 from zkui.znodes import changes
 
-_READS_A_RUN = 16
+_READS_PER_UPDATE = 16
 _BACKLOG = 200
 _REMEMBERED_VALUES = 2_000
 _REMEMBERED_BYTES = 16_000_000
 
 
 class EventDetails:
-    """Newest first, and a few at a time: in a flood, older events go without their detail."""
+    """Fills in each event's `detail`, newest first. In a flood, older events get none."""
 
-    def __init__(self, client: Client) -> None:
-        self._client = client
-        self._heard: deque[Event] = deque(maxlen=KEPT)
+    def __init__(self, reader: TreeReader) -> None:
+        self._reader = reader
+        self._incoming: deque[Event] = deque(maxlen=KEPT)
         self._unread: dict[str, Event] = {}
         """Only a node's latest event, since a read says nothing of the values before it."""
         self._last_seen: dict[str, bytes | None] = {}
 
-    def explain(self, event: Event) -> None:
-        self._heard.append(event)
+    def add(self, event: Event) -> None:
+        self._incoming.append(event)
 
     @property
     def is_behind(self) -> bool:
-        return bool(self._heard or self._unread)
+        return bool(self._incoming or self._unread)
 
     def remember(self, path: str, data: bytes | None) -> None:
-        """A value to compare the first change with."""
+        """Keep a value to compare the first change with."""
         self._last_seen.setdefault(path, data)
 
     def forget(self) -> None:
-        """After a gap in the events, the values last seen may be several changes old."""
+        """Drop the values last seen, which may be several changes old after a gap in events."""
         self._last_seen.clear()
 
     def update(self) -> bool:
-        """Whether any event gained its detail."""
+        """Read a few values, and return whether any event may have gained its detail."""
         self._take_in_events()
-        latest = dict(self._unread.popitem() for _ in range(min(len(self._unread), _READS_A_RUN)))
-        for path, answer in ask(self._client, requests.get, latest).items():
+        count = min(len(self._unread), _READS_PER_UPDATE)
+        latest = dict(self._unread.popitem() for _ in range(count))
+        for path, answer in self._reader.values(latest).items():
             event = latest[path]
             comparable = event.kind == "changed" and event.path in self._last_seen
             old = self._last_seen.pop(event.path, None)
@@ -59,8 +58,8 @@ class EventDetails:
         return bool(latest)
 
     def _take_in_events(self) -> None:
-        for _ in range(len(self._heard)):
-            event = self._heard.popleft()
+        for _ in range(len(self._incoming)):
+            event = self._incoming.popleft()
             self._unread.pop(event.path, None)
             if event.kind == "deleted":
                 self._last_seen.pop(event.path, None)

@@ -10,6 +10,8 @@ FRESH_SECONDS = 3.0
 
 @dataclass(slots=True)
 class Event:
+    """One line of the log."""
+
     kind: str
     path: str
     detail: str = ""
@@ -18,6 +20,8 @@ class Event:
 
 
 class EventLog:
+    """The latest events, and a count of all that there have been."""
+
     def __init__(self) -> None:
         self.events: deque[Event] = deque(maxlen=KEPT)
         self.total = 0

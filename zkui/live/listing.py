@@ -33,12 +33,14 @@ _STAT_KEYS: dict[Order, Callable[[Stat], int]] = {
 
 
 class Arrangement(NamedTuple):
+    """How the user has sorted and filtered a node's children."""
+
     order: Order = Order.NAME
     filter: str = ""
 
 
 class Listing:
-    """Never changed once made, so the screen can read it while a worker makes the next."""
+    """A node's children as shown. Immutable, so the screen reads it while the next is made."""
 
     def __init__(
         self,
@@ -49,7 +51,7 @@ class Listing:
         readable: bool = True,
     ) -> None:
         self.names = names
-        """All of them, by code point."""
+        """All the children, sorted by code point."""
         self.arrangement, self.readable = arrangement, readable
         shown = url_names.containing(arrangement.filter, names) if arrangement.filter else names
         self._positions: dict[str, int] | None = None
@@ -68,7 +70,7 @@ class Listing:
         return self._shown[self._flipped(index)]
 
     def has(self, name: str) -> bool:
-        """Whatever the filter."""
+        """Whether there is such a child, even if the filter hides it."""
         index = bisect_left(self.names, name)
         return self.names[index : index + 1] == [name]
 

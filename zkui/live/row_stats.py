@@ -1,26 +1,26 @@
 """The stats and ACLs of the rows in view.
 
-They are polled, since a watch a row would cost the server more, and ACL changes fire no watch.
+A server is polled for them: a watch on each row would cost it more, and no watch reports an ACL.
 """
 
 import time
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from zkui.connections import requests
-from zkui.connections.client import Client
 from zkui.connections.errors import NoNode
 from zkui.errors import ZkuiError
-from zkui.live.asking import UNREADABLE, ask
 from zkui.live.events import FRESH_SECONDS
+from zkui.live.tree_reader import UNREADABLE, TreeReader
 from zkui.live.worker import POLL_SECONDS
 from zkui.znodes.acl import READ, Acl
 from zkui.znodes.stat import Stat
 
-_BYTES_A_NAME = 32
+_BYTES_PER_NAME = 32
 
 
 class NodeInfo(NamedTuple):
+    """What a row shows about its node."""
+
     stat: Stat | None = None
     acl: Acl | None = None
     """None where the session may not read it."""
@@ -30,12 +30,13 @@ class NodeInfo(NamedTuple):
 
 
 def read_node_info(
-    client: Client, wanted: Collection[str], known: Mapping[str, NodeInfo]
+    reader: TreeReader, wanted: Collection[str], known: Mapping[str, NodeInfo]
 ) -> dict[str, NodeInfo]:
+    """Read the stats and ACLs, and find out which nodes the session may not read."""
     found: dict[str, NodeInfo] = {}
     denied = []
     in_doubt: dict[str, Stat] = {}
-    for path, answer in ask(client, requests.get_acl, wanted).items():
+    for path, answer in reader.acls(wanted).items():
         if isinstance(answer, UNREADABLE):
             denied.append(path)
         elif isinstance(answer, NoNode):
@@ -48,24 +49,27 @@ def read_node_info(
             if not any(entry.scheme == "world" and entry.permissions & READ for entry in acl):
                 in_doubt[path] = stat
     # Before 3.8.4 and 3.9.2, anyone may see a stat.
-    for path, seen in ask(client, requests.stat, denied).items():
+    for path, seen in reader.stats(denied).items():
         found[path] = NodeInfo(seen if isinstance(seen, Stat) else None, is_unreadable=True)
     # ADMIN is enough to see an ACL, and 3.4 shows it to anyone, so only a read can tell.
-    for path, read in ask(client, lambda p: _smallest_read(p, in_doubt[p]), in_doubt).items():
+    by_listing = {path for path, stat in in_doubt.items() if _listing_is_smaller(stat)}
+    reads = {**reader.child_names(by_listing), **reader.values(in_doubt.keys() - by_listing)}
+    for path, read in reads.items():
         found[path] = found[path]._replace(is_unreadable=isinstance(read, UNREADABLE))
     return found
 
 
-def _smallest_read(path: str, stat: Stat) -> requests.Request[Any]:
-    few_children = stat.num_children * _BYTES_A_NAME < stat.data_length
-    return requests.children(path) if few_children else requests.get(path)
+def _listing_is_smaller(stat: Stat) -> bool:
+    return stat.num_children * _BYTES_PER_NAME < stat.data_length
 
 
 class RowStats:
+    """The `NodeInfo` of each path `in_view`. `on_change` gets a path, its old and its new."""
+
     def __init__(
-        self, client: Client, learnt: Callable[[str, NodeInfo | None, NodeInfo], None]
+        self, reader: TreeReader, on_change: Callable[[str, NodeInfo | None, NodeInfo], None]
     ) -> None:
-        self._client, self._learnt = client, learnt
+        self._reader, self._on_change = reader, on_change
         self.in_view: frozenset[str] = frozenset()
         self.known: dict[str, NodeInfo] = {}
         self.outdated: set[str] = set()
@@ -82,17 +86,17 @@ class RowStats:
         in_view, now = self.in_view, time.monotonic()
         outdated, self.outdated = self.outdated, set()
         due = (in_view - self.known.keys()) | (in_view & outdated)
-        if now - self._polled_at >= POLL_SECONDS:
+        if self._reader.watchable and now - self._polled_at >= POLL_SECONDS:
             due, self._polled_at = in_view, now
             # In place, since the listers add marks meanwhile.
             for path in self._changed_at.copy():
                 if not self.just_changed(path):
                     del self._changed_at[path]
-        found = read_node_info(self._client, due, self.known)
+        found = read_node_info(self._reader, due, self.known)
         before = self.known
         self.known = {path: before[path] for path in before.keys() & in_view} | found
-        for path, facts in found.items():
-            if facts != before.get(path):
+        for path, info in found.items():
+            if info != before.get(path):
                 if path in before:
                     self.mark_changed(path)
-                self._learnt(path, before.get(path), facts)
+                self._on_change(path, before.get(path), info)

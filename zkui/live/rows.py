@@ -1,4 +1,4 @@
-"""The open branches of the tree as numbered rows, at a cost that ignores how many there are."""
+"""The open branches of the tree as numbered rows, in a time independent of the row count."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -19,7 +19,7 @@ class _RowRange(NamedTuple):
 
 
 class Rows:
-    """Row 0 is the root."""
+    """Maps row numbers to paths and back. Row 0 is the root."""
 
     def __init__(self, listings: Mapping[str, Listing]) -> None:
         self.listings = listings

@@ -1,4 +1,4 @@
-"""Waiting for watch events on a session of its own, and for one node to appear, change or go."""
+"""The separate session on which `watch` and `wait` receive events, and the logic of `wait`."""
 
 import contextlib
 import math
@@ -18,18 +18,18 @@ from zkui.znodes.stat import Stat
 
 _SECONDS_TO_NOTICE_A_CANCEL = 0.1
 
-Heard = tuple[float, WatchEvent | State]
-"""With the time at which it arrived."""
+TimedEvent = tuple[float, WatchEvent | State]
+"""An event with the time at which it arrived."""
 
 
 class WatchSession:
-    """Its watches end with its session, on 3.4 too, and never meet anyone else's."""
+    """A separate session for watching. Closing it removes its watches, even on 3.4."""
 
     def __init__(self, client: Client, job: Job, timeout: float | None) -> None:
         self.client, self.job = client, job
         self._deadline = math.inf if timeout is None else time.monotonic() + timeout
-        self._heard: queue.SimpleQueue[Heard] = queue.SimpleQueue()
-        client.listeners.append(lambda event: self._heard.put((time.time(), event)))
+        self._events: queue.SimpleQueue[TimedEvent] = queue.SimpleQueue()
+        client.listeners.append(lambda event: self._events.put((time.time(), event)))
 
     @property
     def is_over(self) -> bool:
@@ -41,23 +41,24 @@ class WatchSession:
 
     @property
     def backlog(self) -> int:
-        return self._heard.qsize()
+        return self._events.qsize()
 
-    def listen(self, most: int) -> list[Heard]:
-        """What has arrived, after a short wait if nothing has."""
+    def listen(self, most: int) -> list[TimedEvent]:
+        """Return the events that have arrived, after a short wait if there are none."""
         self.job.advance(0)
-        heard: list[Heard] = []
+        received: list[TimedEvent] = []
         with contextlib.suppress(queue.Empty):
-            heard.append(self._heard.get(timeout=_SECONDS_TO_NOTICE_A_CANCEL))
-            while len(heard) < most:
-                heard.append(self._heard.get_nowait())
-        return heard
+            received.append(self._events.get(timeout=_SECONDS_TO_NOTICE_A_CANCEL))
+            while len(received) < most:
+                received.append(self._events.get_nowait())
+        return received
 
 
 @contextlib.contextmanager
 def watch_session(client: Client, job: Job, timeout: float | None) -> Iterator[WatchSession]:
+    """Open a `WatchSession` with the client's logins, and close it afterwards."""
     with client.twin() as twin:
-        # It may have reached a server that has yet to see the caller's last write.
+        # The new session may have reached a server that has yet to see the caller's last write.
         twin.sync()
         yield WatchSession(twin, job, timeout)
 
@@ -72,40 +73,41 @@ class TimedOut(ZkuiError):
     pass
 
 
-_PROOFS = {
+_DECISIVE_EVENTS = {
     WaitResult.EXISTS: {EventKind.CREATED},
     # A restored watch can report a change that never was, so for that only the stat counts.
     WaitResult.CHANGED: {EventKind.CREATED, EventKind.DELETED},
     WaitResult.GONE: {EventKind.DELETED},
 }
-_STILL = {
+_TIMEOUT_TEXTS = {
     WaitResult.EXISTS: "does not exist",
     WaitResult.CHANGED: "has not changed",
     WaitResult.GONE: "still exists",
 }
 
 
-def wait_for(vigil: WatchSession, path: str, outcome: WaitResult) -> None:
-    """One request both looks and sets the watch, so nothing falls between the two."""
-    first = now = vigil.client.exists(path, watch=True)
+def wait_for(session: WatchSession, path: str, outcome: WaitResult) -> None:
+    """Block until the node exists, has changed or is gone."""
+    # One request both reads the stat and sets the watch, so no change falls between the two.
+    first = now = session.client.exists(path, watch=True)
     stale = False
-    while not _has_come(outcome, first, now):
-        if vigil.is_over:
+    while not _is_reached(outcome, first, now):
+        if session.is_over:
             raise TimedOut(
-                f"Timed out: {printable(path)} {_STILL[outcome]}."
-                if vigil.is_connected
+                f"Timed out: {printable(path)} {_TIMEOUT_TEXTS[outcome]}."
+                if session.is_connected
                 else f"Timed out with no connection, so nothing is known of {printable(path)}."
             )
-        for _, event in vigil.listen(most=100):
-            if isinstance(event, WatchEvent) and event.change in _PROOFS[outcome]:
+        for _, event in session.listen(most=100):
+            if isinstance(event, WatchEvent) and event.change in _DECISIVE_EVENTS[outcome]:
                 return
             stale = True
-        if stale and vigil.is_connected:
+        if stale and session.is_connected:
             with contextlib.suppress(ConnectionLost):
-                now, stale = vigil.client.exists(path, watch=True), False
+                now, stale = session.client.exists(path, watch=True), False
 
 
-def _has_come(outcome: WaitResult, first: Stat | None, now: Stat | None) -> bool:
+def _is_reached(outcome: WaitResult, first: Stat | None, now: Stat | None) -> bool:
     if outcome is WaitResult.EXISTS:
         return now is not None
     if outcome is WaitResult.GONE:

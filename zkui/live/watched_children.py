@@ -3,23 +3,26 @@
 import functools
 from collections.abc import Callable, Sequence
 
-from zkui.connections import requests
-from zkui.connections.client import Client
 from zkui.connections.errors import NoNode
 from zkui.errors import ZkuiError
-from zkui.live.asking import UNREADABLE, ask
 from zkui.live.listing import WIDE, Arrangement, Listing
+from zkui.live.tree_reader import UNREADABLE, TreeReader
 from zkui.znodes import names as name_lists
 from zkui.znodes import paths
 from zkui.znodes.stat import Stat
 
 
 class WatchedChildren:
-    """The screen's thread says what it wants; workers call `update` to make it so."""
+    """The listings of the `wanted` nodes. The screen sets that, and workers call `update`.
 
-    def __init__(self, client: Client, listed: Callable[[str, list[str], list[str]], None]) -> None:
-        self._client = client
-        self._listed = listed
+    `on_listed` gets the parent's path, the names that were removed and those that were added.
+    """
+
+    def __init__(
+        self, reader: TreeReader, on_listed: Callable[[str, list[str], list[str]], None]
+    ) -> None:
+        self._reader = reader
+        self._on_listed = on_listed
         self.wanted: frozenset[str] = frozenset()
         self.listings: dict[str, Listing] = {}
         self.arrangements: dict[str, Arrangement] = {}
@@ -29,19 +32,19 @@ class WatchedChildren:
         """Nodes reached by their path, which a parent that cannot be listed still shows."""
 
     def update(self, *, wide: bool) -> None:
-        """Wide nodes have a worker of their own, so that they never hold up the others."""
+        """List the wide nodes that are due, or the others. Two workers keep these apart."""
         for path in {*self.listings.copy(), *self.outdated.copy()} - self.wanted:
             self.listings.pop(path, None)
             self.outdated.discard(path)
-        mine = sorted(path for path in self.wanted if (path in self.wide) == wide)
-        for path in mine:
+        share = sorted(path for path in self.wanted if (path in self.wide) == wide)
+        for path in share:
             known = self.listings.get(path)
             if known is not None and known.arrangement != self.arrangement(path):
                 self._publish(path, known.names, readable=known.readable)
-        due = [path for path in mine if self._is_due(path)]
+        due = [path for path in share if self._is_due(path)]
         self.outdated.difference_update(due)
         try:
-            answers = ask(self._client, functools.partial(requests.children, watch=True), due)
+            answers = self._reader.child_names(due, watch=True)
         except BaseException:
             self.outdated.update(due)
             raise
@@ -52,10 +55,11 @@ class WatchedChildren:
             elif isinstance(answer, NoNode):
                 self._publish(path, [])
             elif not isinstance(answer, ZkuiError):
-                self._publish(path, name_lists.sort(answer[0]))
+                self._publish(path, name_lists.sort(answer))
 
     @property
     def remembered(self) -> set[str]:
+        """The paths about which something is kept even while they are closed."""
         return self.wide | self.known_to_exist | set(self.arrangements)
 
     def forget(self, path: str) -> None:
@@ -68,11 +72,11 @@ class WatchedChildren:
             return True
         # A node that is missing or unreadable takes no watch, so it is asked again each time,
         # unless its parent's watch will tell when it is back.
-        unwatched = path not in self._client.session.watches.children
-        return unwatched and not (self.reports_on(path) and self._is_unlisted(path))
+        unwatched = self._reader.children_may_change_unseen(path)
+        return unwatched and not (self.parent_is_listed(path) and self._is_unlisted(path))
 
-    def reports_on(self, path: str) -> bool:
-        """Whether the parent's listing shows this node come and go."""
+    def parent_is_listed(self, path: str) -> bool:
+        """Whether the parent's listing would show this node being created or deleted."""
         siblings = self.listings.get(paths.parent(path))
         return path != paths.ROOT and siblings is not None and siblings.readable
 
@@ -85,20 +89,20 @@ class WatchedChildren:
 
     def _publish(self, path: str, names: list[str], *, readable: bool = True) -> None:
         old, arrangement = self.listings.get(path), self.arrangement(path)
-        gone: list[str] = []
-        came: list[str] = []
+        removed: list[str] = []
+        added: list[str] = []
         if old is not None and old.readable == readable and old.names is not names:
-            gone, came = name_lists.compare(old.names, names)
-            same = not gone and not came and old.arrangement == arrangement
+            removed, added = name_lists.compare(old.names, names)
+            same = not removed and not added and old.arrangement == arrangement
             if same and not arrangement.order.needs_stats:
                 return
         read_stats = functools.partial(self._stats, path)
         self.listings[path] = Listing(names, arrangement, read_stats, readable=readable)
         (self.wide.add if len(names) > WIDE else self.wide.discard)(path)
         # What an unreadable node shows grows as the user explores, which is no event.
-        self._listed(path, *((gone, came) if readable else ([], [])))
+        self._on_listed(path, *((removed, added) if readable else ([], [])))
 
     def _stats(self, parent: str, names: Sequence[str]) -> list[Stat | None]:
         children = [paths.join(parent, name) for name in names]
-        answers = ask(self._client, requests.stat, children)
+        answers = self._reader.stats(children)
         return [stat if isinstance(stat := answers[path], Stat) else None for path in children]

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from zkui import background
 from zkui.connections.errors import ConnectionLost, ServerError
 
 POLL_SECONDS = 1.0
@@ -13,7 +14,7 @@ _LONGEST_REST = 10.0
 
 
 class Worker:
-    """Any number of wakes during one run lead to one more run, which coalesces events."""
+    """Runs a job on its own thread. Any number of wakes during one run cause one more run."""
 
     def __init__(
         self, job: Callable[[], None], crashed: Callable[[Exception], None], rest_factor: float = 1
@@ -21,17 +22,18 @@ class Worker:
         self._job, self._crashed, self._rest_factor = job, crashed, rest_factor
         self._woken, self._hurried = threading.Event(), threading.Event()
         self._stopped = False
+        self.polls = True
+        """Whether the job also runs every `POLL_SECONDS` when nothing wakes it."""
 
     def start(self) -> None:
-        # A daemon, so that a call to a hung server never delays quitting.
-        threading.Thread(target=self._run, daemon=True).start()
+        background.start("live tree", self._run)
 
     def wake(self) -> None:
-        """The server has news."""
+        """Run the job again once the rest is over."""
         self._woken.set()
 
     def hurry(self) -> None:
-        """The user is waiting, so the rest is cut short."""
+        """Run the job again without resting, because the user is waiting."""
         self._woken.set()
         self._hurried.set()
 
@@ -55,4 +57,4 @@ class Worker:
                 return
             cost = (time.monotonic() - began) * self._rest_factor
             self._hurried.wait(min(max(cost, _SHORTEST_REST), _LONGEST_REST))
-            self._woken.wait(POLL_SECONDS)
+            self._woken.wait(POLL_SECONDS if self.polls else None)
