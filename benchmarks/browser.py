@@ -7,9 +7,9 @@ import re
 import statistics
 import time
 
+from benchmarks.screen_timing import PATIENCE, TimedTerminal
 from benchmarks.stage import SCRATCH, TREE
 from benchmarks.tables import Latency
-from benchmarks.terminal import PATIENCE, Terminal
 from benchmarks.tools import BROWSER, Run
 from zkui.connections import requests
 from zkui.connections.client import Client
@@ -25,7 +25,7 @@ CHANGES_A_SECOND = 2000
 
 def opened(stage, path, wanted="world"):
     """By default, once the ACL panel is filled."""
-    terminal = Terminal("connect", f"{stage.target}:{path}")
+    terminal = TimedTerminal("connect", f"{stage.target}:{path}")
     with contextlib.ExitStack() as stack:
         stack.enter_context(terminal)
         terminal.seconds = terminal.shown_at(wanted) - terminal.started
@@ -112,7 +112,7 @@ def paging(stage):
         terminal.settle(2)
         times = []
         for _ in range(KEYS):
-            last = int(re.findall(r'"id": (\d+)', terminal.text())[-1])
+            last = int(re.findall(r'"id": (\d+)', terminal.text)[-1])
             times.append(terminal.press("\x1b[6~", f'"id": {last + 3},'))
             terminal.catch_up()
         yield "key to paint, paging in a value", Latency(times)
@@ -127,10 +127,10 @@ def keys_while_finding(stage):
             typed = f"abc{search}."
             terminal.press(f"\x15{typed}\x07", typed)
             terminal.settle(0.1)
-            while "Searching" in terminal.text() and len(typed) < 30:
+            while "Searching" in terminal.text and len(typed) < 30:
                 typed += "x"
                 seconds = terminal.press("x", typed)
-                times += [seconds] * ("Searching" in terminal.text())
+                times += [seconds] * ("Searching" in terminal.text)
             if len(times) >= KEYS:
                 break
         yield "key to paint, during a search", Latency(times) if times[1:] else "ends too soon"

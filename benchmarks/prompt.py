@@ -3,21 +3,19 @@
 import statistics
 import time
 
+from benchmarks.screen_timing import TimedTerminal
 from benchmarks.stage import TREE
 from benchmarks.tables import Latency
-from benchmarks.terminal import Terminal
 
 ROUNDS = 3
 KEYS = 15
 
 
-class Prompt(Terminal):
+class Prompt(TimedTerminal):
     QUIT = "\x15\x04"
 
     def __init__(self, stage):
         super().__init__("shell", stage.target)
-        # The toolbar is drawn only once the terminal has said where its cursor is.
-        self._screen.write_process_input = self.type
         self.seconds = self.shown_at("(connected) />") - self.started
         self.shown_at("Ctrl+D quits")
 

@@ -18,7 +18,7 @@ class Prompt(Terminal):
         self.enter()
 
     def enter(self, key="\r"):
-        """Then wait for the next prompt, which turns bracketed paste on again."""
+        """Press the key, then wait for the next prompt, which turns bracketed paste on again."""
         self.until(lambda: not self.line.endswith(">"))
         mark = len(self.output)
         self.type(key)

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests.faults import on_screen
+from tests.faults.soak.browser import ESCAPE, BrowserProcess
 from tests.faults.soak.churn import GROUPS, Churn
-from tests.faults.soak.terminal import ESCAPE, Terminal
 from tests.faults.soak.user import SESSION_SECONDS, User
 from tests.support.relay import Relay
 from tests.support.waiting import PATIENCE
@@ -18,7 +18,7 @@ from tests.support.witness import witness
 from zkui.connections.four_letter import four_letter
 
 INTERVALS = 15
-_SECONDS_BETWEEN_DEEDS = 0.7
+_SECONDS_BETWEEN_ACTIONS = 0.7
 _CHROOT = "/soak"
 
 
@@ -54,7 +54,7 @@ def soak(server, seconds, seed):
         stack.callback(churn.stop)
         user = User(terminal, relay, churn, seed)
         user.try_everything()
-        intervals = _live_through(seconds, user, terminal, server, churn)
+        intervals = _run_for(seconds, user, terminal, server, churn)
         churn.stop()
         return Outcome(intervals, growth(intervals), _differences(terminal, server, kazoo))
 
@@ -78,26 +78,26 @@ def _browser(relay, stack):
     )
     folders = {f"XDG_{kind}_HOME": str(home) for kind in ("CONFIG", "DATA", "STATE", "CACHE")}
     variables = {**folders, "ZKUI_CONFIG": str(home / "profiles.yaml")}
-    return Terminal(["connect", f"soak:{GROUPS[0]}"], variables)
+    return BrowserProcess("connect", f"soak:{GROUPS[0]}", **variables)
 
 
-def _live_through(seconds, user, terminal, server, churn):
-    print("minute  RSS MB  threads  open files  server watches  browser CPU   deeds    writes")
-    process, began, intervals, deeds = terminal.process, time.monotonic(), [], 0
+def _run_for(seconds, user, terminal, server, churn):
+    print("minute  RSS MB  threads  open files  server watches  browser CPU actions    writes")
+    process, began, intervals, actions = terminal.process, time.monotonic(), [], 0
     process.cpu_percent()
     for number in range(1, INTERVALS + 1):
         samples = []
         while not samples or time.monotonic() < began + seconds * number / INTERVALS:
             user.do_something()
-            time.sleep(_SECONDS_BETWEEN_DEEDS)
+            time.sleep(_SECONDS_BETWEEN_ACTIONS)
             rss = process.memory_info().rss / 2**20
             samples.append(Sample(rss, process.num_threads(), process.num_fds(), _watches(server)))
         intervals.append(median := _median(samples))
-        deeds += len(samples)
+        actions += len(samples)
         print(
             f"{(time.monotonic() - began) / 60:6.1f}  {median.rss_mb:6.1f}  {median.threads:7.0f}  "
             f"{median.open_files:10.0f}  {median.server_watches:14.0f}  "
-            f"{process.cpu_percent():10.0f}%  {deeds:6,}  {churn.writes:8,}",
+            f"{process.cpu_percent():10.0f}%  {actions:6,}  {churn.writes:8,}",
             flush=True,
         )
     return intervals
@@ -122,11 +122,12 @@ def _agree_on_watches(header, server):
 def _differences(terminal, server, kazoo):
     """Nothing is opened or refreshed for this, which would hide what had gone stale."""
     terminal.press(ESCAPE)
-    terminal.emulate(120, 110)
+    terminal.redraw(120, 110)
     deadline = time.monotonic() + PATIENCE
     while True:
         time.sleep(1)
-        lines = terminal.lines()
+        terminal.catch_up()
+        lines = terminal.lines
         wrong = on_screen.differences(lines, kazoo, _CHROOT)
         if not wrong and not _agree_on_watches(lines[0], server):
             wrong.append(f"the server holds {_watches(server)} watches")

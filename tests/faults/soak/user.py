@@ -3,8 +3,8 @@
 import random
 import time
 
+from tests.faults.soak.browser import ESCAPE
 from tests.faults.soak.churn import GROUPS
-from tests.faults.soak.terminal import ESCAPE
 
 SESSION_SECONDS = 4
 _TRIES = 5
@@ -50,8 +50,8 @@ class User:
 
     def try_everything(self):
         """So that what is loaded or opened on first use does not look like growth later."""
-        for deed in self._weights:
-            deed()
+        for action in self._weights:
+            action()
         for dialog in _DIALOGS + _DIALOGS_OF_A_NODE:
             self.open_a_dialog(dialog)
 
@@ -80,7 +80,8 @@ class User:
     def open_a_dialog(self, dialog=None):
         key, title, typed = dialog = dialog or self._random.choice(_DIALOGS + _DIALOGS_OF_A_NODE)
         # Any node but a group may be gone by the time that the dialog reads it.
-        self._open(key, title, self._random.choice(GROUPS) * (dialog in _DIALOGS_OF_A_NODE))
+        group = self._random.choice(GROUPS)
+        self._open(key, title, group if dialog in _DIALOGS_OF_A_NODE else "")
         self._terminal.press(typed)
         time.sleep(0.3)
         self._terminal.press(ESCAPE * 3)
