@@ -1,4 +1,4 @@
-"""The root of every error that is the user's to read."""
+"""The base classes of the errors that are shown to the user."""
 
 
 class ZkuiError(Exception):

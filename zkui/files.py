@@ -13,7 +13,7 @@ _CHUNK = 1 << 16
 
 
 def user_path(text: str) -> Path:
-    """With ~ expanded. Path's own method raises on an unknown user; this leaves a missing file."""
+    """A path with ~ expanded. Unlike `Path.expanduser`, an unknown user is no error here."""
     check_file_name(Path(text))
     return Path(os.path.expanduser(text))  # noqa: PTH111
 
@@ -45,12 +45,12 @@ def decode_text(content: bytes, file: Path | str) -> str:
 
 
 def error_at(file: Path | str, line: int, problem: str) -> InputError:
-    """`line` counts from 0."""
+    """An error about one line of a file. `line` counts from 0."""
     return InputError(f"{file}, line {line + 1}: {problem}")
 
 
 def check_file_name(path: Path) -> Path:
-    """Python raises ValueError for this, where every other bad name gives an OSError."""
+    """Refuse a name with a null character, for which Python raises ValueError, not OSError."""
     if "\0" in str(path):
         raise InputError("A file's name cannot hold a null character.")
     return path
@@ -94,7 +94,7 @@ def _replacement(target: Path, mode: int) -> Iterator[BinaryIO]:
 def lock_folder(folder: Path) -> Iterator[None]:
     """Wait until no other zkui is changing the files of this folder, which is made if need be.
 
-    The folder is locked, since each edit replaces its file, and a lock file is litter.
+    The lock is on the folder, since each edit replaces its file, and a lock file would stay behind.
     """
     import fcntl
 

@@ -1,4 +1,4 @@
-"""Long work's link to whoever waits for it: progress goes out, and a cancel or a pace comes in."""
+"""The progress, cancellation and rate limit of long work."""
 
 import threading
 import time
@@ -7,11 +7,11 @@ from zkui.errors import ZkuiError
 
 
 class Cancelled(ZkuiError):
-    pass
+    """Raised inside the work once its job has been cancelled."""
 
 
 class Job:
-    """The work calls `begin` and `advance`. A front end reads the fields, from any thread."""
+    """One piece of long work, which calls `begin` and `advance`. Any thread may read its fields."""
 
     def __init__(self, rate: float | None = None, *, watched: bool = False) -> None:
         self.rate = rate
@@ -39,7 +39,7 @@ class Job:
         self.advance(0)
 
     def batch_size(self, most: int) -> int:
-        """Under a rate, batches shrink, so that the load is even."""
+        """How many nodes to put in a batch. Under a rate limit fewer, so that the load is even."""
         return min(most, max(int(self.rate / 10), 1)) if self.rate else most
 
     def cancel(self) -> None:

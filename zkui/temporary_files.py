@@ -11,9 +11,9 @@ _DESCRIPTORS = "/proc/self/fd"
 
 
 class TemporaryFile:
-    """Where the system allows it, the file has no name until it is asked for one.
+    """A private file that has no name until `named` is called.
 
-    Until then not even SIGKILL or a power cut leaves it behind. macOS and NFS do not allow it.
+    So not even SIGKILL leaves it behind. On macOS and NFS it has a name from the start.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -25,7 +25,7 @@ class TemporaryFile:
         self.stream = os.fdopen(descriptor, "wb")
 
     def named(self) -> Path:
-        """Its path, at which all that was written can be read."""
+        """Flush the file, give it a name if it has none, and return its path."""
         self.stream.flush()
         if not self._has_name:
             descriptor = self.stream.fileno()
@@ -41,7 +41,7 @@ class TemporaryFile:
 
 @contextlib.contextmanager
 def temporary_file(folder: Path) -> Iterator[TemporaryFile]:
-    """It is removed when the block or zkui ends, unless it has been renamed."""
+    """Create a file that is removed when the block or zkui ends, unless it has been renamed."""
     with on_termination(lambda: TemporaryFile(folder), TemporaryFile.remove) as file:
         try:
             with file.stream:

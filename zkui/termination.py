@@ -33,7 +33,7 @@ _postponed: list[int] = []
 
 @contextlib.contextmanager
 def on_termination(create: Callable[[], T], clean_up: Callable[[T], object]) -> Iterator[T]:
-    """Gives what `create` makes, and cleans it up if zkui ends before the block does.
+    """Yield what `create` makes, and clean it up if zkui ends before the block does.
 
     No signal takes effect between its creation and the registration of its cleanup.
     """
@@ -53,7 +53,7 @@ def on_termination(create: Callable[[], T], clean_up: Callable[[T], object]) -> 
 
 
 def stop_process(process: "Popen[Any]") -> None:
-    """A cleanup that lets a child put its own files and the terminal in order first."""
+    """End a child process, letting it tidy its own files and the terminal first."""
     process.terminate()
     process.send_signal(signal.SIGCONT)
     try:
@@ -76,7 +76,7 @@ def _handling_signals() -> Iterator[None]:
 
 @contextlib.contextmanager
 def uninterrupted() -> Iterator[None]:
-    """A short step that comes wholly before the cleanups, or never."""
+    """Postpone the terminating signals until this short block has ended."""
     global _busy
     with _lock:
         _busy = True
@@ -107,7 +107,7 @@ def _terminate(number: int, _: object) -> None:
 
 @atexit.register
 def _run_cleanups() -> None:
-    """Newest first. At a normal exit, those of threads that are still at work remain."""
+    """Run the cleanups, newest first. At a normal exit, only running threads have left any."""
     with _lock:
         for cleanup in _cleanups[::-1]:
             # A child may refuse to end, and a terminal may be gone or may take no output.

@@ -1,4 +1,4 @@
-"""The demo's inhabitants: sessions that register, queue for a lock and change things."""
+"""The demo's simulated clients, which register, queue for a lock and change things."""
 
 import contextlib
 import itertools
@@ -8,6 +8,7 @@ import uuid
 from collections import deque
 from typing import Self
 
+from zkui import background
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
@@ -39,9 +40,8 @@ class Activity:
         with contextlib.ExitStack() as cleanup:
             for machine in self._machines:
                 cleanup.enter_context(machine)
-            self._move_in()
-            thread = threading.Thread(target=self._run, name="demo activity", daemon=True)
-            thread.start()
+            self._create_first_nodes()
+            thread = background.start("demo activity", self._run)
             cleanup.callback(thread.join)
             cleanup.callback(self._stopped.set)
             self._cleanup = cleanup.pop_all()
@@ -50,13 +50,13 @@ class Activity:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def _move_in(self) -> None:
+    def _create_first_nodes(self) -> None:
         interface = sample.DUBBO_INTERFACE
         for number, machine in zip(sample.BROKERS, self._machines, strict=True):
-            _hold(machine, f"/brokers/ids/{number}", values.kafka_broker(number))
+            _create_ephemeral(machine, f"/brokers/ids/{number}", values.kafka_broker(number))
             side = "consumer" if machine is self._machines[-1] else "provider"
             name = values.dubbo_name(interface, side, f"{self._address(machine)}:20880")
-            _hold(machine, f"/dubbo/{interface}/{side}s/{name}", self._address(machine))
+            _create_ephemeral(machine, f"/dubbo/{interface}/{side}s/{name}", self._address(machine))
             self._queue_for_lock(machine)
         for service, count in sample.SERVICES.items():
             for machine in self._machines[:count]:
@@ -78,7 +78,7 @@ class Activity:
 
     def _pass_lock(self) -> None:
         machine, path = self._lock_queue[0]
-        _release(machine, path)
+        _delete(machine, path)
         self._queue_for_lock(machine)
         self._lock_queue.popleft()
 
@@ -87,22 +87,22 @@ class Activity:
         machine, path = self._instances[0]
         self._register(machine, paths.parent(path))
         self._instances.popleft()
-        _release(machine, path)
+        _delete(machine, path)
 
     def _elect_controller(self) -> None:
         number, machine = next(self._controllers)
-        _release(machine, "/controller")
-        _hold(machine, "/controller", values.kafka_controller(number))
+        _delete(machine, "/controller")
+        _create_ephemeral(machine, "/controller", values.kafka_controller(number))
 
     def _queue_for_lock(self, machine: Client) -> None:
         prefix = f"{sample.LOCK}/_c_{self._uuid()}-lock-"
-        path = _hold(machine, prefix, self._address(machine), Mode.EPHEMERAL_SEQUENTIAL)
+        path = _create_ephemeral(machine, prefix, self._address(machine), Mode.EPHEMERAL_SEQUENTIAL)
         self._lock_queue.append((machine, path))
 
     def _register(self, machine: Client, service: str) -> None:
         instance = self._uuid()
         data = values.service_instance(paths.name(service), instance, self._address(machine))
-        self._instances.append((machine, _hold(machine, f"{service}/{instance}", data)))
+        self._instances.append((machine, _create_ephemeral(machine, f"{service}/{instance}", data)))
 
     def _address(self, machine: Client) -> str:
         return f"10.0.4.{11 + self._machines.index(machine)}"
@@ -111,11 +111,11 @@ class Activity:
         return uuid.UUID(int=self._random.getrandbits(128), version=4)
 
 
-def _hold(machine: Client, path: str, data: str, mode: Mode = Mode.EPHEMERAL) -> str:
+def _create_ephemeral(machine: Client, path: str, data: str, mode: Mode = Mode.EPHEMERAL) -> str:
     name = machine.call(requests.create(path, data.encode(), OPEN, mode))
     return paths.join(paths.parent(path), name)
 
 
-def _release(machine: Client, path: str) -> None:
+def _delete(machine: Client, path: str) -> None:
     with contextlib.suppress(ZkuiError):
         machine.call(requests.delete(path, ANY_VERSION))

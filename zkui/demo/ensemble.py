@@ -14,13 +14,13 @@ from zkui.znodes.acl import digest_id
 
 SUPER_USER = "super"
 
-# In ticks of 200 ms. Members that share a busy machine must not give each other up.
+# In ticks of 200 ms. Members that share a busy machine must not time each other out.
 _SETTINGS = {"initLimit": 100, "syncLimit": 50, "electionPortBindRetry": 20}
 _RECONFIGURABLE = {"reconfigEnabled": "true", "standaloneEnabled": "false"}
 
 
 class Ensemble:
-    """Serves inside a `with` block. `members` holds each `Server` by its id, voters first.
+    """An ensemble that runs inside a `with` block. `members` has its servers, voters first.
 
     With `dynamic` off, the configuration has no client addresses, as on ZooKeeper 3.4.
     `make_server` takes the arguments of `Server`.
@@ -65,7 +65,7 @@ class Ensemble:
         self._cleanup.close()
 
     def prepare(self, role: str = "participant") -> int:
-        """The id of one more server, not yet started. It joins by a reconfiguration."""
+        """Add a server without starting it, and return its id. It joins by a reconfiguration."""
         number = len(self.members) + 1
         settings = {**self._settings, "peerType": role}
         server = self._make_server(settings, self._java_options, files={"myid": str(number)})
@@ -102,7 +102,7 @@ class Ensemble:
 
     @property
     def super_profile(self) -> Profile:
-        """It may reconfigure, and passes every ACL."""
+        """A profile for the super user, who may reconfigure and passes every ACL."""
         password = PasswordSource(literal=self.super_password)
         return self.profile._replace(digest=Login(SUPER_USER, password))
 

@@ -18,7 +18,7 @@ _HOW_TO_INSTALL = (
 
 
 class NotInstalled(ZkuiError):
-    """Only throwaway servers need these programs; connecting to an ensemble never does."""
+    """Java or ZooKeeper is missing. Only local servers need them; connecting never does."""
 
 
 def find_classpath() -> str:
@@ -39,7 +39,7 @@ def find_classpath() -> str:
 
 @functools.cache
 def release_of(classpath: str) -> tuple[int, int]:
-    """As in (3, 8)."""
+    """The major and minor version of the ZooKeeper in a class path, as in (3, 8)."""
     command = [find_java(), "-XX:-UsePerfData", "-cp", classpath, "org.apache.zookeeper.Version"]
     printed = subprocess.run(command, capture_output=True, check=False).stdout
     if not (match := re.search(rb"^(\d+)\.(\d+)\.", printed, re.MULTILINE)):

@@ -18,7 +18,7 @@ from zkui.znodes import acl
 
 @contextlib.contextmanager
 def running_demo(width: int = sample.WIDTH, *, ensemble: bool = False) -> Iterator[Profile]:
-    """Gives the profile to browse it with. `width` is the child count of the wide node."""
+    """Run the demo, and yield its profile. `width` is the child count of the wide node."""
     with _ensemble() if ensemble else _standalone() as hosts:
         # A machine that is busy starting Java may be slow to grant the first session.
         anonymous = Profile("demo", hosts, connect_timeout=10)

@@ -56,15 +56,15 @@ _LOGBACK = """<configuration>
 
 
 class StartError(ZkuiError):
-    pass
+    """The server did not come up."""
 
 
 class PortTaken(StartError):
-    pass
+    """Another program took the server's port before it started."""
 
 
 class Server:
-    """Serves inside a `with` block, and leaves no process or file behind however zkui ends.
+    """A server that runs inside a `with` block. However zkui ends, it leaves nothing behind.
 
     `settings` add to zoo.cfg. Each zoo.cfg key in `extra_ports` gets a free port, which `ports`
     then holds. `files` are written to the data folder, as a member's `myid` must be. `full_speed`
@@ -143,7 +143,7 @@ class Server:
         return self._workspace.process
 
     def start(self) -> None:
-        """Return once it serves. After a `stop`, it has the same ports and data."""
+        """Start the server and wait until it serves. After `stop`, it keeps its ports and data."""
         retries = 0 if self.ports else PORT_ATTEMPTS - 1
         while True:
             self.launch()
@@ -200,7 +200,7 @@ class Server:
         return self.folder.name in configuration or "dataDir=" not in configuration
 
     def stop(self) -> None:
-        """End it as a crash would. Its data stays until `close`."""
+        """Kill the server, as a crash would. Its data stays until `close`."""
         if self._workspace:
             self._workspace.kill()
 
@@ -211,7 +211,7 @@ class Server:
         self.start()
 
     def pause(self) -> None:
-        """Freeze it: connections stay open and nothing is answered."""
+        """Freeze the server: connections stay open and nothing is answered."""
         self._process.send_signal(signal.SIGSTOP)
 
     def resume(self) -> None:
@@ -230,5 +230,5 @@ class Server:
 
 
 def _absolute(classpath: str) -> str:
-    """Java runs in the server's folder, where a relative entry would name nothing."""
+    """Make each entry absolute, since Java runs in the server's folder."""
     return os.pathsep.join(str(Path(entry).absolute()) for entry in classpath.split(os.pathsep))

@@ -1,1 +1,1 @@
-"""What the commands and the shell share of the terminal: errors, prompts and exit statuses."""
+"""Terminal handling for the commands and the shell: errors, questions, progress and editors."""

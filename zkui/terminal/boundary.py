@@ -1,4 +1,4 @@
-"""Where every failure becomes a message and an exit status."""
+"""Turns every failure of a command into a message and an exit status."""
 
 import errno
 import os
@@ -53,14 +53,14 @@ def _report(error: BaseException) -> None:
     notify(f"zkui: {report_crash(error)}")
 
 
-def _report_thread(death: threading.ExceptHookArgs) -> None:
-    """Python's own report has the error's message, which may hold a password."""
-    if isinstance(death.exc_value, Exception) and not isinstance(death.exc_value, BrokenPipeError):
-        _report(death.exc_value)
+def _report_thread(crash: threading.ExceptHookArgs) -> None:
+    """Report a crash in a thread. Python's own report could show a password."""
+    if isinstance(crash.exc_value, Exception) and not isinstance(crash.exc_value, BrokenPipeError):
+        _report(crash.exc_value)
 
 
 def notify(message: str) -> None:
-    """Tell the user something that is not the command's data."""
+    """Print a message on stderr, apart from the command's data."""
     print(printable_lines(message), file=sys.stderr)
 
 

@@ -14,7 +14,7 @@ _STDOUT, _STDERR = 1, 2
 
 @contextlib.contextmanager
 def controlling_terminal() -> Iterator[int | None]:
-    """Its descriptor, wherever the standard streams lead. None if there is no terminal."""
+    """Open /dev/tty, wherever the standard streams lead. Yields None if there is no terminal."""
     with contextlib.ExitStack() as stack:
         terminal = None
         with contextlib.suppress(OSError):

@@ -1,4 +1,4 @@
-"""Saves what is needed to fix a bug, and nothing of the user's."""
+"""Writes a crash report, which holds no password, name or data of the user's."""
 
 import os
 import platform
@@ -26,7 +26,7 @@ def report_crash(error: BaseException) -> str:
 
 
 def _describe(error: BaseException | None) -> str:
-    """Types and stacks only: variables, arguments and messages may all hold a password."""
+    """The report's text: types and stacks only, as values and messages may hold a password."""
     parts = [f"zkui {version('zkui')}, Python {platform.python_version()}, {platform.platform()}\n"]
     seen: set[int] = set()
     while error is not None and id(error) not in seen:

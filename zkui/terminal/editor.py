@@ -23,7 +23,7 @@ _STDERR = 2
 
 
 class Draft:
-    """A value in a private file, until it is discarded or kept. It goes if a signal ends zkui."""
+    """A value in a private file, for editing. The file is removed if a signal ends zkui."""
 
     def __init__(self, data: bytes | None) -> None:
         self._original = data
@@ -36,7 +36,7 @@ class Draft:
             raise ZkuiError(f"Cannot write a file to edit: {error.strerror}.") from None
 
     def edit(self, limit: int) -> bytes | None:
-        """Hand the terminal to the editor. An untouched value comes back as it was, null too."""
+        """Run the editor and return the new value. An untouched value is unchanged, even null."""
         _run_editor(self.path)
         before, after = self._original or b"", read_limited(self.path, limit)
         if not before.endswith(b"\n"):
@@ -47,6 +47,7 @@ class Draft:
 
     @property
     def holds_work(self) -> bool:
+        """Whether the file differs from the original value."""
         before = self._original or b""
         try:
             return self.path.stat().st_size != len(before) or self.path.read_bytes() != before
@@ -54,7 +55,7 @@ class Draft:
             return not isinstance(error, FileNotFoundError)
 
     def keep(self) -> str:
-        """Leave the file to the user, so that no edit is lost. Gives a sentence that says so."""
+        """Leave the file in place, so that no edit is lost, and return a sentence that says so."""
         self._registration.close()
         return f"Your text is kept in {self.path}"
 
@@ -76,7 +77,7 @@ def _write_draft(data: bytes | None) -> Path:
 
 
 def _remove_draft(path: Path) -> None:
-    """With whatever backups the editor left beside it."""
+    """Remove the draft's folder, with any backups that the editor left there."""
     shutil.rmtree(path.parent, ignore_errors=True)
 
 
@@ -117,7 +118,7 @@ def _run_editor(file: Path) -> None:
 
 @contextlib.contextmanager
 def keys_left_to_the_editor() -> Iterator[None]:
-    """Ctrl+C reaches both processes. Unlike SIG_IGN, a handler is not inherited."""
+    """Make zkui ignore Ctrl+C, which reaches the editor too. SIG_IGN would be inherited."""
     with contextlib.ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
             for number in signal.SIGINT, signal.SIGQUIT:

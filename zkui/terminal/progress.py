@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 
+from zkui import background
 from zkui.errors import ZkuiError
 from zkui.job import Job
 from zkui.terminal.boundary import Interrupted
@@ -26,9 +27,7 @@ def running(rate: float | None = None, *, shown: bool = True) -> Iterator[Job]:
     shown = shown and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
     job = Job(rate, watched=shown)
     finished = threading.Event()
-    painter = threading.Thread(target=_paint, args=(job, finished), daemon=True)
-    if shown:
-        painter.start()
+    painter = background.start("progress", lambda: _paint(job, finished)) if shown else None
     erased = restored_on_termination(f"\r{_ERASE_REST}") if shown else contextlib.nullcontext()
     try:
         with erased, _cancelled_by_ctrl_c(job):
@@ -39,7 +38,7 @@ def running(rate: float | None = None, *, shown: bool = True) -> Iterator[Job]:
         raise
     finally:
         finished.set()
-        if shown:
+        if painter:
             painter.join()
 
 
@@ -77,7 +76,7 @@ def _paint(job: Job, finished: threading.Event) -> None:
 @contextlib.contextmanager
 def _cancelled_by_ctrl_c(job: Job) -> Iterator[None]:
     previous = signal.getsignal(signal.SIGINT)
-    # A script's background commands ignore it, and are meant to.
+    # A script's background commands ignore Ctrl+C, and are meant to.
     if previous is signal.SIG_IGN or threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -85,7 +84,7 @@ def _cancelled_by_ctrl_c(job: Job) -> Iterator[None]:
     def cancel(*_: object) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         # This handler may have interrupted the very code that holds the job's lock.
-        threading.Thread(target=job.cancel, daemon=True).start()
+        background.start("cancel", job.cancel)
 
     signal.signal(signal.SIGINT, cancel)
     try:

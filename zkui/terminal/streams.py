@@ -1,4 +1,4 @@
-"""Makes the standard streams safe to use, however they were left to zkui."""
+"""Makes the standard streams safe to use, even if they are closed or not UTF-8."""
 
 import io
 import os
@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
 
 
-class _Lossy(io.FileIO):
-    """A notice that nobody reads must neither stop a write halfway nor make it seem to fail."""
+class _LossyFile(io.FileIO):
+    """A stream that ignores errors, so that a closed stderr never stops a write to a server."""
 
     def write(self, data: "ReadableBuffer") -> int:
         try:
@@ -22,23 +22,23 @@ class _Lossy(io.FileIO):
 
 
 def settle_streams() -> None:
-    """A closed one is filled, or else the next socket or journal would get its number."""
+    """Set up the streams. A closed one is replaced, or the next socket would get its number."""
     if sys.stdin is None:
-        _place(os.open(os.devnull, os.O_RDONLY), _STDIN)
+        _move_descriptor(os.open(os.devnull, os.O_RDONLY), _STDIN)
         sys.stdin = io.TextIOWrapper(io.BufferedReader(io.FileIO(_STDIN, closefd=False)))
     if sys.stdout is None:
         # Data that goes nowhere is no success, so this is a pipe that has lost its reader.
         reader, writer = os.pipe()
         os.close(reader)
-        _place(writer, _STDOUT)
+        _move_descriptor(writer, _STDOUT)
         sys.stdout = io.TextIOWrapper(io.BufferedWriter(io.FileIO(_STDOUT, "w", closefd=False)))
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Over SSH the locale may be Latin-1 or ASCII, which lack most of what a node can hold.
         sys.stdout.reconfigure(errors="backslashreplace")
     if sys.stderr is None:
-        _place(os.open(os.devnull, os.O_WRONLY), _STDERR)
+        _move_descriptor(os.open(os.devnull, os.O_WRONLY), _STDERR)
     sys.stderr = io.TextIOWrapper(
-        io.BufferedWriter(_Lossy(_STDERR, "w", closefd=False)),
+        io.BufferedWriter(_LossyFile(_STDERR, "w", closefd=False)),
         sys.stdout.encoding,
         "backslashreplace",
         line_buffering=True,
@@ -46,11 +46,11 @@ def settle_streams() -> None:
 
 
 def colour_is_wanted() -> bool:
-    """On a stream that is a terminal."""
+    """Whether the environment allows colour on a terminal."""
     return not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def _place(descriptor: int, number: int) -> None:
+def _move_descriptor(descriptor: int, number: int) -> None:
     if descriptor != number:
         os.dup2(descriptor, number)
         os.close(descriptor)

@@ -13,7 +13,7 @@ def granted(acl: Acl, to: AclEntry) -> int:
 
 
 def is_within(acl: Acl, limit: Acl, permissions: int = ALL) -> bool:
-    """Whether whoever has one of these permissions by the ACL has it by `limit` too."""
+    """Whether `limit` grants everything that the ACL does, among these permissions."""
     return not any(entry.permissions & permissions & ~granted(limit, entry) for entry in acl)
 
 
@@ -24,7 +24,7 @@ def intersection(a: Acl, b: Acl) -> Acl:
 
 
 def is_in_network(addresses: str, network: str) -> bool:
-    """Each is the id of an `ip` entry: one address, or a network."""
+    """Whether one `ip` id, an address or a network, lies within another."""
     import ipaddress
 
     try:

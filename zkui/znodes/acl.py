@@ -1,4 +1,4 @@
-"""Access control lists, and their `scheme:id:permissions` spelling."""
+"""Access control lists, and their text form, `scheme:id:permissions`."""
 
 import base64
 import hashlib
@@ -11,7 +11,7 @@ READ, WRITE, CREATE, DELETE, ADMIN = 1, 2, 4, 8, 16
 ALL = 31
 LETTERS = {"c": CREATE, "d": DELETE, "r": READ, "w": WRITE, "a": ADMIN}
 SCHEMES = ("world", "auth", "digest", "ip", "sasl", "x509")
-"""Those that ZooKeeper has without a plug-in."""
+"""The schemes that ZooKeeper has without a plug-in."""
 
 DEFAULT_ALGORITHM = "SHA-1"
 DIGEST_ALGORITHMS = {
@@ -60,7 +60,7 @@ class AclEntry(NamedTuple):
 
     @property
     def shown(self) -> str:
-        """Its spelling, without such a password."""
+        """The entry as text, with a password that stands in place of a hash hidden."""
         user = self.id.partition(":")[0] if ":" in self.id else ""
         return str(self._replace(id=f"{user}:********") if self.holds_password else self)
 
@@ -72,7 +72,7 @@ Acl = tuple[AclEntry, ...]
 
 OPEN: Acl = (AclEntry("world", "anyone", ALL),)
 CREATOR: Acl = (AclEntry("auth", "", ALL),)
-"""For the logins of the session that writes it."""
+"""Gives every permission to the logins of the session that writes it."""
 
 
 def parse_entry(text: str) -> AclEntry:
@@ -113,7 +113,7 @@ def or_fallback(acl: Acl | None, fallback: Acl | None) -> Acl | None:
 
 
 def same(a: Acl, b: Acl) -> bool:
-    """Order does not matter, and a masked digest matches any of that user's."""
+    """Whether two ACLs are equal in any order. A masked digest matches any of that user's."""
     if a == b:
         return True
     if is_masked(a) or is_masked(b):
@@ -122,7 +122,7 @@ def same(a: Acl, b: Acl) -> bool:
 
 
 def masked(acl: Acl) -> Acl:
-    """As the server shows it to a reader without ADMIN."""
+    """The ACL as the server shows it to a reader without ADMIN."""
     return tuple(
         entry._replace(id=f"{entry.id.partition(':')[0]}:x") if entry.scheme == "digest" else entry
         for entry in acl

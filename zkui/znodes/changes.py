@@ -22,7 +22,7 @@ def describe(old: bytes | None, new: bytes | None) -> str:
     if old == new:
         return "same value"
     was, now = (decode(data, limit=MOST_INFLATED_TO_COMPARE) for data in (old, new))
-    recoded = f"{was.label or 'plain'} → {now.label or 'plain'}" * (was.label != now.label)
+    recoded = "" if was.label == now.label else f"{was.label or 'plain'} → {now.label or 'plain'}"
     if was.content == now.content:
         return f"same content, {recoded or 'encoded differently'}"
     if (before := was.rough_text) and (after := now.rough_text):

@@ -1,4 +1,4 @@
-"""A value as an editor sees it, and the way back to bytes that leaves the untouched ones alone."""
+"""Prepares a value for editing, and turns the result into bytes with no other change."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -18,7 +18,7 @@ _BOM = "\ufeff"
 
 
 class Editable:
-    """What is inside a value's encoding, or the stored bytes where there is no way back in."""
+    """A value's decoded content, or its stored bytes if it could not be encoded again."""
 
     def __init__(self, data: bytes | None, charset: str | None = None) -> None:
         self._decoded = decoded = codecs.decode(data or b"", charset)
@@ -38,7 +38,7 @@ class Editable:
 
 
 class InlineText(NamedTuple):
-    """Text with plain newlines, and what must be put back around it."""
+    """Text for the inline editor, with the BOM and line ending to restore on saving."""
 
     text: str
     bom: str
@@ -47,7 +47,7 @@ class InlineText(NamedTuple):
     @classmethod
     def of(cls, text: str) -> "InlineText":
         newline, body = newline_of(text), text.removeprefix(_BOM)
-        return cls(body.replace(newline, "\n"), _BOM * (body != text), newline)
+        return cls(body.replace(newline, "\n"), "" if body == text else _BOM, newline)
 
     def encode(self, edited: str) -> bytes:
         return (self.bom + edited.replace("\n", self.newline)).encode()
@@ -58,7 +58,7 @@ def newline_of(text: str) -> str:
 
 
 def obstacle(content: bytes) -> str | None:
-    """Why the inline editor cannot take it, to follow the word "it"."""
+    """Why the inline editor cannot take this content, as in "is binary", or None if it can."""
     if (whole := as_text(content)) is None:
         return "is binary"
     if len(content) > LARGEST_INLINE:
@@ -74,7 +74,7 @@ def obstacle(content: bytes) -> str | None:
 
 
 def breakage(before: bytes | None, after: bytes | None) -> str | None:
-    """A sentence, if JSON, XML or YAML that was valid no longer is."""
+    """A warning if an edit has made valid JSON, XML or YAML invalid, or else None."""
     old, new = as_text(before or b"") or "", as_text(after or b"")
     kind = syntax.detect(old)
     check = _CHECKS.get(kind)

@@ -20,7 +20,7 @@ def with_time(line: str) -> str:
 
 
 def fitted(lines: Sequence[str], width: int) -> Iterator[str]:
-    """A time that would be cut in two goes under its number."""
+    """Fit lines to a width, by moving a time that would wrap to the line under its number."""
     for line in lines:
         if len(line) > width and line[-1].isdigit() and line[-3:-2] == ":" and _NOTE in line:
             value, _, time = line.rpartition(_NOTE)
@@ -31,5 +31,5 @@ def fitted(lines: Sequence[str], width: int) -> Iterator[str]:
 
 
 def _is_round(number: int) -> bool:
-    """Such a number is a size or a limit: 1 TiB falls in 2004."""
+    """Whether the number is likelier a size or a limit. As a time, 1 TiB would fall in 2004."""
     return number % 2**30 == 0 or number % 10**10 == 0

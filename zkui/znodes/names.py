@@ -16,7 +16,7 @@ _DIGITS = re.compile(r"[0-9]+")
 
 
 def sort(names: list[str]) -> list[str]:
-    """By code point, as `sorted` does."""
+    """Sort by code point, as `sorted` does, but in short steps."""
     if len(names) <= _SHORT:
         return sorted(names)
     pivots = sorted(names[:: _SHORT // 10])
@@ -30,34 +30,34 @@ def sort(names: list[str]) -> list[str]:
 
 
 def sort_naturally(names: list[str]) -> list[str]:
-    """Sequential nodes in the order of their creation, after the others; 2 before 10."""
+    """Sort so that 2 comes before 10, with sequential nodes last and in order of creation."""
     return sorted(names, key=_natural_key)
 
 
 @functools.lru_cache(maxsize=_SHORT)
 def _natural_key(name: str) -> tuple[bool, int, str]:
-    """Cached, since a busy node is sorted again at every change."""
+    """The key of `sort_naturally`. Cached, since a busy node is sorted again at every change."""
     number = paths.sequence(name)
     padded = _DIGITS.sub(lambda digits: digits[0].zfill(20), name.casefold())
     return number is not None, number or 0, padded
 
 
 def compare(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
-    """The names that went and those that came, between two sorted lists."""
-    gone, came = [], []
+    """The names that were removed and those that were added, between two sorted lists."""
+    removed, added = [], []
     i = j = 0
     while i < len(old) and j < len(new):
         if old[i] < new[j]:
-            gone.append(old[i])
+            removed.append(old[i])
             i += 1
         elif old[i] > new[j]:
-            came.append(new[j])
+            added.append(new[j])
             j += 1
         else:
             skip = i % _STRIDE == 0 and old[i : i + _STRIDE] == new[j : j + _STRIDE]
             step = _STRIDE if skip else 1
             i, j = i + step, j + step
-    return gone + old[i:], came + new[j:]
+    return removed + old[i:], added + new[j:]
 
 
 def starting_with(prefix: str, names: list[str]) -> range:

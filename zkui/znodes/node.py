@@ -9,6 +9,8 @@ from zkui.znodes.stat import Stat
 
 
 class Presence(StrEnum):
+    """Whether a node exists, and how much is known of it."""
+
     PERSISTENT = "persistent"
     EPHEMERAL = "ephemeral"
     IMPLIED = "implied"

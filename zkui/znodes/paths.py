@@ -84,7 +84,7 @@ def name(path: str) -> str:
 
 
 def first_name(path: str) -> str:
-    """The name of the root's child that it is, or lies below."""
+    """The first name in a path: `app` in `/app/db/url`."""
     return path.split("/", 2)[1]
 
 
@@ -117,7 +117,7 @@ def relative(path: str, top: str) -> str:
 
 
 def looks_sequential(name: str, parent_counter: int = 0) -> bool:
-    """Whether the server numbered it, which the server does not record.
+    """Guess from its name whether a node is sequential, which the server does not record.
 
     A name that `ends_in_time` counts only if its parent's counter has passed that number.
     """
@@ -126,7 +126,7 @@ def looks_sequential(name: str, parent_counter: int = 0) -> bool:
 
 
 def ends_in_time(name: str) -> bool:
-    """Whether it ends in what could be either a counter or a time."""
+    """Whether a name ends in digits that could be either a counter or a time."""
     return (sequence(name) or 0) >= _SURELY_A_COUNTER and bool(_TIMESTAMP.search(name))
 
 

@@ -12,7 +12,7 @@ _UNSAFE_IN_TEXT = re.compile(f"[{_UNSAFE}]")
 
 
 def escaped(character: str) -> str:
-    """A byte that was not UTF-8 is spelt as that byte, not as the surrogate that stands for it."""
+    """A character's escape. A surrogate that stands for a non-UTF-8 byte gives that byte's."""
     if "\udc80" <= character <= "\udcff":
         return f"\\x{ord(character) & 0xFF:x}"
     return character.encode("unicode_escape").decode("ascii")
@@ -23,12 +23,12 @@ def _escape(match: re.Match[str]) -> str:
 
 
 def printable(text: str) -> str:
-    """The text on one line, with whatever a terminal would act on spelt as an escape."""
+    """The text on one line, with whatever a terminal would act on written as an escape."""
     return text if text.isprintable() else _UNSAFE_IN_LINE.sub(_escape, text)
 
 
 def redact(word: str) -> str:
-    """A word that was not understood, up to where a password may start, as in `ops:…`."""
+    """Cut a word off where a password may start, as in `ops:…`, to quote it in an error."""
     return printable(re.sub(r"(?s)([:=\s]).+", r"\1…", word))
 
 

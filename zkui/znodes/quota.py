@@ -18,7 +18,7 @@ Figures = Mapping[str, int]
 
 
 class Limit(StrEnum):
-    """Past a soft limit the server only logs a warning. Hard ones need its enforceQuota."""
+    """The kinds of limit. A soft one only logs a warning; a hard one needs enforceQuota."""
 
     COUNT = "count"
     BYTES = "bytes"
@@ -51,10 +51,11 @@ class DamagedQuota(ZkuiError):
 
 
 def spell_quota(figures: Figures) -> str:
-    """As the server stores them. The stray = lets servers before 3.7 read the first two."""
+    """The figures as the server stores them. The extra = lets servers before 3.7 read them."""
     rest = dict(figures)
     text = f"count={rest.pop(Limit.COUNT, UNLIMITED)},bytes={rest.pop(Limit.BYTES, UNLIMITED)}"
-    return text + "=" * bool(rest) + "".join(f";{key}={rest[key]}" for key in sorted(rest))
+    others = "".join(f";{key}={rest[key]}" for key in sorted(rest))
+    return f"{text}={others}" if others else text
 
 
 def limits_path(path: str) -> str:
@@ -62,7 +63,7 @@ def limits_path(path: str) -> str:
 
 
 def amounts(limit: Limit) -> range:
-    """The server parses a limit on every write below the node, and a count into an int."""
+    """The values that a limit may have. The server parses a count as an int at every write."""
     return range(1, 2**31) if limit in (Limit.COUNT, Limit.HARD_COUNT) else range(2**63)
 
 

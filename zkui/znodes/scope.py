@@ -16,17 +16,17 @@ class Scope(NamedTuple):
     tops: tuple[str, ...] = ()
     """Where the globs' full paths start, whichever subtree is walked. With none, at its own top."""
     only: Callable[[str], bool] | None = None
-    """Which full paths are worth reading. The others are passed over without a trace."""
+    """Which full paths are worth reading. The others are skipped and not reported."""
     others: tuple["Scope", ...] = ()
     """Further globs, each group with tops of its own."""
 
     @property
     def is_whole(self) -> bool:
-        """Whether next to nothing is left out, so that the subtree's size is the job's."""
+        """Whether at most globs exclude nodes, so that the subtree's size estimates the job's."""
         return self.depth is None and self.only is None
 
     def describing(self, top: str) -> "Scope":
-        """With the globs tied to the subtree at `top`: they leave the same out of any copy."""
+        """This scope with its globs anchored at `top`, so they exclude the same from any copy."""
         return self._replace(tops=self.tops or (top,))
 
     def joined(self, other: "Scope") -> "Scope":
@@ -61,7 +61,7 @@ class Scope(NamedTuple):
 
 
 def matches_everything_below(glob: str, top: str) -> bool:
-    """Whether the glob owes its matches to the top's own path, as `*old*` does at `/app-old`."""
+    """Whether the glob matches through the top's own path, as `*old*` does at `/app-old`."""
     # No node has this name, so only a wildcard can match it.
     return bool(_matcher((glob,))(paths.under(top, "/\0\0\0\0")))
 

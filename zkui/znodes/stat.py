@@ -10,7 +10,7 @@ COUNTER_RANGE = 2**31
 
 
 class Stat(NamedTuple):
-    """The fields are in the order of the wire format."""
+    """A node's stat, with its fields in the order of the wire format."""
 
     czxid: int
     mzxid: int

@@ -78,7 +78,7 @@ def xml_problem(text: str) -> str | None:
 
 
 def lay_out(text: str, syntax: Syntax) -> Iterable[str]:
-    """YAML, and XML that is already on several lines, keep their author's layout."""
+    """Indent or align the text. YAML, and XML on several lines, keep their author's layout."""
     body = text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n")
     if syntax is Syntax.JSON:
         return _json_lines(body)

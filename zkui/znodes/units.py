@@ -35,7 +35,7 @@ def age(milliseconds: int) -> str:
 
 
 def moment(milliseconds: int) -> str:
-    """In the local time zone."""
+    """A date and time in the local time zone."""
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(milliseconds / 1000))
 
 

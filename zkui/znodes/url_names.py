@@ -1,4 +1,4 @@
-"""Names that are percent-encoded URLs, as Dubbo's are. For reading only: they name no node."""
+"""Decodes names that are percent-encoded URLs, as Dubbo's are, for display only."""
 
 import re
 from urllib.parse import unquote_plus
@@ -20,7 +20,7 @@ def readable_path(path: str) -> str:
 
 
 def containing(needle: str, names: list[str]) -> list[str]:
-    """The names that show this text, in any letter case. A pasted true name is found too."""
+    """The names that contain this text in any letter case, either decoded or as stored."""
     needle = needle.casefold()
     is_encoded = "%" in needle
     return [

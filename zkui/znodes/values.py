@@ -46,7 +46,7 @@ def as_text(data: bytes) -> str | None:
 
 
 def as_rough_text(data: bytes) -> str | None:
-    """Text in any charset that extends ASCII, such as GBK. Its other bytes become surrogates."""
+    """The data as text in any charset that extends ASCII. Non-UTF-8 bytes become surrogates."""
     text = data.decode(errors="surrogateescape")
     # No text in GBK or its like holds FF, and most binary data that has no controls does.
     return None if _BINARY.search(text) or "\udcff" in text else text

@@ -42,11 +42,11 @@ def prompt(shell: Shell, width: int) -> StyleAndTextTuples:
     name = printable(profile.name)
     parts = [
         (style, name if len(name) <= width // 3 else f"{name[: width // 3]}…"),
-        (style, " protected" * profile.protected),
-        ("muted", " read-only" * profile.read_only),
+        (style, " protected" if profile.protected else ""),
+        ("muted", " read-only" if profile.read_only else ""),
         (_STATE_STYLES.get(state, "notice"), f" ({state})"),
         ("path", f" {_end_of(printable(shell.cwd), width // 3)}"),
-        ("notice", " txn" * (shell.transaction is not None)),
+        ("notice", "" if shell.transaction is None else " txn"),
         ("strong", "> "),
     ]
     return [(f"class:{style}", text) for style, text in parts]
@@ -56,16 +56,16 @@ def _end_of(text: str, room: int) -> str:
     return text if len(text) <= room else f"…{text[-room:]}"
 
 
-def toolbar(document: Document, remark: str, width: int) -> StyleAndTextTuples:
-    """Always two lines, so that the screen does not jump."""
+def toolbar(document: Document, status: str, width: int) -> StyleAndTextTuples:
+    """The usage of the command being typed, over a hint. Always two lines, so nothing jumps."""
     line, cursor = document.current_line[:_LONGEST_READ], document.cursor_position_col
     hint = roles.hint(line, min(cursor, len(line)), width - 1)
     if document.line_count > 1:
-        remark = remark or f"Enter runs these {document.line_count:,} lines; Ctrl+C drops them"
+        status = status or f"Enter runs these {document.line_count:,} lines; Ctrl+C drops them"
     usage, meaning = hint or ([], _KEYS)
     return [
         *((f"class:{style}", text) for text, style in usage),
-        ("class:muted", f"\n{(remark or meaning)[: width - 1]}"),
+        ("class:muted", f"\n{(status or meaning)[: width - 1]}"),
     ]
 
 
@@ -88,7 +88,7 @@ def _highlight(line: str) -> StyleAndTextTuples:
 
 
 def _style(name: str, word: str, role: roles.Role, *, finished: bool) -> str:
-    """A word is not called wrong while it is still being typed."""
+    """The style of one word. A word is not marked as wrong while it is still being typed."""
     command, wrong = table.find(name), "bad" if finished else "plain"
     if role is roles.NAME:
         return "strong" if command else wrong

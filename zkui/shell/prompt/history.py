@@ -1,4 +1,4 @@
-"""The lines that Up, Ctrl+R and suggestions draw on. Fewer still are saved for the next time."""
+"""The prompt's history, for Up, Ctrl+R and suggestions. Passwords and values are never saved."""
 
 import contextlib
 import os
@@ -20,7 +20,7 @@ LONGEST_LINE = 4096
 
 
 class PrivateHistory(History):
-    """A file that cannot be read or written costs the history, never the session."""
+    """The history and its file. If the file cannot be read or written, the shell still works."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()
@@ -33,7 +33,7 @@ class PrivateHistory(History):
         return []
 
     def append_string(self, string: str) -> None:
-        # In a paste, a value's place may be set by an earlier line: cd /db/password, set . x
+        # In a paste, an earlier line may show that a value is secret: cd /db/password, set . x
         context = self._shell.cwd
         for line in string.split("\n"):
             found = words.split(line)
@@ -48,7 +48,10 @@ class PrivateHistory(History):
                 self._save(line)
 
     def _without_value(self, line: str) -> str:
-        """Any value may be a password. Raises for a mistyped line, where any word may be one."""
+        """Cut off a node's value, which may be a password.
+
+        Raises for a mistyped line, in which any word may be one.
+        """
         found = words.locate(line)
         texts = [word.text for word in found]
         command, arguments = runner.parse(self._shell, texts)
@@ -67,7 +70,7 @@ class PrivateHistory(History):
         )
 
     def _save(self, line: str) -> None:
-        """Appended, so that shells that run side by side keep each other's lines."""
+        """Append the line to the file, so that concurrent shells keep each other's lines."""
         # People turn a history off with a link to /dev/null.
         if self._file.exists() and not self._file.is_file():
             return
@@ -77,7 +80,7 @@ class PrivateHistory(History):
                 os.fchmod(descriptor, 0o600)
                 size = stream.seek(0, os.SEEK_END)
                 is_ended = not size or os.pread(descriptor, 1, size - 1) == b"\n"
-                addition = b"\n" * (not is_ended) + f"{line}\n".encode()
+                addition = (f"{line}\n" if is_ended else f"\n{line}\n").encode()
                 # On a full disk, half of `deleteall /app/old` would be recalled as a command.
                 if stream.write(addition) < len(addition):
                     stream.truncate(size)
@@ -87,7 +90,7 @@ class PrivateHistory(History):
                     trimmed.write("".join(f"{line}\n" for line in kept).encode())
 
     def _tail(self, size: int) -> list[str]:
-        """A line that is not printable UTF-8 is left out, not recalled as another command."""
+        """The last lines of the file, without any that are not printable UTF-8."""
         with self._file.open("rb") as stream:
             start = stream.seek(max(self._file.stat().st_size - size, 0))
             text = stream.read(size).decode("utf-8-sig", errors="surrogateescape")

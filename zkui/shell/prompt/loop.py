@@ -1,4 +1,4 @@
-"""Reads lines from a person and runs them, whatever becomes of each."""
+"""The interactive loop: reads lines and runs them, and goes on after any failure."""
 
 import signal
 
@@ -12,7 +12,7 @@ from zkui.znodes.printable import printable
 
 
 def run_prompt(shell: Shell) -> bool:
-    """Raises if it cannot connect. A command that fails later is no failure of the session."""
+    """Connect and run lines until the user quits. Only a failure to connect is raised."""
     shell.console = console = PromptConsole()
     shell.connect(shell.profile)
     editor = LineEditor(shell, console)
@@ -29,7 +29,7 @@ def run_prompt(shell: Shell) -> bool:
 
 
 def _run_lines(shell: Shell, console: PromptConsole, text: str) -> bool:
-    """A paste has several. Returns whether it is safe to go on with what follows them."""
+    """Run one line, or the lines of a paste, and return whether all of them succeeded."""
     lines = [line for line in text.split("\n") if words.split(line)]
     for number, line in enumerate(lines, 1):
         left = len(lines) - number
@@ -60,7 +60,7 @@ def _run_line(shell: Shell, console: PromptConsole, line: str) -> bool:
 
         console.notice(report_crash(error))
     finally:
-        # A stream that was left half read may not have given Ctrl+C back yet.
+        # A stream that was left half read may not have restored the handler of Ctrl+C yet.
         signal.signal(signal.SIGINT, on_ctrl_c)
         completion.forget_names()
     if shell.transaction is not None:

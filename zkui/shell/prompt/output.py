@@ -21,7 +21,7 @@ _MOST_HELD = 100_000
 
 
 class PromptConsole(StandardStreams):
-    """Only the main thread writes. What others show is held until it can."""
+    """Writes only from the main thread. Other threads' output is held until it can be printed."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -86,7 +86,7 @@ class PromptConsole(StandardStreams):
                 self._jobs.remove(job)
 
     def _cancel_jobs(self) -> None:
-        """A search that finds nothing more writes nothing, so would not notice the pager go."""
+        """Stop the work behind a pager that was quit. A search with no output would not notice."""
         for job in tuple(self._jobs):
             job.cancel()
 

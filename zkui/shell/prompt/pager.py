@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from prompt_toolkit.utils import get_cwidth
 
+from zkui import background
 from zkui.terminal.controlling import restored_on_termination
 from zkui.termination import on_termination, stop_process
 from zkui.znodes.printable import printable
@@ -23,7 +24,7 @@ _ROWS_OF_THE_PROMPT = 3
 
 
 def pager_command() -> list[str]:
-    """Empty for no pager, which an empty $PAGER asks for."""
+    """The pager and its arguments. Empty if there is none, or $PAGER is set to nothing."""
     if os.environ.get("TERM") == "dumb":
         return []
     if "PAGER" not in os.environ:
@@ -68,7 +69,7 @@ class Pager:
                 self.problem = f"Cannot run the pager {self._name}: {error.strerror}. Check $PAGER."
                 sys.stdout.writelines(f"{line}\n" for line in lines)
                 return
-            # One that was killed leaves the terminal as it had set it.
+            # A pager that was killed leaves the terminal as it had set it.
             stack.callback(termios.tcsetattr, sys.stdin, termios.TCSANOW, modes)
             self._feed(process, lines)
 
@@ -84,16 +85,16 @@ class Pager:
         )
 
     def _feed(self, process: "subprocess.Popen[str]", lines: Iterator[str]) -> None:
-        """Returns once the pager has ended."""
+        """Write the lines to the pager, and return once it has ended."""
         assert process.stdin
         gone = threading.Event()
-        threading.Thread(target=self._await, args=(process, gone), daemon=True).start()
+        background.start("pager", lambda: self._await_exit(process, gone))
         try:
             with contextlib.suppress(BrokenPipeError):
                 for line in lines:
                     process.stdin.write(f"{line}\n")
         finally:
-            # Ctrl+C is the pager's too, and it keeps the terminal until it is quit.
+            # The pager gets Ctrl+C too, but keeps the terminal until it is quit.
             while not (gone.is_set() and process.stdin.closed):
                 with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
                     process.stdin.close()
@@ -101,7 +102,7 @@ class Pager:
             if process.returncode > 0:
                 self.problem = f"The pager {self._name} ended with status {process.returncode}."
 
-    def _await(self, process: "subprocess.Popen[str]", gone: threading.Event) -> None:
+    def _await_exit(self, process: "subprocess.Popen[str]", gone: threading.Event) -> None:
         process.wait()
         self.was_quit = True
         self._on_quit()

@@ -1,8 +1,7 @@
-"""The Tab key. The server is asked on a thread that nothing waits for, not even Enter."""
+"""Completion on Tab. The server is asked in the background, so no key waits for it."""
 
 import asyncio
 import contextlib
-import threading
 
 from prompt_toolkit.application import Application
 from prompt_toolkit.buffer import Buffer, CompletionState
@@ -12,13 +11,14 @@ from prompt_toolkit.enums import DEFAULT_BUFFER
 from prompt_toolkit.filters import has_focus
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
+from zkui import background
 from zkui.shell import completion, words
 from zkui.shell.completion import Completions, Edit
 from zkui.shell.context import Shell
 
 
 class _Menu(CompletionState):
-    """Its choices replace the whole line, since quotes may be needed on both sides of a word."""
+    """The completion menu. A choice replaces the whole line, since a word may need quotes."""
 
     def __init__(self, document: Document, found: Completions, offset: int) -> None:
         items = [Completion("", 0, item.display, item.help) for item in found.items]
@@ -51,7 +51,7 @@ class TabKey:
     def reset(self) -> None:
         self._asked = self._inserted = None
 
-    def remark(self, buffer: Buffer) -> str:
+    def status(self, buffer: Buffer) -> str:
         menu = buffer.complete_state
         if isinstance(menu, _Menu) and menu.found.total > len(menu.completions):
             return f"The first {len(menu.completions)} of {menu.found.total:,}; type more of it"
@@ -64,10 +64,10 @@ class TabKey:
         elif self._asked != buffer.document:
             self._asked = buffer.document
             arguments = (asyncio.get_running_loop(), event.app, buffer.document)
-            threading.Thread(target=self._look, args=arguments, daemon=True).start()
+            background.start("completion", lambda: self._look_up(*arguments))
 
     def _slash(self, event: KeyPressEvent) -> None:
-        """After a name that was completed in quotes, a slash outside them would be a new word."""
+        """Type a slash, inside the quotes of a name just completed. Outside it would be a new word."""
         buffer = event.current_buffer
         completed = buffer.complete_state or buffer.document == self._inserted
         line = buffer.document.current_line_before_cursor
@@ -76,7 +76,7 @@ class TabKey:
             buffer.cursor_left()
         buffer.insert_text("/")
 
-    def _look(
+    def _look_up(
         self, loop: asyncio.AbstractEventLoop, app: Application[str], asked: Document
     ) -> None:
         found = completion.complete(self._shell, asked.current_line, asked.cursor_position_col)

@@ -16,22 +16,22 @@ class Decoded(NamedTuple):
 
     @property
     def content(self) -> bytes | None:
-        """UTF-8, if it is text."""
+        """The innermost bytes, which are UTF-8 if they are text."""
         return self.layers[-1].content if self.layers else self.stored
 
     @property
     def text(self) -> str | None:
-        """None if the content is null or binary, or could not be decoded."""
+        """The content as text, or None if it is null or binary, or could not be decoded."""
         return None if self.problem or self.content is None else as_text(self.content)
 
     @property
     def rough_text(self) -> str | None:
-        """For comparing, where text in a charset that nobody has named is still lines."""
+        """Like `text`, but an unknown charset such as GBK counts as text too. For comparing."""
         return None if self.problem or self.content is None else as_rough_text(self.content)
 
     @property
     def label(self) -> str:
-        """As in `gzip · Java string`. Empty for plain data."""
+        """The encodings' names, as in `gzip · Java string`. Empty for plain data."""
         return " · ".join(layer.label for layer in self.layers)
 
     @property

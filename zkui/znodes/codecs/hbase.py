@@ -22,6 +22,6 @@ def unwrap(data: bytes, limit: int) -> Layer | None:
 def _message(data: bytes) -> Layer:
     label = "HBase protobuf"
     try:
-        return Layer(label, protobuf.spell(data.removeprefix(_PBUF)), None, is_text=True)
+        return Layer(label, protobuf.as_fields(data.removeprefix(_PBUF)), None, is_text=True)
     except protobuf.Malformed as error:
         raise Undecodable(label, f"The protobuf message cannot be read: {error}.") from None

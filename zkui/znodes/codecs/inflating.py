@@ -1,4 +1,4 @@
-"""Inflation that stops at a limit."""
+"""Decompresses zlib and gzip streams, up to a limit of size."""
 
 import zlib
 
@@ -26,6 +26,6 @@ def inflate(
 
 
 def stray_bytes(label: str, rest: bytes) -> Undecodable:
-    """Saving would drop them, and their owner may need them."""
+    """The error for bytes after a stream. Saving would drop them, and they may be needed."""
     count = units.count(len(rest), "unknown byte")
     return Undecodable(label, f"The {label} data is followed by {count}.")

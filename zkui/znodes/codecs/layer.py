@@ -27,4 +27,4 @@ class Codec(Protocol):
         """The ways in which such data can begin."""
 
     def unwrap(self, data: bytes, limit: int) -> Layer | None:
-        """None if the data is something else after all. It never inflates past `limit` bytes."""
+        """Take one layer off, inflating at most `limit` bytes. None if it is other data."""

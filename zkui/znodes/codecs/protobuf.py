@@ -1,4 +1,4 @@
-"""A protobuf message, field by field. With no schema there are no names, and no way back."""
+"""Shows a protobuf message field by field. With no schema it has no names, and is read-only."""
 
 import json
 import struct
@@ -18,11 +18,11 @@ _VARINT, _FIXED64, _BYTES, _FIXED32 = 0, 1, 2, 5
 _FIXED = {_FIXED64: "<d", _FIXED32: "<f"}
 _HIGHEST_FIRST_NUMBER = 15
 _HIGHEST_LIKELY_NUMBER = 2047
-_SHORTEST_TELLING_TEXT = 3
+_SHORTEST_CONVINCING_TEXT = 3
 
 
 class Malformed(Exception):
-    pass
+    """The bytes are not a protobuf message."""
 
 
 class _ProtobufField(NamedTuple):
@@ -32,15 +32,15 @@ class _ProtobufField(NamedTuple):
 
 
 def guess(data: bytes) -> Layer | None:
-    """Much binary data parses by chance, so it must also look like a message that someone wrote."""
+    """Decode data that looks like a real message. Parsing is not enough: much does by chance."""
     fields = _likely_fields(data)
-    if not fields or not _is_telling(fields, 0):
+    if not fields or not _is_convincing(fields, 0):
         return None
     return Layer("protobuf", _text(fields), None, is_text=True)
 
 
-def spell(data: bytes) -> bytes:
-    """For data that is known to be a message."""
+def as_fields(data: bytes) -> bytes:
+    """The fields as text, for data that is known to be a message."""
     return _text(list(_parse(data)))
 
 
@@ -75,7 +75,7 @@ def _parse(data: bytes) -> Iterator[_ProtobufField]:
 
 
 def _likely_fields(data: bytes) -> list[_ProtobufField]:
-    """Writers put fields in order, and schemas number them from low down."""
+    """The fields, if they are in order and have low numbers, as a real message's do."""
     fields: list[_ProtobufField] = []
     lowest, highest = 1, _HIGHEST_FIRST_NUMBER
     with suppress(Malformed):
@@ -88,13 +88,13 @@ def _likely_fields(data: bytes) -> list[_ProtobufField]:
     return []
 
 
-def _is_telling(fields: list[_ProtobufField], depth: int) -> bool:
+def _is_convincing(fields: list[_ProtobufField], depth: int) -> bool:
     """Whether it begins with fields 1 and 2, or holds some text."""
     if [field.number for field in fields[:2]] == [1, 2] and fields[0].kind not in _FIXED:
         return True
     return any(
-        (len(value) >= _SHORTEST_TELLING_TEXT and _string(value) is not None)
-        or (depth < DEEPEST and _is_telling(_likely_fields(value), depth + 1))
+        (len(value) >= _SHORTEST_CONVINCING_TEXT and _string(value) is not None)
+        or (depth < DEEPEST and _is_convincing(_likely_fields(value), depth + 1))
         for _, kind, value in fields
         if kind == _BYTES and isinstance(value, bytes)
     )

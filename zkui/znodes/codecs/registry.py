@@ -8,7 +8,7 @@ from zkui.znodes.codecs.layer import Codec, Layer, Undecodable
 from zkui.znodes.values import as_text
 
 CODECS: tuple[Codec, ...] = (gzip, solr, zlib, java, hbase)
-"""The first that accepts a value has it. Protobuf has no magic, so it is the last resort."""
+"""The first that accepts a value decodes it. Protobuf has no magic, so it is the last resort."""
 
 MOST_INFLATED = 32_000_000
 MOST_INFLATED_TO_COMPARE = 4_000_000
@@ -21,7 +21,7 @@ _MAGIC = tuple(magic for codec in CODECS for magic in codec.MAGIC)
 def decode(
     data: bytes | None, charset: str | None = None, *, limit: int = MOST_INFLATED
 ) -> Decoded:
-    """Any data gives a result. Only an unknown charset raises (InputError).
+    """Take off a value's layers of encoding. Any data gives a result; only a bad charset raises.
 
     The charset is that of the innermost bytes. Callers in a hurry lower `limit`.
     """

@@ -8,7 +8,7 @@ from zkui.znodes.values import Checkpoint, Presented, ValueForm, present
 def present_decoded(
     value: Decoded, form: ValueForm = ValueForm.PRETTY, checkpoint: Checkpoint = lambda: None
 ) -> Presented:
-    """Pretty and raw show the content, and hex the stored bytes."""
+    """Lay a value out: its content in the pretty and raw forms, and its stored bytes in hex."""
     if not value.layers or not value.stored:
         return present(value.stored, form, checkpoint)
     if form is ValueForm.HEX:
