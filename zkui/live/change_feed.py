@@ -1,11 +1,11 @@
 """The changes to a node or a subtree as a stream, each with the value before and after."""
 
+import contextlib
 import time
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from zkui.connections import requests
 from zkui.connections.capabilities import Capability
 from zkui.connections.errors import ConnectionLost, NoNode, ServerError, Unsupported
 from zkui.connections.replies import Value
@@ -14,6 +14,7 @@ from zkui.connections.watches import EventKind, WatchEvent
 from zkui.live.watch_session import TimedEvent, WatchSession
 from zkui.trees.walk import Detail, walk
 from zkui.znodes import units
+from zkui.znodes.stat import Stat
 
 MOST_NODES_READ = 100_000
 MOST_BYTES_READ = 100_000_000
@@ -55,7 +56,7 @@ class ChangeFeed:
         self._one_shot = not self._client.supports(Capability.PERSISTENT_WATCHES)
         self.notes: list[str] = []
         if not self._one_shot:
-            self._client.call(requests.add_watch(top, recursive=recursive))
+            self._client.add_watch(top, recursive=recursive)
         elif recursive:
             raise Unsupported("Watching a subtree needs ZooKeeper 3.6 or later.")
         else:
@@ -122,7 +123,7 @@ class ChangeFeed:
         )
 
     def _deleted(self, path: str) -> FeedEvent:
-        self._children = ([], 0)
+        self._children = [], None
         return FeedEvent(self._now, FeedEventKind.DELETED, path, self._known.pop(path, None))
 
     def _changed(self, path: str, new: Value | None) -> Iterator[FeedEvent]:
@@ -141,12 +142,18 @@ class ChangeFeed:
     def _compare_children(self) -> Iterator[FeedEvent]:
         (before, was), (after, now) = self._children, self._read_children()
         self._children = after, now
-        if now > was:
-            added, removed = sorted({*after} - {*before}), sorted({*before} - {*after})
-            missed = max(now - was - len(added) - len(removed), 0)
-            yield FeedEvent(
-                self._now, FeedEventKind.CHILDREN, self._top, None, None, missed, added, removed
-            )
+        if now is None or now.pzxid == (was.pzxid if was else now.czxid):
+            return
+        added, removed = sorted({*after} - {*before}), sorted({*before} - {*after})
+        seen = len(added) + len(removed)
+        count = now.cversion - (was.cversion if was else 0)
+        if self._client.is_keeper:
+            # Its cversion counts sets of children too. With none seen, one came and went at least.
+            count = seen or 2
+        missed = max(count - seen, 0)
+        yield FeedEvent(
+            self._now, FeedEventKind.CHILDREN, self._top, None, None, missed, added, removed
+        )
 
     def _catch_up(self) -> Iterator[FeedEvent]:
         """Read everything again, which renews one-shot watches, and yield what has changed."""
@@ -187,9 +194,8 @@ class ChangeFeed:
         self._session.job.begin("Watching")
         return found
 
-    def _read_children(self) -> tuple[list[str], int]:
-        """Return the top node's children and its cversion."""
-        if self._recursive:
-            return [], 0
-        (answer,) = self._client.send([requests.children(self._top, watch=self._one_shot)])()
-        return ([], 0) if isinstance(answer, ServerError) else (answer[0], answer[1].cversion)
+    def _read_children(self) -> tuple[list[str], Stat | None]:
+        if not self._recursive:
+            with contextlib.suppress(ServerError):
+                return self._client.children_and_stat(self._top, watch=self._one_shot)
+        return [], None

@@ -67,7 +67,7 @@ class TabKey:
             background.start("completion", lambda: self._look_up(*arguments))
 
     def _slash(self, event: KeyPressEvent) -> None:
-        """Type a slash, inside the quotes of a name just completed. Outside it would be a new word."""
+        """Type a slash, inside the quotes of a name just completed, to keep it one word."""
         buffer = event.current_buffer
         completed = buffer.complete_state or buffer.document == self._inserted
         line = buffer.document.current_line_before_cursor
