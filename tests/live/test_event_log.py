@@ -5,6 +5,7 @@ from kazoo.security import make_acl
 
 from tests.support.trees import OPS_ONLY, logged, plant, shown
 from tests.support.waiting import eventually
+from zkui.connections.capabilities import Capability
 from zkui.live.event_details import EventDetails
 from zkui.live.events import Event
 from zkui.live.tree_reader import TreeReader
@@ -21,7 +22,7 @@ def tree(other, root, server, watch_tree):
 
 
 SUBTREES = [
-    pytest.param(tops, marks=pytest.mark.since("3.6"))
+    pytest.param(tops, marks=pytest.mark.needs(Capability.PERSISTENT_WATCHES))
     for tops in (["/app"], ["/app/node"], ["/", "/app"])
 ]
 
@@ -68,7 +69,7 @@ def test_a_deletion_below_an_unreadable_node_is_told(tree, other, root):
     eventually(lambda: "deleted /app/node" in logged(tree))
 
 
-@pytest.mark.since("3.6")
+@pytest.mark.needs(Capability.PERSISTENT_WATCHES)
 def test_a_value_from_an_earlier_pin_is_not_given_as_the_old_one(tree, other, root):
     tree.pin_subtree("/", True)
     far = other.create(f"{root}/far", b"first")

@@ -8,10 +8,11 @@ import pytest
 from kazoo.exceptions import NodeExistsError, NoNodeError, NotEmptyError
 
 from tests.support.relay import Relay
-from tests.support.releases import since
+from tests.support.releases import has
 from tests.support.trees import ADMIN_ONLY, OPS_ONLY, logged, plant, plant_children, shown
 from tests.support.waiting import eventually
 from tests.support.witness import witness
+from zkui.connections.capabilities import Capability
 from zkui.connections.four_letter import four_letter
 from zkui.connections.session import State
 from zkui.demo.server import Server
@@ -19,12 +20,13 @@ from zkui.live.listing import WIDE, Arrangement, Order
 from zkui.live.tree import DELETED_BRANCHES_KEPT, DELETED_PINS_KEPT
 from zkui.znodes.stat import hex_id
 
+NEEDS_DUMP = pytest.mark.zookeeper("It reads the sessions with `dump`.")
 FEW = {"/a/x": b"1", "/a/y": b"2", "/b/z": b"3"}
 
 
-@pytest.fixture(params=["server", "server_34", "server_39"])
+@pytest.fixture(params=["server", "server_34", "server_39", "keeper"])
 def release(request, watch_tree):
-    """A tree, a writer and their common top node, on each release of ZooKeeper."""
+    """A tree, a writer and their common top node, on each release of ZooKeeper and on Keeper."""
     server = request.getfixturevalue(request.param)
     with witness(server) as kazoo:
         top = kazoo.create(f"/test-{uuid.uuid4().hex}")
@@ -110,7 +112,9 @@ def test_equals_the_server_after_churn(release):
     eventually(lambda: [value.data for value in tree.values.known.values()] == [b"last"])
 
 
-@pytest.mark.parametrize("mishap", ["cut", "expiry", "restart", "wiped restart"])
+@pytest.mark.parametrize(
+    "mishap", ["cut", pytest.param("expiry", marks=NEEDS_DUMP), "restart", "wiped restart"]
+)
 def test_catches_up_and_stays_live_after(own_server, watch_tree, mishap):
     server, top = own_server, f"/{uuid.uuid4().hex}"
     with witness(server) as kazoo:
@@ -121,10 +125,12 @@ def test_catches_up_and_stays_live_after(own_server, watch_tree, mishap):
         tree.expand("/a")
         tree.set_view("/a/x", [])
         # A pinned node has two watches, for its data and its children.
-        pin, watches = (tree.pin_subtree, 4) if since("3.6") else (tree.pin_node, 5)
+        pin, watches = (
+            (tree.pin_subtree, 4) if has(Capability.PERSISTENT_WATCHES) else (tree.pin_node, 5)
+        )
         pin("/b", True)
         eventually(lambda: tree.source.watch_count == watches and "/a/y" in shown(tree))
-        session = hex_id(tree.source.session.id)
+        session = hex_id(tree.source.session_id)
         relay.cut(stay_down=True)
         eventually(lambda: tree.source.state is State.RECONNECTING)
         if mishap == "expiry":
@@ -240,6 +246,6 @@ def test_only_the_latest_deleted_nodes_stay_open_and_pinned(tree, other, root):
     assert len(tree.expanded) == DELETED_BRANCHES_KEPT + 2
     assert "/stays" in tree.pinned_nodes & tree.expanded
     # Each pin, the root's data and children, and the children of the node that stays.
-    if since("3.5"):  # Before that, a watch cannot be removed.
+    if has(Capability.REMOVE_WATCHES):
         eventually(lambda: tree.source.watch_count == len(tree.pinned_nodes) + 3)
     assert any(event.kind == "unpinned" for event in tree.log.events.copy())

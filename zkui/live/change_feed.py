@@ -142,13 +142,13 @@ class ChangeFeed:
     def _compare_children(self) -> Iterator[FeedEvent]:
         (before, was), (after, now) = self._children, self._read_children()
         self._children = after, now
-        if now is None or now.pzxid == (was.pzxid if was else now.czxid):
+        count = now.cversion - (was.cversion if was else 0) if now else 0
+        if not now or count <= 0 or now.pzxid == (was.pzxid if was else now.czxid):
             return
         added, removed = sorted({*after} - {*before}), sorted({*before} - {*after})
         seen = len(added) + len(removed)
-        count = now.cversion - (was.cversion if was else 0)
         if self._client.is_keeper:
-            # Its cversion counts sets of children too. With none seen, one came and went at least.
+            # Keeper's cversion counts sets too. If none is seen, a child was made and deleted.
             count = seen or 2
         missed = max(count - seen, 0)
         yield FeedEvent(
