@@ -7,13 +7,13 @@ from tests.support.clients import client_of
 from tests.support.releases import since
 from tests.support.subtrees import applied, contents, planned, transfer, undo
 from tests.support.trees import plant
+from tests.writes.moves import plan_move
 from zkui.connections.errors import BadVersion, OutcomeUnknown, ReadOnly, Refused, TooLarge
 from zkui.connections.identity import Identity
 from zkui.demo.server import Server
 from zkui.errors import InputError
 from zkui.job import Job
 from zkui.writes.edits import plan_set_acl
-from zkui.writes.move_plan import plan_move
 from zkui.writes.outcome import Incomplete
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl

@@ -10,6 +10,7 @@ from tests.support.snapshots import restart_with_counters
 from tests.support.subtrees import applied, planned
 from tests.support.transfers import export_text, fail, succeed
 from tests.support.witness import witness
+from tests.writes.moves import plan_move
 from zkui.connections.errors import BadVersion
 from zkui.demo.server import Server
 from zkui.job import Job
@@ -21,7 +22,6 @@ from zkui.terminal.operator import TerminalOperator
 from zkui.trees import counters as tree_counters
 from zkui.writes import counters
 from zkui.writes.edits import plan_delete, plan_delete_all
-from zkui.writes.move_plan import plan_move
 from zkui.writes.policy import WriteOptions
 from zkui.writes.transfer_plan import TransferOptions
 from zkui.writes.undo.planning import UndoOptions
@@ -227,7 +227,7 @@ def test_mv_and_undo_take_a_waiver(server, other, root):
 def test_the_plan_gives_a_cost_of_more_than_a_moment(client, root):
     for counter, notes in (100, 0), (6_000_000, 1):
         plan = planned(client, root, {"/": {"data": b"", "sequence": counter}})
-        counters.settle(plan, (), lambda question: False)
+        counters.limit_cost(plan, (), lambda question: False)
         assert len(plan.notes) == notes
     assert "6,000,000 steps: about 2 minutes and " in plan.notes[0]
 

@@ -82,7 +82,7 @@ def test_estimates_are_never_below_what_the_server_logs():
                 # Each digest id may be 60 bytes longer with another hash, twice in one ACL.
                 slack = 20 + len(changes) * (15 + 120 * len(client.users))
                 failed = isinstance(answer, ServerError)
-                estimates[client.session.seen_zxid] = size.logged, None if failed else slack
+                estimates[client.seen_zxid] = size.logged, None if failed else slack
         logged = logged_sizes(server)
     assert len(estimates) == 150
     assert {slack is None for _, slack in estimates.values()} == {True, False}
@@ -92,7 +92,7 @@ def test_estimates_are_never_below_what_the_server_logs():
 
 def parts_of(change):
     if change.action is Action.ADVANCE:
-        return [part for _, parts in counters.advancing(change, 100) for part in parts]
+        return [part for _, parts in counters.split_steps(change, 100) for part in parts]
     return [request_for(change)]
 
 

@@ -9,12 +9,12 @@ from tests.support.relay import Relay
 from tests.support.shells import run_lines
 from tests.support.subtrees import applied, contents, planned, transfer, undo
 from tests.support.trees import plant
+from tests.writes.moves import plan_move
 from zkui.connections.errors import OutcomeUnknown
 from zkui.connections.requests import WRITES, Mode
 from zkui.job import Job
 from zkui.writes import edits
 from zkui.writes.create_plan import plan_create
-from zkui.writes.move_plan import plan_move
 from zkui.writes.outcome import Incomplete
 from zkui.writes.undo.effects import recorded_changes
 from zkui.writes.undo.journal import Journal, JournalError

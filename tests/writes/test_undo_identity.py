@@ -225,7 +225,7 @@ def test_an_ensemble_with_no_node_left_and_its_twin():
 def test_any_member_recognises_a_session_of_another(ensemble):
     first, *others = (member.endpoint for member in ensemble.members.values())
     with client_of(first) as client:
-        session = client.session.id
+        session = client.session_id
     with client_of(others[0]) as client:
         undos = LaterUndos(History(client.profile), 0, 0)
 

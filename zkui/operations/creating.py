@@ -82,7 +82,7 @@ class Creator:
         )
         number = self._next_number(new)
         is_ephemeral = new.mode in (Mode.EPHEMERAL, Mode.EPHEMERAL_SEQUENTIAL)
-        attempt = _Attempt(new, plan, number, client.session.id if is_ephemeral else 0)
+        attempt = _Attempt(new, plan, number, client.session_id if is_ephemeral else 0)
         # Or a node that was there all along could be taken for this try's.
         if not new.mode.is_sequential and client.exists(new.path):
             raise client.error(NodeExists.code, new.path)
@@ -145,10 +145,12 @@ class Creator:
             raise _Undecidable
         stats = list(self._client.stats(candidates))
         for path, stat in zip(candidates, stats, strict=True):
-            alike = isinstance(stat, Stat) and stat.data_length == len(new.data or b"")
-            owned = isinstance(stat, Stat) and stat.ephemeral_owner == attempt.owner
-            if alike and owned and (value := self._client.get(path))[0] == new.data:
-                return path, value[1]
+            size = len(new.data or b"")
+            if not isinstance(stat, Stat) or stat.ephemeral_owner != attempt.owner:
+                continue
+            # ClickHouse Keeper stores null data as empty, so two empty values count as equal.
+            if stat.data_length == size and (not size or self._client.get(path)[0] == new.data):
+                return path, stat
         if all(isinstance(stat, Stat) and stat.version == 0 for stat in stats):
             return None
         raise _Undecidable

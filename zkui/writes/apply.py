@@ -11,7 +11,7 @@ from zkui.errors import ZkuiError
 from zkui.job import Cancelled, Job
 from zkui.writes.batches import Batch, Batches
 from zkui.writes.outcome import Applied, CancelledPartway, Incomplete
-from zkui.writes.plan import Action, Plan
+from zkui.writes.plan import Action, Plan, ReadAge
 from zkui.writes.retry import Retry
 from zkui.writes.sender import Failure, Sender, is_multi
 from zkui.writes.undo.limits import undo_caveat
@@ -30,23 +30,19 @@ def apply(
     record: bool,
     once_sent: Callable[[], None],
 ) -> Applied:
-    """If nothing was written, the cause is raised as it is; otherwise `Incomplete` wraps it.
-
-    `once_sent` is called while each batch is on its way, and must not raise.
-    """
+    """Sends the batches. An error is wrapped in `Incomplete` if anything was written before it."""
     recorder = Recorder(client, plan, enabled=record)
     sender = Sender(client, job, recorder)
-    applied, total, stage = sender.applied, len(batches), plan
-    job.begin("Writing", total)
+    applied, total, stage = sender.applied, 0, plan
     try:
         while True:
-            _write(client, stage, batches, job, sender, record=record, once_sent=once_sent)
+            total += len(batches)
+            job.begin("Writing", len(batches))
+            _write(client, stage, batches, job, sender, once_sent)
             if not stage.plan_rest:
                 break
             stage = stage.plan_rest(job)
             batches = Batches(client, stage)
-            total += len(batches)
-            job.begin("Writing", len(batches))
     except ZkuiError as error:
         if not applied.count:
             raise
@@ -69,33 +65,31 @@ def _write(
     batches: Batches,
     job: Job,
     sender: Sender,
-    *,
-    record: bool,
     once_sent: Callable[[], None],
 ) -> None:
-    """One batch is in flight at a time: a later one must never follow one that failed."""
-    retry = Retry(client, plan, job, sender, record)
-    remaining = batches.cut(1 if plan.one_at_a_time else job.batch_size(sys.maxsize))
+    """Sends one batch at a time, so that none is made after one that failed."""
+    retry = Retry(client, plan, job, sender)
+    remaining = batches.cut(job.batch_size(sys.maxsize))
     batch, following = next(remaining, None), next(remaining, None)
-    conflict = _look_again(client, plan, batch)()
+    conflict = _start_recheck(client, plan, batch)()
     while batch:
         job.pace(len(batch.parts))
         if isinstance(conflict, ServerError):
             retry.finish([Failure(change, conflict) for change in batch.changes])
             batch, following = following, next(remaining, None)
-            conflict = _look_again(client, plan, batch)()
+            conflict = _start_recheck(client, plan, batch)()
             continue
         if conflict:
             raise conflict
-        second_look = _look_again(client, plan, following)
-        if plan.expected_error and record:
-            # It succeeds only if what was read is out of date, and then the record needs more.
+        recheck = _start_recheck(client, plan, following)
+        if plan.expected_error and sender.is_recording:
+            # If the write succeeds, the plan's read was out of date and undo needs a new one.
             reply = sender.send_each(batch, read_first={batch.changes[0].path})
         else:
             reply = sender.send(batch)
         # Read and build while the server works on the write.
         once_sent()
-        conflict = second_look()
+        conflict = recheck()
         try:
             after = next(remaining, None)
         except ZkuiError:
@@ -103,22 +97,24 @@ def _write(
             raise
         failures = reply()
         # A script's separate writes each have a result of their own, which may be an error.
-        if is_multi(batch) or not plan.recorded_apart:
+        if is_multi(batch) or not plan.script_lines:
             retry.finish(failures)
         batch, following = following, after
 
 
-def _look_again(client: Client, plan: Plan, batch: Batch | None) -> Callable[[], ZkuiError | None]:
-    """Starts to check the batch's nodes for what their versions cannot show.
+def _start_recheck(
+    client: Client, plan: Plan, batch: Batch | None
+) -> Callable[[], ZkuiError | None]:
+    """Starts to read the batch's nodes again. The result waits, and returns any conflict.
 
-    That is a node deleted and made again since the plan, and for a node to delete, a new ACL or
-    a counter that has moved on.
+    It finds what a version cannot show: a node that was deleted and created again, or a node to
+    delete whose ACL or counter has changed.
     """
-    changes = batch.changes if batch and not plan.just_read else ()
+    changes = batch.changes if batch and plan.age is not ReadAge.JUST_READ else ()
     planned = [change for change in changes if change.czxid is not None]
     # multiRead is ten times as quick, but gives stats only along with the values. So it is used
     # only where those were small when they were read, and the plan has not waited since.
-    small = not plan.waited and all(
+    small = plan.age is ReadAge.RECENT and all(
         c.action is not Action.SET_ACL and len(c.old_data or b"") < _SMALL_VALUE.data_length
         for c in planned
     )
@@ -143,7 +139,7 @@ def _look_again(client: Client, plan: Plan, batch: Batch | None) -> Callable[[],
             if stat.czxid != change.czxid or (is_delete and not same_acl):
                 return BadVersion(BadVersion.code, change.path)
             if is_delete and stat.cversion:
-                if plan.moves and stat.next_sequence != change.number:
+                if plan.is_move and stat.next_sequence != change.number:
                     return BadVersion(BadVersion.code, change.path)
                 change.number = stat.next_sequence
         return None

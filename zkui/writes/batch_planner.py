@@ -13,7 +13,7 @@ from zkui.job import Job
 from zkui.trees.walk import Detail, read_nodes, walk_each
 from zkui.writes.batches import request_for
 from zkui.writes.edits import SubtreeDelete
-from zkui.writes.plan import Action, Change, Part, Plan
+from zkui.writes.plan import Action, Change, Plan, ScriptWrite
 from zkui.writes.sizes import multi_size
 from zkui.writes.transaction import Transaction
 from zkui.znodes import acl as acls
@@ -27,7 +27,9 @@ Trial = Request[Any]
 """Stands in for a write that looks bound to fail. It changes nothing, and gets the same error."""
 
 
-def plan_together(client: Client, writes: list[Plan], *, inspect: bool) -> Iterator[Part | Trial]:
+def plan_together(
+    client: Client, writes: list[Plan], *, inspect: bool
+) -> Iterator[ScriptWrite | Trial]:
     """One item for each write. They end before a write that cannot be planned ahead."""
     if not writes:
         return iter(())
@@ -39,10 +41,12 @@ def plan_together(client: Client, writes: list[Plan], *, inspect: bool) -> Itera
         return _subtree_deletes(client, writes, inspect)
     if inspect:
         return _single_writes(client, writes)
-    return (Part(write.description, write.changes) for write in writes)
+    return (ScriptWrite(write.description, write.changes) for write in writes)
 
 
-def _subtree_deletes(client: Client, writes: list[Plan], inspect: bool) -> Iterator[Part | Trial]:
+def _subtree_deletes(
+    client: Client, writes: list[Plan], inspect: bool
+) -> Iterator[ScriptWrite | Trial]:
     """The deletes of each subtree, until one overlaps another, is unreadable or is too large."""
     tops = list(_while_separate([write.changes[0].path for write in writes]))
     nodes = walk_each(client, tops, Detail.ACL if inspect else Detail.NAMES, Job())
@@ -56,7 +60,9 @@ def _subtree_deletes(client: Client, writes: list[Plan], inspect: bool) -> Itera
             deletes.append(Change.of(Action.DELETE, node))
             node = next(nodes, None)
         yield (
-            Part(write.description, deletes[::-1]) if deletes else _trial(Change(Action.CHECK, top))
+            ScriptWrite(write.description, deletes[::-1])
+            if deletes
+            else _trial(Change(Action.CHECK, top))
         )
 
 
@@ -72,7 +78,7 @@ def _while_separate(tops: list[str]) -> Iterator[str]:
         yield top
 
 
-def _single_writes(client: Client, writes: list[Plan]) -> Iterator[Part | Trial]:
+def _single_writes(client: Client, writes: list[Plan]) -> Iterator[ScriptWrite | Trial]:
     changes = [write.changes[0] for write in writes]
     named = {change.path: None for change in changes if not change.mode.is_sequential}
     steps = Transaction(read_nodes(client, named, Job(), _detail_for(changes)))
@@ -93,7 +99,7 @@ def _single_writes(client: Client, writes: list[Plan]) -> Iterator[Part | Trial]
             with_unknown_acl.add(change.path)
         if not (node and change.action is Action.CREATE):
             with contextlib.suppress(NoNode, BadVersion):
-                yield Part(write.description, [steps.add(client, write)])
+                yield ScriptWrite(write.description, [steps.add(client, write)])
                 continue
         fits = multi_size(client, [change, _FAILING_CHECK]).is_accepted(client)
         if change.action is Action.SET_ACL or not fits:

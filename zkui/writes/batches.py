@@ -1,4 +1,4 @@
-"""Cuts a plan into the requests that carry it out, checked before the first is sent."""
+"""Cuts a plan into requests. The size of each is checked before the first is sent."""
 
 import dataclasses
 from collections.abc import Iterator
@@ -24,14 +24,14 @@ class Batch(NamedTuple):
     changes: list[Change]
     parts: list[Request[Any]]
     recorded: bool = True
-    """False for the steps that only serve other changes."""
+    """False for the step that replaces a new node's temporary ACL with its real one."""
 
 
 class Batches:
     """The requests of a plan. Its length is the number of changes that they make."""
 
-    def __init__(self, client: Client, plan: Plan) -> None:
-        self._client, self._plan = client, plan
+    def __init__(self, client: Client, plan: Plan, *, one_at_a_time: bool = False) -> None:
+        self._client, self._plan, self._one_at_a_time = client, plan, one_at_a_time
         self._request, self._logged = sizes.EMPTY_MULTI
         self._phases = [
             phase._replace(changes=list(self._checked(phase.changes)))
@@ -53,14 +53,15 @@ class Batches:
         return sum(len(phase.changes) for phase in self._phases if phase.recorded)
 
     def cut(self, most: int) -> Iterator[Batch]:
-        """`most` limits the operations of a batch, unless the whole plan fits one request."""
+        """Yields batches of at most `most` operations, or one batch if the whole plan fits."""
+        most = 1 if self._one_at_a_time else most
         for phase in self._phases:
             batches = self._acl_batches if _sets_acls(phase) else self._write_batches
             for batch in batches(phase.changes, most):
                 yield batch._replace(recorded=phase.recorded)
 
     def _checked(self, changes: list[Change]) -> Iterator[Change]:
-        """Also adds them to the size that the plan would have as one `multi`."""
+        """Refuses or splits each change that is too large, and adds up the plan's size."""
         surely_fits = min(LEAST, self._client.profile.max_request) - max(sizes.EMPTY_MULTI)
         for change in changes:
             request, logged = sizes.part_size(self._client, change)
@@ -96,7 +97,7 @@ class Batches:
         return change
 
     def _excess(self, size: sizes.Size) -> str:
-        limit = self._client.session.limit
+        limit = self._client.limit
         if not limit.allows(size.request):
             return f"The request is {size.request:,} bytes, and {limit.refusal(size.request)}"
         return (
@@ -125,7 +126,7 @@ class Batches:
         for change in changes:
             if counters.is_repeated(change):
                 step = max(sizes.part_size(self._client, change)) // change.number
-                yield from counters.advancing(
+                yield from counters.split_steps(
                     change, min(_OPERATIONS_A_BATCH, 2 * (self._room // step))
                 )
             else:

@@ -25,7 +25,7 @@ LONGEST_ADVANCE = 20_000_000
 
 _STEPS_A_SECOND = 50_000
 _LOGGED_BYTES_A_STEP = 110
-"""Besides the path and the data."""
+"""Not counting the path and the data."""
 _MOST_NAMED = 20
 _COUNTER_CHILD = "zkui-advancing-the-counter"
 
@@ -55,7 +55,7 @@ def raise_version(
 
 
 def for_copies(copies: Mapping[str, Node]) -> list[Change]:
-    """What must follow the creates of a whole subtree. `copies` maps new paths to the originals."""
+    """The changes that restore a copied subtree's counters. `copies` maps paths to originals."""
     children = Counter(map(paths.parent, copies))
     changes = []
     for path, node in copies.items():
@@ -69,20 +69,24 @@ def raises_version(change: Change) -> bool:
 
 
 def is_repeated(change: Change) -> bool:
-    """Whether it takes `number` steps, whose requests `advancing` gives."""
+    """Whether the change takes `number` steps. `split_steps` builds their requests."""
     return change.action is Action.ADVANCE or raises_version(change)
 
 
-def settle(plan: Plan, waived: Sequence[str], agrees: Callable[[str], bool]) -> None:
-    """Drops the steps that the user waives, and notes what the rest cost.
+def limit_cost(plan: Plan, waived: Sequence[str], agrees: Callable[[str], bool]) -> None:
+    """Drops the steps that the user waives, refuses too many, and notes what the rest cost.
 
     `waived` holds paths or globs. `agrees` may ask whether to waive those that cost too much.
     """
     repeated = list(filter(is_repeated, plan.changes))
     dropped = {change.path for change in repeated if _matches(change.path, waived)}
     costly = _too_costly([change for change in repeated if change.path not in dropped])
-    if costly and agrees(f"{_refusal(costly)} Go on without restoring these?"):
-        dropped.update(change.path for change in costly)
+    if costly and not agrees(f"{_refusal(costly)} Go on without restoring these?"):
+        raise Refused(
+            f"{_refusal(costly)} If no application relies on these, leave out each with "
+            "--skip-counter PATH, which also takes a glob. The other counters are still restored."
+        )
+    dropped.update(change.path for change in costly)
     if dropped:
         plan.changes = [c for c in plan.changes if not (c.path in dropped and is_repeated(c))]
         plan.notes.append(
@@ -92,16 +96,8 @@ def settle(plan: Plan, waived: Sequence[str], agrees: Callable[[str], bool]) -> 
     _note_cost(plan, [change for change in repeated if change.path not in dropped])
 
 
-def check_cost(plan: Plan) -> None:
-    if costly := _too_costly(list(filter(is_repeated, plan.changes))):
-        raise Refused(
-            f"{_refusal(costly)} If no application relies on these, leave out each with "
-            "--skip-counter PATH, which also takes a glob. The other counters are still restored."
-        )
-
-
-def advancing(change: Change, most_parts: int) -> Iterator[tuple[Change, list[Request[Any]]]]:
-    """A repeated change in shares, each with its requests, which must go in one `multi`.
+def split_steps(change: Change, most_parts: int) -> Iterator[tuple[Change, list[Request[Any]]]]:
+    """Splits a repeated change into shares. The requests of each share must go in one `multi`.
 
     Inside a `multi`, nobody ever sees the child that moves a counter.
     """

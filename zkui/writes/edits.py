@@ -12,13 +12,12 @@ from zkui.connections.requests import ANY_VERSION, Mode
 from zkui.job import Job
 from zkui.trees.walk import Detail, read_nodes, walk, walk_each
 from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.system_nodes import keeps_its_acl, require_writable_node
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
 from zkui.znodes.node import Node, Presence
 from zkui.znodes.printable import printable
-
-_CONFIG = f"{paths.SYSTEM}/config"
 
 
 def plan_set(
@@ -38,7 +37,7 @@ def plan_set(
 
 
 def plan_edit(old: Node, data: bytes | None) -> Plan:
-    """It holds only while the node is as it was when the editing began."""
+    """Plans a set that fails if the node has changed since the editing began."""
     return Plan(f"edit {old.path}", [Change.of(Action.SET_DATA, old, data)])
 
 
@@ -53,7 +52,7 @@ def plan_delete(
 
 
 def read_node(client: Client, path: str) -> Node:
-    """With its data and ACL, unless it is unreadable."""
+    """Reads one node, with its data and ACL unless it is unreadable."""
     (node,) = read_nodes(client, [paths.check(path)], Job())
     if node.presence is Presence.MISSING:
         raise client.error(NoNode.code, path)
@@ -61,11 +60,11 @@ def read_node(client: Client, path: str) -> Node:
 
 
 def plan_delete_all(client: Client, top: str, job: Job, *, inspect: bool = True) -> Plan:
-    description = plan_subtree_delete(client, top).description
+    require_removable(client, top)
     detail = Detail.ACL if inspect else Detail.NAMES
     nodes = all_readable(client, top, detail, job)
     changes = [Change.of(Action.DELETE, node) for node in nodes]
-    plan = Plan(description, changes[::-1], any_version=True, is_subtree=True)
+    plan = Plan(f"deleteall {top}", changes[::-1], any_version=True, is_subtree=True)
     if ephemerals := sum(change.mode is Mode.EPHEMERAL for change in plan.changes):
         count = units.count(ephemerals, "ephemeral node")
         plan.notes.append(
@@ -114,7 +113,7 @@ def _plan_acls(
     *,
     tops_are_set: bool = False,
 ) -> Plan:
-    """ADMIN is enough to set a node's ACL. What is below it can be listed once that gives READ."""
+    """Plans the ACL for each node. What lies below an unreadable one is left to `plan_rest`."""
     plan = Plan(description, any_version=aversion == ANY_VERSION, is_subtree=True)
     unlisted: list[str] = []
 
@@ -127,9 +126,10 @@ def _plan_acls(
             if is_top or not Identity(client).is_allowed(acl, acls.READ):
                 raise client.error(NoAuth.code, node.path)
             unlisted.append(node.path)
-        elif not is_top and paths.under(client.profile.chroot, node.path) == _CONFIG:
-            # Only a super user may change it, and a refusal would stop the job partway.
-            plan.notes.append(f"Left out: {_CONFIG}, which belongs to ZooKeeper itself.")
+        elif not is_top and keeps_its_acl(client, node.path):
+            # The server's refusal would stop the job partway.
+            if not keeps_its_acl(client, paths.parent(node.path)):
+                plan.notes.append(f"Left out: {node.path}, which belongs to the server itself.")
         elif not (is_top and tops_are_set):
             add(node)
     if not unlisted:
@@ -161,8 +161,7 @@ def all_readable(client: Client, top: str, detail: Detail, job: Job) -> Iterator
 def require_removable(client: Client, top: str) -> None:
     if top == paths.ROOT:
         raise Refused("/ cannot be deleted or moved. Name the nodes below it.")
-    if top == paths.SYSTEM and client.profile.chroot == paths.ROOT:
-        raise Refused(f"{top} belongs to ZooKeeper itself, and is never deleted.")
+    require_writable_node(client, Action.DELETE, top)
 
 
 def _single(
@@ -170,8 +169,8 @@ def _single(
 ) -> Plan:
     """The plan of one write. `read` gives what it replaces.
 
-    A missing node or another version is only expected to fail. This server may lag, and it checks
-    permissions first.
+    A missing node or a wrong version is left for the server to refuse, since the read may be out
+    of date and the server checks permissions first.
     """
     plan = Plan(description, any_version=version == ANY_VERSION)
 
@@ -192,7 +191,7 @@ def _single(
 
 
 def expecting(change: Change, version: int) -> Change:
-    """What was read must be of the version that is replaced, or the undo record would be wrong."""
+    """Makes the change expect the user's version. If another was read, raises BadVersion."""
     field = "aversion" if change.action is Action.SET_ACL else "version"
     if version != ANY_VERSION:
         if getattr(change, field) not in (ANY_VERSION, version):

@@ -14,12 +14,21 @@ _MOST_NAMED = 5
 
 
 def note_exposure(client: Client, plan: Plan) -> None:
-    """Adds a note that names them. A node's ACL alone protects it, whatever its parent's is."""
+    """Adds a note that names those nodes. ACLs are not inherited, so a parent protects nothing."""
     if exposed := _exposed(client, plan):
         whose = "its parent" if len(exposed) == 1 else "their parents"
         plan.notes.append(
             f"More open than {whose}: {printable(units.first_few(exposed, _MOST_NAMED))}."
         )
+
+
+def read_acls(client: Client, wanted: list[str]) -> dict[str, Acl]:
+    """The ACLs of those nodes that exist. One that this session may not read is empty."""
+    return {
+        path: () if isinstance(answer, ServerError) else answer[0]
+        for path, answer in zip(wanted, client.acls(wanted), strict=True)
+        if isinstance(answer, NoAuth) or not isinstance(answer, ServerError)
+    }
 
 
 def _exposed(client: Client, plan: Plan) -> list[str]:
@@ -37,12 +46,7 @@ def _exposed(client: Client, plan: Plan) -> list[str]:
         if path != paths.ROOT and (above is None or above.acl != change.acl):
             candidates.append((change, parent))
     acl_of = {parent: last[parent].acl for _, parent in candidates if parent in last}
-    outside = list({parent for _, parent in candidates} - acl_of.keys())
-    for parent, answer in zip(outside, client.acls(outside), strict=True):
-        if not isinstance(answer, ServerError):
-            acl_of[parent] = answer[0]
-        elif isinstance(answer, NoAuth):
-            acl_of[parent] = None
+    acl_of |= read_acls(client, list({parent for _, parent in candidates} - acl_of.keys()))
     return [
         change.path
         for change, parent in candidates
@@ -52,14 +56,14 @@ def _exposed(client: Client, plan: Plan) -> list[str]:
 
 @functools.lru_cache(maxsize=1024)
 def _opens(acl: Acl, old: Acl | None, parent: Acl | None) -> bool:
-    """Whether it lets someone do what neither its old ACL nor its parent's does."""
-    if parent is None:
-        # All that is known of an ACL that the session may not read is that the world may not.
+    """Whether `acl` lets someone do what neither the node's old ACL nor its parent's allows."""
+    if not parent:
+        # The parent's ACL is hidden, which shows only that the world may not read the parent.
         return bool(
             access.granted(acl, acls.OPEN[0]) & ~access.granted(old or (), acls.OPEN[0]) & acls.READ
         )
     limit = (*parent, *(old or ()))
     if acls.is_masked(limit):
         acl, limit = acls.masked(acl), acls.masked(limit)
-    # `auth` is the session itself, which has just shown that it has a say here.
+    # `auth` stands for this session, which is allowed to write here already.
     return not access.is_within(tuple(entry for entry in acl if entry.scheme != "auth"), limit)

@@ -1,14 +1,13 @@
 """Keeps a plan from passing a hard quota.
 
-A server holds each part of a `multi` to the usage from before it, so a whole batch would get by.
-A plan that can be split goes one write at a time, which the server stops if it enforces quotas.
-An atomic plan is refused, unless the server is known not to. A quota that may not be read is
-treated as one that would be passed.
+A server compares each part of a `multi` with the usage from before the `multi`, so a batch can
+exceed any limit. A plan that can be split therefore goes one write at a time. An atomic plan is
+refused, unless the server is known not to enforce quotas. An unreadable quota counts as passed.
 """
 
 import contextlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from zkui.connections import requests
 from zkui.connections.capabilities import Capability
@@ -31,75 +30,79 @@ from zkui.znodes.quota import (
 )
 
 _LIMITS = (Limit.COUNT, Limit.HARD_COUNT, "nodes"), (Limit.BYTES, Limit.HARD_BYTES, "bytes")
+_GROWING = (Action.CREATE, Action.SET_DATA)
 _PROBE_CHILD = "zkui-testing-the-quota"
 
 
-def heed_hard_quotas(client: Client, plan: Plan) -> None:
-    """A batch of separate writes is left alone: `sizes.fitting` has kept it clear of quotas."""
-    if plan.recorded_apart:
-        return
-    hard = _hard_quotas(client, plan)
-    for path in (path for path, quota in hard.items() if quota is None):
-        _heed_unreadable(client, plan, path)
-    for quota, excess in _passed(client, plan, {p: q for p, q in hard.items() if q}):
+def check_hard_quotas(client: Client, plan: Plan) -> bool:
+    """Returns whether the writes must go one at a time, and adds a note for each quota at risk.
+
+    A batch of a script's lines is not checked: `count_before_quota` has kept it clear of quotas.
+    """
+    at_risk = [] if plan.script_lines else list(_at_risk(client, plan))
+    for quota, risk in at_risk:
         if not plan.atomic:
-            note = f"This takes {excess} The writes go one at a time, and stop there if the server "
-            note += "enforces it."
-            plan.one_at_a_time = True
+            note = f"{risk} The writes go one at a time, and stop there if the server enforces it."
+        elif quota is None:
+            raise Refused(
+                f"{risk} A server does not hold a transaction to its quota, so this could pass "
+                "it. Log in as a user who may read it, or make the writes one by one."
+            )
         elif _may_enforce(client, quota):
             raise Refused(
-                f"This would take {excess} A server does not hold a transaction to its quota, so "
-                "zkui does. `setquota` raises the limit, and `delquota` removes it."
+                f"{risk} A server does not hold a transaction to its quota, so zkui does. "
+                "`setquota` raises the limit, and `delquota` removes it."
             )
         else:
-            note = f"This takes {excess} The server does not enforce it."
+            note = f"{risk} The server does not enforce it."
         if note not in plan.notes:
             plan.notes.append(note)
+    return bool(at_risk) and not plan.atomic
 
 
-def _heed_unreadable(client: Client, plan: Plan, path: str) -> None:
-    chroot = client.profile.chroot
-    growth: Counter[Limit] = Counter()
-    for change in plan.changes:
-        if paths.is_within(paths.on_server(chroot, change.path), path):
-            growth.update(_growth(change))
-    if plan.atomic and max(growth.values(), default=0) <= 0:
-        return
-    if not client.supports(Capability.HARD_QUOTAS):
-        return
-    unknown = f"{printable(path)} has a quota that this session may not read."
-    if plan.atomic:
-        raise Refused(
-            f"{unknown} A server does not hold a transaction to its quota, so this could pass "
-            "it. Log in as a user who may read it, or make the writes one by one."
-        )
-    plan.one_at_a_time = True
-    note = f"{unknown} The writes go one at a time, so that the server can enforce it."
-    if note not in plan.notes:
-        plan.notes.append(note)
+def count_before_quota(client: Client, changes: Sequence[Change]) -> int:
+    """How many of a script's leading changes can share a `multi` without evading a quota."""
+    if not any(change.action in _GROWING for change in changes[1:]):
+        return len(changes)
+    (tops,) = client.send([requests.quota_tops()])()
+    if isinstance(tops, ServerError):
+        return len(changes) if isinstance(tops, NoNode) else 1
+    for index, change in enumerate(changes):
+        top = paths.first_name(paths.on_server(client.chroot, change.path))
+        if index and change.action in _GROWING and top in tops:
+            return index
+        if top == paths.name(paths.SYSTEM):
+            # A quota is made of ordinary nodes, so this very write may set one.
+            return index + 1
+    return len(changes)
 
 
-def _passed(client: Client, plan: Plan, hard: dict[str, Quota]) -> Iterator[tuple[Quota, str]]:
-    """Each hard limit that the plan would pass, and by how much in words."""
-    if not hard:
+def _at_risk(client: Client, plan: Plan) -> Iterator[tuple[Quota | None, str]]:
+    """Each quota that the plan may pass (None if it is unreadable), with a sentence about it."""
+    if not (hard := _hard_quotas(client, plan)):
         return
     growth: Counter[tuple[str, Limit]] = Counter()
     peak: Counter[tuple[str, Limit]] = Counter()
     for change in plan.changes:
-        whole = paths.on_server(client.profile.chroot, change.path)
+        whole = paths.on_server(client.chroot, change.path)
         for path in hard.keys() & {whole, *paths.ancestors(whole)}:
             for usage, amount in _growth(change).items():
                 growth[path, usage] += amount
                 peak[path, usage] = max(peak[path, usage], growth[path, usage])
     # In one request only the end counts. Otherwise the plan may stop at any point.
     is_one_request = plan.atomic or sizes.multi_size(client, plan.changes).is_accepted(client)
+    added = growth if is_one_request else peak
     for path, quota in hard.items():
-        for usage, limit, unit in _LIMITS:
-            most = (growth if is_one_request else peak)[path, usage]
-            total, allowed = quota.usage[usage] + most, quota.limits.get(limit, UNLIMITED)
-            if most > 0 and 0 <= allowed < total:
+        grown = [each for each in _LIMITS if added[path, each[0]] > 0]
+        if quota is None:
+            if grown and client.supports(Capability.HARD_QUOTAS):
+                yield None, f"{printable(path)} has a quota that this session may not read."
+            continue
+        for usage, limit, unit in grown:
+            total = quota.usage[usage] + added[path, usage]
+            if 0 <= (allowed := quota.limits.get(limit, UNLIMITED)) < total:
                 excess = f"to {total:,} {unit}, past its hard quota of {allowed:,}."
-                yield quota, f"{printable(path)} {excess}"
+                yield quota, f"This would take {printable(path)} {excess}"
 
 
 def _growth(change: Change) -> dict[Limit, int]:
@@ -110,9 +113,10 @@ def _growth(change: Change) -> dict[Limit, int]:
 
 
 def _may_enforce(client: Client, quota: Quota) -> bool:
-    """No server tells whether enforceQuota is on, but a `multi` that is bound to fail may show it.
+    """Returns False only if the server is shown not to enforce quotas, which none reports.
 
-    That takes one create that passes a limit by itself, which a count with room left rules out.
+    The test is a `multi` that is bound to fail, with a create that passes a limit by itself. A
+    count limit with room left cannot be tested so.
     """
     if not client.supports(Capability.HARD_QUOTAS):
         return False
@@ -124,7 +128,7 @@ def _may_enforce(client: Client, quota: Quota) -> bool:
         data = bytes(room + 1)
     else:
         return True
-    child = paths.outside(client.profile.chroot, paths.join(quota.path, _PROBE_CHILD))
+    child = paths.outside(client.chroot, paths.join(quota.path, _PROBE_CHILD))
     creates = [Change(Action.CREATE, child, value, acls.OPEN) for value in (data, b"")]
     if client.profile.read_only or not sizes.multi_size(client, creates).is_accepted(client):
         return True
@@ -135,15 +139,15 @@ def _may_enforce(client: Client, quota: Quota) -> bool:
 
 
 def _hard_quotas(client: Client, plan: Plan) -> dict[str, Quota | None]:
-    """Those on or above the nodes that the plan adds to, with None for an unreadable quota.
+    """The hard quotas on or above the nodes that the plan adds to. An unreadable one is None.
 
     The server checks a lone write itself.
     """
     found: dict[str, Quota | None] = {}
-    if len(plan.changes) <= 1 or not any(change.action in sizes.GROWING for change in plan.changes):
+    if len(plan.changes) <= 1 or not any(change.action in _GROWING for change in plan.changes):
         return found
-    chroot = client.profile.chroot
-    grown = (paths.on_server(chroot, c.path) for c in plan.changes if c.action in sizes.GROWING)
+    chroot = client.chroot
+    grown = (paths.on_server(chroot, c.path) for c in plan.changes if c.action in _GROWING)
     for path in _paths_with_quotas(client, grown):
         folder = paths.outside(chroot, folder_of(path))
         nodes = (paths.join(folder, name) for name in (LIMITS_NODE, paths.QUOTA_USAGE))
@@ -158,11 +162,11 @@ def _hard_quotas(client: Client, plan: Plan) -> dict[str, Quota | None]:
 
 
 def _paths_with_quotas(client: Client, wanted: Iterable[str]) -> Iterator[str]:
-    """Of these whole paths and their ancestors."""
+    """The paths that have a quota, among these whole paths and their ancestors."""
     stack = [(paths.ROOT, wanted)]
     while stack:
         top, within = stack.pop()
-        folder = paths.outside(client.profile.chroot, folder_of(top))
+        folder = paths.outside(client.chroot, folder_of(top))
         (listing,) = client.send([requests.children(folder)])()
         if not isinstance(listing, NoAuth) and (isinstance(listing, ServerError) or not listing[0]):
             continue

@@ -24,24 +24,18 @@ from zkui.znodes.printable import printable
 
 
 class Move(NamedTuple):
+    """The two halves of a move."""
+
     copy: Plan
     """For the target's client."""
     removal: Plan
-    """For the source's."""
+    """For the source's client."""
 
     def joined(self) -> Plan:
-        """As one plan, for a move within one client."""
+        """Both halves as one plan, for a move within one client."""
         copy, removal = self
         changes, notes = copy.changes + removal.changes, copy.notes + removal.notes
-        return Plan(copy.description, changes, notes=notes, moves=True, remedy=copy.remedy)
-
-
-def plan_move(
-    client: Client, top: str, destination: str, job: Job, to: Client | None = None
-) -> Plan:
-    return plan_halves(
-        LiveSubtree(client, top), LiveSubtree(to or client, destination), job
-    ).joined()
+        return Plan(copy.description, changes, notes=notes, is_move=True, remedy=copy.remedy)
 
 
 def plan_halves(
@@ -52,7 +46,7 @@ def plan_halves(
     home: Client | None = None,
     fallback_acl: Acl | None = None,
 ) -> Move:
-    """Everything is created before anything is deleted, and a node changed meanwhile stays.
+    """Plans a move that creates all before it deletes any, and never deletes a changed node.
 
     `home` is the client that a bare path means to the user; by default the source's.
     `fallback_acl` is for the nodes whose ACL is masked or may not be read.
@@ -72,7 +66,7 @@ def plan_halves(
         )
     remedy = f"No node is lost: {by_hand} finishes the job"
     copy, removal = (Plan(f"move {old} to {new}", remedy=remedy) for _ in range(2))
-    removal.moves = True
+    removal.is_move = True
     missing, inherited = missing_parents(target.client, target.root)
     inherited = acls.or_fallback(inherited, fallback_acl)
     copy.changes += (Change(Action.CREATE, parent, b"", inherited) for parent in missing)
@@ -92,7 +86,7 @@ def plan_halves(
 
 
 def require_permission(client: Client, removal: Plan) -> None:
-    """Originals that may not be deleted would leave the move half done, with no way to finish."""
+    """Raises NoAuth if the originals may not be deleted, which would leave the move half done."""
     deletes = removal.changes
     identity, above = Identity(client), paths.parent(deletes[-1].path)
     acl_of: dict[str, Acl | None] = {change.path: change.old_acl for change in deletes}
@@ -101,15 +95,15 @@ def require_permission(client: Client, removal: Plan) -> None:
     child_under = {acl_of.get(paths.parent(change.path)): change.path for change in deletes}
     for acl, path in child_under.items():
         if not identity.is_allowed(acl or (), acls.DELETE):
-            # Only the server knows a super user. A node cannot be deleted twice, so this fails
-            # whole, and its error tells.
+            # Only the server knows a super user, so ask it. Deleting one node twice always fails
+            # and changes nothing, but a lack of permission is reported first.
             trial = requests.multi([requests.delete(path, requests.ANY_VERSION)] * 2)
             if isinstance(error := client.send([trial])()[0], NoAuth):
                 raise error
 
 
 def _refuse_overlap(source: LiveSubtree, target: LiveSubtree, old: str, new: str) -> None:
-    """These refusals advise no `cp` and `deleteall`, which could delete the only copy."""
+    """Refuses a move into or over itself, where `cp` and `deleteall` could lose the only copy."""
     here, there = _whole(source), _whole(target)
     overlap = paths.is_within(here, there) or paths.is_within(there, here)
     if not (overlap and share_node(source.client, target.client, here)):
@@ -145,10 +139,10 @@ def _move_quotas(move: Move, source: LiveSubtree, target: LiveSubtree, job: Job)
 
 
 def _whole(subtree: LiveSubtree) -> str:
-    return paths.under(subtree.client.profile.chroot, subtree.root)
+    return paths.under(subtree.client.chroot, subtree.root)
 
 
 def _word(place: str) -> str:
-    """As the shell takes it. Cut at a space, it would name another node, which may exist."""
+    """Quotes a place for the shell. Cut at a space, it would name another node."""
     quote = "" if " " not in place else "'" if '"' in place else '"'
     return printable(f"{quote}{place}{quote}")

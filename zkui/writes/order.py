@@ -28,10 +28,10 @@ class Phase(NamedTuple):
 
     changes: list[Change]
     recorded: bool = True
-    """False for the steps that only serve other changes."""
+    """False for the step that replaces a new node's temporary ACL with its real one."""
 
 
-class _Turn(Enum):
+class _When(Enum):
     """When a node's ACL is set, relative to the changes of its value and its children."""
 
     FIRST = auto()
@@ -39,30 +39,30 @@ class _Turn(Enum):
 
 
 def in_phases(client: Client, plan: Plan) -> list[Phase]:
-    """The phases that are not empty. A create that needs one is given its `temporary_acl`."""
+    """Sorts the changes into phases, and gives a `temporary_acl` to each create that needs one."""
     identity, needed_of = Identity(client), functools.cache(plan.permissions_needed)
-    turn_of = functools.cache(functools.partial(_turn, identity))
+    when_for = functools.cache(functools.partial(_when_to_set, identity))
     first_acls: list[Change] = []
     last_acls: list[Change] = []
     final_acls: list[Change] = []
     writes: list[Change] = []
     for change in plan.changes:
         if change.action is Action.SET_ACL:
-            acl, needed = _checked_acl(change), needed_of().get(change.path, 0)
-            turn = _Turn.FIRST if plan.recorded_apart else turn_of(change.old_acl, acl, needed)
-            if turn is None:
-                raise _cannot_be_named(plan, change.path, "Its value and its readers both change")
-            if isinstance(turn, _Turn):
-                (first_acls if turn is _Turn.FIRST else last_acls).append(change)
+            acl, needed = _checked_acl(client, change), needed_of().get(change.path, 0)
+            when = _When.FIRST if plan.script_lines else when_for(change.old_acl, acl, needed)
+            if when is None:
+                raise _login_needed(plan, change.path, "Its value and its readers both change")
+            if isinstance(when, _When):
+                (first_acls if when is _When.FIRST else last_acls).append(change)
             else:
                 # Both steps are recorded, so that an undo knows the ACL in between.
                 after = change.aversion + 1 if change.aversion != ANY_VERSION else ANY_VERSION
-                first_acls.append(dataclasses.replace(change, acl=turn))
-                last_acls.append(dataclasses.replace(change, old_acl=turn, aversion=after))
+                first_acls.append(dataclasses.replace(change, acl=when))
+                last_acls.append(dataclasses.replace(change, old_acl=when, aversion=after))
             continue
         writes.append(change)
         if change.action is Action.CREATE:
-            acl, change.temporary_acl = _checked_acl(change), None
+            acl, change.temporary_acl = _checked_acl(client, change), None
             if identity.is_allowed(acl, _NEEDED_MEANWHILE):
                 continue
             needed = needed_of().get(change.path, 0)
@@ -71,7 +71,7 @@ def in_phases(client: Client, plan: Plan) -> list[Phase]:
             if not identity.is_allowed(acl, needed):
                 change.temporary_acl = identity.opened(acl, needed)
                 if change.temporary_acl is None:
-                    raise _cannot_be_named(plan, change.path, "Its ACL blocks the writes after it")
+                    raise _login_needed(plan, change.path, "Its ACL blocks the writes after it")
                 # The added entry may be what makes the value too large for the create.
                 if needs_second_write(client, change):
                     change.temporary_acl = identity.opened(acl, needed | acls.WRITE)
@@ -89,34 +89,34 @@ def in_phases(client: Client, plan: Plan) -> list[Phase]:
     return [phase for phase in phases if phase.changes]
 
 
-def _turn(identity: Identity, old: Acl | None, new: Acl, needed: int) -> _Turn | Acl | None:
-    """When to go from the old ACL to the new, or else the ACL to have in between.
+def _when_to_set(identity: Identity, old: Acl | None, new: Acl, needed: int) -> _When | Acl | None:
+    """When to set the new ACL, or an ACL to have in between, or None if neither is safe.
 
-    `needed` is what the plan's other changes need of the node. None if there is no safe way.
+    `needed` holds the permissions that the plan's other changes need on the node.
     """
     if not needed or old is None:
         # Of a subtree, the top is opened first and locked last.
         opens = identity.is_allowed(new, needed or _NEEDED_MEANWHILE)
-        return _Turn.FIRST if opens else _Turn.LAST
-    loses, gains = needed & (acls.WRITE | acls.DELETE), needed & (acls.WRITE | acls.CREATE)
-    first_is_safe = not loses or access.is_within(new, old, acls.READ)
-    last_is_safe = not gains or access.is_within(old, new, acls.READ)
+        return _When.FIRST if opens else _When.LAST
+    removes, adds = needed & (acls.WRITE | acls.DELETE), needed & (acls.WRITE | acls.CREATE)
+    first_is_safe = not removes or access.is_within(new, old, acls.READ)
+    last_is_safe = not adds or access.is_within(old, new, acls.READ)
     if first_is_safe and identity.is_allowed(new, needed):
-        return _Turn.FIRST
+        return _When.FIRST
     if last_is_safe and identity.is_allowed(old, needed):
-        return _Turn.LAST
+        return _When.LAST
     shared = access.intersection(old, new)
     if identity.is_allowed(shared, needed | acls.READ | acls.ADMIN):
         return shared
     if opened := identity.opened(shared, needed):
         return opened
-    # The session cannot be named. It may have rights that it cannot see, so the server decides.
+    # No ACL entry can name this session. It may have rights that it cannot see, so the server decides.
     if not needed & acls.WRITE:
-        return _Turn.FIRST if identity.is_allowed(new, needed) else _Turn.LAST
-    return _Turn.LAST if last_is_safe else None
+        return _When.FIRST if identity.is_allowed(new, needed) else _When.LAST
+    return _When.LAST if last_is_safe else None
 
 
-def _cannot_be_named(plan: Plan, path: str, reason: str) -> Refused:
+def _login_needed(plan: Plan, path: str, reason: str) -> Refused:
     advanced = any(c.action is Action.ADVANCE and c.path == path for c in plan.changes)
     hint = ", or leave its counter out with --skip-counter" if advanced else ""
     return Refused(
@@ -126,16 +126,27 @@ def _cannot_be_named(plan: Plan, path: str, reason: str) -> Refused:
     )
 
 
-_check_writable = functools.lru_cache(maxsize=1024)(acls.check_writable)
-
-
-def _checked_acl(change: Change) -> Acl:
+def _checked_acl(client: Client, change: Change) -> Acl:
+    """Refuses an ACL that the server would accept, but that would lock someone out."""
     try:
         if change.acl is None:
             raise AclError("It would take its parent's ACL, which this session may not read.")
+        if (scheme := _scheme_unknown_to_keeper(change.acl)) and client.is_keeper:
+            raise AclError(
+                f"ClickHouse Keeper has no {printable(scheme)}: ACLs, and would drop that entry. "
+                "In an import or a copy, --no-acl leaves ACLs out."
+            )
         return _check_writable(change.acl)
     except AclError as error:
         hint = " --acl chooses another." if not change.acl or acls.is_masked(change.acl) else ""
         if any(entry.holds_password for entry in change.acl or ()):
             hint = " In an import, a copy or an undo, --acl chooses another."
         raise AclError(f"Cannot write {printable(change.path)}. {error}{hint}") from None
+
+
+_check_writable = functools.lru_cache(maxsize=1024)(acls.check_writable)
+
+
+@functools.lru_cache(maxsize=1024)
+def _scheme_unknown_to_keeper(acl: Acl) -> str | None:
+    return next((e.scheme for e in acl if e.scheme not in ("world", "auth", "digest")), None)

@@ -1,9 +1,9 @@
 """What a write will do, as a value that any front end can show and one function can apply."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from zkui.connections.errors import ServerError
@@ -16,6 +16,8 @@ from zkui.znodes.node import Node, Presence
 
 
 class Action(StrEnum):
+    """What a change does. ADVANCE raises a node's sequence counter."""
+
     CREATE = "create"
     SET_DATA = "set data"
     SET_ACL = "set ACL"
@@ -26,6 +28,8 @@ class Action(StrEnum):
 
 @dataclass(slots=True)
 class Change:
+    """One write to one node, with what it replaces and the versions that it expects."""
+
     action: Action
     path: str
     data: bytes | None = None
@@ -38,15 +42,15 @@ class Change:
     For SET_DATA, if not 0, how many times it is set to raise its version.
     """
     mode: Mode = Mode.PERSISTENT
-    """Of the node that is created or deleted."""
+    """The kind of node that is created or deleted."""
     version: int = ANY_VERSION
     aversion: int = ANY_VERSION
     czxid: int | None = None
-    """Tells the planned node from one deleted and made again, whose version may be the same."""
+    """Identifies the node that was read. One that is created again may have the same version."""
     reversible: bool = True
     """False where what it replaces was not read."""
     sent_after: int = 0
-    """From the journal: a zxid from just before it was sent, or 0. An older node is not its own."""
+    """From the journal: a zxid from just before a create was sent, or 0."""
     temporary_acl: Acl | None = None
     """For a CREATE whose ACL would block later changes: what the node has until they are made."""
     state_version: int = 0
@@ -56,7 +60,7 @@ class Change:
     def of(
         cls, action: Action, old: Node, data: bytes | None = None, acl: Acl | None = None
     ) -> "Change":
-        """A change that holds only while the node is as it was read."""
+        """A change of a node that was read. It fails if the node has changed since."""
         change = cls(action, old.path, data, acl)
         if action is not Action.SET_ACL:
             change.old_data = old.data
@@ -73,15 +77,27 @@ class Change:
         return change
 
 
-class Part(NamedTuple):
-    """Changes that are undone by themselves, as one entry of the journal."""
+class ScriptWrite(NamedTuple):
+    """The changes of one line of a script."""
 
     description: str
     changes: list[Change]
 
 
+class ReadAge(Enum):
+    """How long ago the nodes of a plan were read. It decides how they are checked again."""
+
+    JUST_READ = auto()
+    """The write follows its one read at once, so a second read would gain nothing."""
+    RECENT = auto()
+    BEFORE_QUESTION = auto()
+    """The plan has waited for the user's answer, so a value may have grown to any size."""
+
+
 @dataclass(slots=True)
 class Plan:
+    """The changes of one command, with what the user is told about them."""
+
     description: str
     """For the history, as in `import backup.yaml into /config`. Never a value or a password."""
     changes: list[Change] = field(default_factory=list)
@@ -89,38 +105,36 @@ class Plan:
     unchanged: int = 0
     notes: list[str] = field(default_factory=list)
     """What the user should know before agreeing."""
-    atomic: bool = False
-    """Whether it must be refused rather than split over several requests."""
-    one_at_a_time: bool = False
-    """Whether each write must be a request of its own."""
-    just_read: bool = False
-    """Whether it is applied straight after its one read, so that a second would gain nothing."""
-    waited: bool = False
-    """Whether it has waited for the user's answer, so that what was read may be long outdated."""
-    any_version: bool = False
-    """Whether it is wanted whatever the nodes hold, so that others' writes must not stop it."""
-    is_subtree: bool = False
-    """With `any_version`: nodes that go meanwhile are passed over, and a delete takes new ones."""
-    pinned: Collection[str] = ()
-    """With `any_version`: the paths that must be as they were read all the same."""
-    expected_error: ServerError | None = None
-    """What its one change will meet, going by what was read. A quiet write lets the server say."""
-    plan_rest: "Callable[[Job], Plan] | None" = None
-    """Plans the changes to nodes that can be read only once these are made."""
-    recorded_apart: Sequence[Part] = ()
-    """Where the changes are one batch of separate writes."""
-    reverts: int | None = None
-    """The journal entry that it undoes."""
-    moves: bool = False
-    """Whether its deletes were copied, so that a counter that has moved on since must stop it."""
     remedy: str = "Running it again finishes the job"
     """What to tell the user if it stops partway."""
 
-    def counts(self) -> Counter[Action]:
-        return Counter(change.action for change in self.changes)
+    # How it is sent.
+    atomic: bool = False
+    """Whether it must be refused rather than split over several requests."""
+    age: ReadAge = ReadAge.RECENT
+    expected_error: ServerError | None = None
+    """The error that the read predicts for its one change. A quiet write is sent all the same."""
+    plan_rest: "Callable[[Job], Plan] | None" = None
+    """Plans the changes to nodes that become readable only once these changes are made."""
+
+    # What happens when another client has written since the read. By default the plan stops.
+    any_version: bool = False
+    """Whether the user named no version, so that a conflict is retried."""
+    is_subtree: bool = False
+    """With `any_version`: nodes that go meanwhile are skipped, and a delete includes new ones."""
+    pinned: Collection[str] = ()
+    """With `any_version`: the paths where a conflict still stops the plan."""
+    is_move: bool = False
+    """Whether the deleted nodes were copied, so that a changed counter is a conflict too."""
+
+    # How it is recorded. By default it is one entry of the journal.
+    script_lines: Sequence[ScriptWrite] = ()
+    """The lines of a script that the changes came from. Each gets an entry of its own."""
+    reverts: Sequence[int] = ()
+    """For an undo, the ids of the entries that it reverts, oldest first."""
 
     def permissions_needed(self) -> defaultdict[str, int]:
-        """On each node, besides ADMIN."""
+        """The permissions that the changes need on each node, apart from ADMIN."""
         needed: defaultdict[str, int] = defaultdict(int)
         for change in self.changes:
             if change.action is Action.ADVANCE:

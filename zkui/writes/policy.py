@@ -2,7 +2,7 @@
 
 1. Read-only: refused before anything is read (`guards`).
 2. Plan: the caller's planner reads the server, which has first caught up with its leader.
-3. Check: ZooKeeper's own nodes, the cost of counters, hard quotas, the order of ACL changes and
+3. Check: the cost of counters, the server's own nodes, hard quotas, the order of ACL changes and
    the size of each request. A plan that fails any of these is refused whole.
 4. Show and ask, unless the write is quiet. A protected profile asks even then.
 5. Apply: each batch goes into the undo journal, and then to the server (`sender`). A batch whose
@@ -17,28 +17,29 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from zkui.connections.client import Client
-from zkui.connections.errors import Refused
 from zkui.job import Job
 from zkui.writes import counters, guards, preview
 from zkui.writes.apply import apply
 from zkui.writes.batches import Batches
 from zkui.writes.exposure import note_exposure
-from zkui.writes.hard_quotas import heed_hard_quotas
+from zkui.writes.hard_quotas import check_hard_quotas
 from zkui.writes.operator import Operator
 from zkui.writes.outcome import Applied, Declined
-from zkui.writes.plan import Action, Plan
+from zkui.writes.plan import Plan, ReadAge
+from zkui.writes.system_nodes import check_system_nodes
 from zkui.writes.undo.limits import undo_caveat
-from zkui.znodes import paths, units
+from zkui.znodes import units
 from zkui.znodes.printable import printable
 
 Planner = Callable[[Job, bool], Plan]
-"""Reads the server and gives a plan. It is told whether what the write replaces must be read."""
+"""Reads the server and returns a plan. The flag says whether to read what the write replaces."""
 
 _MOST_NAMED = 3
-_SYSTEM_NODES = frozenset({paths.SYSTEM, f"{paths.SYSTEM}/config", paths.QUOTAS})
 
 
 class WriteOptions(NamedTuple):
+    """The user's choices for one write."""
+
     dry_run: bool = False
     yes: bool = False
     """The user has agreed beforehand."""
@@ -62,13 +63,13 @@ def write(
     options: WriteOptions,
     once_sent: Callable[[], None] = lambda: None,
 ) -> Applied | None:
-    """Gives None where there was nothing to write, or for a dry run.
+    """Plans, checks, confirms and applies a write. Returns None for a dry run or an empty plan.
 
     `once_sent` is called while each batch is on its way, and must not raise.
     """
     profile = client.profile
     if not options.dry_run:
-        guards.require_writable(profile)
+        client.require_writable()
     record = options.record and profile.undo
     quiet = options.quiet and not options.dry_run and (options.yes or not profile.protected)
     everyday = quiet and not options.recursive
@@ -85,9 +86,10 @@ def write(
                 client.sync()
             plan = planner(reading, record or not quiet)
             reading.advance(0)
-        plan.just_read |= everyday and plan.any_version
+        if everyday and plan.any_version:
+            plan.age = ReadAge.JUST_READ
 
-    counters.settle(plan, options.skip_counters, operator.waives_counters)
+    counters.limit_cost(plan, options.skip_counters, operator.waives_counters)
     batches = check(client, plan)
     if options.at_prompt or not quiet:
         note_exposure(client, plan)
@@ -95,12 +97,12 @@ def write(
     if not quiet:
         if not _show(plan, operator, dry_run=options.dry_run):
             return None
-        caveat = "" if record and plan.reverts else undo_caveat(client, plan, record=record)
+        caveat = undo_caveat(client, plan, record=record)
         question = guards.question(profile, preview.tally(preview.counts(plan)), caveat)
         if not options.yes:
             if not operator.confirm(question):
                 raise Declined
-            plan.waited = True
+            plan.age = ReadAge.BEFORE_QUESTION
 
     guards.require_consent(profile, confirmed=options.yes or not quiet)
     with job() as writing:
@@ -110,38 +112,30 @@ def write(
         sentences = [_done(plan, applied), *_surprises(applied)]
         if caveat and options.yes:
             sentences.append(caveat)
-        elif not caveat and applied.recorded and plan.reverts is None:
+        elif not caveat and applied.recorded and not plan.reverts:
             sentences.append(operator.undo_hint(profile))
         operator.notice(" ".join(sentences))
-    elif options.at_prompt:
-        for note in (*plan.notes, *_surprises(applied)):
-            operator.notice(note)
-    elif everyday:
-        for note in plan.notes:
+    elif options.at_prompt or everyday:
+        for note in (*plan.notes, *(_surprises(applied) if options.at_prompt else ())):
             operator.notice(note)
     return applied
 
 
 def check(client: Client, plan: Plan) -> Batches:
-    """Raise whatever `write` would refuse the plan for, and otherwise give its requests."""
-    if client.profile.chroot == paths.ROOT:
-        for change in plan.changes:
-            if change.action is Action.DELETE and change.path in _SYSTEM_NODES:
-                raise Refused(f"{change.path} belongs to ZooKeeper itself, and is never deleted.")
-    counters.check_cost(plan)
-    heed_hard_quotas(client, plan)
-    return Batches(client, plan)
+    """Returns the plan's requests, or raises if this server must not be sent them."""
+    check_system_nodes(client, plan)
+    return Batches(client, plan, one_at_a_time=check_hard_quotas(client, plan))
 
 
 def _show(plan: Plan, operator: Operator, *, dry_run: bool) -> bool:
-    """Gives whether there is anything to go ahead with."""
+    """Shows the plan, and returns whether there is anything to go ahead with."""
     if plan.expected_error:
         raise plan.expected_error
     operator.show_plan(plan, dry_run)
     if dry_run:
         operator.notice("This was a dry run: nothing was changed.")
         return False
-    if not plan.changes and plan.reverts is None:
+    if not plan.changes and not plan.reverts:
         operator.notice("Nothing to change.")
         return False
     return True
@@ -156,7 +150,7 @@ def _done(plan: Plan, applied: Applied) -> str:
 
 
 def _surprises(applied: Applied) -> Iterator[str]:
-    """What other clients' writes made different from the plan."""
+    """Sentences on how other clients' writes made the result differ from the plan."""
     if applied.appeared:
         yield f"The deletion took in {units.count(applied.appeared, 'node')} created meanwhile."
     if applied.inexact:

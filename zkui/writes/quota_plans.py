@@ -26,7 +26,8 @@ from zkui.znodes.quota import (
 
 
 def plan_set(client: Client, path: str, limits: Mapping[Limit, int], job: Job) -> Plan:
-    """Limits that are not named stay as they are."""
+    """Plans `setquota`. Limits that are not named stay as they are."""
+    client.require(Capability.QUOTAS)
     require_whole_tree(client)
     if not paths.is_within(path, paths.QUOTAS) and client.exists(path) is None:
         raise Refused(f"{printable(path)} does not exist.")
@@ -39,7 +40,8 @@ def plan_set(client: Client, path: str, limits: Mapping[Limit, int], job: Job) -
 
 
 def plan_delete(client: Client, path: str, limit: Limit | None = None) -> Plan:
-    """Lift one limit, or remove the quota and the folders that only it needed."""
+    """Plans `delquota`: lifts one limit, or removes the quota and its empty folders."""
+    client.require(Capability.QUOTAS)
     require_whole_tree(client)
     editor = QuotaEditor.read(client, path, Job())
     if limits_path(path) not in editor.folders:
@@ -50,13 +52,13 @@ def plan_delete(client: Client, path: str, limit: Limit | None = None) -> Plan:
 
 
 class QuotaEditor:
-    """Gives the changes for several quotas in turn, each as if the earlier ones had been made.
+    """Builds the changes for several quotas in turn, each as if the earlier ones had been made.
 
     It takes whole paths, whatever the client's chroot.
     """
 
     def __init__(self, client: Client, folders: dict[str, Node]) -> None:
-        self._chroot, self.folders = client.profile.chroot, folders
+        self._chroot, self.folders = client.chroot, folders
         self._limited = {
             paths.relative(paths.parent(node), paths.QUOTAS)
             for node in folders
@@ -72,7 +74,7 @@ class QuotaEditor:
         return cls(client, folders)
 
     def require_possible(self, path: str) -> None:
-        """The server would accept a nested quota, and count each node towards just one."""
+        """Refuses a path that cannot have a quota. The server would accept a nested one."""
         if path == paths.ROOT:
             raise Refused("ZooKeeper cannot keep a quota on /. Set it on the nodes below.")
         if paths.is_within(path, paths.QUOTAS):
@@ -90,7 +92,7 @@ class QuotaEditor:
                 raise Refused(f"{printable(path)} has a parent {above} which has a quota")
 
     def set(self, path: str, limits: Figures) -> list[Change]:
-        """Limits that are not named stay as they are."""
+        """The changes that set these limits. Those that are not named stay as they are."""
         if old := self.folders.get(limits_path(path)):
             figures = {**parse_figures(old.path, old.data), **limits}
             return [Change.of(Action.SET_DATA, old, spell_quota(figures).encode())]
@@ -119,7 +121,7 @@ class QuotaEditor:
         return [self._delete(node) for node in nodes if node in self.folders]
 
     def remove_empty_folders(self, keep: str = paths.ROOT) -> list[Change]:
-        """Those that only the removed quotas needed, but for the ones that lead to `keep`."""
+        """Deletes the folders that only the removed quotas needed, except those above `keep`."""
         above = {folder_of(p) for path in self._removed for p in (path, *paths.ancestors(path))}
         needed = {folder_of(path) for path in (keep, *paths.ancestors(keep))}
         for node in self.folders.keys() - above:

@@ -1,4 +1,4 @@
-"""Finishes a batch that lost a race with other clients, where the user named no version.
+"""Retries a batch that met other clients' writes, where the user named no version.
 
 Writes carry the version that was read only to keep the undo record exact. After a conflict, the
 batch is read again and sent as separate requests, so that one busy node holds up no other. A node
@@ -23,10 +23,10 @@ from zkui.znodes.node import Node, Presence, tree_order
 MOST_ROUNDS = 100
 """Only nodes that are created as fast as they are deleted take more than a few."""
 
-_PATIENT_ROUNDS = 4
-"""For so long, a new node is read and recorded before its delete is sent."""
+_ROUNDS_READING_FIRST = 4
+"""For this many rounds, a new node is read and recorded before its delete is sent."""
 _MOST_UNREAD = 4
-"""Their values' sizes are unknown."""
+"""The most new nodes to delete without a read beforehand. Their values may be of any size."""
 _WRITES_IN_FLIGHT = 400
 _UNCHECKED_IN_FLIGHT = 16
 _DETAILS = {
@@ -39,24 +39,24 @@ _DETAILS = {
 class Retry:
     """The retries of one plan. All the changes of a plan with `any_version` have one action."""
 
-    def __init__(self, client: Client, plan: Plan, job: Job, sender: Sender, record: bool) -> None:
+    def __init__(self, client: Client, plan: Plan, job: Job, sender: Sender) -> None:
         self._client, self._plan, self._job = client, plan, job
-        self._sender, self._record = sender, record
+        self._sender, self._record = sender, sender.is_recording
         self._unchecked: set[str] = set()
         self._appeared: set[str] = set()
 
     def finish(self, failures: list[Failure]) -> None:
-        """Make these changes after all, or raise the error that stands in their way."""
+        """Retries the failed changes until all are made, or raises the error that prevents it."""
         for round_number in range(MOST_ROUNDS):
             if not (failures := self._worth_retrying(failures)):
                 return
             if round_number:
                 self._unchecked.update(c.path for c, e in failures if isinstance(e, BadVersion))
             planned = {change.path: change for change, _ in failures}
-            crowded = {error.path for _, error in failures if isinstance(error, NotEmpty)}
-            new = [path for path in self._children(crowded) if path not in planned]
-            if round_number >= _PATIENT_ROUNDS and 0 < len(new) <= _MOST_UNREAD:
-                failures = self._send(self._unread(planned, new))
+            not_empty = {error.path for _, error in failures if isinstance(error, NotEmpty)}
+            new = [path for path in self._children(not_empty) if path not in planned]
+            if round_number >= _ROUNDS_READING_FIRST and 0 < len(new) <= _MOST_UNREAD:
+                failures = self._send(self._deletes_without_reading(planned, new))
             else:
                 failures = self._send(self._read_again(planned, new))
         for _, error in self._worth_retrying(failures):
@@ -72,7 +72,7 @@ class Retry:
                 raise error
         return [f for f in failures if not _is_gone(f)]
 
-    def _unread(self, planned: dict[str, Change], new: list[str]) -> list[Change]:
+    def _deletes_without_reading(self, planned: dict[str, Change], new: list[str]) -> list[Change]:
         """Deletes to send straight after the listing, before yet another child is created.
 
         The values are read along with them, and so are on record only once the reply is in.
@@ -83,18 +83,18 @@ class Retry:
         return _children_first([*deletes, *map(_without_version, planned.values())])
 
     def _read_again(self, planned: dict[str, Change], new: list[str]) -> list[Change]:
-        """The changes as they must be now, with the deletes of the `new` nodes and all below."""
-        like, wanted = next(iter(planned.values())), [*planned, *new]
-        detail = _DETAILS[like.action] if self._record else Detail.ACL_ALONE
+        """Plans the changes again from a new read, with deletes for the `new` subtrees."""
+        sample, wanted = next(iter(planned.values())), [*planned, *new]
+        detail = _DETAILS[sample.action] if self._record else Detail.ACL_ALONE
         fresh: list[Change] = []
         while wanted:
             nodes = list(read_nodes(self._client, wanted, self._reading(), detail))
-            fresh += filter(None, (self._renewed(like, planned.get(n.path), n) for n in nodes))
+            fresh += filter(None, (self._renewed(sample, planned.get(n.path), n) for n in nodes))
             found = [node for node in nodes if node.stat and node.path not in planned]
             self._appeared.update(node.path for node in found)
             below = self._children({n.path for n in found if n.stat and n.stat.num_children})
             wanted = [path for path in below if path not in planned]
-        return _children_first(fresh) if like.action is Action.DELETE else fresh
+        return _children_first(fresh) if sample.action is Action.DELETE else fresh
 
     def _reading(self) -> Job:
         """A job whose nodes do not count as progress of the writing."""
@@ -109,13 +109,13 @@ class Retry:
             elif not isinstance(names, NoNode):
                 raise names
 
-    def _renewed(self, like: Change, planned: Change | None, node: Node) -> Change | None:
+    def _renewed(self, sample: Change, planned: Change | None, node: Node) -> Change | None:
         if planned and node.path in self._plan.pinned:
             if node.stat and node.stat.czxid != planned.czxid:
                 raise self._client.error(BadVersion.code, node.path)
             return planned
         if node.stat:
-            change = Change.of(like.action, node, like.data, like.acl)
+            change = Change.of(sample.action, node, sample.data, sample.acl)
         elif node.presence is Presence.MISSING and self._plan.is_subtree:
             return None
         elif planned:

@@ -2,7 +2,7 @@
 
 What the writes replace is read for all of them at once. Then each run of writes goes through the
 policy as one `multi`, with the reads that follow it right behind. A `multi` makes all of its writes
-or none, and the next waits for it, so no write overtakes one that failed.
+or none, and the next waits for it, so no write is made after one that failed.
 
 A `multi` cannot set ACLs, so a run of those is sent without waiting, each to another node.
 """
@@ -18,12 +18,12 @@ from zkui.connections.client import Client
 from zkui.connections.errors import OutcomeUnknown, ServerError
 from zkui.connections.requests import Request
 from zkui.errors import ZkuiError
-from zkui.writes import policy
+from zkui.writes import policy, sizes
 from zkui.writes.batch_planner import plan_together
+from zkui.writes.hard_quotas import count_before_quota
 from zkui.writes.operator import Operator
 from zkui.writes.outcome import Applied, Incomplete
-from zkui.writes.plan import Action, Part, Plan
-from zkui.writes.sizes import fitting
+from zkui.writes.plan import Action, Plan, ReadAge, ScriptWrite
 
 _FRESH_SECONDS = 0.5
 """For how long what was read beforehand counts as just read."""
@@ -33,7 +33,7 @@ _FRESH_SECONDS = 0.5
 class _Group:
     """What is sent together: some writes, and then some requests that change nothing."""
 
-    writes: list[Part] = field(default_factory=list)
+    writes: list[ScriptWrite] = field(default_factory=list)
     reads: list[Request[Any]] = field(default_factory=list)
 
 
@@ -45,31 +45,46 @@ def run_together(
     record: bool,
     stop_at_failure: bool,
 ) -> Iterator[object]:
-    """The result or error of each, up to the first that has to go by itself and was not made.
+    """Yields the result or error of each read and write, and stops at one that must go alone.
 
-    The plans have one change each, have read nothing, and are agreed to. No group is sent until
-    the answers before it have been taken. A write that the server refused has a count of 0: it may
-    have lost a race, so it is worth another try.
+    Each plan has one change, has read nothing, and is confirmed already. A group is sent only once
+    the caller has taken the answers before it. A write that the server refused has a count of 0:
+    it may have met another client's write, so the caller should try it again.
     """
     began, plans = time.monotonic(), [each for each in wanted if isinstance(each, Plan)]
     options = policy.WriteOptions(yes=True, record=record, quiet=True)
     with contextlib.suppress(ZkuiError):
         client.require_writable()
         planned = list(plan_together(client, plans, inspect=record and client.profile.undo))
-        room = fitting(client, [c for p in planned if isinstance(p, Part) for c in p.changes])
+        room = _room(client, [each for each in planned if isinstance(each, ScriptWrite)])
         for group in _groups(wanted, iter(planned), room, stop_at_failure):
             yield from _send_group(client, group, operator, options)
             if time.monotonic() > began + _FRESH_SECONDS:
                 break
 
 
+def _room(client: Client, writes: list[ScriptWrite]) -> int:
+    """How many of the leading changes can share one `multi`, and act as they would one by one.
+
+    The first always counts: by itself it is a plain request, which is refused if it is too large.
+    """
+    changes = [change for write in writes for change in write.changes]
+    del changes[count_before_quota(client, changes) :]
+    if len(changes) > 1:
+        room = sizes.room_in_batch(client, sizes.multi_size(client, changes))
+        for index, change in enumerate(changes):
+            if (room := room - max(sizes.part_size(client, change))) < 0:
+                return max(index, 1)
+    return len(changes)
+
+
 def _groups(
     wanted: Sequence[Request[Any] | Plan],
-    planned: Iterator[Part | Request[Any]],
+    planned: Iterator[ScriptWrite | Request[Any]],
     room: int,
     stop_at_failure: bool,
 ) -> Iterator[_Group]:
-    """`room` is how many changes are known to fit in a request."""
+    """Cuts the script into groups, up to `room` changes in all."""
     group = _Group()
     for each in wanted:
         step = each if isinstance(each, Request) else next(planned, None)
@@ -87,14 +102,14 @@ def _groups(
     yield group
 
 
-def _sets_acl(write: Part) -> bool:
+def _sets_acl(write: ScriptWrite) -> bool:
     return write.changes[0].action is Action.SET_ACL
 
 
 def _send_group(
     client: Client, group: _Group, operator: Operator, options: policy.WriteOptions
 ) -> Iterator[object]:
-    """Gives the answers of the writes even if it then raises over the reads."""
+    """Sends one group and yields its answers. It raises where the rest must be run again."""
     sent: list[Iterator[Any]] = []
 
     def send_reads() -> None:
@@ -103,7 +118,7 @@ def _send_group(
 
     if writes := group.writes:
         changes = [change for write in writes for change in write.changes]
-        plan = Plan("writes", changes, just_read=True, recorded_apart=writes)
+        plan = Plan("writes", changes, age=ReadAge.JUST_READ, script_lines=writes)
         plan.atomic = not _sets_acl(writes[0])
         try:
             applied = policy.write(client, plan, operator, options, send_reads) or Applied()

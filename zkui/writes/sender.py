@@ -26,7 +26,7 @@ class Failure(NamedTuple):
 
 
 Reply = Callable[[], list[Failure]]
-"""Waits for the server's answer, and settles the record. Call it once."""
+"""Waits for the server's answer, and updates the journal. Call it once."""
 
 
 class Sender:
@@ -34,9 +34,10 @@ class Sender:
 
     def __init__(self, client: Client, job: Job, recorder: Recorder) -> None:
         self._client, self._job, self._recorder = client, job, recorder
-        self.applied = Applied()
+        self.applied, self.is_recording = Applied(), recorder.enabled
 
     def send(self, batch: Batch) -> Reply:
+        """Sends the batch as one `multi` where the server allows it."""
         if not is_multi(batch):
             return self.send_each(batch)
         pending = self._start(batch, [requests.with_zxid(requests.multi(batch.parts))])
@@ -48,16 +49,16 @@ class Sender:
                 return [Failure(change, answer) for change in batch.changes]
             zxid, results = answer
             if len(results) == len(batch.changes):
-                self.applied.results = list(map(_named, batch.changes, results))
+                self.applied.results = list(map(_with_path, batch.changes, results))
             self._settle(batch, batch.changes, zxid)
             return []
 
         return reply
 
     def send_each(self, batch: Batch, read_first: Collection[str] = ()) -> Reply:
-        """As separate requests, so that one that fails stops no other.
+        """Sends the batch as separate requests, so that one that fails stops no other.
 
-        What the writes to the paths in `read_first` replace is read just ahead of each.
+        Each node in `read_first` is read just ahead of its write, for the undo record.
         """
         reads = [unchecked.reads_before(c) if c.path in read_first else [] for c in batch.changes]
         sent: list[Request[Any]] = []
@@ -75,7 +76,7 @@ class Sender:
                     failures.append(Failure(change, answer))
                     continue
                 zxid, result = answer
-                self.applied.results.append(_named(change, result))
+                self.applied.results.append(_with_path(change, result))
                 record, is_exact = change, True
                 if read:
                     record, is_exact = unchecked.corrected(self._client, change, read, result)
@@ -120,13 +121,13 @@ class Sender:
 
 
 def is_multi(batch: Batch) -> bool:
-    """The server allows no ACL change inside a `multi`, and no check outside one."""
+    """Whether the batch goes as a `multi`. A check must, and an ACL change cannot."""
     action = batch.changes[0].action
     return action is Action.CHECK or (action is not Action.SET_ACL and len(batch.parts) > 1)
 
 
-def _named(change: Change, result: str | Stat | None) -> str | Stat | None:
-    """A sequential node's path is known only now, and the journal needs it."""
+def _with_path(change: Change, result: str | Stat | None) -> str | Stat | None:
+    """Turns a create's result into a path, and gives a sequential change its real name."""
     if not isinstance(result, str):
         return result
     if change.mode.is_sequential:

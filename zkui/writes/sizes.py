@@ -7,20 +7,15 @@ results, and then its followers drop out and it never starts again.
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from zkui.connections import requests
 from zkui.connections.client import Client
-from zkui.connections.errors import NoNode, ServerError
 from zkui.connections.request_limit import SMALL, TRANSACTION_OVERHEAD
 from zkui.writes import counters
 from zkui.writes.plan import Action, Change
-from zkui.znodes import paths
 from zkui.znodes.acl import Acl
-
-GROWING = (Action.CREATE, Action.SET_DATA)
-"""The changes that can pass a quota."""
 
 _BYTES_A_BATCH = 500_000
 
@@ -28,14 +23,14 @@ _LOGGED_PART_OVERHEAD = 8
 
 
 class Size(NamedTuple):
-    """`logged` is an upper bound. A write that fails, or a failed part of a `multi`, logs less."""
+    """The bytes of a request, and an upper bound for the bytes that the server logs for it."""
 
     request: int
     logged: int
 
     def is_accepted(self, client: Client) -> bool:
         """Whether the server takes the request, and can read back what it logs."""
-        limit = client.session.limit
+        limit = client.limit
         return limit.allows(self.request) and limit.can_log(*self)
 
 
@@ -43,7 +38,7 @@ EMPTY_MULTI = Size(requests.HEADER_SIZE + len(requests.MULTI_END), TRANSACTION_O
 
 
 def single_size(client: Client, change: Change) -> Size:
-    """Of a change that is a request by itself."""
+    """The size of a change that is sent as a request by itself."""
     request, logged = _body_size(client, change)
     return Size(request + requests.HEADER_SIZE, logged + TRANSACTION_OVERHEAD)
 
@@ -67,7 +62,7 @@ def multi_size(client: Client, changes: Iterable[Change]) -> Size:
 
 
 def room_in_batch(client: Client, whole: Size) -> int:
-    """For the parts of one `multi`, each counted at the larger of its two sizes."""
+    """The bytes that one `multi` has for its parts. A part counts at the larger of its sizes."""
     if max(whole) <= SMALL and whole.is_accepted(client):
         return SMALL
     # The larger sizes of the parts add up to no more than both totals together.
@@ -81,52 +76,17 @@ def needs_second_write(client: Client, create: Change) -> bool:
     return not single_size(client, create).is_accepted(client)
 
 
-def fitting(client: Client, changes: Sequence[Change]) -> int:
-    """How many of the leading changes can share one `multi`, and act as they would one by one.
-
-    The first always counts: by itself it is a plain request, which is refused if it is too large.
-    """
-    count = _before_quota(client, changes)
-    if count <= 1:
-        return count
-    room = room_in_batch(client, multi_size(client, changes[:count]))
-    for index, change in enumerate(changes[:count]):
-        room -= max(part_size(client, change))
-        if room < 0:
-            return max(index, 1)
-    return count
-
-
-def _before_quota(client: Client, changes: Sequence[Change]) -> int:
-    """A server holds each part of a `multi` to the usage from before it, so all would get by."""
-    if not any(change.action in GROWING for change in changes[1:]):
-        return len(changes)
-    (tops,) = client.send([requests.quota_tops()])()
-    if isinstance(tops, NoNode):
-        return len(changes)
-    if isinstance(tops, ServerError):
-        return 1
-    chroot, system = client.profile.chroot, paths.name(paths.SYSTEM)
-    for index, change in enumerate(changes):
-        top = paths.first_name(paths.on_server(chroot, change.path))
-        if index and change.action in GROWING and top in tops:
-            return index
-        if top == system:
-            # A quota is made of ordinary nodes, so this very write may set one.
-            return index + 1
-    return len(changes)
-
-
 def _body_size(client: Client, change: Change) -> tuple[int, int]:
-    """Without any header. For a repeated change, that of one step."""
-    path, action = client.session.prefix + change.path, change.action
+    """A change's request and log sizes, without headers. For a repeated change, of one step."""
+    prefix = client.chroot.rstrip("/")
+    path, action = prefix + change.path, change.action
     # The path's length, and the version or the flags.
     size = 8 + (len(path) if path.isascii() else len(path.encode()))
     if action is Action.SET_DATA:
         size += 4 + len(change.data or b"")
     elif action is Action.ADVANCE:
-        ((_, pair),) = counters.advancing(dataclasses.replace(change, number=1), 2)
-        size = sum(len(part.body(client.session.prefix)) for part in pair) + requests.PART_OVERHEAD
+        ((_, pair),) = counters.split_steps(dataclasses.replace(change, number=1), 2)
+        size = sum(len(part.body(prefix)) for part in pair) + requests.PART_OVERHEAD
     elif action is Action.CREATE or action is Action.SET_ACL:
         acl_size, auth_entries = _acl_size(change.temporary_acl or change.acl or ())
         size += acl_size
@@ -141,6 +101,6 @@ def _body_size(client: Client, change: Change) -> tuple[int, int]:
 
 @functools.lru_cache(maxsize=1024)
 def _acl_size(acl: Acl) -> tuple[int, int]:
-    """Its bytes in a request, and how many of its entries are `auth`."""
+    """An ACL's bytes in a request, and how many of its entries are `auth`."""
     size = 4 + sum(12 + len((entry.scheme + entry.id).encode()) for entry in acl)
     return size, sum(entry.scheme == "auth" for entry in acl)

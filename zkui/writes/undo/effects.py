@@ -1,13 +1,16 @@
-"""What the journal says that some entries did to each node."""
+"""Adds up the changes of some journal entries into one net effect for each node."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from zkui.connections.capabilities import Capability
+from zkui.connections.client import Client
 from zkui.connections.requests import ANY_VERSION
 from zkui.writes.plan import Action, Change
 from zkui.writes.undo.entries import Entry
 from zkui.writes.undo.journal import open_journal
 from zkui.writes.undo.later_undos import LaterUndos
+from zkui.znodes import access
 from zkui.znodes import acl as acls
 from zkui.znodes.acl import Acl
 
@@ -20,21 +23,21 @@ class Effect:
     """`old_data` and `old_acl` are from before the entries, `data` and `acl` from after them."""
     existed: bool
     first_zxid: int | None
-    """Of its first write, if that was answered."""
+    """The zxid of the first write, if it was answered."""
     entry: Entry
-    """The last that wrote it."""
+    """The last entry that wrote the path."""
     exists: bool = True
     wrote_data: bool = False
     zxid: int | None = None
-    """Of the last write of data. None if it may never have arrived."""
+    """The zxid of the last write of data. None if that write may never have arrived."""
     earlier: tuple[bytes | None, int | None] | None = None
-    """The data and zxid of the write before that one, which stands if it did not."""
+    """The data and zxid of the write before an unanswered one, in case that never arrived."""
     earlier_acl: Acl | None = None
     """The ACL from before the last write of one, if that write may never have arrived."""
     czxid: int | None = None
-    """Of the node that was written last, where that is on record."""
+    """The czxid of the node that was written last, if it is on record."""
     last_zxid: int | None = None
-    """Of the last write of any kind, if it was answered."""
+    """The zxid of the last write of any kind, if it was answered."""
     overwritten: bool = False
     """Whether someone else wrote the node between two of the entries."""
 
@@ -43,6 +46,7 @@ class Effect:
         return self.first_zxid is None
 
     def add(self, later: Change, zxid: int | None) -> None:
+        """Takes in the next change to the path. `zxid` is None if it was never answered."""
         net = self.change
         net.reversible &= later.reversible
         if later.action is Action.DELETE and not self.exists:
@@ -68,7 +72,7 @@ class Effect:
         self.exists, self.last_zxid = later.action is not Action.DELETE, zxid
 
     def leads_to(self, later: Change, undos: LaterUndos) -> bool:
-        """Whether a later entry found the node as this left it."""
+        """Whether a later entry found the node as the earlier ones left it."""
         net, creates = self.change, later.action is Action.CREATE
         if self.last_zxid is None or not later.reversible:
             return True
@@ -93,6 +97,8 @@ class Effect:
 
 @dataclass
 class Effects:
+    """The effects of some entries, by path."""
+
     of: dict[str, Effect] = field(default_factory=dict)
     last_zxid: int = 0
     in_doubt: bool = False
@@ -102,9 +108,8 @@ class Effects:
 
 
 def adds_readers(now: Acl, then: Acl) -> bool:
-    """Whether going from the one ACL to the other may let someone new read the node."""
-    has, gets = ({e[:2] for e in acl if e.permissions & acls.READ} for acl in (now, then))
-    return acls.OPEN[0][:2] not in has and not gets <= has
+    """Whether replacing the ACL `now` with `then` may let someone new read the node."""
+    return not access.is_within(then, now, acls.READ)
 
 
 def was_set_between(earlier: Change, later: Change) -> bool:
@@ -118,14 +123,18 @@ def recorded_changes(entries: Iterable[Entry]) -> Iterator[Change]:
             yield from changes
 
 
-def effects_of(entries: Iterable[Entry], undos: LaterUndos, *, answered: bool = False) -> Effects:
-    """Of these together, given oldest first. `answered` leaves out the writes that are in doubt."""
-    effects, journal = Effects(), open_journal()
+def effects_of(
+    client: Client, entries: Iterable[Entry], undos: LaterUndos, *, answered: bool = False
+) -> Effects:
+    """The net effects of the entries, given oldest first. `answered` omits unanswered writes."""
+    effects, journal, keeps_null = Effects(), open_journal(), client.supports(Capability.NULL_DATA)
     for entry in entries:
         for zxid, changes in journal.batches(entry.id):
             effects.last_zxid = max(effects.last_zxid, zxid or 0)
             effects.in_doubt |= zxid is None
             for change in () if answered and zxid is None else changes:
+                if not keeps_null:
+                    change.data, change.old_data = change.data or b"", change.old_data or b""
                 if zxid is None and change.mode.is_sequential:
                     effects.unnamed.append(change.path)
                 else:

@@ -1,8 +1,8 @@
 """Records what identifies an ensemble, and recognises it again before an undo.
 
-An address says little: a tunnel, a container or a wiped data directory puts another ensemble
-behind it. Zxids say little more, since two ensembles that are set up alike count the same ones.
-Only what holds a time is proof: a node's `ctime`, and the start of the server in a session id.
+An address is no proof: a tunnel, a container or a wiped data directory puts another ensemble
+behind it. Nor is a zxid, since two ensembles that are set up alike count the same ones. Only a time
+is proof: a node's `ctime`, or the server's start time, which ZooKeeper puts in each session id.
 """
 
 import contextlib
@@ -12,14 +12,14 @@ import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectionLost, ServerError
 from zkui.errors import ZkuiError
-from zkui.writes.plan import Action, Change, Plan
-from zkui.writes.undo.entries import Fingerprint, KnownNode
+from zkui.writes.plan import Action, Change, Plan, ReadAge
+from zkui.writes.undo.entries import Entry, Fingerprint, KnownNode
 from zkui.writes.undo.later_undos import LaterUndos
 from zkui.znodes import paths
 from zkui.znodes.stat import Stat
@@ -29,11 +29,13 @@ _WIDEST_ROOT = 10_000
 _FRESH_SECONDS = 60
 """For how long a node that was seen is taken to be there still."""
 _SESSION_COUNTER_BITS = 16
-_START_TIME_BITS = 40
+_LEAST_TIMED_SESSION = 2**32
 
 
 @dataclass
 class _Learnt:
+    """The nodes that one session has looked up for its fingerprints."""
+
     session: int
     at: float = field(default_factory=time.monotonic)
     nodes: dict[str, KnownNode] = field(default_factory=dict)
@@ -47,13 +49,13 @@ class Fingerprinter:
     """Takes the fingerprint for one write. What it reads serves the session's later writes too."""
 
     def __init__(self, client: Client) -> None:
-        self._client, learnt, session = client, _learnt.get(client), client.session.id
+        self._client, learnt, session = client, _learnt.get(client), client.session_id
         if not learnt or learnt.session != session or time.monotonic() > learnt.at + _FRESH_SECONDS:
             learnt = _learnt[client] = _Learnt(session)
         self._learnt = learnt
 
     def before(self, plan: Plan) -> Fingerprint:
-        """Of nodes that the plan leaves in place, if any is known or can be found."""
+        """A fingerprint of nodes that the plan does not delete, if any can be found."""
         learnt, changes = self._learnt, plan.changes
         deleted = {change.path for change in changes if change.action is Action.DELETE}
         for path in deleted.intersection(learnt.asked):
@@ -61,9 +63,9 @@ class Fingerprinter:
             learnt.nodes.pop(path, None)
         # The reply to a lone set has a stat, which saves a round trip.
         is_set = len(changes) == 1 and changes[0].action in (Action.SET_DATA, Action.SET_ACL)
-        if not (is_set and plan.just_read):
+        if not (is_set and plan.age is ReadAge.JUST_READ):
             tops = [_top(change.path) for change in (changes[0], changes[-1])]
-            chroot = [paths.ROOT] if self._client.profile.chroot != paths.ROOT else []
+            chroot = [paths.ROOT] if self._client.chroot != paths.ROOT else []
             if len(learnt.nodes) < _MOST_NODES and not learnt.asked.issuperset(tops):
                 # From 3.9 a stat needs READ, which the top may refuse.
                 parent = paths.parent(changes[-1].path)
@@ -73,7 +75,7 @@ class Fingerprinter:
         return self._fingerprint()
 
     def after(self, made: list[Change], stats: Iterator[tuple[str, Stat]]) -> Fingerprint:
-        """Where nothing was known before the write. `stats` are from its reply."""
+        """A fingerprint for a write that had none beforehand. `stats` are from its reply."""
         for path, stat in itertools.islice(stats, 1):
             self._keep(path, stat)
         created = [change.path for change in made if change.action is Action.CREATE]
@@ -84,7 +86,7 @@ class Fingerprinter:
         return self._fingerprint()
 
     def _fingerprint(self) -> Fingerprint:
-        return Fingerprint(self._client.session.id, tuple(self._learnt.nodes.values()))
+        return Fingerprint(self._client.session_id, tuple(self._learnt.nodes.values()))
 
     def _learn(self, wanted: Iterable[str]) -> None:
         new = sorted(set(wanted) - self._learnt.asked)
@@ -113,15 +115,30 @@ def _top(path: str) -> str:
     return paths.ROOT if name == ".." else f"/{name}"
 
 
-class EnsembleMatch(Enum):
-    SAME = auto()
+class EnsembleMatch(IntEnum):
+    """Whether an ensemble is the one that was written to, from the worst answer to the best."""
+
     OTHER = auto()
     UNKNOWN = auto()
+    SAME = auto()
+
+
+def merged_fingerprints(entries: Iterable[Entry]) -> list[Fingerprint]:
+    """One fingerprint for each session, with the nodes that any of its entries knew.
+
+    A session lives on one ensemble. But an id with no start time may recur on another, so it stands
+    for one session only within one run.
+    """
+    nodes: defaultdict[tuple[int, int], set[KnownNode]] = defaultdict(set)
+    for entry in entries:
+        session, known = entry.fingerprint
+        nodes[session, 0 if _has_start_time(session) else entry.run].update(known)
+    return list({Fingerprint(key[0], tuple(sorted(known))) for key, known in nodes.items()})
 
 
 def recognise(
     client: Client,
-    fingerprints: Iterable[Fingerprint],
+    fingerprints: list[Fingerprint],
     undos: LaterUndos,
     *,
     last_zxid: int,
@@ -129,31 +146,21 @@ def recognise(
 ) -> EnsembleMatch:
     """Whether the ensemble that answers now is the one that all of the fingerprints are of.
 
-    `last_zxid` is of the last recorded write, and `root_pzxid` the least that the root's can be.
+    `last_zxid` is that of the last recorded write, and `root_pzxid` a lower bound for the root's.
     """
     synced = client.send([requests.with_zxid(requests.sync(paths.ROOT))])
     (root,), (reply,) = client.send([requests.stat(paths.ROOT)])(), synced()
-    now = client.session.seen_zxid if isinstance(reply, ServerError) else reply[0]
+    now = client.seen_zxid if isinstance(reply, ServerError) else reply[0]
     if now < last_zxid or (isinstance(root, Stat) and root.pzxid < root_pzxid):
         return EnsembleMatch.OTHER
-    # A session lives on one ensemble, so what any of its entries knows serves them all.
-    grouped: defaultdict[object, set[KnownNode]] = defaultdict(set)
-    for fingerprint in set(fingerprints):
-        grouped[fingerprint.session or fingerprint].update(fingerprint.nodes)
     recogniser = _Recogniser(client, undos, root)
-    recogniser.read({node.path for nodes in grouped.values() for node in nodes})
-    verdicts = {
-        recogniser.verdict(Fingerprint(key if isinstance(key, int) else 0, tuple(nodes)))
-        for key, nodes in grouped.items()
-    }
-    return next(
-        each
-        for each in (EnsembleMatch.OTHER, EnsembleMatch.UNKNOWN, EnsembleMatch.SAME)
-        if each in verdicts
-    )
+    recogniser.read({node.path for each in fingerprints for node in each.nodes})
+    return min(map(recogniser.verdict, fingerprints))
 
 
 class _Recogniser:
+    """Compares fingerprints with the ensemble that answers now."""
+
     def __init__(self, client: Client, undos: LaterUndos, root: Stat | ServerError) -> None:
         self._client, self._undos, self._root = client, undos, root
         self._stats: dict[str, Stat | ServerError] = {}
@@ -182,9 +189,12 @@ class _Recogniser:
             return EnsembleMatch.SAME if all(alike) else EnsembleMatch.OTHER
         session = fingerprint.session
         if (
-            _same_server(session, self._client.session.id)
+            _same_server(session, self._client.session_id)
             or any(self._was_restored_here(node, stat) for node, stat in found)
-            or (session and any(_same_server(session, s) for s in self._sessions_elsewhere()))
+            or (
+                _has_start_time(session)
+                and any(_same_server(session, s) for s in self._sessions_elsewhere())
+            )
         ):
             return EnsembleMatch.SAME
         return EnsembleMatch.UNKNOWN
@@ -213,14 +223,15 @@ class _Recogniser:
                     self._client.call(requests.sync(paths.ROOT))
                     # The same root, before or after, shows that both belong to one ensemble.
                     if root in (self._root, self._client.exists(paths.ROOT)):
-                        self._other_sessions.append(member.session.id)
+                        self._other_sessions.append(member.session_id)
         return self._other_sessions
 
 
-def _same_server(session: int, other: int) -> bool:
-    """Whether one server process made both ids, which hold its id and the millisecond of its start.
+def _has_start_time(session: int) -> bool:
+    """False for ClickHouse Keeper's ids, which count from 1, and for a version 1 entry's 0."""
+    return abs(session) >= _LEAST_TIMED_SESSION
 
-    ClickHouse Keeper counts its sessions from 1, so they tell nothing.
-    """
-    server = session >> _SESSION_COUNTER_BITS
-    return server == other >> _SESSION_COUNTER_BITS and server % 2**_START_TIME_BITS != 0
+
+def _same_server(session: int, other: int) -> bool:
+    """Whether one server process made both ids: all but their counters are then equal."""
+    return _has_start_time(session) and not (session ^ other) >> _SESSION_COUNTER_BITS

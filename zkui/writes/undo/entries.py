@@ -1,12 +1,11 @@
-"""The values that the journal holds, and the kinds of plan and change that an undo adds to it."""
+"""The values that the journal holds: entries, runs and fingerprints."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.plan import Action, Change
 
 
 class KnownNode(NamedTuple):
@@ -18,7 +17,7 @@ class KnownNode(NamedTuple):
 
 
 class Fingerprint(NamedTuple):
-    """What an undo recognises an ensemble by."""
+    """The facts by which an undo recognises the ensemble that an entry was made on."""
 
     session: int
     """The id of the session that wrote, or 0 in an entry from a version 1 journal."""
@@ -30,7 +29,7 @@ class EntryState(StrEnum):
     DONE = "done"
     UNDONE = "undone"
     PARTLY_UNDONE = "part undone"
-    """Only of a run."""
+    """Only a run can be in this state."""
 
 
 class Entry(NamedTuple):
@@ -61,12 +60,6 @@ class Run(NamedTuple):
     @classmethod
     def of(cls, entry: Entry) -> "Run":
         return cls(entry, entry.time, entry.description, 1, entry.counts, entry.state)
-
-
-@dataclass(slots=True)
-class UndoPlan(Plan):
-    entries: Sequence[int] = ()
-    """The ids of the entries that it reverts, oldest first."""
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ import zlib
 from zkui.connections.requests import ANY_VERSION, Mode
 from zkui.writes.plan import Action, Change
 from zkui.writes.undo.entries import Restore
-from zkui.znodes.acl import Acl, AclEntry
+from zkui.znodes.acl import OPEN, Acl, AclEntry
 
 
 def encode(changes: list[Change], sent_after: int) -> bytes:
@@ -45,7 +45,8 @@ def encode(changes: list[Change], sent_after: int) -> bytes:
 def decode(stored: bytes) -> list[Change]:
     head, _, values = zlib.decompress(stored).partition(b"\n")
     listed, rows = json.loads(head)
-    acls = [acl and tuple(AclEntry(*entry) for entry in acl) for acl in listed]
+    # 0.2.0 recorded an open node's ACL as ClickHouse Keeper gives it: empty.
+    acls = [None if acl is None else tuple(AclEntry(*e) for e in acl) or OPEN for acl in listed]
     actions, modes = {action.value: action for action in Action}, list(Mode)
     changes, offset = [], 0
     for row in rows:

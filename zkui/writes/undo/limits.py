@@ -4,12 +4,13 @@ import contextlib
 from collections import defaultdict
 
 from zkui.connections.client import Client
-from zkui.connections.errors import NoAuth, ServerError
 from zkui.connections.identity import Identity
 from zkui.connections.requests import Mode
 from zkui.errors import ZkuiError
 from zkui.writes import counters
+from zkui.writes.exposure import read_acls
 from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.undo.recorder import worth_recording
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
@@ -17,20 +18,19 @@ from zkui.znodes.printable import printable
 
 _MOST_NAMED = 3
 _NAMES = {acls.CREATE: "CREATE", acls.DELETE: "DELETE", acls.READ: "READ", acls.ADMIN: "ADMIN"}
-_UNRECORDED = (Action.ADVANCE, Action.CHECK)
 
 
 def undo_caveat(client: Client, plan: Plan, *, record: bool) -> str:
-    """Sentences for the question before the write, or nothing if a plain undo will revert it all.
+    """Says what an undo will not restore. It is empty if a plain undo will revert the whole plan.
 
     It may read the ACLs of a few parents, but never raises.
     """
-    changes = [change for change in plan.changes if change.action not in _UNRECORDED]
+    if record and plan.reverts:
+        return ""
+    changes = worth_recording(plan.changes)
     restorable = [c for c in changes if c.reversible and not _is_lost_ephemeral(c)]
     if not (record and restorable):
         return "It cannot be undone."
-    if plan.reverts is not None:
-        return ""
     sentences = []
     if unread := [change.path for change in changes if not change.reversible]:
         sentences.append(
@@ -86,11 +86,7 @@ def _lacking(client: Client, changes: list[Change]) -> dict[int, list[str]]:
                     lacking[bit].append(path)
     old_acls = {c.path: c.old_acl for c in changes if c.action is Action.SET_ACL and c.old_acl}
     untouched = list({path for path, _ in needed} - left.keys() - restored.keys())
-    for path, found in zip(untouched, client.acls(untouched), strict=True):
-        if not isinstance(found, ServerError):
-            left[path] = found[0]
-        elif isinstance(found, NoAuth):
-            left[path] = ()
+    left |= read_acls(client, untouched)
     for path, bit in needed:
         acl = restored.get(path) or left.get(path, acls.OPEN)
         if any(identity.is_allowed(each, bit) for each in (acl, old_acls.get(path, ()))):

@@ -6,9 +6,10 @@ from zkui.connections.client import Client
 from zkui.errors import ZkuiError
 from zkui.job import Job
 from zkui.trees.walk import read_nodes
+from zkui.writes.plan import Plan
 from zkui.writes.undo.effects import Effects, effects_of
-from zkui.writes.undo.ensemble_fingerprint import EnsembleMatch, recognise
-from zkui.writes.undo.entries import Entry, EntryState, UndoPlan
+from zkui.writes.undo.ensemble_fingerprint import EnsembleMatch, merged_fingerprints, recognise
+from zkui.writes.undo.entries import Entry, EntryState
 from zkui.writes.undo.history import History, describe
 from zkui.writes.undo.later_undos import LaterUndos
 from zkui.writes.undo.reversal import Reversal
@@ -20,8 +21,10 @@ _MOST_NAMED = 5
 
 
 class UndoOptions(NamedTuple):
+    """Which entries to undo, and which refusals the user overrides."""
+
     entry_id: int | None = None
-    """By default the newest entry that stands, so that each undo goes one further back."""
+    """By default the newest that is not undone, so that each undo goes one further back."""
     run: bool = False
     """Whether to revert all of that entry's run."""
     since: float | None = None
@@ -35,7 +38,7 @@ class UndoOptions(NamedTuple):
 
 
 class UndoRefused(ZkuiError):
-    pass
+    """The undo would be unsafe, or there is nothing to undo."""
 
 
 class UnknownEnsemble(UndoRefused):
@@ -46,13 +49,14 @@ class UnknownEnsemble(UndoRefused):
         self.doubt = doubt
 
 
-def plan_undo(client: Client, job: Job, options: UndoOptions | None = None) -> UndoPlan:
+def plan_undo(client: Client, job: Job, options: UndoOptions | None = None) -> Plan:
+    """Plans the undo of the entries that the options choose, or raises UndoRefused."""
     options, history = options or UndoOptions(), History(client.profile)
     entries = _choose(client, history, options)
     first, last = entries[0], entries[-1]
     name, undos = describe(first, len(entries)), LaterUndos(history, first.id, last.id)
-    plan = UndoPlan(f"undo of {name}", reverts=last.id, entries=[entry.id for entry in entries])
-    effects = effects_of(entries, undos)
+    plan = Plan(f"undo of {name}", reverts=[entry.id for entry in entries])
+    effects = effects_of(client, entries, undos)
     _require_same_ensemble(client, entries, effects, undos, vouched=options.same_ensemble)
     if not options.run and options.since is None and history.has_more_in_run(last):
         plan.notes.append("This is one line of a script. `undo --run` reverts all that it did.")
@@ -69,8 +73,8 @@ def plan_undo(client: Client, job: Job, options: UndoOptions | None = None) -> U
         plan,
         effects.of,
         undos,
-        request=effects_of(shared if len(shared) > 1 else (), undos).of,
-        answered=effects_of(entries if several else (), undos, answered=True).of,
+        request=effects_of(client, shared if len(shared) > 1 else (), undos).of,
+        answered=effects_of(client, entries if several else (), undos, answered=True).of,
         fallback_acl=options.fallback_acl,
     )
     wanted = reversal.paths_to_read()
@@ -98,7 +102,7 @@ def plan_undo(client: Client, job: Job, options: UndoOptions | None = None) -> U
 
 
 def _choose(client: Client, history: History, options: UndoOptions) -> list[Entry]:
-    """The entries that are chosen and still stand, oldest first."""
+    """The chosen entries that are neither undone nor undos themselves, oldest first."""
     id = options.entry_id
     if options.since is not None:
         chosen = history.entries(options.since)
@@ -124,7 +128,7 @@ def _require_same_ensemble(
     )
     verdict = recognise(
         client,
-        (entry.fingerprint for entry in entries),
+        merged_fingerprints(entries),
         undos,
         last_zxid=effects.last_zxid,
         root_pzxid=max(tops, default=0),

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import Refused
-from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.plan import Action, Change, Plan, ReadAge
 from zkui.writes.undo.ensemble_fingerprint import Fingerprinter
-from zkui.writes.undo.entries import EntryState, Fingerprint, Restore, UndoPlan
+from zkui.writes.undo.entries import EntryState, Fingerprint, Restore
 from zkui.writes.undo.journal import KEPT_BYTES, UNLISTED, JournalError, open_journal
 from zkui.znodes import paths, units
 from zkui.znodes.stat import Stat
@@ -18,7 +18,7 @@ _SECONDS_BETWEEN_PRUNINGS = 60
 
 
 class Recorder:
-    """Each batch is recorded before it is sent, so that a kill never leaves one unrecorded.
+    """Records each batch of a plan before it is sent, so that a kill leaves none unrecorded.
 
     That record is enough for an undo. So a journal that fails after a write, as on a full disk,
     does not fail the write, which a script would then repeat.
@@ -28,11 +28,10 @@ class Recorder:
     """
 
     def __init__(self, client: Client, plan: Plan, *, enabled: bool) -> None:
-        self._client, self._plan, self._enabled = client, plan, enabled
+        self._client, self._plan, self.enabled = client, plan, enabled
         self._entries: list[int] = []
         self._batches: list[int] = []
         self._intended: list[Change] = []
-        self._reverted = plan.entries if isinstance(plan, UndoPlan) else ()
         self._fingerprinter = Fingerprinter(client)
         self._fingerprint = Fingerprint(0, ())
         if enabled:
@@ -44,12 +43,13 @@ class Recorder:
                 )
 
     def intend(self, changes: list[Change]) -> None:
-        self._intended = _worth_recording(changes) if self._enabled or self._plan.reverts else []
+        """Records changes that are about to be sent, as unanswered."""
+        self._intended = worth_recording(changes) if self.enabled or self._plan.reverts else []
         try:
             if self._intended:
                 self._record_intended()
         except JournalError:
-            if self._enabled:
+            if self.enabled:
                 raise
             # --no-undo is the way past a journal that cannot be written.
             self._intended = []
@@ -61,31 +61,33 @@ class Recorder:
             c.action is Action.CREATE and not c.mode.is_sequential for c in self._intended
         )
         if not self._entries:
-            syncing = [requests.sync(paths.ROOT)] if creates and not plan.just_read else []
+            syncing = (
+                [requests.sync(paths.ROOT)] if creates and plan.age is not ReadAge.JUST_READ else []
+            )
             synced = self._client.send(syncing)
             self._fingerprint = self._fingerprinter.before(plan)
             synced()
-        sent_after = self._client.session.seen_zxid if creates else 0
+        sent_after = self._client.seen_zxid if creates else 0
         with self._journal.transaction():
             entries = self._entries or self._begin()
             self._batches = self._add(entries, self._intended, None, sent_after)
         self._entries = entries
 
     def _begin(self) -> list[int]:
-        whole = self._plan.description if self._enabled else UNLISTED
-        descriptions = [part.description for part in self._plan.recorded_apart] or [whole]
+        whole = self._plan.description if self.enabled else UNLISTED
+        descriptions = [part.description for part in self._plan.script_lines] or [whole]
         self._journal.prune(at_most_every=_SECONDS_BETWEEN_PRUNINGS)
         profile = self._client.profile
-        return self._journal.begin(profile, descriptions, self._fingerprint, self._reverted)
+        return self._journal.begin(profile, descriptions, self._fingerprint, self._plan.reverts)
 
     def settle(self, made: list[Change], zxid: int, stats: Iterator[tuple[str, Stat]]) -> bool:
-        """Say which of the intended changes were made. Gives whether any is on record.
+        """Records which of the intended changes were made. Returns whether any is on record.
 
         `stats` are those that the reply had, with their paths.
         """
         if not self._intended:
             return False
-        made = _worth_recording(made)
+        made = worth_recording(made)
         as_intended = len(made) == len(self._intended) and not any(
             change.mode.is_sequential for change in made
         )
@@ -102,32 +104,33 @@ class Recorder:
             if made and not self._fingerprint.nodes:
                 self._fingerprint = self._fingerprinter.after(made, stats)
                 self._journal.set_fingerprint(self._entries, self._fingerprint)
-        return self._enabled and bool(made)
+        return self.enabled and bool(made)
 
     def finish(self) -> None:
+        """Marks the plan's entries as done, and those that it reverts as undone."""
         if not self._entries and not self._plan.reverts:
             return
         with contextlib.suppress(JournalError):
             journal = self._journal if self._entries else open_journal()
             with journal.transaction():
                 journal.mark(self._entries, EntryState.DONE)
-                journal.mark(self._reverted, EntryState.UNDONE)
-            small = len(self._plan.changes) <= 1 or self._plan.recorded_apart
+                journal.mark(self._plan.reverts, EntryState.UNDONE)
+            small = len(self._plan.changes) <= 1 or self._plan.script_lines
             journal.prune(at_most_every=_SECONDS_BETWEEN_PRUNINGS if small else 0)
 
     def _shares(self, entries: list[int], changes: list[Change]) -> list[tuple[int, list[Change]]]:
-        """What goes to each entry."""
-        if not self._plan.recorded_apart:
+        """Pairs each entry with its share of the changes."""
+        if not self._plan.script_lines:
             return [(entries[0], changes)]
-        # A part is made whole or not at all.
-        given, parts = set(map(id, changes)), self._plan.recorded_apart
+        # A line is made whole or not at all.
+        given, parts = set(map(id, changes)), self._plan.script_lines
         shares = zip(entries, (part.changes for part in parts), strict=True)
         return [(entry, share) for entry, share in shares if id(share[0]) in given]
 
     def _add(
         self, entries: list[int], changes: list[Change], zxid: int | None, sent_after: int = 0
     ) -> list[int]:
-        kept = changes if self._enabled else list(map(_without_contents, changes))
+        kept = changes if self.enabled else list(map(_without_contents, changes))
         return self._journal.add(self._shares(entries, kept), zxid, sent_after)
 
 
@@ -136,5 +139,6 @@ def _without_contents(change: Change) -> Change:
     return Change(change.action, change.path, czxid=czxid)
 
 
-def _worth_recording(changes: list[Change]) -> list[Change]:
+def worth_recording(changes: list[Change]) -> list[Change]:
+    """Leaves out counter steps and checks, which an undo does not revert."""
     return [change for change in changes if change.action not in (Action.ADVANCE, Action.CHECK)]

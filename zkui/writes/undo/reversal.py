@@ -48,7 +48,7 @@ class Reversal:
     ) -> None:
         self._plan, self._effects, self._request, self._undos = plan, effects, request, undos
         self._fallback_acl, self._identity = fallback_acl, Identity(client)
-        self._answered, self._session = answered, client.session.id
+        self._answered, self._session = answered, client.session_id
         self._temporary = TemporaryAcls(self._identity)
         either = [*effects.items(), *answered.items()]
         self._parents = {paths.parent(p) for p, e in either if e.existed != e.exists}

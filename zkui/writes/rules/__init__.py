@@ -1,0 +1,1 @@
+"""The checks and safeguards that the write policy applies to a plan."""
