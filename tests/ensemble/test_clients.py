@@ -12,6 +12,7 @@ from tests.support.commands import run_zkui
 from tests.support.releases import since
 from tests.support.waiting import eventually
 from tests.support.witness import witness
+from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
 from zkui.demo.ports import Port
@@ -42,6 +43,7 @@ def asked(monkeypatch):
     return words
 
 
+@pytest.mark.zookeeper("It needs four-letter words.")
 @pytest.mark.parametrize("which", ["server", "server_34", "server_39"])
 def test_sessions_and_watches_under_a_chroot(request, which):
     server, top = request.getfixturevalue(which), f"/{uuid.uuid4().hex}"
@@ -75,6 +77,7 @@ def test_sessions_of_all_members_with_one_dump(ensemble, asked):
         assert asked.count("dump") == 1
 
 
+@pytest.mark.zookeeper("It needs four-letter words.")
 def test_a_session_with_no_connection(server, client, root, other):
     crash = (
         "import os, sys; from kazoo.client import KazooClient as K; k = K(sys.argv[1], 100); "
@@ -145,6 +148,7 @@ def test_through_the_admin_server_with_negative_ids(classpath_39):
         port.release()
 
 
+@pytest.mark.zookeeper("It needs four-letter words.")
 async def test_the_stat_panel_names_the_owner(client, other, root, asked, monkeypatch):
     monkeypatch.setattr(sessions, "ADDRESS_SECONDS", 1000)
     for name in "ab":
@@ -158,6 +162,7 @@ async def test_the_stat_panel_names_the_owner(client, other, root, asked, monkey
     assert asked.count("cons") == 1
 
 
+@pytest.mark.zookeeper("It needs four-letter words.")
 async def test_the_sessions_and_watches_screens(client, other, root, asked):
     other.create(f"{root}/mine", ephemeral=True)
     other.get(f"{root}/mine", watch=lambda _: None)
@@ -175,6 +180,7 @@ async def test_the_sessions_and_watches_screens(client, other, root, asked):
     assert [asked.count(word) for word in ("wchp", "wchc", "dump")] == [1, 1, 1]
 
 
+@pytest.mark.needs(Capability.QUOTAS)
 async def test_quotas_are_set_changed_and_removed(server, client, other, root):
     other.create(f"{root}/a", b"12345")
     async with browsing(client, root) as browser:

@@ -59,7 +59,7 @@ def test_a_healthy_ensemble(ensemble):
     else:
         assert health.verdict.sentences[1].startswith("If these are its 3 voters, it survives 1")
         assert "needs ZooKeeper 3.5" in health.notes[0]
-    assert all(m.vitals.data_size and m.lag is not None for m in health.members)
+    assert all(m.stats.data_size and m.lag is not None for m in health.members)
 
 
 @pytest.mark.since("3.5")
@@ -148,7 +148,7 @@ def test_other_releases(version, survives):
         health = health_of(ensemble.profile)
     assert roles(health) == ["follower", "follower", "leader", "observer"]
     assert (health.verdict.level, health.verdict.survives) == (Level.HEALTHY, survives)
-    assert all(m.vitals.version.startswith(version) and m.vitals.data_size for m in health.members)
+    assert all(m.stats.version.startswith(version) and m.stats.data_size for m in health.members)
 
 
 @pytest.mark.since("3.5")

@@ -1,4 +1,4 @@
-"""Those who hold or wait for a lock, and the rule that tells the two apart."""
+"""Locks, the clients that hold or wait for them, and the rule that says who holds."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -25,38 +25,38 @@ class LockRole(StrEnum):
     TAKEN = "taken"
 
 
-class Sign(NamedTuple):
+class NamePattern(NamedTuple):
     """How a library names the nodes of one recipe."""
 
-    pattern: str
+    regex: str
     """Matches the whole name but for its counter."""
     library: str
     kind: LockKind
     access: str = ""
     """`read` or `write`, in a read-write lock."""
     sequential: bool = True
-    by_name: bool = False
-    """Whether the name holds a priority, which counts before the counter."""
-    if_ephemeral: bool = False
+    has_priority: bool = False
+    """Whether the name holds a priority, which sorts before the counter."""
+    only_if_ephemeral: bool = False
     """Whether the name is so common that only an ephemeral node counts."""
     companion: Callable[[str], str | None] | None = None
-    """Given the parent, where the rest of the recipe would be."""
+    """For a recipe that uses two parent nodes: gives the path of one from that of the other."""
     needs_companion: bool = False
 
 
-class Ticket(NamedTuple):
-    """What a name alone says. Tickets sort into the order of their turns."""
+class LockName(NamedTuple):
+    """A contender's node name, parsed. These sort into the order in which the lock is granted."""
 
     priority: str
     sequence: int
     reads: bool
     name: str
-    sign: Sign
+    pattern: NamePattern
 
 
 @dataclass(slots=True)
 class Contender:
-    ticket: Ticket
+    lock_name: LockName
     node: Node
     role: LockRole
 
@@ -71,7 +71,7 @@ class Contender:
 
 @dataclass(slots=True)
 class Lock:
-    """Or an election, a semaphore or a queue."""
+    """A lock, an election, a semaphore or a queue, with its contenders."""
 
     path: str
     kind: LockKind
@@ -81,17 +81,17 @@ class Lock:
     """How many more items a long queue has."""
 
 
-def roles(tickets: Sequence[Ticket]) -> Iterator[LockRole]:
-    """For tickets in order. A reader holds if no writer is ahead; anyone else, if no one is."""
+def roles(lock_names: Sequence[LockName]) -> Iterator[LockRole]:
+    """The role of each sorted name. A reader holds if no writer is ahead; others must be first."""
     writer_ahead = False
-    for position, ticket in enumerate(tickets):
-        kind = ticket.sign.kind
+    for position, lock_name in enumerate(lock_names):
+        kind = lock_name.pattern.kind
         if kind is LockKind.QUEUE:
             yield LockRole.QUEUED
-        elif kind is LockKind.SEMAPHORE or (ticket.reads and not writer_ahead):
+        elif kind is LockKind.SEMAPHORE or (lock_name.reads and not writer_ahead):
             yield LockRole.HOLDER
         elif position == 0:
             yield LockRole.LEADER if kind is LockKind.ELECTION else LockRole.HOLDER
         else:
             yield LockRole.WAITING
-        writer_ahead |= not ticket.reads
+        writer_ahead |= not lock_name.reads

@@ -11,12 +11,12 @@ class Instance(NamedTuple):
     system: str
     service: str
     address: str | None
-    """None where its registration cannot be read or understood."""
+    """None if the registration cannot be read or understood."""
     node: Node
 
 
 def fields_of(node: Node) -> dict[str, Any]:
-    """Its JSON object, which is empty if the data is anything else."""
+    """The node's data as a JSON object, or an empty one if the data is anything else."""
     try:
         fields = json.loads(text_of(node))
     except (ValueError, RecursionError):

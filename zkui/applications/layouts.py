@@ -1,4 +1,4 @@
-"""Finds the layouts in a folder, so that a new one needs no line anywhere else."""
+"""Imports every module of a package, so that a new recipe or registry needs only its file."""
 
 import importlib
 import pkgutil

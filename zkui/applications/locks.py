@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from zkui.applications.contenders import Contender, Lock, LockKind, LockRole, Ticket, roles
+from zkui.applications.contenders import Contender, Lock, LockKind, LockName, LockRole, roles
 from zkui.applications.scan import Listed, Scan
 from zkui.applications.tickets import RECIPES, tickets_among
 from zkui.job import Job
@@ -11,21 +11,20 @@ from zkui.znodes.node import Node, Presence
 from zkui.znodes.stat import Stat
 
 QUEUE_ITEMS_READ = 100
-_MOST_IN_DOUBT = 10_000
+_MOST_CANDIDATES = 10_000
 _PROBES = 2
 
-Tickets = dict[str, list[Ticket]]
-"""By their parent."""
+NamesByParent = dict[str, list[LockName]]
 
 
 def find_locks(scan: Scan, job: Job, listings: Iterable[Listed] | None = None) -> list[Lock]:
-    found = _tickets_in(scan.listings(job) if listings is None else listings)
+    found = _lock_names_in(scan.listings(job) if listings is None else listings)
     _add_companions(scan, found, job)
-    _drop_lookalikes(scan, found)
+    _drop_uncounted(scan, found)
     _drop_logs(scan, found, job)
-    wanted = (paths.join(parent, t.name) for parent in found for t in _worth_reading(found[parent]))
+    wanted = (paths.join(parent, n.name) for parent in found for n in _to_read(found[parent]))
     nodes = scan.read(wanted, job)
-    locks = {p: lock for p, tickets in found.items() if (lock := _lock(p, tickets, nodes))}
+    locks = {p: lock for p, lock_names in found.items() if (lock := _lock(p, lock_names, nodes))}
     scan.follow(locks)
     for recipe in RECIPES:
         if refine := getattr(recipe, "refine", None):
@@ -35,73 +34,85 @@ def find_locks(scan: Scan, job: Job, listings: Iterable[Listed] | None = None) -
     return sorted(locks.values(), key=lambda lock: lock.path)
 
 
-def _tickets_in(listings: Iterable[Listed]) -> Tickets:
-    return {parent: tickets for parent, names in listings if (tickets := tickets_among(names))}
+def _lock_names_in(listings: Iterable[Listed]) -> NamesByParent:
+    return {
+        parent: lock_names for parent, names in listings if (lock_names := tickets_among(names))
+    }
 
 
-def _add_companions(scan: Scan, found: Tickets, job: Job) -> None:
-    """The other half of a recipe may lie outside the path that was searched."""
+def _add_companions(scan: Scan, found: NamesByParent, job: Job) -> None:
+    """Add the second parent of each recipe that has two. It may lie outside the searched path."""
     companions = {
         parent: companion
-        for parent, tickets in found.items()
-        if (locate := tickets[0].sign.companion) and (companion := locate(parent))
+        for parent, lock_names in found.items()
+        if (locate := lock_names[0].pattern.companion) and (companion := locate(parent))
     }
     listed = dict(scan.list_children(set(companions.values()) - found.keys(), job))
     existing = listed.keys() | found.keys()
     for parent, companion in companions.items():
-        if found[parent][0].sign.needs_companion and companion not in existing:
-            strays = (t.name for t in found.pop(parent) if not t.sign.needs_companion)
-            found.update(_tickets_in([(parent, list(strays))]))
-    for parent, tickets in _tickets_in(listed.items()).items():
-        if (locate := tickets[0].sign.companion) and companions.get(locate(parent) or "") == parent:
-            found[parent] = tickets
+        if found[parent][0].pattern.needs_companion and companion not in existing:
+            others = (n.name for n in found.pop(parent) if not n.pattern.needs_companion)
+            found.update(_lock_names_in([(parent, list(others))]))
+    for parent, lock_names in _lock_names_in(listed.items()).items():
+        if (locate := lock_names[0].pattern.companion) and companions.get(
+            locate(parent) or ""
+        ) == parent:
+            found[parent] = lock_names
 
 
-def _drop_lookalikes(scan: Scan, found: Tickets) -> None:
-    """A timestamp or a UUID may end in ten digits too, but beyond what its parent has counted."""
-    parents = [parent for parent, tickets in found.items() if tickets[0].sign.if_ephemeral]
+def _drop_uncounted(scan: Scan, found: NamesByParent) -> None:
+    """Drop names whose number is past their parent's counter, such as timestamps and UUIDs."""
+    parents = [
+        parent for parent, lock_names in found.items() if lock_names[0].pattern.only_if_ephemeral
+    ]
     for parent, stat in zip(parents, scan.source.stats(parents), strict=True):
-        tickets = found[parent]
-        if isinstance(stat, Stat) and stat.cversion >= 0 and tickets[0].sequence >= 0:
+        lock_names = found[parent]
+        if isinstance(stat, Stat) and stat.cversion >= 0 and lock_names[0].sequence >= 0:
             counted = stat.next_sequence
-            found[parent] = [ticket for ticket in tickets if ticket.sequence < counted]
+            found[parent] = [lock_name for lock_name in lock_names if lock_name.sequence < counted]
             if not found[parent]:
                 del found[parent]
 
 
-def _drop_logs(scan: Scan, found: Tickets, job: Job) -> None:
-    """Logs are sequential too, and may be huge. Where there is much, only its ends are tried."""
-    in_doubt = {p: tickets for p, tickets in found.items() if tickets[0].sign.if_ephemeral}
-    if sum(map(len, in_doubt.values())) <= _MOST_IN_DOUBT:
+def _drop_logs(scan: Scan, found: NamesByParent, job: Job) -> None:
+    """Drop persistent sequential nodes, such as a huge log, after reading just a few of them."""
+    candidates = {
+        p: lock_names for p, lock_names in found.items() if lock_names[0].pattern.only_if_ephemeral
+    }
+    if sum(map(len, candidates.values())) <= _MOST_CANDIDATES:
         return
     probes = {
-        paths.join(parent, ticket.name)
-        for parent, tickets in in_doubt.items()
-        for ticket in tickets[:_PROBES] + tickets[-_PROBES:]
+        paths.join(parent, lock_name.name)
+        for parent, lock_names in candidates.items()
+        for lock_name in lock_names[:_PROBES] + lock_names[-_PROBES:]
     }
     nodes = scan.read(probes, job)
-    # A probe that has gone meanwhile is a sign of life too.
-    lively = (p for p in probes if p not in nodes or nodes[p].presence is Presence.EPHEMERAL)
-    for parent in in_doubt.keys() - set(map(paths.parent, lively)):
+    # A node that has gone meanwhile was probably ephemeral too.
+    in_use = (p for p in probes if p not in nodes or nodes[p].presence is Presence.EPHEMERAL)
+    for parent in candidates.keys() - set(map(paths.parent, in_use)):
         del found[parent]
 
 
-def _worth_reading(tickets: list[Ticket]) -> list[Ticket]:
-    return tickets[:QUEUE_ITEMS_READ] if tickets[0].sign.kind is LockKind.QUEUE else tickets
+def _to_read(lock_names: list[LockName]) -> list[LockName]:
+    return (
+        lock_names[:QUEUE_ITEMS_READ]
+        if lock_names[0].pattern.kind is LockKind.QUEUE
+        else lock_names
+    )
 
 
-def _lock(parent: str, tickets: list[Ticket], nodes: Mapping[str, Node]) -> Lock | None:
-    read = _worth_reading(tickets)
-    present = [(t, node) for t in read if (node := nodes.get(paths.join(parent, t.name)))]
-    if tickets[0].sign.if_ephemeral:
+def _lock(parent: str, lock_names: list[LockName], nodes: Mapping[str, Node]) -> Lock | None:
+    read = _to_read(lock_names)
+    present = [(n, node) for n in read if (node := nodes.get(paths.join(parent, n.name)))]
+    if lock_names[0].pattern.only_if_ephemeral:
         if not any(node.presence is Presence.EPHEMERAL for _, node in present):
             return None
-        present = [(t, node) for t, node in present if node.presence is not Presence.PERSISTENT]
+        present = [(n, node) for n, node in present if node.presence is not Presence.PERSISTENT]
     if not present:
         return None
-    turns = roles([ticket for ticket, _ in present])
-    contenders = [Contender(*pair, role) for pair, role in zip(present, turns, strict=True)]
-    signs = [ticket.sign for ticket, _ in present]
-    kind = LockKind.READ_WRITE if any(sign.access for sign in signs) else signs[0].kind
-    library = "+".join(sorted({sign.library for sign in signs}))
-    return Lock(parent, kind, library, contenders, len(tickets) - len(read))
+    their_roles = roles([lock_name for lock_name, _ in present])
+    contenders = [Contender(*pair, role) for pair, role in zip(present, their_roles, strict=True)]
+    patterns = [lock_name.pattern for lock_name, _ in present]
+    kind = LockKind.READ_WRITE if any(pattern.access for pattern in patterns) else patterns[0].kind
+    library = "+".join(sorted({pattern.library for pattern in patterns}))
+    return Lock(parent, kind, library, contenders, len(lock_names) - len(read))

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from zkui.connections.client import Client
 from zkui.connections.errors import NoNode
 from zkui.errors import InputError
 from zkui.job import Job
+from zkui.sources.source import Source
 from zkui.trees.walk import Detail, walk
 from zkui.znodes import paths
 from zkui.znodes.node import Presence
@@ -19,13 +19,13 @@ ROOT, DEFAULT_CONTEXT, SEPARATOR = "/config", "application", ","
 class Application(NamedTuple):
     name: str
     profiles: str = ""
-    """As in spring.profiles.active: between commas, and the last wins."""
+    """As in spring.profiles.active: comma-separated, and the last wins."""
     root: str = ROOT
     default_context: str = DEFAULT_CONTEXT
     separator: str = SEPARATOR
 
     def contexts(self) -> list[str]:
-        """The subtrees that it reads, the strongest first."""
+        """The subtrees that the application reads, from the highest precedence down."""
         name = self.name.removeprefix("/")
         if not name:
             raise InputError("Name the application.")
@@ -40,7 +40,7 @@ class Application(NamedTuple):
 
     @classmethod
     def at(cls, path: str) -> "Application":
-        """A guess at the one whose configuration holds this node."""
+        """Guess the application whose configuration holds this node."""
         root, found, below = path.partition(f"{ROOT}/")
         if not found:
             return cls("", root=path if path.endswith(ROOT) else ROOT)
@@ -48,50 +48,50 @@ class Application(NamedTuple):
         return cls(name, profile, root + ROOT)
 
 
-class PropertySource(NamedTuple):
+class PropertyValue(NamedTuple):
     context: str
     path: str
     value: str | None
-    """None where it is unreadable."""
+    """None if the node is unreadable."""
 
 
 @dataclass
 class Configuration:
     contexts: list[str] = field(default_factory=list)
-    """Those that exist, the strongest first."""
-    sources: dict[str, list[PropertySource]] = field(default_factory=dict)
-    """For each key, the one in effect and then those that it overrides."""
+    """The contexts that exist, from the highest precedence down."""
+    values: dict[str, list[PropertyValue]] = field(default_factory=dict)
+    """For each key, the value in effect and then those that it overrides."""
     unreadable: list[str] = field(default_factory=list)
 
 
-def is_tied(sources: list[PropertySource]) -> bool:
-    """As `a/b` and `a.b` in one context are. Spring takes whichever it happens to read last."""
-    return len(sources) > 1 and sources[0].context == sources[1].context
+def is_tied(values: list[PropertyValue]) -> bool:
+    """Whether one context sets the key twice, as `a/b` and `a.b`. Spring may take either."""
+    return len(values) > 1 and values[0].context == values[1].context
 
 
-def read_configuration(client: Client, application: Application, job: Job) -> Configuration:
+def read_configuration(source: Source, application: Application, job: Job) -> Configuration:
     found = Configuration()
     for context in application.contexts():
         try:
-            sources = list(_sources(client, context, job))
+            values = list(_values_in(source, context, job))
         except NoNode:
             continue
         found.contexts.append(context)
-        for source in sources:
-            if source.value is None:
-                found.unreadable.append(source.path)
-            if source.path != context:
-                key = source.path.replace(f"{context}/", "").replace("/", ".")
-                found.sources.setdefault(key, []).append(source)
+        for one in values:
+            if one.value is None:
+                found.unreadable.append(one.path)
+            if one.path != context:
+                key = one.path.replace(f"{context}/", "").replace("/", ".")
+                found.values.setdefault(key, []).append(one)
     if not found.contexts:
         raise InputError(f"None of these exists: {printable('  '.join(application.contexts()))}")
     return found
 
 
-def _sources(client: Client, context: str, job: Job) -> Iterator[PropertySource]:
-    """An empty leaf is an empty value, but an empty parent is no property."""
-    for node in walk(client, context, Detail.DATA, job):
+def _values_in(source: Source, context: str, job: Job) -> Iterator[PropertyValue]:
+    """The properties in a context. An empty leaf is an empty value; an empty parent is none."""
+    for node in walk(source, context, Detail.DATA, job):
         if node.presence is Presence.UNREADABLE:
-            yield PropertySource(context, node.path, None)
+            yield PropertyValue(context, node.path, None)
         elif node.data or not node.children:
-            yield PropertySource(context, node.path, (node.data or b"").decode(errors="replace"))
+            yield PropertyValue(context, node.path, (node.data or b"").decode(errors="replace"))

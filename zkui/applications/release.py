@@ -1,4 +1,4 @@
-"""The plan that takes a lock from its holder, or a waiter out of the line."""
+"""Plans the delete that takes a lock from its holder, or removes a waiter."""
 
 from zkui.applications.contenders import Contender, LockRole
 from zkui.applications.locks import find_locks
@@ -26,11 +26,11 @@ _WARNING = (
 )
 
 RECORDED = False
-"""A release is kept from the undo journal: no one can give a session its node back."""
+"""A release stays out of the undo journal, since no one can give a session its node back."""
 
 
 def plan_release(client: Client, path: str, job: Job) -> Plan:
-    """`path` is a contender's node, or a lock that has one holder."""
+    """Plan the release of `path`: a contender's node, or a lock that has one holder."""
     chosen = _choose(client, path, job)
     if chosen.role is LockRole.QUEUED:
         raise Refused(f"{printable(path)} is an item in a queue, which no one holds.")
@@ -60,6 +60,6 @@ def _choose(client: Client, path: str, job: Job) -> Contender:
         if lock.path == path and holders:
             listed = "".join(f"\n{printable(one.node.path)}" for one in holders[:_MOST_NAMED])
             raise Refused(f"{printable(path)} has {len(holders):,} holders. Name one:{listed}")
-    # Says so if the node is missing or unreadable.
+    # Raises the right error if the node is missing or unreadable.
     client.get(path)
     raise Refused(f"{printable(path)} is neither a lock that is held nor a contender for one.")

@@ -14,14 +14,16 @@ _REGISTRIES = modules_of(registries)
 
 
 def find_instances(scan: Scan, job: Job) -> list[Instance]:
-    claims: dict[str, list[ModuleType]] = defaultdict(list)
+    candidates: dict[str, list[ModuleType]] = defaultdict(list)
     for parent, names in scan.listings(job):
         for registry in _REGISTRIES:
             for name in registry.candidates(parent, names):
-                claims[paths.join(parent, name)].append(registry)
+                candidates[paths.join(parent, name)].append(registry)
     instances: list[Instance] = []
-    for path, node in scan.read(claims, job).items():
-        if readings := [found for registry in claims[path] if (found := registry.describe(node))]:
+    for path, node in scan.read(candidates, job).items():
+        if readings := [
+            found for registry in candidates[path] if (found := registry.describe(node))
+        ]:
             instances.append(max(readings, key=lambda found: found.address is not None))
     scan.follow(paths.parent(instance.node.path) for instance in instances)
     return sorted(instances, key=lambda i: (i.system, i.service, i.address or "", i.node.path))

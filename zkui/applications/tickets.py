@@ -1,51 +1,54 @@
-"""What the names of a node's children say about who is ahead of whom."""
+"""Recognises the names of lock nodes, and puts them in the order in which they get the lock."""
 
 import functools
 import re
 from collections.abc import Iterable
 
 from zkui.applications import recipes
-from zkui.applications.contenders import LockKind, LockRole, Sign, Ticket, roles
+from zkui.applications.contenders import LockKind, LockName, LockRole, NamePattern, roles
 from zkui.applications.layouts import modules_of
 from zkui.znodes import paths
 
 RECIPES = modules_of(recipes)
-_SIGNS: list[Sign] = sorted(
-    (sign for recipe in RECIPES for sign in recipe.SIGNS), key=lambda sign: sign.if_ephemeral
+_PATTERNS: list[NamePattern] = sorted(
+    (pattern for recipe in RECIPES for pattern in recipe.PATTERNS),
+    key=lambda pattern: pattern.only_if_ephemeral,
 )
 # The dash is the sign of a negative counter, which makes it eleven characters long.
-_COUNTED = [(re.compile(f"(?:{s.pattern})-?").fullmatch, s) for s in _SIGNS if s.sequential]
-_UNCOUNTED = [(re.compile(s.pattern).fullmatch, s) for s in _SIGNS if not s.sequential]
-_LOOKALIKE = re.compile(r".*[0-9]{13}|.*-[0-9a-f]{12}")
-"""Ends in a time in milliseconds, or in a UUID."""
+_SEQUENTIAL = [(re.compile(f"(?:{s.regex})-?").fullmatch, s) for s in _PATTERNS if s.sequential]
+_NOT_SEQUENTIAL = [(re.compile(s.regex).fullmatch, s) for s in _PATTERNS if not s.sequential]
+_TIME_OR_UUID = re.compile(r".*[0-9]{13}|.*-[0-9a-f]{12}")
 
 
 @functools.lru_cache(maxsize=1024)
-def _sign_of(stem: str) -> Sign:
-    return next(sign for matches, sign in _COUNTED if matches(stem))
+def _pattern_of(stem: str) -> NamePattern:
+    return next(pattern for matches, pattern in _SEQUENTIAL if matches(stem))
 
 
-def tickets_among(names: Iterable[str]) -> list[Ticket]:
-    """In order. Beside a library's own nodes, others that are merely sequential do not count."""
+def tickets_among(names: Iterable[str]) -> list[LockName]:
+    """The lock names, sorted. Beside a library's own nodes, other sequential ones are ignored."""
     found = []
     for name in names:
-        for matches, sign in _UNCOUNTED:
+        for matches, pattern in _NOT_SEQUENTIAL:
             if matches(name):
-                found.append(Ticket("", 0, False, name, sign))
+                found.append(LockName("", 0, False, name, pattern))
                 break
         else:
             if name[-9:].isdigit() and (number := paths.sequence(name)) is not None:
-                sign = _sign_of(stem := name[:-10])
-                priority = stem.rstrip("-") if sign.by_name else ""
-                found.append(Ticket(priority, number, sign.access == "read", name, sign))
-    if any(ticket.sign.sequential and not ticket.sign.if_ephemeral for ticket in found):
-        found = [ticket for ticket in found if not ticket.sign.if_ephemeral]
+                pattern = _pattern_of(stem := name[:-10])
+                priority = stem.rstrip("-") if pattern.has_priority else ""
+                found.append(LockName(priority, number, pattern.access == "read", name, pattern))
+    if any(
+        lock_name.pattern.sequential and not lock_name.pattern.only_if_ephemeral
+        for lock_name in found
+    ):
+        found = [lock_name for lock_name in found if not lock_name.pattern.only_if_ephemeral]
     return sorted(found)
 
 
 def holders_among(names: Iterable[str]) -> set[str]:
-    """Of a lock or an election. Names alone do not say who holds a semaphore."""
-    counted = (name for name in names if not _LOOKALIKE.fullmatch(name))
-    tickets = [t for t in tickets_among(counted) if t.sign.kind is not LockKind.SEMAPHORE]
-    turns = zip(tickets, roles(tickets), strict=True)
-    return {t.name for t, role in turns if role in (LockRole.HOLDER, LockRole.LEADER)}
+    """The names that hold a lock or lead an election. Names do not say who holds a semaphore."""
+    counted = (name for name in names if not _TIME_OR_UUID.fullmatch(name))
+    lock_names = [n for n in tickets_among(counted) if n.pattern.kind is not LockKind.SEMAPHORE]
+    their_roles = zip(lock_names, roles(lock_names), strict=True)
+    return {n.name for n, role in their_roles if role in (LockRole.HOLDER, LockRole.LEADER)}

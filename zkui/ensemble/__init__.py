@@ -1,1 +1,1 @@
-"""The ensemble itself, as against the data in it: its members and its quotas."""
+"""The servers themselves, as against their data: health, sessions, watches and members."""

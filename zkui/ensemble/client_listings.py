@@ -1,7 +1,7 @@
-"""Reads what members list about their clients: `cons`, `dump`, `wchp` and `wchc`.
+"""Parses what members list about their clients: `cons`, `dump`, `wchp` and `wchc`.
 
-Each comes as a four-letter word's text or as the AdminServer's JSON. Session ids are signed here,
-as in a stat, though the text has them unsigned.
+Each comes as ZooKeeper's text, ClickHouse Keeper's text or the AdminServer's JSON. Session ids are
+signed here, as in a stat, though the text has them unsigned.
 """
 
 import contextlib
@@ -12,14 +12,16 @@ from typing import Any, NamedTuple, TypeVar
 
 from zkui.connections.profile import Endpoint
 from zkui.ensemble.admin_queries import NoAnswer, Reply
+from zkui.ensemble.server_stats import is_not_serving
 from zkui.errors import ZkuiError
 
 T = TypeVar("T")
 
-_NOT_SERVING = "This ZooKeeper instance is not currently serving requests"
-_CONNECTION = re.compile(r"^ (\S+)\[[0-9a-f]+\]\((queued=.*)\)$", re.MULTILINE)
+_CONNECTION = re.compile(r"^ (\S+?)(?:\[[0-9a-f]+\])?\(((?:queued|recved)=.*)\)$", re.MULTILINE)
+_NO_SESSION = (0, -1)
+"""The session id of a connection that has none, on ZooKeeper and on Keeper."""
 _ID = "0x[0-9a-f]{1,16}"
-_TRACKED = re.compile(rf"^\t?({_ID})(?:\t([0-9]+)ms)?$", re.MULTILINE)
+_KNOWN_SESSION = re.compile(rf"^\t?({_ID})(?:\t([0-9]+)ms)?$", re.MULTILINE)
 
 # In the order of `Connection`'s figures: the name in the text, and in the JSON.
 _FIGURES = {
@@ -35,12 +37,15 @@ _FIGURES = {
 
 
 class Connection(NamedTuple):
+    """One client's line of `cons`."""
+
     session_id: int
     address: str
     last_operation: str
     timeout_ms: int
     established_ms: int
-    queued: int
+    queued: int | None
+    """Keeper does not report it."""
     received: int
     sent: int
     last_latency_ms: int
@@ -50,32 +55,31 @@ class Connection(NamedTuple):
 
 class SessionDump(NamedTuple):
     timeouts: dict[int, int | None]
-    """Every session that the member knows of. Only followers and observers give the timeouts."""
+    """Every session that the member knows of. Only ZooKeeper's non-leaders give the timeouts."""
     ephemerals: dict[int, list[str]]
 
 
-def session_id(spelt: str | int) -> int:
-    number = int(spelt, 0) if isinstance(spelt, str) else spelt
+def session_id(written: str | int) -> int:
+    number = int(written, 0) if isinstance(written, str) else written
     return (number + 2**63) % 2**64 - 2**63
 
 
-def address(java: str) -> str:
-    """From `name/ip:port`, where IPv6 is written in full, and in brackets only from Java 14."""
-    host, _, port = java.rpartition("/")[2].rpartition(":")
+def address(written: str) -> str:
+    """Normalise `[name/]ip:port`. Java writes IPv6 in full, and before Java 14 without brackets."""
+    host, _, port = written.rpartition("/")[2].rpartition(":")
     host = host.strip("[]")
     with contextlib.suppress(ValueError):
-        host = str(ipaddress.ip_address(host))
+        ip = ipaddress.ip_address(host)
+        host = str(getattr(ip, "ipv4_mapped", None) or ip)
     return str(Endpoint(host, int(port))) if port.isdecimal() else "unknown"
 
 
 def parsed(parse: Callable[[Reply], T], reply: Reply | ZkuiError) -> T | ZkuiError:
-    """A member's answer as `parse` reads it, or why there is none."""
+    """A member's reply as `parse` reads it, or the error that says why it cannot be read."""
     if isinstance(reply, ZkuiError):
         return reply
-    if isinstance(reply, str) and reply.startswith(_NOT_SERVING):
+    if is_not_serving(reply):
         return NoAnswer("It is not serving requests.")
-    if not reply:
-        return NoAnswer("It closed the connection without an answer.")
     try:
         return parse(reply)
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
@@ -83,7 +87,7 @@ def parsed(parse: Callable[[Reply], T], reply: Reply | ZkuiError) -> T | ZkuiErr
 
 
 def connections(reply: Reply) -> list[Connection]:
-    """Those that have a session. The one that asked has none."""
+    """The connections in `cons` that have a session, which leaves out the one that asked."""
     if isinstance(reply, str):
         lines = _CONNECTION.findall(reply)
         if not lines and reply.strip():
@@ -101,24 +105,31 @@ def connections(reply: Reply) -> list[Connection]:
             )
             for f in (*reply["connections"], *reply.get("secure_connections", ()))
         ]
-    return [connection for connection in found if connection.session_id]
+    return [connection for connection in found if connection.session_id not in _NO_SESSION]
 
 
 def _connection(
     session: str | int, where: str, operation: str, fields: Mapping[str, Any], names: Iterable[str]
 ) -> Connection:
-    figures = (int(float(fields[name])) for name in names)
+    figures: list[Any] = [
+        None if name == "queued" and name not in fields else int(float(fields[name]))
+        for name in names
+    ]
     return Connection(session_id(session), address(where), str(operation), *figures)
 
 
 def dump(reply: Reply) -> SessionDump:
     if isinstance(reply, str):
-        tracker, owned = reply.split("ephemeral nodes dump:\n", 1)
-        timeouts = {session_id(s): int(ms) if ms else None for s, ms in _TRACKED.findall(tracker)}
+        is_keeper = reply.startswith("Sessions dump (")
+        divider = "Sessions with Ephemerals (" if is_keeper else "ephemeral nodes dump:\n"
+        known, owned = reply.split(divider, 1)
+        timeouts = {
+            session_id(s): int(ms) if ms else None for s, ms in _KNOWN_SESSION.findall(known)
+        }
         groups: Iterable[tuple[str, list[str]]] = (
-            (heading[:-1], nodes)
+            (heading.removesuffix(":"), nodes)
             for heading, nodes in _groups(owned)
-            if re.fullmatch(f"{_ID}:", heading)
+            if re.fullmatch(f"{_ID}:?", heading)
         )
     else:
         expiring = reply["expiry_time_to_session_ids"].values()
@@ -136,14 +147,14 @@ def watches_by_path(reply: Reply) -> set[tuple[int, str]]:
 
 
 def watches_by_session(reply: Reply) -> set[tuple[int, str]]:
-    """The same from `wchc`."""
+    """Each watch in `wchc`, as its session and path."""
     key = "session_id_to_watched_paths"
     groups = _groups(reply) if isinstance(reply, str) else reply[key].items()
     return {(session_id(session), path) for session, nodes in groups for path in nodes}
 
 
 def _groups(text: str) -> Iterator[tuple[str, list[str]]]:
-    """Each heading with its indented lines. Not by `splitlines`: a name may hold U+2028."""
+    """Each heading with its indented lines. `splitlines` would split a name at U+2028."""
     for group in re.split(r"\n(?!\t)", text):
         heading, *items = group.split("\n\t")
         yield heading, items

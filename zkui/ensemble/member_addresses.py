@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from zkui import background
 from zkui.connections import dial
 from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
@@ -15,7 +16,6 @@ from zkui.connections.profile import Endpoint, Profile
 from zkui.connections.session import State
 from zkui.ensemble import membership
 from zkui.ensemble.membership import Member
-from zkui.ensemble.tasks import Tasks
 from zkui.errors import ZkuiError
 
 _LOOKUP_SECONDS = 1.0
@@ -29,19 +29,19 @@ class MemberAddress(NamedTuple):
     host: str | None
     endpoint: Endpoint | None
     guessed: bool
-    """Whether the port is only that of the profile's hosts, so that silence proves nothing."""
+    """Whether the port is a guess, taken from the profile. Silence there proves nothing."""
 
 
-class Names:
-    """The addresses of the hosts that have been looked up."""
+class ResolvedHosts:
+    """The IP addresses of host names, for telling whether two names mean one server."""
 
     def __init__(self, profile: Profile) -> None:
-        self._is_far = profile.ssh is not None
+        self._is_tunnelled = profile.ssh is not None
         self._addresses: dict[str, set[str]] = {}
 
     def look_up(self, host: str) -> None:
-        if self._is_far:
-            return  # What a name means on this side of a tunnel says nothing.
+        if self._is_tunnelled:
+            return  # A name may mean another machine on the far side of the tunnel.
         with contextlib.suppress(ZkuiError):
             self._addresses[host] = {found[0] for _, found in dial.look_up(Endpoint(host))}
 
@@ -54,45 +54,46 @@ class Names:
 
 
 def members_of(profile: Profile, client: Client | None) -> list[Endpoint]:
-    """Each address once, however many names it has."""
+    """The profile's hosts and the configuration's members. A server with two names comes once."""
     members: Sequence[Member] = ()
     if client and client.state is State.CONNECTED:
         with contextlib.suppress(ZkuiError):
             members = membership.read(client).members
     found = [*profile.hosts, *(s.endpoint for s in addresses_of(members, profile) if s.endpoint)]
-    names, tasks = Names(profile), Tasks()
+    resolved, threads = ResolvedHosts(profile), background.ThreadGroup("host lookup")
     for host in {endpoint.host for endpoint in found}:
-        tasks.start(partial(names.look_up, host))
-    tasks.wait(time.monotonic() + _LOOKUP_SECONDS)
-    return [a for n, a in enumerate(found) if not any(names.same(a, b) for b in found[:n])]
+        threads.start(partial(resolved.look_up, host))
+    threads.wait(time.monotonic() + _LOOKUP_SECONDS)
+    return [a for n, a in enumerate(found) if not any(resolved.same(a, b) for b in found[:n])]
 
 
 def address_notes(client: Client) -> list[str]:
-    """Why `members_of` may have missed some."""
+    """Notes that say why `members_of` may have missed a member."""
     if client.lacks(Capability.MEMBER_LIST):
         return ["Before ZooKeeper 3.5, only the profile's hosts can be asked."]
     return []
 
 
 def addresses_of(members: Sequence[Member], profile: Profile) -> list[MemberAddress]:
+    """Where each member takes clients. Keeper's configuration never says, so that is a guess."""
     ports = {endpoint.port for endpoint in profile.hosts}
-    places = [_place(member) for member in members]
+    places = [_host_and_port(member) for member in members]
     hosts = [host for host, _ in places]
-    seats = []
+    addresses = []
     for member, (host, port) in zip(members, places, strict=True):
         # The configuration names the plain port, unless one port serves both.
         guessed = port is None or bool(profile.tls and port not in ports)
         if guessed:
             port = min(ports) if len(ports) == hosts.count(host) == 1 else None
+            if len(members) == len(profile.hosts) == 1:
+                host, port = profile.hosts[0]  # A lone member often calls itself localhost.
         endpoint = Endpoint(host, port) if host and port else None
-        seats.append(
-            MemberAddress(member.id, member.role == "participant", host, endpoint, guessed)
-        )
-    return seats
+        addresses.append(MemberAddress(member.id, member.votes, host, endpoint, guessed))
+    return addresses
 
 
-def _place(member: Member) -> tuple[str | None, int | None]:
-    """The host and the client port, as far as they mean anything on another machine."""
+def _host_and_port(member: Member) -> tuple[str | None, int | None]:
+    """A member's host and client port. Each is None if it is of no use from another machine."""
     peer = _endpoint(member.address.partition("|")[0].rpartition(":")[0])
     host = peer.host if peer and not _is_wildcard(peer.host) else None
     address = (member.client_address or "").partition(";")[0]

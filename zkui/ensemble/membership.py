@@ -1,4 +1,4 @@
-"""Which servers make up the ensemble, and changing that."""
+"""Reads the ensemble's list of members, and sends a reconfiguration."""
 
 import contextlib
 import re
@@ -19,8 +19,14 @@ from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
 
 CONFIG = f"{paths.SYSTEM}/config"
+KEEPER_CONFIG = "/keeper/config"
+VOTER, OBSERVER = "participant", "observer"
 LARGEST_FILE = 1_000_000
 
+_MEMBER = re.compile(
+    rf"^server\.([0-9]{{1,19}})=([^;\n]*?)(?::({VOTER}|{OBSERVER}))?(?:;(.*))?$", re.MULTILINE
+)
+_KEEPER_MEMBER = re.compile(rf"^server\.([0-9]{{1,19}})=([^;\n]*);({VOTER}|learner);", re.MULTILINE)
 _SETTING = re.compile(
     r"""((?:server|group|weight)\.[0-9]+|version)\s*[=:\s]\s*([^\s"']+)""", re.IGNORECASE
 )
@@ -29,14 +35,19 @@ _SETTING = re.compile(
 class Member(NamedTuple):
     id: int
     address: str
-    """Where the other members reach it: host:quorum port:election port."""
+    """Where the other members reach it: host:quorum port:election port, or Keeper's host:port."""
     role: str
     client_address: str | None
 
+    @property
+    def votes(self) -> bool:
+        return self.role == VOTER
+
 
 class Membership(NamedTuple):
+    """The configuration node. Its text is empty on a standalone ZooKeeper."""
+
     text: str
-    """As the server gives it. A standalone server's is empty."""
     stat: Stat
 
     @classmethod
@@ -45,7 +56,7 @@ class Membership(NamedTuple):
 
     @property
     def version(self) -> str:
-        """In hex."""
+        """The configuration's version in hex. Keeper's has none, so there it is empty."""
         found = re.search(r"^version=(\w+)", self.text, re.MULTILINE)
         return found[1] if found else ""
 
@@ -54,20 +65,22 @@ class Membership(NamedTuple):
         return members_listed(self.text)
 
 
+def is_weighted(configuration: str) -> bool:
+    """Whether it has groups or weights, so that a quorum is not a plain majority."""
+    return bool(re.search(r"^(group|weight)\.", configuration, re.MULTILINE))
+
+
 def members_listed(configuration: str) -> list[Member]:
-    lines = re.findall(
-        r"^server\.([0-9]{1,19})=([^;\n]*?)(?::(participant|observer))?(?:;(.*))?$",
-        configuration,
-        re.MULTILINE,
-    )
+    if lines := _KEEPER_MEMBER.findall(configuration):
+        return [Member(int(n), at, VOTER if r == VOTER else OBSERVER, None) for n, at, r in lines]
     return [
-        Member(int(number), address, role or "participant", clients or None)
-        for number, address, role, clients in lines
+        Member(int(number), address, role or VOTER, clients or None)
+        for number, address, role, clients in _MEMBER.findall(configuration)
     ]
 
 
 class Reconfiguration(NamedTuple):
-    """Either who joins and leaves, or all the members. Each is a list with commas."""
+    """A change: either who joins and leaves, or all the new members. Each is comma-separated."""
 
     joining: str = ""
     leaving: str = ""
@@ -79,22 +92,26 @@ class Reconfiguration(NamedTuple):
         return "; ".join(f"{verb} {printable(what)}" for verb, what in parts.items() if what)
 
 
+def config_path(client: Client) -> str:
+    """The node that lists the members. Raises if the server is too old to have one."""
+    if client.is_keeper:
+        return KEEPER_CONFIG
+    client.require(Capability.MEMBER_LIST)
+    return CONFIG
+
+
 def read(client: Client) -> Membership:
-    """From outside the chroot, if there is one."""
-    require_support(client)
-    unprefixed = Request(Op.GET_DATA, None, requests.get(CONFIG).body(""), replies.value)
-    with _about_config():
+    """Read the configuration node, even if it is outside the chroot."""
+    path = config_path(client)
+    unprefixed = Request(Op.GET_DATA, None, requests.get(path).body(""), replies.value)
+    with _errors_naming(path):
         return Membership.of(client.call(unprefixed))
 
 
-def require_support(client: Client) -> None:
-    client.require(Capability.MEMBER_LIST)
-
-
 def reconfigure(client: Client, change: Reconfiguration, *, confirmed: bool) -> Membership:
-    """The journal does not record it, so undo cannot revert it."""
+    """Change the members. The journal does not record this, so undo cannot revert it."""
     try:
-        with _about_config():
+        with _errors_naming(CONFIG):
             return Membership.of(send_reconfig(client, *change, confirmed=confirmed))
     except Unimplemented:
         raise Unsupported("A standalone server cannot be reconfigured.") from None
@@ -130,10 +147,10 @@ def members_in(file: Path) -> str:
 
 
 @contextlib.contextmanager
-def _about_config() -> Iterator[None]:
-    """These requests have no path of their own for an error to name."""
+def _errors_naming(path: str) -> Iterator[None]:
+    """Give server errors a path, for requests that have none of their own."""
     try:
         yield
     except ServerError as error:
-        error.path = CONFIG
+        error.path = path
         raise

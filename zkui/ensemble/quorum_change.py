@@ -1,22 +1,21 @@
-"""What adding or removing members would do to the quorum, worked out before it is done."""
+"""Previews what adding or removing members would do to the quorum, and commits the change."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, NoAuth, OutcomeUnknown, Refused
 from zkui.connections.profile import Profile
 from zkui.ensemble import membership
-from zkui.ensemble.admin_queries import AdminQueries
+from zkui.ensemble.admin_queries import AdminQueries, ClosedWithoutAnswer
 from zkui.ensemble.member_addresses import MemberAddress, addresses_of
-from zkui.ensemble.membership import Member, Membership, Reconfiguration
+from zkui.ensemble.membership import OBSERVER, VOTER, Member, Membership, Reconfiguration
 from zkui.ensemble.server_stats import IN_QUORUM, ServerRole, read_srvr
 from zkui.errors import InputError, ZkuiError
 from zkui.znodes import units
 from zkui.znodes.printable import printable
-
-VOTER, OBSERVER = "participant", "observer"
 
 _HOST = r"(?:\[[0-9a-f:.]+\]|[a-z0-9_][a-z0-9_.-]*)"
 _PEER = rf"{_HOST}:[0-9]{{1,5}}:[0-9]{{1,5}}"
@@ -32,11 +31,11 @@ class Quorum(NamedTuple):
     voters: int
     up: int
     unknown: int
-    """Voters that there is no way to ask."""
+    """Voters that cannot be asked."""
 
     @classmethod
     def of(cls, members: Iterable[Member], states: States) -> "Quorum":
-        voters = [states[member] for member in members if member.role == VOTER]
+        voters = [states[member] for member in members if member.votes]
         return cls(
             len(voters),
             sum(state in IN_QUORUM for state in voters),
@@ -49,7 +48,7 @@ class Quorum(NamedTuple):
 
     @property
     def survives(self) -> int:
-        """How many more failures, counting only on voters that are known to be up."""
+        """How many more voters can fail, counting only those known to be up."""
         return self.up - self.needed
 
     @property
@@ -83,30 +82,32 @@ def spell(member: Member) -> str:
     return f"server.{member.id}={member.address}:{member.role}{clients}"
 
 
-def is_weighted(config: Membership) -> bool:
-    """Then the quorum is no plain majority."""
-    return bool(re.search(r"^(group|weight)\.", config.text, re.MULTILINE))
-
-
 def states_of(client: Client, members: Sequence[Member]) -> dict[Member, ServerRole]:
-    seats = addresses_of(members, client.profile)
-    survey = AdminQueries(client.profile, client.credentials)
-    replies = survey.ask_all(["srvr"], (seat.endpoint for seat in seats if seat.endpoint))
+    """Ask each member for its present role."""
+    addresses = addresses_of(members, client.profile)
+    queries = AdminQueries(client.profile, client.credentials)
+    replies = queries.ask_all("srvr", (a.endpoint for a in addresses if a.endpoint))
 
-    def state(seat: MemberAddress) -> ServerRole:
-        reply = replies[seat.endpoint]["srvr"] if seat.endpoint else None
+    def state(address: MemberAddress) -> ServerRole:
+        reply = replies[address.endpoint] if address.endpoint else ""
+        if isinstance(reply, ClosedWithoutAnswer):
+            return ServerRole.SERVING if address.endpoint == client.endpoint else ServerRole.UNKNOWN
         if isinstance(reply, ZkuiError):
-            return ServerRole.UNKNOWN if seat.guessed else ServerRole.DOWN
-        vitals = read_srvr(reply) if reply else None
-        return vitals.role if vitals else ServerRole.UNKNOWN
+            return ServerRole.UNKNOWN if address.guessed else ServerRole.DOWN
+        if not (stats := read_srvr(reply)):
+            return ServerRole.UNKNOWN
+        # Keeper calls both its only member and an observer standalone.
+        is_alone = stats.is_keeper and stats.role is ServerRole.STANDALONE
+        return ServerRole.SERVING if is_alone else stats.role
 
-    return dict(zip(members, map(state, seats), strict=True))
+    return dict(zip(members, map(state, addresses), strict=True))
 
 
 def preview(
     client: Client, config: Membership, joining: Sequence[Member], leaving: Sequence[int]
 ) -> Preview:
-    """Refuses what would lose the quorum. The change holds only for this very `config`."""
+    """Work out a change to this version of the configuration. Raises if it loses the quorum."""
+    client.require(Capability.RECONFIG)
     old = {member.id: member for member in config.members}
     _check(config, old, joining, leaving)
     new = {n: member for n, member in old.items() if n not in leaving}
@@ -166,7 +167,7 @@ def _check(
 ) -> None:
     if not old:
         raise Refused("A standalone server cannot be reconfigured.")
-    if is_weighted(config):
+    if membership.is_weighted(config.text):
         raise Refused("This ensemble has groups or weights. Change it with `reconfig -file`.")
     named = [*leaving, *(member.id for member in joining)]
     for number in named:
@@ -185,4 +186,4 @@ def _quorum_warnings(before: Quorum, after: Quorum) -> list[str]:
         ]
     if after.survives == 0:
         return ["AFTER THIS, ONE MORE FAILURE STOPS THE ENSEMBLE."]
-    return ["The ensemble will survive fewer failures."] * (after.survives < before.survives)
+    return ["The ensemble will survive fewer failures."] if after.survives < before.survives else []

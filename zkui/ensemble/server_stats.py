@@ -1,4 +1,4 @@
-"""What one server says of itself in `srvr`, `mntr` and `conf`."""
+"""Parses `srvr`, `mntr` and `conf`, as ZooKeeper and ClickHouse Keeper write them."""
 
 import re
 from enum import StrEnum
@@ -12,18 +12,23 @@ class ServerRole(StrEnum):
     FOLLOWER = "follower"
     OBSERVER = "observer"
     STANDALONE = "standalone"
+    SERVING = "serving"
+    """The server grants a session and a sync, but does not report its role."""
     READ_ONLY = "read-only"
     LOOKING = "looking"
     DOWN = "down"
     UNKNOWN = "unknown"
-    """It could not be asked, which does not mean that it is down."""
+    """The server could not be asked, so it may be up or down."""
 
 
-IN_QUORUM = (ServerRole.LEADER, ServerRole.FOLLOWER, ServerRole.OBSERVER)
+IN_QUORUM = (ServerRole.LEADER, ServerRole.FOLLOWER, ServerRole.OBSERVER, ServerRole.SERVING)
 SERVING = (*IN_QUORUM, ServerRole.STANDALONE)
 SILENT = (ServerRole.DOWN, ServerRole.UNKNOWN)
 
 _MODES = {role.value: role for role in (*SERVING, ServerRole.READ_ONLY)}
+_KEEPER_VERSION = "ClickHouse Keeper version"
+_NOT_SERVING = "This ZooKeeper instance is not currently serving requests"
+_KEEPER_NOT_SERVING = "This instance is not currently serving requests"
 _LATENCY = re.compile("/".join([r"([0-9]{1,18}(?:\.[0-9]+)?(?:E-[0-9]{1,2})?)"] * 3))
 
 
@@ -48,37 +53,47 @@ class ServerStats(NamedTuple):
     data_size: int | None = None
     voters: int | None = None
     synced_voters: int | None = None
-    """A leader's count of the voters that are with it, itself included."""
+    """A leader's count of the voters in sync with it, itself included. Keeper adds observers."""
+    is_keeper: bool = False
+
+
+def is_not_serving(reply: Reply) -> bool:
+    """Whether this is the reply that a server with no leader gives to most words."""
+    return isinstance(reply, str) and reply.startswith((_NOT_SERVING, _KEEPER_NOT_SERVING))
 
 
 def read_srvr(reply: Reply) -> ServerStats | None:
-    """None if it is not ZooKeeper's."""
-    if isinstance(reply, str) and "not currently serving requests" in reply:
-        return ServerStats(ServerRole.LOOKING)
+    """The figures in a reply to `srvr` or `stat`, or None if it is no such reply."""
+    if is_not_serving(reply):
+        return ServerStats(ServerRole.LOOKING, is_keeper=str(reply).startswith(_KEEPER_NOT_SERVING))
     fields = _fields(reply, ": ")
     if (role := _MODES.get(fields.get("Mode", ""))) is None:
         return None
-    version = re.match(r"[0-9]+(\.[0-9]+)+", fields.get("Zookeeper version", ""))
-    zxid = re.fullmatch("0x[0-9a-f]{1,16}", fields.get("Zxid", ""))
+    build = fields.get(_KEEPER_VERSION) or fields.get("Zookeeper version", "")
+    version = re.match(r"[0-9]+(\.[0-9]+)+", build.removeprefix("v"))
+    # Older Keepers write it in decimal.
+    zxid = re.fullmatch("0x[0-9a-f]{1,16}|0|[1-9][0-9]{0,18}", fields.get("Zxid", ""))
     latency = _LATENCY.fullmatch(fields.get("Latency min/avg/max", ""))
     return ServerStats(
         role,
         version[0] if version else None,
-        int(zxid[0], 16) if zxid else None,
+        int(zxid[0], 0) if zxid else None,
         Latency(*map(float, latency.groups())) if latency else None,
         outstanding=_number(fields, "Outstanding"),
         connections=_number(fields, "Connections"),
         znodes=_number(fields, "Node count"),
         received=_number(fields, "Received"),
+        is_keeper=_KEEPER_VERSION in fields,
     )
 
 
-def with_mntr(vitals: ServerStats, reply: Reply) -> ServerStats:
+def with_mntr(stats: ServerStats, reply: Reply) -> ServerStats:
     fields = {key.removeprefix("zk_"): value for key, value in _fields(reply, "\t").items()}
     synced = _number(fields, "synced_followers")
     if synced is not None:
-        synced += 1 - (_number(fields, "synced_non_voting_followers") or 0)
-    return vitals._replace(
+        observers = 0 if stats.is_keeper else _number(fields, "synced_non_voting_followers")
+        synced += 1 - (observers or 0)
+    return stats._replace(
         watches=_number(fields, "watch_count"),
         data_size=_number(fields, "approximate_data_size"),
         voters=_number(fields, "quorum_size"),
@@ -94,18 +109,22 @@ class Conf(NamedTuple):
 
 def read_conf(reply: Reply) -> Conf:
     fields = _fields(reply, "=")
-    if isinstance(reply, str):
-        members = reply.partition("membership:")[2]
-        return Conf(_number(fields, "serverId"), _number(fields, "clientPort"), members)
-    return Conf(_number(fields, "server_id"), _number(fields, "client_port"))
+    return Conf(
+        _number(fields, "serverId", "server_id"),
+        _number(fields, "clientPort", "client_port", "tcp_port"),
+        reply.partition("membership:")[2] if isinstance(reply, str) else "",
+    )
 
 
-def lag(zxid: int, leader_zxid: int) -> int | None:
-    """In transactions. A zxid is an epoch and a counter, of 32 bits each."""
-    epoch, leader_epoch = zxid >> 32, leader_zxid >> 32
+def lag(zxid: int, leader_zxid: int, *, is_keeper: bool = False) -> int | None:
+    """How many transactions a member is behind the leader.
+
+    ZooKeeper's zxid is an epoch and a counter, of 32 bits each. Keeper's is one counter.
+    """
+    epoch, leader_epoch = (0, 0) if is_keeper else (zxid >> 32, leader_zxid >> 32)
     if epoch > leader_epoch:
         return None
-    # Who follows has all of the earlier epochs. Who is ahead was just asked a moment later.
+    # A follower has all of the earlier epochs. One that seems ahead was asked a moment later.
     return max(leader_zxid - max(zxid, leader_epoch << 32), 0)
 
 
@@ -116,6 +135,6 @@ def _fields(reply: Reply, separator: str) -> dict[str, str]:
     return {key: value.strip() for key, _, value in pairs}
 
 
-def _number(fields: dict[str, str], key: str) -> int | None:
-    text = fields.get(key, "")
+def _number(fields: dict[str, str], *keys: str) -> int | None:
+    text = next((fields[key] for key in keys if key in fields), "")
     return int(text) if re.fullmatch("[0-9]{1,19}", text) else None

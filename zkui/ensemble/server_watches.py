@@ -1,31 +1,31 @@
-"""The watches that the members hold for their clients. Listing them holds up the member."""
+"""Reads the watches that the members hold for their clients. This stalls a member briefly."""
 
 from typing import NamedTuple
 
 from zkui.connections.client import Client
 from zkui.ensemble import client_listings as listings
 from zkui.ensemble.admin_queries import NotAllowed
-from zkui.ensemble.sessions import COSTLY_DEADLINE, Problems, gather, nobody_answered
+from zkui.ensemble.sessions import COSTLY_DEADLINE, Problems, ask_members, nobody_answered
 
 
 class ServerWatches(NamedTuple):
     held: set[tuple[int, str]]
-    """Each as its session and its whole path."""
+    """Each watch as its session and its whole path."""
     addresses: dict[int, str]
     problems: Problems
 
 
 def read(client: Client, *, by_session: bool) -> ServerWatches:
-    """Either word gives the same facts, so the other is tried where the fitting one is refused."""
+    """Ask by `wchc` or `wchp`. Both give the same facts, so if one is refused, try the other."""
     words = [("wchp", listings.watches_by_path), ("wchc", listings.watches_by_session)]
     # The long deadline is only for members that have just shown that they answer.
-    alive, problems = gather(client, "srvr", str)
-    listed, _ = gather(client, "cons", listings.connections, alive)
+    alive, problems = ask_members(client, "srvr", str)
+    listed, _ = ask_members(client, "cons", listings.connections, alive)
     addresses = {c.session_id: c.address for many in listed.values() for c in many}
     (word, parse), (other_word, other_parse) = reversed(words) if by_session else words
-    found, failed = gather(client, word, parse, alive, COSTLY_DEADLINE)
+    found, failed = ask_members(client, word, parse, alive, COSTLY_DEADLINE)
     refusing = [member for member, why in failed.items() if isinstance(why, NotAllowed)]
-    found |= gather(client, other_word, other_parse, refusing, COSTLY_DEADLINE)[0]
+    found |= ask_members(client, other_word, other_parse, refusing, COSTLY_DEADLINE)[0]
     problems |= {member: why for member, why in failed.items() if member not in found}
     if not found:
         raise nobody_answered(problems, word)

@@ -12,6 +12,7 @@ from zkui.ensemble.admin_queries import DEADLINE, AdminQueries, NotAllowed, Repl
 from zkui.ensemble.client_listings import Connection, SessionDump
 from zkui.ensemble.member_addresses import members_of
 from zkui.errors import ZkuiError
+from zkui.sources.source import Source
 
 T = TypeVar("T")
 
@@ -19,8 +20,9 @@ ADDRESS_SECONDS = 5.0
 DUMP_SECONDS = 30.0
 COSTLY_DEADLINE = 15.0
 _REFUSED_SECONDS = 300.0
-_REST_AFTER_CONS = 10
-_REST_AFTER_DUMP = 100
+# The pause before a word is sent again, as a multiple of the time that it took.
+_PAUSE_FACTOR_CONS = 10
+_PAUSE_FACTOR_DUMP = 100
 
 Problems = dict[Endpoint, ZkuiError]
 
@@ -43,17 +45,17 @@ class SessionList(NamedTuple):
     """When the ephemerals were read, or why they were not."""
 
 
-def gather(
+def ask_members(
     client: Client,
     word: str,
     parse: Callable[[Reply], T],
     members: Iterable[Endpoint] | None = None,
     deadline: float = DEADLINE,
 ) -> tuple[dict[Endpoint, T], Problems]:
-    """What the members answer to a word, and why the others do not."""
+    """Send a word. Returns the parsed replies, and the errors of the members that gave none."""
     members = members_of(client.profile, client) if members is None else members
-    replies = AdminQueries(client.profile, client.credentials).ask_all([word], members, deadline)
-    found = {member: listings.parsed(parse, reply[word]) for member, reply in replies.items()}
+    replies = AdminQueries(client.profile, client.credentials).ask_all(word, members, deadline)
+    found = {member: listings.parsed(parse, reply) for member, reply in replies.items()}
     return (
         {member: it for member, it in found.items() if not isinstance(it, ZkuiError)},
         {member: it for member, it in found.items() if isinstance(it, ZkuiError)},
@@ -61,18 +63,16 @@ def gather(
 
 
 def nobody_answered(problems: Problems, words: str) -> ZkuiError:
-    """Names the setting that would allow these words, if that is what is missing."""
-    if any(isinstance(problem, NotAllowed) for problem in problems.values()):
-        return ZkuiError(
-            f"The server does not tell. Add {words} to 4lw.commands.whitelist in zoo.cfg, "
-            "or set admin_port in the profile."
-        )
+    """The error for when no member gave a listing. It names the setting, if one is the cause."""
+    for problem in problems.values():
+        if isinstance(problem, NotAllowed):
+            return ZkuiError(f"The server does not tell. Add {words} to {problem.setting}.")
     reasons = (f"{member}: {problem}" for member, problem in problems.items())
     return ZkuiError("\n".join(["No member answers.", *reasons]))
 
 
 def _by_session(listed: dict[Endpoint, list[Connection]]) -> dict[int, ClientSession]:
-    """A session that has just moved is on two members. The newer connection counts."""
+    """The sessions by id. One that has just moved is on two members; the newer one counts."""
     pairs = [(member, found) for member, many in reversed(listed.items()) for found in many]
     pairs.sort(key=lambda pair: pair[1].established_ms)
     return {
@@ -82,36 +82,36 @@ def _by_session(listed: dict[Endpoint, list[Connection]]) -> dict[int, ClientSes
 
 
 class SessionDirectory:
-    """Where each session connects from. However often it is asked, the members seldom are."""
+    """A cache of the address that each session connects from. A file has no sessions."""
 
-    def __init__(self, client: Client) -> None:
-        self._client, self._lock = client, threading.Lock()
+    def __init__(self, source: Source) -> None:
+        self._client = source if isinstance(source, Client) else None
+        self._lock = threading.Lock()
         self._sessions: dict[int, ClientSession] = {}
         self._fresh_until = 0.0
 
     def address_of(self, session_id: int) -> str | None:
-        """Blocks, and never raises. None where no member tells."""
+        """The address, or None if no member lists it. This may block, but never raises."""
         with self._lock:
-            if time.monotonic() >= self._fresh_until:
-                self._read()
+            if self._client and time.monotonic() >= self._fresh_until:
+                self._refresh(self._client)
             session = self._sessions.get(listings.session_id(session_id))
         return session.connection.address if session and session.connection else None
 
-    def _read(self) -> None:
+    def _refresh(self, client: Client) -> None:
         began = time.monotonic()
         try:
-            listed, problems = gather(self._client, "cons", listings.connections)
+            listed, problems = ask_members(client, "cons", listings.connections)
         except ZkuiError:
             listed, problems = {}, {}
         self._sessions, now = _by_session(listed), time.monotonic()
         refused = not listed and any(isinstance(p, NotAllowed) for p in problems.values())
-        rest = max(ADDRESS_SECONDS, (now - began) * _REST_AFTER_CONS)
-        self._fresh_until = now + (_REFUSED_SECONDS if refused else rest)
+        pause = max(ADDRESS_SECONDS, (now - began) * _PAUSE_FACTOR_CONS)
+        self._fresh_until = now + (_REFUSED_SECONDS if refused else pause)
 
 
 class SessionReader:
-    """Each reading asks for the connections. `dump` lists every ephemeral of the ensemble, so
-    just one member is asked for it, and seldom."""
+    """Reads the sessions repeatedly. `dump` is costly, so it goes to one member, and seldom."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
@@ -124,7 +124,7 @@ class SessionReader:
         self._dump_due = 0.0
 
     def read(self) -> SessionList:
-        listed, problems = gather(self._client, "cons", listings.connections)
+        listed, problems = ask_members(self._client, "cons", listings.connections)
         sessions = _by_session(listed)
         if time.monotonic() >= self._dump_due:
             refusing = [m for m, problem in problems.items() if isinstance(problem, NotAllowed)]
@@ -132,11 +132,10 @@ class SessionReader:
             self._connected_at_dump = set(sessions)
         if not isinstance(self._dumped_at, ZkuiError):
             timeouts, ephemerals = self._dump
-            # One whose connection has gone since the dump has most likely ended.
-            for loose in (timeouts.keys() | ephemerals.keys()) - self._connected_at_dump:
-                sessions.setdefault(
-                    loose, ClientSession(loose, None, None, timeouts.get(loose), None)
-                )
+            # A session whose connection has gone since the dump has most likely ended.
+            for unconnected in (timeouts.keys() | ephemerals.keys()) - self._connected_at_dump:
+                session = ClientSession(unconnected, None, None, timeouts.get(unconnected), None)
+                sessions.setdefault(unconnected, session)
             for known in sessions.keys() & {*timeouts, *ephemerals, *self._connected_at_dump}:
                 sessions[known] = sessions[known]._replace(ephemerals=ephemerals.get(known, []))
         return SessionList(list(sessions.values()), list(listed), problems, self._dumped_at)
@@ -145,7 +144,9 @@ class SessionReader:
         began = time.monotonic()
         self._dumped_at = ZkuiError("No member answers.")
         for member in members:
-            dumps, problems = gather(self._client, "dump", listings.dump, [member], COSTLY_DEADLINE)
+            dumps, problems = ask_members(
+                self._client, "dump", listings.dump, [member], COSTLY_DEADLINE
+            )
             if dumps:
                 self._dump, self._dumped_at = dumps[member], time.time()
                 break
@@ -154,4 +155,4 @@ class SessionReader:
                 break
         now = time.monotonic()
         if members:
-            self._dump_due = now + max(DUMP_SECONDS, (now - began) * _REST_AFTER_DUMP)
+            self._dump_due = now + max(DUMP_SECONDS, (now - began) * _PAUSE_FACTOR_DUMP)

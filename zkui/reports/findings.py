@@ -1,4 +1,4 @@
-"""What the views of locks, services and properties have in common."""
+"""The cells and notes that the reports of locks, services and properties share."""
 
 import time
 from collections.abc import Collection
@@ -7,22 +7,25 @@ from typing import NamedTuple
 from zkui.ensemble.sessions import SessionDirectory
 from zkui.znodes import units
 from zkui.znodes.node import Node
-from zkui.znodes.stat import hex_id
+from zkui.znodes.stat import NO_ZXID, hex_id
 from zkui.znodes.styled import Span
 
 LONGEST_CELL = 200
 
 
 class NodeOwner(NamedTuple):
-    """Who made a node, and when."""
+    """The session that owns a node, and when it was created. A file records neither."""
 
     session: str | None = None
     address: str | None = None
     created: int | None = None
+    readable: bool = True
 
     @classmethod
     def of(cls, node: Node, sessions: SessionDirectory) -> "NodeOwner":
         if not node.stat:
+            return cls(readable=False)
+        if node.stat.czxid == NO_ZXID:
             return cls()
         if owner := node.stat.ephemeral_owner:
             return cls(hex_id(owner), sessions.address_of(owner), node.stat.ctime)
@@ -35,12 +38,14 @@ class NodeOwner(NamedTuple):
     def cells(self) -> list[str | Span]:
         """The owner and the age."""
         if (seconds := self.seconds) is None:
-            return [("unreadable", "bad"), ""]
+            return ["-" if self.readable else ("unreadable", "bad"), ""]
         return [self.address or (self.session or "persistent", "muted"), units.span(seconds)]
 
     def sentence(self) -> Span:
-        if self.created is None:
+        if not self.readable:
             return "It is unreadable with this identity.", "bad"
+        if self.created is None:
+            return "A file holds no owners or times.", "muted"
         owner = f"session {self.session}" if self.session else "no session: it is persistent"
         where = f" at {self.address}" if self.address else ""
         return f"Created {units.moment(self.created)}, owned by {owner}{where}", "muted"
@@ -57,7 +62,7 @@ def unreadable_note(unreadable: Collection[str]) -> list[str]:
     return [f"Unreadable with this identity: {min(unreadable)}{more}."]
 
 
-def address_note(origins: Collection[NodeOwner]) -> list[str]:
-    if any(origin.address for origin in origins) or not any(o.session for o in origins):
+def address_note(owners: Collection[NodeOwner]) -> list[str]:
+    if any(owner.address for owner in owners) or not any(o.session for o in owners):
         return []
-    return ["Sessions show as addresses where 4lw.commands.whitelist allows `cons`."]
+    return ["Sessions show as addresses where the server allows the four-letter word `cons`."]

@@ -1,4 +1,4 @@
-"""Each lock's holders, then its waiters."""
+"""The report of locks: each one's holders, then its waiters."""
 
 from collections import Counter
 
@@ -25,13 +25,13 @@ _MAY_HOLD = "A reader in the writer's session holds too if they are one thread."
 
 def locks_report(scan: Scan, sessions: SessionDirectory, job: Job) -> Report:
     locks = find_locks(scan, job)
-    rows, data, origins, notes = [], [], [], unreadable_note(scan.unreadable)
+    rows, data, owners, notes = [], [], [], unreadable_note(scan.unreadable)
     for lock in locks:
         contenders = []
         for contender in lock.contenders:
-            origins.append(origin := NodeOwner.of(contender.node, sessions))
-            rows.append(_row(lock, contender, origin))
-            contenders.append(_json(lock, contender, origin))
+            owners.append(owner := NodeOwner.of(contender.node, sessions))
+            rows.append(_row(lock, contender, owner))
+            contenders.append(_json(lock, contender, owner))
         data.append(
             {
                 "path": lock.path,
@@ -46,39 +46,39 @@ def locks_report(scan: Scan, sessions: SessionDirectory, job: Job) -> Report:
     if any(one.role is LockRole.MAY_HOLD for lock in locks for one in lock.contenders):
         notes.append(_MAY_HOLD)
     kinds = Counter(lock.kind for lock in locks)
-    tally = ", ".join(units.count(kinds[kind], kind) for kind in LockKind if kinds[kind])
-    headline = f"{tally or 'No lock, election, semaphore or queue is in use'} under {scan.top}"
-    return Report(_COLUMNS, rows, data, [(headline, "strong")], notes + address_note(origins))
+    totals = ", ".join(units.count(kinds[kind], kind) for kind in LockKind if kinds[kind])
+    headline = f"{totals or 'No lock, election, semaphore or queue is in use'} under {scan.top}"
+    return Report(_COLUMNS, rows, data, [(headline, "strong")], notes + address_note(owners))
 
 
 def _access(lock: Lock, contender: Contender) -> str | None:
     if lock.kind is not LockKind.READ_WRITE:
         return None
-    return "read" if contender.ticket.reads else "write"
+    return "read" if contender.lock_name.reads else "write"
 
 
-def _row(lock: Lock, contender: Contender, origin: NodeOwner) -> Row:
+def _row(lock: Lock, contender: Contender, owner: NodeOwner) -> Row:
     path, access = contender.node.path, _access(lock, contender)
     role = f"{contender.role} {access[0].upper()}" if access else str(contender.role)
     style = (
         "good" if contender.holds else "notice" if contender.role is LockRole.MAY_HOLD else "plain"
     )
     identifier = cell(text_of(contender.node))
-    cells = [lock.path, str(lock.kind), (role, style), identifier, *origin.cells()]
+    cells = [lock.path, str(lock.kind), (role, style), identifier, *owner.cells()]
     summary = f"{lock.library} {lock.kind}, {contender.role}: {identifier or 'no identifier'}"
-    return Row(path, cells, path, [(summary, "plain"), (path, "key"), origin.sentence()])
+    return Row(path, cells, path, [(summary, "plain"), (path, "key"), owner.sentence()])
 
 
-def _json(lock: Lock, contender: Contender, origin: NodeOwner) -> dict[str, object]:
-    ticket = contender.ticket
+def _json(lock: Lock, contender: Contender, owner: NodeOwner) -> dict[str, object]:
+    lock_name = contender.lock_name
     return {
         "path": contender.node.path,
         "role": contender.role,
         "access": _access(lock, contender),
-        "sequence": ticket.sequence if ticket.sign.sequential else None,
+        "sequence": lock_name.sequence if lock_name.pattern.sequential else None,
         "identifier": text_of(contender.node) if contender.node.stat else None,
-        "session": origin.session,
-        "address": origin.address,
-        "ctime": origin.created,
-        "ageSeconds": origin.seconds,
+        "session": owner.session,
+        "address": owner.address,
+        "ctime": owner.created,
+        "ageSeconds": owner.seconds,
     }

@@ -1,9 +1,9 @@
-"""The membership, and the preview of a change to it."""
+"""The report of members, and the preview of a change to them."""
 
 from zkui.connections.client import Client
 from zkui.ensemble import quorum_change
-from zkui.ensemble.membership import Membership
-from zkui.ensemble.quorum_change import VOTER, Preview, Quorum
+from zkui.ensemble.membership import Membership, is_weighted
+from zkui.ensemble.quorum_change import Preview, Quorum
 from zkui.ensemble.server_stats import IN_QUORUM, ServerRole
 from zkui.reports.report import Report, Row
 from zkui.reports.results import Column
@@ -22,12 +22,12 @@ _COLUMNS = (
 def report(client: Client, config: Membership) -> Report:
     members = sorted(config.members)
     states = quorum_change.states_of(client, members)
-    quorum, weighted = Quorum.of(members, states), quorum_change.is_weighted(config)
+    quorum, weighted = Quorum.of(members, states), is_weighted(config.text)
     rows = []
     for member in members:
         state = states[member]
         style = "good" if state in IN_QUORUM else "muted" if state is ServerRole.UNKNOWN else "bad"
-        role = "voter" if member.role == VOTER else member.role
+        role = "voter" if member.votes else member.role
         shown = (state, style), member.address, member.client_address or "-"
         rows.append(Row(member.id, [str(member.id), role, *shown]))
     if not members:
@@ -35,7 +35,7 @@ def report(client: Client, config: Membership) -> Report:
     else:
         verdict = ("The quorum follows groups and weights.", "plain")
         headline = [verdict if weighted else _verdict(quorum)]
-    notes = [f"Configuration version {config.version}."] * bool(members)
+    notes = [f"Configuration version {config.version}."] if members and config.version else []
     if ServerRole.UNKNOWN in states.values():
         notes.append("Unknown: the configuration has no client address that zkui can ask.")
     data = {

@@ -1,6 +1,6 @@
-"""An application's effective properties, and where each comes from."""
+"""The report of an application's effective properties, and where each comes from."""
 
-from zkui.applications.properties import Application, Configuration, PropertySource, is_tied
+from zkui.applications.properties import Application, Configuration, PropertyValue, is_tied
 from zkui.reports.findings import cell, unreadable_note
 from zkui.reports.report import Report, Row
 from zkui.reports.results import Column
@@ -13,20 +13,20 @@ def properties_report(
     application: Application, found: Configuration, *, narrow: bool = False
 ) -> Report:
     """A `narrow` table names contexts, and leaves the whole paths to each row's details."""
-    keys = sorted(found.sources.items())
+    keys = sorted(found.values.items())
     data = (
         {
             "key": key,
-            **_json(sources[0]),
-            "overrides": [_json(source) for source in sources[1:]],
-            "tied": is_tied(sources),
+            **_json(values[0]),
+            "overrides": [_json(one) for one in values[1:]],
+            "tied": is_tied(values),
         }
-        for key, sources in keys
+        for key, values in keys
     )
     count = units.count(len(keys), "property", "properties")
     headline = [(f"{count} from {' > '.join(found.contexts)}", "strong")]
     notes = [f"{note} More may be set there." for note in unreadable_note(found.unreadable)]
-    if tied := [key for key, sources in keys if is_tied(sources)]:
+    if tied := [key for key, values in keys if is_tied(values)]:
         notes.append(f"Set twice in one context, so either may win: {cell(', '.join(tied))}")
     own = application._replace(default_context="").contexts()
     if not any(context in found.contexts for context in own):
@@ -34,18 +34,18 @@ def properties_report(
     return Report(_COLUMNS, [_row(*item, narrow) for item in keys], data, headline, notes)
 
 
-def _json(source: PropertySource) -> dict[str, object]:
-    return {"value": source.value, "path": source.path}
+def _json(one: PropertyValue) -> dict[str, object]:
+    return {"value": one.value, "path": one.path}
 
 
-def _row(key: str, sources: list[PropertySource], narrow: bool) -> Row:
-    first = sources[0]
+def _row(key: str, values: list[PropertyValue], narrow: bool) -> Row:
+    first = values[0]
     value = ("unreadable", "bad") if first.value is None else first.value
-    origin, *overridden = [paths.name(one.context) if narrow else one.path for one in sources]
+    origin, *overridden = [paths.name(one.context) if narrow else one.path for one in values]
     details = [(f"{first.path} = {_shown(first)}", "plain")]
-    details += [(f"overrides {one.path} = {_shown(one)}", "muted") for one in sources[1:]]
+    details += [(f"overrides {one.path} = {_shown(one)}", "muted") for one in values[1:]]
     return Row(key, [key, value, origin, " ".join(overridden)], first.path, details)
 
 
-def _shown(source: PropertySource) -> str:
-    return "(unreadable)" if source.value is None else cell(source.value)
+def _shown(one: PropertyValue) -> str:
+    return "(unreadable)" if one.value is None else cell(one.value)

@@ -1,4 +1,4 @@
-"""Every quota, with how much of it is used."""
+"""The report of quotas, with how much of each is used."""
 
 from zkui.connections.client import Client
 from zkui.job import Job

@@ -1,4 +1,4 @@
-"""A view of the ensemble or its data. The shell prints it, and the browser keeps it live."""
+"""A table with a headline and notes, which the shell prints and the browser keeps live."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,32 +11,32 @@ from zkui.znodes.styled import Line, Span
 
 class Row(NamedTuple):
     key: Hashable
-    """What it is about, by which it is followed from one reading to the next."""
+    """Identifies the row from one reading to the next."""
     cells: Sequence[str | Span]
     path: str | None = None
     """The node to jump to."""
     details: Sequence[Span] = ()
-    """Lines that the browser shows while it is selected."""
+    """Lines that the browser shows while the row is selected."""
 
 
 @dataclass
 class Report(Result):
-    """No text in it needs to be printable yet."""
+    """A report. Its text is raw, and is made printable when it is shown."""
 
     columns: Sequence[Column]
     rows: Sequence[Row]
     data: object
-    """Its JSON."""
+    """The report as JSON."""
     headline: Sequence[Span] = ()
     """Lines above the table: a verdict, a total, or why there are no rows."""
     notes: Sequence[str] = ()
-    """What it leaves out, and which setting would show more."""
+    """What the report leaves out, and which setting would show more."""
 
     def _table(self) -> Table:
         return Table(self.columns, (row.cells for row in self.rows), None)
 
     def plain(self) -> Iterator[str]:
-        """What is not a row starts with #, so that a script can skip it."""
+        """Tab-separated rows. Other lines start with #, so that a script can skip them."""
         yield from (f"# {printable(text)}" for text, _ in self.headline)
         yield from self._table().plain()
         yield from (f"# {printable(note)}" for note in self.notes)

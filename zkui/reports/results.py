@@ -1,4 +1,4 @@
-"""What commands give back: data, which can be shown in three ways."""
+"""The results of commands, each of which can be shown as plain text, styled text or JSON."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -8,23 +8,23 @@ from zkui.znodes.styled import Line, Span
 
 
 class Result:
-    """Just one of the three is asked for, and once, so a result may stream."""
+    """A command's result. Only one of its methods is called, and once, so it may stream."""
 
     def plain(self) -> Iterable[str | bytes]:
-        """For a pipe or a file: exact, and zkCli's own text where it has one.
+        """Exact output for a pipe or a file, in zkCli's own words where it has them.
 
         Each str is a line. Bytes are written as they are.
         """
         raise NotImplementedError
 
     def styled(self) -> Iterable[Line]:
-        """For a person. Every span is printable."""
+        """Output for a terminal. Every span is printable."""
         for item in self.plain():
             text = item if isinstance(item, str) else item.decode(errors="backslashreplace")
             yield from ([(line, "plain")] for line in printable_lines(text).split("\n"))
 
     def json(self) -> object:
-        """An iterator is written as an array, an item at a time."""
+        """The value for --json. An iterator is written as an array, an item at a time."""
         raise NotImplementedError
 
 
@@ -48,7 +48,7 @@ class Column(NamedTuple):
 
 
 class Table(Result):
-    """Aligned under headings for a person, and separated by tabs for a pipe."""
+    """Rows that are aligned under headings on a terminal, and separated by tabs in a pipe."""
 
     def __init__(
         self,

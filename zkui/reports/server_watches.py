@@ -1,4 +1,4 @@
-"""The servers' watches, by path or by session, the busiest first."""
+"""The report of the servers' watches, by path or by session, the busiest first."""
 
 import time
 
@@ -10,7 +10,8 @@ from zkui.reports.results import Column
 from zkui.znodes import units
 from zkui.znodes.stat import hex_id
 
-_LEFT_OUT = "Servers leave out watches on children, and do not say which are persistent."
+_NOTE = "Servers leave out watches on children, and do not say which are persistent."
+_KEEPER_NOTE = "Keeper does not say which watches are on data and which on children."
 
 
 def report(client: Client, *, by_session: bool = False) -> Report:
@@ -25,11 +26,11 @@ def report(client: Client, *, by_session: bool = False) -> Report:
     data: list[object] = []
     if by_session:
         columns = [Column("session", "accent"), Column("address")]
-        for session, wholes in sorted(watched.items(), key=lambda item: -len(item[1])):
-            cells = [str(len(wholes)), hex_id(session), addresses.get(session, "-")]
-            rows.append(Row(session, cells, None, list(sessions.path_details(wholes, chroot))))
+        for session, whole_paths in sorted(watched.items(), key=lambda item: -len(item[1])):
+            cells = [str(len(whole_paths)), hex_id(session), addresses.get(session, "-")]
+            rows.append(Row(session, cells, None, list(sessions.path_details(whole_paths, chroot))))
             who = {"session": hex_id(session), "address": addresses.get(session)}
-            data.append({**who, **sessions.paths_json(wholes, chroot, "paths")})
+            data.append({**who, **sessions.paths_json(whole_paths, chroot, "paths")})
     else:
         columns = [Column("path")]
         for whole, ids in sorted(watchers.items(), key=lambda item: (-len(item[1]), item[0])):
@@ -47,5 +48,5 @@ def report(client: Client, *, by_session: bool = False) -> Report:
         rows,
         {"watches": data, "problems": {str(member): str(p) for member, p in problems.items()}},
         [(headline, "notice" if problems else "plain")],
-        [*sessions.problem_notes(client, problems), _LEFT_OUT],
+        [*sessions.problem_notes(client, problems), _KEEPER_NOTE if client.is_keeper else _NOTE],
     )

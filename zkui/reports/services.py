@@ -1,4 +1,4 @@
-"""The registered instances of every service."""
+"""The report of the registered instances of every service."""
 
 from zkui.applications.scan import Scan
 from zkui.applications.services import find_instances
@@ -20,30 +20,30 @@ _COLUMNS = (
 
 
 def services_report(scan: Scan, sessions: SessionDirectory, job: Job) -> Report:
-    rows, data, origins = [], [], []
+    rows, data, owners = [], [], []
     for system, service, address, node in find_instances(scan, job):
-        origins.append(origin := NodeOwner.of(node, sessions))
+        owners.append(owner := NodeOwner.of(node, sessions))
         shown = cell(address) if address else ("malformed" if node.stat else "unknown", "bad")
         details = [
             (f"{service} at {cell(address or 'an unknown address')}", "plain"),
-            origin.sentence(),
+            owner.sentence(),
             (readable_path(node.path), "key"),
         ]
-        # An instance that registers again under its old name has still gone and come.
-        key = node.path, origin.session
-        rows.append(Row(key, [system, service, shown, *origin.cells()], node.path, details))
+        # An instance that registers again under its old name is a new row.
+        key = node.path, owner.session
+        rows.append(Row(key, [system, service, shown, *owner.cells()], node.path, details))
         data.append(
             {
                 "system": system,
                 "service": service,
                 "address": address,
                 "path": node.path,
-                "session": origin.session,
-                "owner": origin.address,
-                "ctime": origin.created,
-                "ageSeconds": origin.seconds,
+                "session": owner.session,
+                "owner": owner.address,
+                "ctime": owner.created,
+                "ageSeconds": owner.seconds,
             }
         )
     headline = f"{units.count(len(rows), 'instance')} under {scan.top}"
-    notes = unreadable_note(scan.unreadable) + address_note(origins)
+    notes = unreadable_note(scan.unreadable) + address_note(owners)
     return Report(_COLUMNS, rows, data, [(headline, "strong")], notes)

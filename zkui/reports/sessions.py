@@ -1,4 +1,4 @@
-"""The sessions, or the ephemerals that they own."""
+"""The report of sessions, or of the ephemerals that they own."""
 
 from collections.abc import Iterable, Iterator
 
@@ -35,22 +35,22 @@ def path_span(whole: str, chroot: str) -> Span:
     return (path, "plain") if path else (f"outside the chroot: {whole}", "muted")
 
 
-def paths_json(wholes: Iterable[str], chroot: str, key: str) -> dict[str, list[str]]:
-    found = [(whole, within_chroot(whole, chroot)) for whole in wholes]
+def paths_json(whole_paths: Iterable[str], chroot: str, key: str) -> dict[str, list[str]]:
+    found = [(whole, within_chroot(whole, chroot)) for whole in whole_paths]
     return {
         key: [path for _, path in found if path],
         "outside_chroot": [whole for whole, path in found if not path],
     }
 
 
-def path_details(wholes: list[str], chroot: str) -> Iterator[Span]:
-    yield from (path_span(whole, chroot) for whole in wholes[:MOST_DETAILS])
-    if len(wholes) > MOST_DETAILS:
-        yield f"… and {len(wholes) - MOST_DETAILS:,} more", "muted"
+def path_details(whole_paths: list[str], chroot: str) -> Iterator[Span]:
+    yield from (path_span(whole, chroot) for whole in whole_paths[:MOST_DETAILS])
+    if len(whole_paths) > MOST_DETAILS:
+        yield f"… and {len(whole_paths) - MOST_DETAILS:,} more", "muted"
 
 
 def problem_notes(client: Client, problems: Problems) -> list[str]:
-    """Members with the same problem share a line."""
+    """Notes on the members that gave no listing. Those with the same problem share a line."""
     members: dict[str, list[str]] = {}
     for member, problem in problems.items():
         members.setdefault(str(problem), []).append(str(member))
@@ -59,44 +59,38 @@ def problem_notes(client: Client, problems: Problems) -> list[str]:
 
 
 def report(
-    client: Client, census: SessionList, *, ephemerals: bool = False, narrow: bool = False
+    client: Client, listing: SessionList, *, ephemerals: bool = False, narrow: bool = False
 ) -> Report:
-    """`narrow` leaves the member to the details."""
-    dumped_at, chroot = census.dumped_at, client.profile.chroot
+    """A row for each session or each ephemeral. `narrow` leaves out the member column."""
+    dumped_at, chroot = listing.dumped_at, client.profile.chroot
     if isinstance(dumped_at, ZkuiError):
-        if not census.answered:
-            raise nobody_answered(census.problems, "cons,dump")
+        if not listing.answered:
+            raise nobody_answered(listing.problems, "cons,dump")
         if ephemerals:
             raise dumped_at
         note = f"Ephemerals are not shown. {dumped_at}"
     else:
         note = f"Ephemerals and unconnected sessions are as of {units.clock(dumped_at)}."
-    sessions = sorted(census.sessions, key=lambda s: (s.connection is None, s.id % 2**64))
-    loose = sum(session.connection is None for session in sessions)
-    parts = [
-        units.count(len(sessions), "session"),
-        *[f"{loose:,} with no connection listed"] * bool(loose),
-    ]
+    sessions = sorted(listing.sessions, key=lambda s: (s.connection is None, s.id % 2**64))
+    unconnected = sum(session.connection is None for session in sessions)
+    parts = [units.count(len(sessions), "session")]
+    if unconnected:
+        parts.append(f"{unconnected:,} with no connection listed")
     if not isinstance(dumped_at, ZkuiError):
         parts.append(units.count(sum(len(s.ephemerals or ()) for s in sessions), "ephemeral"))
-    notes = [*problem_notes(client, census.problems), note]
-    if loose:
+    notes = [*problem_notes(client, listing.problems), note]
+    if unconnected and not client.is_keeper:
         notes.append("A member lists only the clients of the port asked: TLS or plain, not both.")
     data = {
         "sessions": [_json(session, chroot) for session in sessions],
-        "problems": {str(member): str(why) for member, why in census.problems.items()},
+        "problems": {str(member): str(why) for member, why in listing.problems.items()},
     }
-    headline = [(" · ".join(parts), "notice" if census.problems else "plain")]
+    headline = [(" · ".join(parts), "notice" if listing.problems else "plain")]
     if ephemerals:
+        owned = sorted((whole, s.id, _address(s)) for s in sessions for whole in s.ephemerals or ())
         rows = [
-            Row(
-                (s.id, whole),
-                [path_span(whole, chroot), hex_id(s.id), _address(s)],
-                within_chroot(whole, chroot),
-            )
-            for whole, s in sorted(
-                ((whole, s) for s in sessions for whole in s.ephemerals or ()), key=lambda p: p[0]
-            )
+            Row((n, whole), [path_span(whole, chroot), hex_id(n), at], within_chroot(whole, chroot))
+            for whole, n, at in owned
         ]
         return Report((Column("ephemeral"), *_COLUMNS[:2]), rows, data, headline, notes)
     columns = _COLUMNS[:-1] if narrow else _COLUMNS
@@ -111,13 +105,14 @@ def _address(session: ClientSession) -> Span:
 
 def _row(session: ClientSession, chroot: str, width: int) -> Row:
     found, owned = session.connection, session.ephemerals
+    queued = found.queued if found else None
     cells: list[str | Span] = [
         hex_id(session.id),
         _address(session),
         "-" if session.timeout_ms is None else f"{session.timeout_ms / 1000:g} s",
         found.last_operation if found else "-",
         f"{found.average_latency_ms} ms" if found else "-",
-        (str(found.queued), "notice" if found.queued else "plain") if found else "-",
+        "-" if queued is None else (str(queued), "notice" if queued else "plain"),
         "?" if owned is None else str(len(owned)),
         str(session.member or "-"),
     ]

@@ -27,15 +27,13 @@ def status_report(
     without: Sequence[str] = (),
     details: Callable[[MemberHealth], Sequence[Span]] = lambda _: (),
 ) -> Report:
-    """`without` names columns for which there is no room."""
+    """A row for each member. `without` names the columns for which there is no room."""
     verdict = health.verdict
     kept = [n for n, column in enumerate(_COLUMNS) if column.heading not in without]
     rows = []
     for member in health.members:
-        cells = _cells(member)
-        rows.append(
-            Row(member.endpoint or member.id, [cells[n] for n in kept], None, details(member))
-        )
+        key, cells = member.endpoint or member.id, _cells(member)
+        rows.append(Row(key, [cells[n] for n in kept], None, details(member)))
     data = {
         "status": verdict.level.name.lower(),
         "verdict": " ".join(verdict.sentences),
@@ -50,43 +48,43 @@ def status_report(
 
 
 def _cells(member: MemberHealth) -> list[str | Span]:
-    vitals, role = member.vitals, member.role
+    stats, role = member.stats, member.role
     style_name = "good" if role in SERVING else "bad" if role is ServerRole.DOWN else "notice"
-    counts = (vitals.outstanding, vitals.connections, vitals.znodes, vitals.watches)
+    counts = (stats.outstanding, stats.connections, stats.znodes, stats.watches)
     return [
-        _spelt(member.id, ""),
-        _spelt(member.endpoint and str(member.endpoint), ""),
+        _formatted(member.id),
+        _formatted(member.endpoint and str(member.endpoint)),
         (role.value, "accent" if role is ServerRole.LEADER else style_name),
-        _spelt(vitals.version, ""),
-        _spelt(vitals.zxid, "#x"),
-        _spelt(member.lag, ","),
-        _spelt(vitals.latency and vitals.latency.avg, ".1f"),
-        *(_spelt(number, ",") for number in counts),
-        "-" if vitals.data_size is None else units.size(vitals.data_size),
+        _formatted(stats.version),
+        _formatted(stats.zxid, "#x"),
+        _formatted(member.lag, ","),
+        _formatted(stats.latency and stats.latency.avg, ".1f"),
+        *(_formatted(number, ",") for number in counts),
+        "-" if stats.data_size is None else units.size(stats.data_size),
     ]
 
 
-def _spelt(value: object, style: str) -> str:
-    return "-" if value is None else format(value, style)
+def _formatted(value: object, spec: str = "") -> str:
+    return "-" if value is None else format(value, spec)
 
 
 def _json(member: MemberHealth) -> dict[str, object]:
-    vitals = member.vitals
+    stats = member.stats
     return {
         "id": member.id,
         "address": member.endpoint and str(member.endpoint),
         "aliases": list(map(str, member.aliases)),
         "in_profile": member.in_profile,
         "votes": member.votes,
-        "role": vitals.role.value,
-        "version": vitals.version,
-        "zxid": None if vitals.zxid is None else hex(vitals.zxid),
+        "role": stats.role.value,
+        "version": stats.version,
+        "zxid": None if stats.zxid is None else hex(stats.zxid),
         "lag": member.lag,
-        "latency_ms": vitals.latency and vitals.latency._asdict(),
-        "outstanding": vitals.outstanding,
-        "connections": vitals.connections,
-        "znodes": vitals.znodes,
-        "watches": vitals.watches,
-        "data_size": vitals.data_size,
+        "latency_ms": stats.latency and stats.latency._asdict(),
+        "outstanding": stats.outstanding,
+        "connections": stats.connections,
+        "znodes": stats.znodes,
+        "watches": stats.watches,
+        "data_size": stats.data_size,
         "problem": member.problem,
     }

@@ -22,15 +22,15 @@ class Trends:
 
     def record(self, members: Iterable[MemberHealth], now: float) -> None:
         for member in members:
-            vitals, rate = member.vitals, None
+            stats, rate = member.stats, None
             then, before = self._received.get(member.endpoint, (now, None))
             # The count starts again after an election or `srst`.
-            if now > then and before is not None and (vitals.received or -1) >= before:
-                rate = ((vitals.received or 0) - before) / (now - then)
-            self._received[member.endpoint] = now, vitals.received
-            latency = vitals.latency.avg if vitals.latency else None
+            if now > then and before is not None and (stats.received or -1) >= before:
+                rate = ((stats.received or 0) - before) / (now - then)
+            self._received[member.endpoint] = now, stats.received
+            latency = stats.latency.avg if stats.latency else None
             self._history[member.endpoint].append(
-                (rate, latency, vitals.outstanding, vitals.connections, member.lag)
+                (rate, latency, stats.outstanding, stats.connections, member.lag)
             )
 
     def lines(self, member: MemberHealth) -> Iterator[Span]:
@@ -42,7 +42,7 @@ class Trends:
 
 
 def sparkline(values: Sequence[float | None]) -> str:
-    """From zero to the highest value. A dot stands for a missed reading."""
+    """A bar for each value, scaled to the highest. A dot stands for a missed reading."""
     top = max((value for value in values if value), default=1)
     return "".join(
         "·" if value is None else _BARS[round(value / top * (len(_BARS) - 1))] for value in values

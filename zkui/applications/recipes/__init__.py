@@ -1,5 +1,5 @@
 """One file for each library's locks.
 
-Each has `SIGNS`. One whose recipes span two parents, or that has rules of its own, also has
-`refine(locks)`, which changes the locks that were found, by their paths, in place.
+Each defines `PATTERNS`, a tuple of `NamePattern`. If a recipe spans two parents or has rules of its
+own, the file also defines `refine(locks)`, which edits the dictionary of locks by path in place.
 """

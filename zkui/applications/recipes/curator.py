@@ -1,60 +1,62 @@
 """Apache Curator's recipes. A LeaderSelector is a lock, and looks like one."""
 
-from zkui.applications.contenders import Lock, LockKind, LockRole, Sign
+from zkui.applications.contenders import Lock, LockKind, LockRole, NamePattern
 from zkui.znodes import paths
 
 _LIBRARY = "Curator"
 _PROTECTED = r"_c_[0-9a-f-]{36}-"
 
 
-def _other_half(path: str) -> str | None:
+def _companion(path: str) -> str | None:
     name = {"locks": "leases", "leases": "locks"}.get(paths.name(path))
     return name and paths.join(paths.parent(path), name)
 
 
-SIGNS = (
-    Sign(_PROTECTED + "lock-", _LIBRARY, LockKind.LOCK, companion=_other_half),
-    Sign(_PROTECTED + "latch-", _LIBRARY, LockKind.ELECTION),
-    Sign(_PROTECTED + "lease-", _LIBRARY, LockKind.SEMAPHORE, companion=_other_half),
-    Sign(f"({_PROTECTED})?__READ__", _LIBRARY, LockKind.READ_WRITE, "read"),
-    Sign(f"({_PROTECTED})?__WRIT__", _LIBRARY, LockKind.READ_WRITE, "write"),
+PATTERNS = (
+    NamePattern(_PROTECTED + "lock-", _LIBRARY, LockKind.LOCK, companion=_companion),
+    NamePattern(_PROTECTED + "latch-", _LIBRARY, LockKind.ELECTION),
+    NamePattern(_PROTECTED + "lease-", _LIBRARY, LockKind.SEMAPHORE, companion=_companion),
+    NamePattern(f"({_PROTECTED})?__READ__", _LIBRARY, LockKind.READ_WRITE, "read"),
+    NamePattern(f"({_PROTECTED})?__WRIT__", _LIBRARY, LockKind.READ_WRITE, "write"),
     # A priority, or the time until which the item is delayed.
-    Sign(r"queue-([01][0-9A-F]{8}|\|[0-9A-F]{11}\|)", _LIBRARY, LockKind.QUEUE, by_name=True),
-    Sign(r"queue-(\|.*\|)?|qn-", _LIBRARY, LockKind.QUEUE),
+    NamePattern(
+        r"queue-([01][0-9A-F]{8}|\|[0-9A-F]{11}\|)", _LIBRARY, LockKind.QUEUE, has_priority=True
+    ),
+    NamePattern(r"queue-(\|.*\|)?|qn-", _LIBRARY, LockKind.QUEUE),
 )
 
 
 def refine(locks: dict[str, Lock]) -> None:
     for lock in [lock for lock in locks.values() if lock.library == _LIBRARY]:
         if lock.kind is LockKind.READ_WRITE:
-            _let_the_writer_read(lock)
+            _mark_writers_reads(lock)
         elif lock.kind is LockKind.SEMAPHORE and paths.name(lock.path) == "leases":
-            _join_gate(lock, locks.pop(_other_half(lock.path) or "", None))
+            _merge_mutex(lock, locks.pop(_companion(lock.path) or "", None))
             lock.path = paths.parent(lock.path)
 
 
-def _let_the_writer_read(lock: Lock) -> None:
+def _mark_writers_reads(lock: Lock) -> None:
     """The thread that has the write lock gets the read lock at once.
 
     A server knows sessions but not threads, so only a reader with the writer's own number is sure.
     """
     writer, *others = lock.contenders
     for other in others:
-        if other.ticket.reads and not writer.ticket.reads:
-            if other.ticket.sequence == writer.ticket.sequence:
+        if other.lock_name.reads and not writer.lock_name.reads:
+            if other.lock_name.sequence == writer.lock_name.sequence:
                 other.role = LockRole.HOLDER
             elif other.session and other.session == writer.session:
                 other.role = LockRole.MAY_HOLD
 
 
-def _join_gate(semaphore: Lock, gate: Lock | None) -> None:
-    """One who passes the gate makes a lease, and keeps the gate shut until there is room for it."""
-    if gate is None:
+def _merge_mutex(semaphore: Lock, mutex: Lock | None) -> None:
+    """Add the waiters at the semaphore's mutex, whose holder has a lease but waits for room."""
+    if mutex is None:
         return
-    first, newest = gate.contenders[0], semaphore.contenders[-1]
+    first, newest = mutex.contenders[0], semaphore.contenders[-1]
     first.role = LockRole.WAITING
     entered, leased = first.node.stat, newest.node.stat
     if entered and leased and first.session == newest.session and leased.czxid > entered.czxid:
         newest.role = LockRole.WAITING
-        del gate.contenders[0]
-    semaphore.contenders += gate.contenders
+        del mutex.contenders[0]
+    semaphore.contenders += mutex.contenders

@@ -1,10 +1,10 @@
 """Hand-made locks and elections: ephemeral sequential nodes, as in ZooKeeper's own recipes."""
 
-from zkui.applications.contenders import LockKind, Sign
+from zkui.applications.contenders import LockKind, NamePattern
 
-SIGNS = (
-    Sign(r"(.*[-_])?read-", "plain", LockKind.READ_WRITE, "read", if_ephemeral=True),
-    Sign(r"(.*[-_])?write-", "plain", LockKind.READ_WRITE, "write", if_ephemeral=True),
-    Sign(r"(.*[-_])?n_", "plain", LockKind.ELECTION, if_ephemeral=True),
-    Sign(r".*", "plain", LockKind.LOCK, if_ephemeral=True),
+PATTERNS = (
+    NamePattern(r"(.*[-_])?read-", "plain", LockKind.READ_WRITE, "read", only_if_ephemeral=True),
+    NamePattern(r"(.*[-_])?write-", "plain", LockKind.READ_WRITE, "write", only_if_ephemeral=True),
+    NamePattern(r"(.*[-_])?n_", "plain", LockKind.ELECTION, only_if_ephemeral=True),
+    NamePattern(r".*", "plain", LockKind.LOCK, only_if_ephemeral=True),
 )

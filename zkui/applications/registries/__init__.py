@@ -1,4 +1,4 @@
-"""One file for each system's register of instances. Each has two functions:
+"""One file for each system's service registry. Each defines two functions:
 
 `candidates(parent, names)` picks the children that are worth reading, by their names alone.
 `describe(node)` gives an `Instance`, or None if the node turns out to be something else.

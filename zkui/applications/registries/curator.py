@@ -19,12 +19,14 @@ def candidates(parent: str, names: Sequence[str]) -> Sequence[str]:
 def describe(node: Node) -> Instance | None:
     fields, parent = fields_of(node), paths.parent(node.path)
     if not fields.keys() >= {"name", "address"} or not fields.keys() & {"port", "sslPort"}:
-        spoilt = node.presence is not Presence.PERSISTENT and _USUAL_BASE.fullmatch(parent)
-        if spoilt and paths.sequence(paths.name(node.path)) is None:
+        is_malformed = node.presence is not Presence.PERSISTENT and _USUAL_BASE.fullmatch(parent)
+        if is_malformed and paths.sequence(paths.name(node.path)) is None:
             return Instance("Curator", paths.name(parent), None, node)
         return None
     payload = fields.get("payload")
-    maker = str(payload.get("@class")) if isinstance(payload, dict) else ""
-    system = next((name for key, name in _PAYLOADS.items() if maker.startswith(key)), "Curator")
+    java_class = str(payload.get("@class")) if isinstance(payload, dict) else ""
+    system = next(
+        (name for key, name in _PAYLOADS.items() if java_class.startswith(key)), "Curator"
+    )
     address = host_and_port(fields["address"], fields.get("sslPort") or fields.get("port"))
     return Instance(system, paths.name(parent), address, node)

@@ -1,4 +1,4 @@
-"""sessions, watches, quotas and members."""
+"""The commands sessions, watches, quotas and members."""
 
 from zkui.ensemble import membership, quorum_change
 from zkui.ensemble.sessions import SessionReader
@@ -19,8 +19,8 @@ from zkui.znodes.printable import printable
     JSON,
 )
 def list_sessions(shell: Shell, arguments: Arguments) -> Result:
-    census = SessionReader(shell.client).read()
-    return sessions.report(shell.client, census, ephemerals=arguments.has("--ephemerals"))
+    listing = SessionReader(shell.client).read()
+    return sessions.report(shell.client, listing, ephemerals=arguments.has("--ephemerals"))
 
 
 @command(
@@ -54,6 +54,8 @@ def list_or_change_members(shell: Shell, arguments: Arguments) -> Result:
     leaving = [whole_number(text, "--remove", 0) for text in arguments.flags.get("--remove", ())]
     client, dry_run = shell.client, arguments.has("--dry-run")
     config, expected = membership.read(client), arguments.value("--if-version")
+    if expected is not None and client.is_keeper:
+        raise UsageError("ClickHouse Keeper's configuration has no version.")
     if expected is not None and expected.lower().removeprefix("0x") != config.version:
         raise ZkuiError(f"The configuration's version is {config.version}, not {expected}.")
     if not (joining or leaving):

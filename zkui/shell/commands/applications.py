@@ -1,4 +1,4 @@
-"""locks, release, services and properties."""
+"""The commands locks, release, services and properties."""
 
 from collections.abc import Callable
 

@@ -1,9 +1,10 @@
-"""config, reconfig, sync and version."""
+"""The commands config, reconfig, sync and version."""
 
 import re
 from collections.abc import Iterator
 
 from zkui.connections import requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.errors import Refused
 from zkui.ensemble import membership
 from zkui.ensemble.membership import Membership, Reconfiguration
@@ -21,8 +22,8 @@ from zkui.znodes.styled import Line
 
 
 class _Members(NodeResult):
-    def __init__(self, text: str, members: Membership, arguments: Arguments) -> None:
-        super().__init__(membership.CONFIG, members.stat if arguments.has("-s") else None)
+    def __init__(self, path: str, text: str, members: Membership, arguments: Arguments) -> None:
+        super().__init__(path, members.stat if arguments.has("-s") else None)
         self._text, self._members = Text([text]), members
 
     def plain(self) -> Iterator[str | bytes]:
@@ -47,16 +48,18 @@ class _Members(NodeResult):
     JSON,
 )
 def config(shell: Shell, arguments: Arguments) -> Result:
+    path = membership.config_path(shell.client)
+    if shell.client.is_keeper and (arguments.has("-c") or arguments.has("-w")):
+        raise Refused("ClickHouse Keeper's configuration has no client addresses and no watches.")
     if not arguments.has("-w"):
         found = membership.read(shell.client)
     elif shell.profile.chroot == paths.ROOT:
-        membership.require_support(shell.client)
-        found = Membership.of(shell.read(requests.get(membership.CONFIG, watch=True)))
+        found = Membership.of(shell.read(requests.get(path, watch=True)))
     else:
-        raise Refused(f"{membership.CONFIG} is outside the chroot. Connect without it to watch.")
+        raise Refused(f"{path} is outside the chroot. Connect without it to watch.")
     addresses = ",".join(member.client_address or "" for member in found.members)
     text = f"{found.version} {addresses}" if arguments.has("-c") else found.text
-    return _Members(text, found, arguments)
+    return _Members(path, text, found, arguments)
 
 
 def _reconfiguration(arguments: Arguments) -> Reconfiguration:
@@ -97,12 +100,14 @@ def _reconfiguration(arguments: Arguments) -> Reconfiguration:
 def reconfig(shell: Shell, arguments: Arguments) -> Result:
     change, client = _reconfiguration(arguments), shell.client
     client.require_writable()
+    client.require(Capability.RECONFIG)
     asks = client.profile.protected and not arguments.has(YES.name)
     question = guards.question(client.profile, str(change), "It cannot be undone.")
     if asks and not shell.console.confirm(question):
         raise Declined
     found = membership.reconfigure(client, change, confirmed=True)
-    return _Members(f"Committed new configuration:\n{found.text}", found, arguments)
+    text = f"Committed new configuration:\n{found.text}"
+    return _Members(membership.CONFIG, text, found, arguments)
 
 
 @command("sync", "Make this server catch up with the leader", JSON, PATH)

@@ -1,4 +1,4 @@
-"""status and 4lw, which need no session."""
+"""The commands status and 4lw, which need no session."""
 
 from zkui.connections.client import Client
 from zkui.connections.dial import open_tunnel
@@ -52,9 +52,9 @@ def four_letter_word(shell: Shell, arguments: Arguments) -> Result:
     members = members_of(profile, client)
     if arguments.has("--member"):
         chosen = parse_hosts(",".join(arguments.flags["--member"]))
-        if strangers := [str(m) for m in chosen if m not in (*members, *profile.hosts)]:
+        if unknown := [str(m) for m in chosen if m not in (*members, *profile.hosts)]:
             known = ", ".join(map(str, members))
-            raise UsageError(f"{strangers[0]} is not among the known members: {known}.")
+            raise UsageError(f"{unknown[0]} is not among the known members: {known}.")
         members = list(chosen)
     elif client:
         for note in address_notes(client):
@@ -73,7 +73,9 @@ def four_letter_word(shell: Shell, arguments: Arguments) -> Result:
             failures.append(str(reply) if str(member) in str(reply) else f"{member}: {reply}")
             data.append({"member": str(member), "reply": None, "error": str(reply)})
         else:
-            lines += [f"# {member}"] * (len(replies) > 1) + words.lines_of(reply)
+            if len(replies) > 1:
+                lines.append(f"# {member}")
+            lines += words.lines_of(reply)
             data.append({"member": str(member), "reply": reply, "error": None})
     result = Text(map(printable_lines, lines), data)
     if failures:

@@ -1,4 +1,4 @@
-"""setquota, listquota and delquota."""
+"""The commands setquota, listquota and delquota."""
 
 from zkui.reports.results import Result, Text
 from zkui.shell.context import Shell

@@ -45,12 +45,12 @@ def test_damaged_replies_give_sound_figures_or_none(ensemble, data):
         start = data.draw(st.integers(0, 500))
         return reply[:start] + data.draw(st.text()) + reply[start + data.draw(st.integers(0, 9)) :]
 
-    vitals = with_mntr(read_srvr(damaged("srvr")) or ServerStats(ServerRole.DOWN), damaged("mntr"))
+    stats = with_mntr(read_srvr(damaged("srvr")) or ServerStats(ServerRole.DOWN), damaged("mntr"))
     conf = read_conf(damaged("conf"))
-    for figure in (vitals.zxid, vitals.znodes, vitals.watches, vitals.data_size, conf.id):
+    for figure in (stats.zxid, stats.znodes, stats.watches, stats.data_size, conf.id):
         assert figure is None or figure >= 0
-    for seat in addresses_of(members_listed(conf.membership), ensemble.profile):
-        assert seat.endpoint is None or 0 < seat.endpoint.port < 65536
+    for address in addresses_of(members_listed(conf.membership), ensemble.profile):
+        assert address.endpoint is None or 0 < address.endpoint.port < 65536
 
 
 def test_lag_does_not_count_epochs():
@@ -70,7 +70,10 @@ def test_where_members_are_asked():
     )
 
     def places(profile):
-        return [f"{seat.endpoint}{'?' * seat.guessed}" for seat in addresses_of(members, profile)]
+        return [
+            f"{address.endpoint}{'?' * address.guessed}"
+            for address in addresses_of(members, profile)
+        ]
 
     plain = Profile("p", (Endpoint("a", 2000),))
     assert places(plain) == ["a:2181", "[fd00::2]:2181", "c:2000?", "e:2000?", "None"]
