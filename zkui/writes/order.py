@@ -110,7 +110,8 @@ def _when_to_set(identity: Identity, old: Acl | None, new: Acl, needed: int) -> 
         return shared
     if opened := identity.opened(shared, needed):
         return opened
-    # No ACL entry can name this session. It may have rights that it cannot see, so the server decides.
+    # No ACL entry can name this session, but it may have rights that it cannot see: let the
+    # server decide.
     if not needed & acls.WRITE:
         return _When.FIRST if identity.is_allowed(new, needed) else _When.LAST
     return _When.LAST if last_is_safe else None

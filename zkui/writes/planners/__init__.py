@@ -1,1 +1,0 @@
-"""Functions that read a server and build the `Plan` of a write. They change nothing."""

@@ -1,1 +1,0 @@
-"""The checks and safeguards that the write policy applies to a plan."""
