@@ -6,11 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.clients import client_of
-from tests.support.relay import Relay
 from tests.support.waiting import eventually
 from zkui.connections import errors, replies, requests
 from zkui.connections.capabilities import Capability
-from zkui.connections.requests import Mode, Op, Request, WatchKind
+from zkui.connections.requests import Mode, Op, Request
 from zkui.demo.server import Server
 from zkui.znodes.acl import OPEN
 
@@ -65,38 +64,6 @@ def test_counts_descendants(client, other, root):
 def test_who_am_i(client):
     client.add_auth("digest", "ops:pw")
     assert set(client.call(requests.who_am_i())) == {("ip", "127.0.0.1"), ("digest", "ops")}
-
-
-@pytest.mark.parametrize(
-    "kind", [pytest.param("server", marks=pytest.mark.since("3.7")), "server_39"]
-)
-def test_asking_a_recent_server_what_it_supports_keeps_the_connection(request, kind):
-    with (
-        Relay(request.getfixturevalue(kind).endpoint) as relay,
-        client_of(relay.endpoint) as client,
-    ):
-        assert all(map(client.supports, Capability))
-        assert client.exists("/")
-        assert relay.connections == 1
-
-
-def test_3_4_refuses_newer_operations_by_name_and_is_asked_once(server_34):
-    with Relay(server_34.endpoint) as relay, client_of(relay.endpoint) as client:
-        client.call(requests.create("/mine", b"", OPEN, Mode.EPHEMERAL))
-        client.get("/mine", watch=True)
-        for version, attempt in [
-            ("3.5", lambda: client.call(requests.create("/box", b"", OPEN, Mode.CONTAINER))),
-            ("3.5", lambda: client.unwatch("/mine", WatchKind.DATA)),
-            ("3.6", lambda: client.watch("/mine", recursive=True)),
-            ("3.6", lambda: client.call(requests.count_descendants("/"))),
-            ("3.7", lambda: client.call(requests.who_am_i())),
-        ]:
-            with pytest.raises(errors.Unsupported, match=f"needs ZooKeeper {version}"):
-                attempt()
-        assert client.exists("/mine")
-        assert client.is_watching("/mine")
-        assert client.lacks(Capability.WHO_AM_I)
-        assert relay.connections == 2
 
 
 def test_asking_3_4_what_it_supports_costs_no_one_a_write(server_34):

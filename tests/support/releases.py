@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.keeper import replace_servers
 from tests.support.skips import OTHER_SERVER
-from zkui.connections.capabilities import SINCE, Capability
+from zkui.connections.capabilities import REQUIREMENTS, Capability
 from zkui.demo.installation import find_classpath, release_of
 
 SCRIPT = Path(__file__).parents[2] / "scripts" / "zookeeper-classpath"
@@ -21,7 +21,13 @@ _ENVIRONMENT = dict(os.environ)
 
 ON_KEEPER = os.environ.get("ZOOKEEPER") == "keeper"
 SYSTEM_NODE = "/keeper" if ON_KEEPER else "/zookeeper"
-KEEPER_HAS = {Capability.MULTI_READ, Capability.PERSISTENT_WATCHES, Capability.REMOVE_WATCHES}
+KEEPER_HAS = {
+    Capability.MEMBER_LIST,
+    Capability.MULTI_READ,
+    Capability.PERSISTENT_WATCHES,
+    Capability.RECURSIVE_WATCHES,
+    Capability.REMOVE_WATCHES,
+}
 
 
 @functools.cache
@@ -51,7 +57,7 @@ def since(release):
 
 def has(capability):
     """Whether the server should have it. To skip a test, there is `pytest.mark.needs`."""
-    return capability in KEEPER_HAS if ON_KEEPER else since(SINCE[capability].version)
+    return capability in KEEPER_HAS if ON_KEEPER else since(REQUIREMENTS[capability].since)
 
 
 def need(*wanted):

@@ -1,6 +1,6 @@
-"""The one client. It owns the chroot, read-only, request size, deadlines and error translation.
+"""`Client`: sends requests to a live ensemble, and turns the replies into values and errors.
 
-It is safe to call from several threads.
+It refuses what the profile forbids or the server lacks. Several threads may call it at once.
 """
 
 import contextlib
@@ -9,8 +9,9 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Self, TypeVar
 
-from zkui.connections import bulk, replies, requests
-from zkui.connections.capabilities import NEEDS, SINCE, Capability
+from zkui.connections import bulk, capabilities, error_hints, keeper, replies, requests
+from zkui.connections.auth_size import expanded_auth_size
+from zkui.connections.capabilities import NEEDS, Capability
 from zkui.connections.ephemerals import Ephemerals
 from zkui.connections.errors import (
     AuthFailed,
@@ -23,12 +24,12 @@ from zkui.connections.errors import (
     ServerError,
     ServerReadOnly,
     Stage,
-    Unimplemented,
     Unsupported,
 )
 from zkui.connections.profile import Credentials, Endpoint, Profile
 from zkui.connections.request_limit import RequestLimit
 from zkui.connections.requests import Request, WatchKind
+from zkui.connections.server_capabilities import ServerCapabilities
 from zkui.connections.session import Listener, Session, State
 from zkui.connections.watches import Watches, WatchEvent
 from zkui.znodes import paths
@@ -40,15 +41,10 @@ T = TypeVar("T")
 Pending = Callable[[], list[T | ServerError]]
 """Waits for the replies to what was sent. Call it once."""
 
-_ACL_ENTRY = 12
-"""Its permissions, and the lengths of its scheme and id."""
-_LONGEST_HASH = 88
-"""SHA-512 in base64. A server's digestAlg may be any."""
-_KERBEROS_REALM = 256
-_UNKNOWN_ID = 4096
-
 
 class Client:
+    """One profile's session. Paths are relative to the profile's chroot."""
+
     def __init__(self, profile: Profile, credentials: Credentials | None = None) -> None:
         self.profile = profile
         self.credentials = credentials or Credentials()
@@ -61,7 +57,7 @@ class Client:
         self._logins: list[tuple[str, str]] = []
         self._ephemerals = Ephemerals(self._owned_ephemerals)
         self._bulk = bulk.BulkReader(self.session, self.send, self.error, self.supports)
-        self._releases: dict[str, bool] = {}
+        self._capabilities = ServerCapabilities(self.session)
         if profile.digest:
             password = self.credentials.digest_password
             if password is None:
@@ -88,7 +84,7 @@ class Client:
         return self
 
     def twin(self, chroot: str | None = None) -> "Client":
-        """Another session with the same logins, not yet connected."""
+        """A new client with the same logins, not yet connected."""
         twin = Client(self.profile._replace(chroot=chroot or self.profile.chroot), self.credentials)
         for login in self._logins[len(twin._logins) :]:
             twin._remember_login(*login)
@@ -128,7 +124,7 @@ class Client:
 
     @property
     def endpoint(self) -> Endpoint | None:
-        """The server that it is connected to right now."""
+        """The server that the client is connected to right now."""
         return self.session.endpoint
 
     @property
@@ -146,16 +142,15 @@ class Client:
         """What is known of how large a request the server takes."""
         return self.session.limit
 
-    @functools.cached_property
+    @property
     def is_keeper(self) -> bool:
         """Whether the server is ClickHouse Keeper. Prefer `supports` where it can tell."""
-        (found,) = self.stats([paths.outside(self.chroot, paths.SYSTEM)])
-        return isinstance(found, NoNode)
+        return self.session.keeper_features() is not None
 
     @property
     def system_node(self) -> str:
         """The top node that the server keeps for itself, as a path without the chroot."""
-        return "/keeper" if self.is_keeper else paths.SYSTEM
+        return keeper.SYSTEM if self.is_keeper else paths.SYSTEM
 
     @property
     def users(self) -> list[str]:
@@ -175,21 +170,7 @@ class Client:
     @functools.cached_property
     def auth_size(self) -> int:
         """The most bytes that an ACL's `auth` entry becomes: one for each of the session's ids."""
-        ids = [("digest", len(user.encode()) + 1 + _LONGEST_HASH) for user in self.users]
-        if self.sasl_user is not None:
-            realm = _KERBEROS_REALM if self.profile.kerberos else 0
-            ids.append(("sasl", len(self.sasl_user.encode()) + realm))
-        # Only the server knows what it makes of a certificate, or of another provider's login.
-        others = {scheme for scheme, _ in self._logins} - {"digest", "ip"}
-        if self.profile.tls and self.profile.tls.identity:
-            others.add("x509")
-        if others and self.supports(Capability.WHO_AM_I):
-            reported = self.call(requests.who_am_i())
-            known = ("digest", "ip") if self.sasl_user is None else ("digest", "ip", "sasl")
-            ids += ((scheme, len(id.encode())) for scheme, id in reported if scheme not in known)
-        else:
-            ids += ((scheme, _UNKNOWN_ID) for scheme in others)
-        return sum(_ACL_ENTRY + len(scheme) + length for scheme, length in ids)
+        return expanded_auth_size(self.profile, self._logins, self.sasl_user, self.who_am_i)
 
     def send(self, batch: Sequence[Request[T]], via: Session | None = None) -> Pending[T]:
         """Put the requests on the wire in one write, without waiting for their replies."""
@@ -203,8 +184,10 @@ class Client:
             session.require_quorum()
         if requests.Op.CREATE in ops:
             self._ephemerals.admit(session, batch)
-        for op in ops & NEEDS.keys():
-            self.require(NEEDS[op])
+        if not ops.isdisjoint(NEEDS):
+            for request in batch:
+                for capability in capabilities.needed_for(request):
+                    self.require(capability)
         exchange = session.frame(batch)
         session.send(exchange)
         return lambda: list(
@@ -221,7 +204,10 @@ class Client:
         return self.call(requests.get(path, watch=watch))
 
     def children(self, path: str, *, watch: bool = False) -> list[str]:
-        return self.call(requests.children(path, watch=watch))[0]
+        return self.children_and_stat(path, watch=watch)[0]
+
+    def children_and_stat(self, path: str, *, watch: bool = False) -> tuple[list[str], Stat]:
+        return self.call(requests.children(path, watch=watch))
 
     def get_acl(self, path: str) -> tuple[Acl, Stat]:
         return self.call(requests.get_acl(path))
@@ -249,13 +235,17 @@ class Client:
         return self._bulk.read(bulk.VALUES, wanted, stats)
 
     def read_each(self, reads: Sequence[Request[T]]) -> Iterator[T | ServerError]:
-        """Any mixture of reads, in replies that the server can spare the memory for."""
+        """Send any mixture of reads, in groups whose replies fit in the server's memory."""
         return self._bulk.read_each(reads)
 
     def count_descendants(self, path: str) -> int | None:
         with contextlib.suppress(Unsupported, NoAuth, NoNode):
             return self.call(requests.count_descendants(path))
         return None
+
+    def who_am_i(self) -> list[replies.AuthId] | None:
+        """The ids that the server takes the session for, or None if it cannot say."""
+        return self.call(requests.who_am_i()) if self.supports(Capability.WHO_AM_I) else None
 
     def sync(self, path: str = paths.ROOT) -> None:
         """Make a follower or an observer catch up with the leader.
@@ -271,7 +261,9 @@ class Client:
                 try:
                     self.call(requests.auth(scheme, credential), session)
                 except AuthFailed:
-                    session.reconnect()
+                    # ZooKeeper is about to hang up. Keeper is not, and would lose the session.
+                    if not self.is_keeper:
+                        session.reconnect()
                     raise
         self._remember_login(scheme, credential)
 
@@ -290,36 +282,24 @@ class Client:
                 f"Cannot write: {self.session.endpoint} has lost its quorum and is read-only."
             )
 
+    def supports(self, capability: Capability) -> bool:
+        return self._capabilities.supports(capability)
+
     def require(self, capability: Capability) -> None:
+        """Raise `Unsupported`, in words that fit the server, unless it has the capability."""
         if not self.supports(capability):
-            version = SINCE[capability].version
-            raise Unsupported(f"{capability.value} needs ZooKeeper {version} or later.")
+            raise Unsupported(capabilities.refusal(capability, self.session.keeper_features()))
 
     def lacks(self, capability: Capability) -> bool:
-        """Whether the server has been found too old. This asks nothing, so it works offline."""
-        version = SINCE[capability].version
-        return any(not has and old <= version for old, has in self._releases.items())
+        """Whether the server is already known to lack it. This asks nothing."""
+        return self._capabilities.known_to_lack(capability)
 
-    def supports(self, capability: Capability) -> bool:
-        """Asked once, since a server drops the connection over an opcode that it does not know."""
-        release = SINCE[capability]
-        if self.is_keeper:
-            return capability.name in ("MULTI_READ", "PERSISTENT_WATCHES", "REMOVE_WATCHES")
-        if release.version not in self._releases:
-            if self.lacks(capability):
-                return False
-            with self.session.alone():
-                exchange = self.session.frame([release.probe])
-                self.session.send(exchange)
-                (reply,) = self.session.receive(exchange, paths.ROOT, writes=False)
-                known = ServerError.by_code.get(replies.error_code(reply)) is not Unimplemented
-                if not known:
-                    self.session.reconnect()
-            self._releases = {**self._releases, release.version: known}
-        return self._releases[release.version]
+    def add_watch(self, path: str, *, recursive: bool) -> None:
+        """Set a persistent watch on the main session, where its events are in order with reads."""
+        self.call(requests.add_watch(path, recursive=recursive))
 
     def watch(self, path: str, *, recursive: bool) -> None:
-        """Set a persistent watch. Its events reach the listeners marked `persistent`."""
+        """Set a persistent watch on a second session. Its events are marked `persistent`."""
         with self._watcher_lock:
             wanted = self._watcher is None and self.state is not State.CLOSED
             if wanted and self.supports(Capability.PERSISTENT_WATCHES):
@@ -354,7 +334,10 @@ class Client:
 
     def error(self, code: int, path: str | None) -> ServerError:
         kind = ServerError.by_code.get(code, ServerError)
-        return kind(code, path or paths.ROOT, self._permission_hint() if kind is NoAuth else "")
+        hint = error_hints.permission_hint(self.users, self.sasl_user) if kind is NoAuth else ""
+        if kind in error_hints.ON_KEEPER and self.session.known_keeper_features is not None:
+            hint = error_hints.ON_KEEPER[kind]
+        return kind(code, path or paths.ROOT, hint)
 
     def _result(self, request: Request[T], reply: bytes) -> T | ServerError:
         if reply[replies.ERROR_CODE] != replies.SUCCESS:
@@ -367,25 +350,9 @@ class Client:
             return error
 
     def _owned_ephemerals(self) -> list[str] | None:
-        with contextlib.suppress(NoAuth):
-            # ClickHouse Keeper logs no list of them, and would end the session over the question.
-            if not self.exists(paths.outside(self.profile.chroot, paths.SYSTEM)):
-                return None
         if not self.supports(Capability.LIST_EPHEMERALS):
             return None
         return self.call(requests.ephemerals(paths.ROOT))
-
-    def _permission_hint(self) -> str:
-        sasl = [f"sasl:{self.sasl_user}"] if self.sasl_user else []
-        users = printable(" or ".join([*sasl, *self.users]))
-        if not self.users:
-            return (
-                f"Its ACL does not allow {users}." if sasl else "This session has no digest login."
-            )
-        return (
-            f"Either its ACL does not allow {users}, or the password "
-            "is wrong: ZooKeeper accepts any password at login."
-        )
 
     def _remember_login(self, scheme: str, credential: str) -> None:
         self._logins.append((scheme, credential))

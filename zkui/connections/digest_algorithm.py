@@ -20,8 +20,7 @@ def find_algorithm(client: Client, near: str = paths.ROOT) -> str | None:
 
     `near` is a node under which, or under whose ancestors, the session may be allowed to create.
     """
-    # The setting is as new as whoami.
-    if not client.supports(Capability.WHO_AM_I):
+    if not client.supports(Capability.DIGEST_ALGORITHMS):
         return acls.DEFAULT_ALGORITHM
     places = [near, *paths.ancestors(near)]
     logins = [login for scheme, login in client.logins if scheme == "digest"]

@@ -1,11 +1,8 @@
 """What an ACL allows this session, as far as a client can tell."""
 
-import contextlib
 import functools
 
-from zkui.connections import requests
 from zkui.connections.client import Client
-from zkui.connections.errors import Unsupported
 from zkui.znodes import acl as acls
 from zkui.znodes.access import is_in_network
 from zkui.znodes.acl import ALL, OPEN, READ, WRITE, Acl, AclEntry
@@ -81,8 +78,7 @@ class Identity:
 
     @functools.cached_property
     def _reported(self) -> list[tuple[str, str]]:
-        with contextlib.suppress(Unsupported):
-            identities = self._client.call(requests.who_am_i())
+        if (identities := self._client.who_am_i()) is not None:
             return [found for found in identities if found.scheme in ("ip", "sasl", "x509")]
         # The server's own rules may shorten a name with a host or a realm.
         user = self._client.sasl_user

@@ -1,12 +1,12 @@
 """Tries a profile against each of its hosts, stage by stage."""
 
 import ssl
-import threading
 from collections.abc import Iterator
-from concurrent.futures import Future
 from enum import StrEnum
+from functools import partial
 from typing import NamedTuple
 
+from zkui import background
 from zkui.connections import dial
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectError, LoginRequired, NoAuth, Stage
@@ -34,23 +34,16 @@ def check_hosts(
     profile: Profile, credentials: Credentials
 ) -> Iterator[tuple[Endpoint, list[Finding]]]:
     """The hosts are tried side by side, and reported in the profile's order."""
-
-    def check(endpoint: Endpoint, result: Future[list[Finding]]) -> None:
-        try:
-            result.set_result(check_host(profile, credentials, endpoint))
-        except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
-            result.set_exception(error)
-
     try:
         dial.open_tunnel(profile)
     except ConnectError as error:
         for endpoint in profile.hosts:
             yield endpoint, [Finding(Stage.TUNNEL, CheckStatus.FAILED, str(error))]
         return
-    results: dict[Endpoint, Future[list[Finding]]] = {host: Future() for host in profile.hosts}
-    for endpoint, result in results.items():
-        # An executor's threads would hold up Ctrl+C until a silent host timed out.
-        threading.Thread(target=check, args=(endpoint, result), daemon=True).start()
+    results = {
+        host: background.submit("check", partial(check_host, profile, credentials, host))
+        for host in profile.hosts
+    }
     for endpoint, result in results.items():
         yield endpoint, result.result()
 

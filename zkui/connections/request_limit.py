@@ -81,7 +81,10 @@ class RequestLimit:
                 f"the server takes {self._ceiling:,}. If its jute.maxbuffer is larger, set "
                 "max_request in the profile."
             )
-        return "the server takes less: its jute.maxbuffer or largeRequestMaxBytes is lower."
+        return (
+            "the server takes less: its jute.maxbuffer or largeRequestMaxBytes is lower, or on "
+            "ClickHouse Keeper its max_request_size."
+        )
 
     def _try(self, size: int) -> None:
         if self._accepted < size < self._refused:

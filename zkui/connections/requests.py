@@ -49,7 +49,6 @@ class Op(IntEnum):
     CHECK = 13
     MULTI = 14
     RECONFIG = 16
-    CHECK_WATCHES = 17
     REMOVE_WATCHES = 18
     CREATE_CONTAINER = 19
     CREATE_TTL = 21
@@ -109,6 +108,10 @@ class Request(Generic[T_co]):
     @property
     def is_ephemeral_create(self) -> bool:
         return self.op is Op.CREATE and self.tail[-1] in _EPHEMERAL
+
+    @property
+    def is_recursive_watch(self) -> bool:
+        return self.op is Op.ADD_WATCH and bool(self.tail[-1])
 
     def body(self, prefix: str) -> bytes:
         """The request without its header. `prefix` is the chroot, or empty."""

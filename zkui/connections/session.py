@@ -1,7 +1,8 @@
-"""A session's life: opening it, coming back after a loss, and telling listeners."""
+"""`Session`: opens a session, reconnects it, restores its watches and notifies its listener."""
 
 import contextlib
 import itertools
+import ssl
 import struct
 import threading
 import time
@@ -11,12 +12,20 @@ from typing import Any
 
 from kazoo.protocol.connection import AUTH_XID
 
-from zkui.connections import dial, requests
-from zkui.connections.errors import ConnectError, ConnectionLost, OutcomeUnknown, Stage, TooLarge
+from zkui.connections import dial, keeper, replies, requests
+from zkui.connections.errors import (
+    ConnectError,
+    ConnectionLost,
+    OutcomeUnknown,
+    Stage,
+    TooLarge,
+    Unimplemented,
+)
+from zkui.connections.keeper import FeatureFlag, KeeperFeatures
 from zkui.connections.profile import Credentials, Endpoint, Profile
 from zkui.connections.request_limit import RequestLimit
 from zkui.connections.requests import Op, Request
-from zkui.connections.sasl.mechanism import mechanism_for
+from zkui.connections.sasl.choice import mechanism_for
 from zkui.connections.tls import tls_context
 from zkui.connections.watches import EventKind, Watches, WatchEvent
 from zkui.connections.wire import Exchange, Wire
@@ -44,20 +53,31 @@ Listener = Callable[[WatchEvent | State], None]
 
 
 class Session:
-    def __init__(self, profile: Profile, credentials: Credentials, listener: Listener) -> None:
+    """A session with one ensemble, which is replaced by a new one if it expires."""
+
+    def __init__(
+        self,
+        profile: Profile,
+        credentials: Credentials,
+        listener: Listener,
+        context: ssl.SSLContext | None = None,
+    ) -> None:
         self.profile = profile
         self.state = State.CONNECTING
         self.watches = Watches()
         self.failure: ConnectError | None = None
         """Why no host could be reached the last time that all were tried."""
         self.prefix = profile.chroot.rstrip("/")
-        self.limit = RequestLimit(profile.max_request, self._probe)
+        self.limit = RequestLimit(profile.max_request, self._accepts_size)
         self._credentials, self._listener = credentials, listener
         self._xids = itertools.count()
         self._first_outcome = threading.Event()
         self._turn = threading.RLock()
-        context = tls_context(profile.tls, credentials) if profile.tls else None
-        self._wire = Wire(profile, context, self)
+        self._context = context or (tls_context(profile.tls, credentials) if profile.tls else None)
+        self._wire = Wire(profile, self._context, self)
+        self.known_keeper_features: KeeperFeatures | None = None
+        """None for ZooKeeper, and until Keeper has first answered."""
+        self._is_recognised = False
         self.sasl = mechanism_for(profile, credentials)
         if self.sasl:
             self._wire.require_login(self.sasl)
@@ -75,11 +95,6 @@ class Session:
         return self._wire.seen_zxid
 
     @property
-    def round_trip(self) -> float:
-        """The seconds that the quickest so far took."""
-        return self._wire.round_trip
-
-    @property
     def endpoint(self) -> Endpoint | None:
         return self._wire.endpoint
 
@@ -87,6 +102,13 @@ class Session:
     def is_read_only(self) -> bool:
         """Whether it is connected to a server that has lost its quorum."""
         return self._wire.is_read_only
+
+    def keeper_features(self) -> KeeperFeatures | None:
+        """What the server has switched on if it is ClickHouse Keeper, or None for ZooKeeper."""
+        if not self._is_recognised:
+            # `link_up` has asked already, and replies come in order.
+            self._await_earlier_replies()
+        return self.known_keeper_features
 
     def require_quorum(self) -> None:
         """Never reconnect to a read-only server, which cannot tell what became of a write."""
@@ -133,10 +155,29 @@ class Session:
     def alone(self) -> Iterator[None]:
         """Keep other threads' requests out of flight, for one that may cost the connection."""
         with self._turn:
-            # Replies come in order, so this one follows everything that was sent before.
-            self.send(barrier := self.frame([requests.stat(paths.ROOT)]))
-            self.receive(barrier, paths.ROOT, writes=False)
+            self._await_earlier_replies()
             yield
+
+    def probe(self, request: Request[Any]) -> bool:
+        """Whether the server takes a request. It hangs up over one that it does not take.
+
+        A spare session asks, since on ClickHouse Keeper a lost connection ends the session too.
+        """
+        hosts = (self.endpoint,) if self.endpoint else self.profile.hosts
+        profile = self.profile._replace(hosts=hosts, chroot=paths.ROOT)
+        spare = Session(profile, self._credentials, lambda _: None, self._context)
+        for login in self._wire.logins:
+            spare.remember_auth(*login)
+        try:
+            spare.open()
+        except ConnectError as error:
+            # The server may be at its limit of connections. ZooKeeper's sessions survive a hang-up.
+            if self.keeper_features() is not None:
+                raise ConnectionLost(str(error)) from None
+            with self.alone():
+                return self._takes(request)
+        with contextlib.closing(spare):
+            return spare._takes(request)
 
     def next_xid(self) -> int:
         return next(self._xids) % (2**31 - 1) + 1
@@ -169,7 +210,7 @@ class Session:
         if self.state is State.CLOSED:
             raise ConnectionLost(f"The connection to {self.profile.name} is closed.")
         if self.login_refused:
-            # The cause may have been mended since, as by `kinit`.
+            # The cause may have been fixed since, as by `kinit`.
             self._first_outcome.clear()
             self._wire.retry_now()
             self._first_outcome.wait(self.profile.timeout)
@@ -202,12 +243,14 @@ class Session:
 
     def link_up(self) -> None:
         # This may be another member, or the same one with new settings.
-        self.limit = RequestLimit(self.profile.max_request, self._probe)
+        self.limit = RequestLimit(self.profile.max_request, self._accepts_size)
+        if self._wire.may_be_keeper:
+            self._ask_for_keeper_features()
+        else:
+            self.known_keeper_features, self._is_recognised = None, True
         # A connection's watches die with it, even when the session survives.
-        restoring = list(self.watches.restoring(self._wire.seen_zxid, self.profile.chroot))
-        if restoring:
-            with contextlib.suppress(TooLarge):
-                self._wire.submit(self.frame(restoring))
+        with contextlib.suppress(TooLarge):
+            self._restore_watches()
         self.failure = None
         self._enter(State.CONNECTED)
         self._first_outcome.set()
@@ -227,12 +270,49 @@ class Session:
 
     def watch_fired(self, kind: int, path: str, zxid: int) -> None:
         if kind in _CHANGES and paths.is_within(path, self.profile.chroot):
-            event = WatchEvent(_CHANGES[kind], paths.relative(path, self.profile.chroot), zxid=zxid)
-            self.watches.fired(event.change, event.path)
-            self._listener(event)
+            relative = paths.relative(path, self.profile.chroot)
+            self._fire(WatchEvent(_CHANGES[kind], relative, zxid=zxid))
+
+    def _fire(self, event: WatchEvent) -> None:
+        self.watches.fired(event.change, event.path)
+        self._listener(event)
+
+    def _await_earlier_replies(self) -> None:
+        self.send(barrier := self.frame([requests.stat(paths.ROOT)]))
+        self.receive(barrier, paths.ROOT, writes=False)
+
+    def _ask_for_keeper_features(self) -> None:
+        """Send the reads without waiting, so that they cost no round trip of their own."""
+        exchange = self.frame(keeper.questions(self.profile.chroot))
+
+        def note(*_: int) -> None:
+            if exchange.answered:
+                with contextlib.suppress(replies.BadReply):
+                    self.known_keeper_features = keeper.features_from(exchange.replies)
+                self._is_recognised = True
+
+        exchange.on_reply = note
+        self._wire.submit(exchange)
+
+    def _restore_watches(self) -> None:
+        zxid, features = self._wire.seen_zxid, self.known_keeper_features
+        if features is None or features.has(FeatureFlag.PERSISTENT_WATCHES):
+            if restoring := list(self.watches.restoring(zxid, self.profile.chroot)):
+                self._wire.submit(self.frame(restoring))
+        elif reads := self.watches.rereading():
+            # Without that flag, Keeper would hang up over setWatches at every attempt.
+            exchange = self.frame(reads)
+
+            def report_missed(index: int, _: int) -> None:
+                read = reads[index]
+                if change := self.watches.missed(read, exchange.replies[index], zxid):
+                    self._fire(WatchEvent(change, read.path or ""))
+
+            exchange.on_reply = report_missed
+            self._wire.submit(exchange)
 
     def _send_singly(self, exchange: Exchange) -> None:
-        """Each request waits for the reply to the one before, and for all else in flight."""
+        """Send the requests one at a time, with nothing else in flight."""
         with self.alone():
             for frame in exchange.frames:
                 single = Exchange(exchange.xid, [frame])
@@ -255,40 +335,27 @@ class Session:
             + self.limit.refusal(size)
         )
 
-    def _probe(self, size: int) -> bool:
-        """Whether the server answers a request of this size.
-
-        A spare session asks, since a refusal costs the connection, and on ClickHouse Keeper the
-        session too.
-        """
+    def _accepts_size(self, size: int) -> bool:
         if self._wire.large_in_flight:
             # They would count with the probe towards largeRequestMaxBytes, so let them finish.
-            with self.alone():
-                pass
-        hosts = (self.endpoint,) if self.endpoint else self.profile.hosts
-        spare = Session(self.profile._replace(hosts=hosts), self._credentials, lambda _: None)
-        for login in self._wire.logins:
-            spare.remember_auth(*login)
-        try:
-            spare.open()
-        except ConnectError:
-            # The server may be at its limit of connections.
-            with self.alone():
-                return self._answers(size)
-        with contextlib.closing(spare):
-            return spare._answers(size)
+            with self._turn:
+                self._await_earlier_replies()
+        return self.probe(requests.of_size(size))
 
-    def _answers(self, size: int) -> bool:
+    def _takes(self, request: Request[Any]) -> bool:
         # One lost connection may be chance.
         for _ in range(2):
-            self.send(exchange := self.frame([requests.of_size(size)]))
+            self.send(exchange := self.frame([request]))
             if self._wire.wait(exchange, self.profile.timeout):
-                return True
+                if replies.error_code(exchange.replies[0]) != Unimplemented.code:
+                    return True
+                self.reconnect()
+                return False
             if exchange.timed_out:
                 raise ConnectionLost(self._problem(exchange) + ".")
-        # Nor is the size to blame, unless a small request does better.
-        with self.alone():
-            return False
+        # The request is to blame only if an ordinary one gets an answer.
+        self._await_earlier_replies()
+        return False
 
     def _problem(self, exchange: Exchange) -> str:
         if exchange.timed_out:
@@ -296,7 +363,7 @@ class Session:
         return f"The connection to {self.profile.name} was lost"
 
     def _wait_until_up(self, seconds: float) -> bool:
-        """Waiting does not mend a refused login, so that ends the wait."""
+        """Wait for a connection. A refused login ends the wait, since time will not fix it."""
         deadline = time.monotonic() + seconds
         while not self.login_refused and (left := deadline - time.monotonic()) > 0:
             if self._wire.up.wait(min(left, _REFUSAL_POLL_SECONDS)):

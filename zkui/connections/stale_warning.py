@@ -6,8 +6,5 @@ from zkui.connections.client import Client
 
 
 def warn_if_stale(client: Client, warn: Callable[[str], None]) -> None:
-    if client.session.is_read_only:
-        warn(
-            f"{client.session.endpoint} has lost its quorum and is read-only. "
-            "Its data may be stale."
-        )
+    if client.server_is_read_only:
+        warn(f"{client.endpoint} has lost its quorum and is read-only. Its data may be stale.")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from zkui.connections import requests
+from zkui.connections import replies, requests
 from zkui.connections.errors import NoNode
 from zkui.connections.request_limit import LEAST
 from zkui.connections.requests import Op, Request, WatchKind
@@ -66,7 +66,7 @@ class Watches:
         elif request.op is Op.EXISTS and request.watch and code == NoNode.code:
             self.missing.add(path)
         elif code == 0 and request.op is Op.ADD_WATCH:
-            recursive = bool(int.from_bytes(request.tail))
+            recursive = request.is_recursive_watch
             earlier = [mode for mode in self.persistent.get(path, ()) if mode != recursive]
             self.persistent[path] = [*earlier, recursive]
         elif code == 0 and request.watch:
@@ -87,6 +87,27 @@ class Watches:
                 yield requests.restore_watches(zxid, *groups)
         for path, modes in self.persistent.items():
             yield from (requests.add_watch(path, recursive=recursive) for recursive in modes)
+
+    def rereading(self) -> list[Request[object]]:
+        """The reads that set the one-shot watches again, on a server with no setWatches."""
+        return [
+            *(requests.stat(path, watch=True) for path in self.data | self.missing),
+            *(requests.children(path, watch=True) for path in self.children),
+        ]
+
+    def missed(self, read: Request[object], reply: bytes, zxid: int) -> EventKind | None:
+        """The event since `zxid`, if any, that the reply to a read from `rereading` reveals."""
+        code, on_children = replies.error_code(reply), read.watch is WatchKind.CHILDREN
+        if not on_children and read.path in self.missing:
+            return EventKind.CREATED if code == 0 else None
+        if read.path not in (self.children if on_children else self.data):
+            return None
+        if code:
+            return EventKind.DELETED if code == NoNode.code else None
+        stat = replies.stat(reply)
+        if on_children:
+            return EventKind.CHILDREN if stat.pzxid > zxid else None
+        return EventKind.CHANGED if stat.mzxid > zxid else None
 
     def _forget(self, path: str, *, data: bool, children: bool) -> None:
         if data:

@@ -8,7 +8,6 @@ request, and drops persistent watch events. Every private hook that zkui uses is
 import contextlib
 import itertools
 import logging
-import math
 import random
 import selectors
 import socket
@@ -26,8 +25,9 @@ from kazoo.handlers.threading import KazooTimeoutError, SequentialThreadingHandl
 from kazoo.protocol.connection import AUTH_XID, PING_XID, WATCH_XID, ConnectionHandler
 from kazoo.protocol.serialization import SASL, Watch, int_struct, reply_header_struct
 
-from zkui.connections import dial
-from zkui.connections.errors import ConnectError, Stage
+from zkui.connections import dial, keeper
+from zkui.connections.error_hints import ON_KEEPER
+from zkui.connections.errors import AuthFailed, ConnectError, Stage
 from zkui.connections.profile import Endpoint, Profile
 from zkui.connections.request_limit import SMALL
 from zkui.connections.sasl.mechanism import LoginFailed, Mechanism, Rejected
@@ -117,7 +117,6 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         self.endpoint: Endpoint | None = None
         self.accepts_read_only = profile.accept_read_only_server
         self.seen_zxid = 0
-        self.round_trip = math.inf
         self._wake = threading.Event()
         self.up = threading.Event()
         self._inbox = bytearray()
@@ -132,6 +131,10 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
     @property
     def session_id(self) -> int:
         return int(self.client._session_id or 0)
+
+    @property
+    def may_be_keeper(self) -> bool:
+        return keeper.may_be_keeper(self.session_id, self.client._session_passwd)
 
     @property
     def logins(self) -> list[tuple[str, str]]:
@@ -258,10 +261,11 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         except (ConnectionDropped, struct.error, RuntimeError) as error:
             cause = error.__context__ or error
             raise dial.explain_refusal(endpoint, self._profile, cause) from None
-        except LoginFailed as error:
-            raise ConnectError(Stage.AUTH, f"{endpoint}: {error}") from None
-        except AuthFailedError:
-            raise ConnectError(Stage.AUTH, f"{endpoint}: the login was refused.") from None
+        except (LoginFailed, AuthFailedError) as error:
+            problem = str(error) if isinstance(error, LoginFailed) else "the login was refused."
+            if self.may_be_keeper:
+                problem = f"the login was refused. {ON_KEEPER[AuthFailed]}"
+            raise ConnectError(Stage.AUTH, f"{endpoint}: {problem}") from None
         self.endpoint = endpoint
         with self._write_lock:
             if not self.client._stopped.is_set():
@@ -377,10 +381,9 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         exchange = awaited[0]
         if zxid > 0:
             self.seen_zxid = self.client.last_zxid = zxid
-        if exchange.on_reply:
-            exchange.on_reply(len(exchange.replies), code)
         exchange.replies.append(reply)
+        if exchange.on_reply:
+            exchange.on_reply(len(exchange.replies) - 1, code)
         self._progress_at = time.monotonic()
         if len(exchange.replies) == len(exchange.frames):
-            self.round_trip = min(self.round_trip, self._progress_at - exchange.sent_at)
             awaited.popleft().settled.release()

@@ -5,11 +5,12 @@ no sign of when the far end has answered, and log in by itself if the socket wer
 """
 
 import contextlib
+import functools
 import socket
 import struct
-import threading
 from pathlib import Path
 
+from zkui import background
 from zkui.connections.profile import Endpoint
 
 _VERSION = 4
@@ -35,7 +36,7 @@ def forward(control_path: Path, endpoint: Endpoint, timeout: float) -> socket.so
             if _receive(control) != _OPENED:
                 return None
         finally:
-            threading.Thread(target=_hold, args=(control,), daemon=True).start()
+            background.start("tunnel", functools.partial(_hold, control))
         unless_opened.pop_all()
     ours.settimeout(timeout)
     return ours
