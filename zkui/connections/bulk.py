@@ -1,4 +1,4 @@
-"""Reads of many nodes at once, which never ask a server for more than it can spare.
+"""Batched reads of many nodes, sized so that the server does not run out of memory.
 
 A server bounds neither a multiRead's reply nor the replies that wait for a slow client, and runs
 out of memory over either. So values and lists of children are sized by their stats first, and
@@ -33,7 +33,7 @@ BYTES_A_NAME = 500
 
 _BYTES_A_REPLY = 100
 _FEW = 16
-"""So many small replies go as quickly pipelined, which spares a small job the multiRead probe."""
+"""Up to this many reads are as quick when pipelined, so a small job skips the multiRead probe."""
 _SMALL_REPLIES = 200_000
 _LARGEST_MULTI_READ = 60_000
 """Larger requests are no quicker."""
@@ -45,7 +45,7 @@ class Read(NamedTuple, Generic[T]):
     tail: bytes
     read: Callable[[bytes], T]
     read_part: Callable[[bytes, int], tuple[T, int]] | None = None
-    """For the two that multiRead can carry."""
+    """The parser for a result inside a multiRead, if this read can be part of one."""
 
 
 NAMES = Read(Op.GET_CHILDREN, b"\0", replies.names, replies.names_at)
@@ -166,7 +166,7 @@ def _in_turn(groups: Iterator[_Pending[T]]) -> Iterator[T | ServerError]:
 
 
 def value_groups(stats: Sequence[object]) -> Iterator[slice]:
-    """The runs of nodes whose values are read together, so that a caller need not hold all."""
+    """Split the nodes into the groups whose values are read together, to bound memory."""
     return _split([_reply_size(Op.GET_DATA, stat) for stat in stats])
 
 

@@ -57,7 +57,7 @@ def open_tunnel(profile: Profile) -> None:
 
 
 def reach(endpoint: Endpoint, timeout: float, via: Ssh | None) -> socket.socket:
-    """With a tunnel, this machine neither looks the name up nor connects to it."""
+    """Open a TCP connection. With a tunnel, the bastion looks the name up and connects."""
     if via is None:
         return open_tcp(endpoint, look_up(endpoint), timeout)
     from zkui.connections.tunnels.tunnel import tunnel_to
@@ -73,7 +73,7 @@ def dial(
 
 
 def explain_refusal(endpoint: Endpoint, profile: Profile, cause: BaseException) -> ConnectError:
-    """Why a server that accepted the connection closed it instead of opening a session."""
+    """Explain why a server accepted the connection but closed it without opening a session."""
     tls = profile.tls
     if tls is None and _speaks_tls(endpoint, profile):
         return ConnectError(
@@ -96,7 +96,7 @@ def explain_refusal(endpoint: Endpoint, profile: Profile, cause: BaseException) 
 
 
 def _speaks_tls(endpoint: Endpoint, profile: Profile) -> bool:
-    """Begin a handshake that trusts nobody, so that it carries nothing and cannot succeed."""
+    """Whether the server speaks TLS. The test handshake trusts nobody, so it sends no data."""
     try:
         with reach(endpoint, profile.connect_timeout, profile.ssh) as connection:
             ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).wrap_socket(

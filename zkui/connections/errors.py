@@ -1,4 +1,4 @@
-"""What can go wrong between zkui and a server."""
+"""The errors of connecting to a server and of its replies."""
 
 from enum import StrEnum
 from typing import ClassVar
@@ -64,7 +64,7 @@ _RARE_ERRORS = {
     "sessions local. It needs localSessionsUpgradingEnabled=true in its configuration.",
     -122: "The request for {path} timed out.",
 }
-"""The codes that no caller tells apart, and so have no class."""
+"""Messages for the error codes that have no class of their own."""
 
 
 class ServerError(ZkuiError):

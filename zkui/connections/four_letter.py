@@ -1,4 +1,4 @@
-"""ZooKeeper's four-letter words, which need no session."""
+"""Sends ZooKeeper's four-letter words, which need no session."""
 
 import ssl
 

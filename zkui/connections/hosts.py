@@ -1,4 +1,4 @@
-"""Lists of servers: `host[:port][,host[:port]...]`."""
+"""Parses and formats lists of servers: `host[:port][,host[:port]...]`."""
 
 import re
 
@@ -22,7 +22,7 @@ def parse_hosts(text: str) -> tuple[Endpoint, ...]:
 
 
 def parse_connect_string(text: str) -> Profile:
-    """Hosts with an optional `/chroot`, as a profile that is named by the text."""
+    """Parse hosts with an optional `/chroot` into a profile, with the text as its name."""
     text = text.strip()
     hosts, _, chroot = text.partition("/")
     if hosts.endswith(":"):

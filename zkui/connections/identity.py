@@ -1,4 +1,4 @@
-"""What an ACL allows this session, as far as a client can tell."""
+"""`Identity`: works out what an ACL allows this session, as far as a client can tell."""
 
 import functools
 
@@ -30,7 +30,7 @@ class Identity:
         self._verdicts: dict[tuple[Acl, int], bool] = {}
 
     def is_allowed(self, acl: Acl, needed: int) -> bool:
-        """False also where it cannot be told. A super user is allowed regardless."""
+        """Whether the ACL grants the permission. False if unsure, even for a super user."""
         if (acl, needed) not in self._verdicts:
             granted = 0
             for entry in acl:
@@ -61,7 +61,7 @@ class Identity:
         return (*acl, entry._replace(permissions=TEMPORARY | needed & WRITE | read))
 
     def is_own(self, entry: AclEntry) -> bool:
-        """Whether it names the session as an entry from `opened` does, as sent or as stored."""
+        """Whether the entry is one that `opened` could have added, as sent or as stored."""
         own = self.entry() or OPEN[0]
         return entry[:2] == own[:2] or (own.scheme == "auth" and self._is_login(entry))
 

@@ -1,4 +1,4 @@
-"""What the command line calls a TARGET (an ensemble) and a LOCATION (a path in one)."""
+"""Parses the command line's TARGET (an ensemble) and LOCATION (a path in one)."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

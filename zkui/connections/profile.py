@@ -1,4 +1,4 @@
-"""What is needed to reach an ensemble, as plain values."""
+"""`Profile` and its parts: the settings for reaching an ensemble, as plain values."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -35,7 +35,7 @@ class Login(NamedTuple):
 
 
 class Tls(NamedTuple):
-    """With no `ca`, the system's store is trusted; with no `key`, it is in the `cert` file."""
+    """TLS settings. With no `ca`, the system's store is trusted. The key may be in `cert`."""
 
     ca: Path | None = None
     cert: Path | None = None
@@ -48,7 +48,7 @@ class Tls(NamedTuple):
     """PKCS12 or JKS, in the place of `ca`."""
     truststore_password: PasswordSource = PasswordSource()
     version: str | None = None
-    """Only "1.2" or only "1.3". Otherwise both will do."""
+    """"1.2" or "1.3" to allow only that version. Otherwise both are allowed."""
 
     @property
     def identity(self) -> Path | None:
@@ -57,7 +57,7 @@ class Tls(NamedTuple):
 
 
 class Kerberos(NamedTuple):
-    """With no keytab, the ticket cache is used."""
+    """Kerberos settings. With no keytab, the ticket cache is used."""
 
     principal: str | None = None
     keytab: Path | None = None
@@ -87,18 +87,18 @@ class Profile(NamedTuple):
     max_request: int = 1_048_575
     """The server's jute.maxbuffer."""
     timeout: float = 10
-    """How long a call may go without a sign of life from the server."""
+    """How long a call may wait while the server sends nothing."""
     connect_timeout: float = 3
     """How long one host may take over each step of connecting."""
     session_timeout: float = 30
     admin_port: int | None = None
-    """Of each member's AdminServer, which is asked what the four-letter words may not say."""
+    """The port of each member's AdminServer, used where four-letter words are off."""
     admin_tls: bool = False
     sasl: Login | None = None
     kerberos: Kerberos | None = None
     ssh: Ssh | None = None
     accept_read_only_server: bool = True
-    """Whether a server that has lost its quorum will do for reading, if no host has one."""
+    """Whether to read from a server that has lost its quorum, if no host has one."""
 
     @property
     def is_file(self) -> bool:

@@ -49,7 +49,7 @@ def check_hosts(
 
 
 def check_host(profile: Profile, credentials: Credentials, endpoint: Endpoint) -> list[Finding]:
-    """One finding a stage, as far as the host got."""
+    """Check one host. There is a finding for each stage that it reached."""
     findings: list[Finding] = []
     try:
         findings.extend(_check_transport(profile, credentials, endpoint))
@@ -117,7 +117,7 @@ def _check_session(profile: Profile, credentials: Credentials) -> Iterator[Findi
 
 
 def _check_login(client: Client, path: str) -> Finding:
-    """ZooKeeper accepts any digest password, so only an ACL that names the user can judge it."""
+    """Check the login. ZooKeeper accepts any digest password, so an ACL must confirm it."""
     try:
         entries, _ = client.get_acl(path)
     except NoAuth as error:
@@ -144,7 +144,7 @@ def _check_login(client: Client, path: str) -> Finding:
 
 
 def _password_matches(entries: acl.Acl, user: str, password: str) -> bool | None:
-    """What an ACL that this login was able to read says of its password, if anything."""
+    """Whether the password matches the user's entry in the ACL. None if it cannot be told."""
     own = [e for e in entries if e.scheme == "digest" and e.id.partition(":")[0] == user]
     if not own:
         return None

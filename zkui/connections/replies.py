@@ -136,7 +136,7 @@ def _acl(encoded: bytes) -> Acl:
 
 
 def created_name(reply: bytes) -> str:
-    """The new node's name. Only a sequential node's is news, and a name has no chroot in it."""
+    """The new node's name, which unlike its path has no chroot in it."""
     try:
         return paths.name(read_string(reply, BODY)[0] or "")
     except _MALFORMED:

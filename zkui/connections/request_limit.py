@@ -15,7 +15,7 @@ LEAST = 1024
 _FIRST_PROBE = 60_000
 _STEP = 4
 _LOG_MARGIN = 1024
-"""By how much a transaction may pass jute.maxbuffer. From 3.5.7 it is more, but can be set so."""
+"""How far a transaction may exceed jute.maxbuffer. From 3.5.7 the default is more."""
 
 TRANSACTION_OVERHEAD = 44
 """The header of a logged transaction, and from 3.6 its digest."""
@@ -53,7 +53,7 @@ class RequestLimit:
             return size <= self._accepted
 
     def allows(self, size: int) -> bool:
-        """The same, but a small request gets the benefit of the doubt."""
+        """Like `accepts`, but a small request is assumed to fit."""
         return (size <= SMALL and size < self._refused) or self.accepts(size)
 
     def can_read_back(self, logged: int) -> bool:
@@ -61,7 +61,7 @@ class RequestLimit:
         return self.accepts(logged - _LOG_MARGIN)
 
     def can_log(self, request: int, logged: int) -> bool:
-        """The same, where a request that is too large itself is never logged at all."""
+        """Like `can_read_back`, for a request that the server must also accept."""
         return logged <= request + _LOG_MARGIN or self.can_read_back(logged)
 
     def up_to(self, wanted: int) -> int:
@@ -75,7 +75,7 @@ class RequestLimit:
             return min(wanted, self._accepted)
 
     def refusal(self, size: int) -> str:
-        """For the end of an error about a size that is not accepted."""
+        """The end of an error message about a size that is not accepted."""
         if size > self._ceiling:
             return (
                 f"the server takes {self._ceiling:,}. If its jute.maxbuffer is larger, set "

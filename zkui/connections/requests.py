@@ -142,7 +142,7 @@ def _watchable(
 
 
 def stat(path: str, *, watch: bool = False) -> Request[Stat]:
-    """A watch is set even if the node is missing, and then fires when it is created."""
+    """Read a stat. A watch is set even on a missing node, and fires when it is created."""
     return _watchable(Op.EXISTS, path, replies.stat, WatchKind.DATA if watch else None)
 
 
@@ -151,7 +151,7 @@ def get(path: str, *, watch: bool = False) -> Request[replies.Value]:
 
 
 def children(path: str, *, watch: bool = False) -> Request[tuple[list[str], Stat]]:
-    """The names come unsorted."""
+    """List the children, unsorted."""
     kind = WatchKind.CHILDREN if watch else None
     return _watchable(Op.GET_CHILDREN_AND_STAT, path, replies.names_and_stat, kind)
 
@@ -166,12 +166,12 @@ def sync(path: str) -> Request[None]:
 
 
 def count_descendants(path: str) -> Request[int]:
-    """The server scans its whole tree for this."""
+    """Count a node's descendants. The server scans its whole tree for this."""
     return Request(Op.COUNT_DESCENDANTS, paths.check_internal(path), b"", replies.number)
 
 
 def ephemerals(prefix: str) -> Request[list[str]]:
-    """This session's, with the chroot still on them."""
+    """List this session's ephemeral nodes. Their paths include the chroot."""
     paths.check_internal(prefix + "0")  # A prefix may end anywhere, even in a slash.
     return Request(Op.GET_EPHEMERALS, prefix, b"", replies.names)
 
@@ -194,7 +194,7 @@ def who_am_i() -> Request[list[replies.AuthId]]:
 def create(
     path: str, data: bytes | None, acl: Acl, mode: Mode = Mode.PERSISTENT, ttl: int = 0
 ) -> Request[str]:
-    """Gives the new node's name. `ttl` is in milliseconds."""
+    """Create a node, and give its name. `ttl` is in milliseconds."""
     if paths.check_internal(path + "0" if mode in _SEQUENTIAL else path) == paths.ROOT:
         raise Refused("/ already exists.")
     op, tail = Op.CREATE, write_buffer(data) + _acl(acl) + _pack_int(mode)
@@ -213,7 +213,7 @@ def set_data(path: str, data: bytes | None, version: int) -> Request[Stat]:
 
 
 def set_acl(path: str, acl: Acl, aversion: int) -> Request[Stat]:
-    """The server does not allow this inside a `multi`."""
+    """Set an ACL. The server does not allow this inside a `multi`."""
     return Request(
         Op.SET_ACL, paths.check_internal(path), _acl(acl) + _version(aversion), replies.stat
     )
@@ -226,7 +226,7 @@ def delete(path: str, version: int) -> Request[None]:
 
 
 def check(path: str, version: int) -> Request[None]:
-    """Only for use inside a `multi`."""
+    """Check a node's version, inside a `multi` only."""
     return Request(Op.CHECK, paths.check_internal(path), _version(version), replies.nothing)
 
 
@@ -256,7 +256,7 @@ def add_watch(path: str, *, recursive: bool) -> Request[None]:
 
 
 def remove_watch(path: str, kind: WatchKind | None) -> Request[None]:
-    """With no kind, every watch on the path: the only way to a persistent one before 3.9."""
+    """Remove a watch. No kind removes all: before 3.9, the only way for a persistent one."""
     return Request(
         Op.REMOVE_WATCHES, paths.check_internal(path), _pack_int(kind or 3), replies.nothing
     )

@@ -111,7 +111,7 @@ def start_tls(
 
 
 def is_alert(error: BaseException) -> bool:
-    """Whether the other side said no, in TLS's own words."""
+    """Whether the error is a TLS alert from the other side."""
     return "alert" in _reason(error)
 
 

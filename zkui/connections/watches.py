@@ -1,4 +1,4 @@
-"""Which watches the server holds for a session, so that they can be shown and restored."""
+"""Tracks the watches that the server holds for a session, to show and restore them."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

@@ -65,7 +65,7 @@ class Exchange:
 
 
 class Observer(Protocol):
-    """Called on the connection thread, where one blocking call would stall the session."""
+    """Receives a connection's events. It runs on the connection thread, so must not block."""
 
     def link_up(self) -> None: ...
     def link_down(self) -> None: ...
@@ -149,11 +149,11 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         return self.up.is_set() and self._ro_mode is not None
 
     def remember_auth(self, scheme: str, credential: str) -> None:
-        """Present this on every later connection."""
+        """Send this login on every later connection."""
         self.client.auth_data.add((scheme, credential))
 
     def require_login(self, mechanism: Mechanism) -> None:
-        """Use no connection on which this has not succeeded."""
+        """Require this SASL login to succeed on every connection."""
         self.sasl_options = mechanism
 
     def retry_now(self) -> None:
@@ -175,7 +175,7 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
                 socket.socket.shutdown(connection, socket.SHUT_RDWR)
 
     def drop_if_up(self) -> None:
-        """The same, but a connection that is still being opened is left alone."""
+        """Like `drop`, but a connection that is still being opened is left alone."""
         with self._write_lock:
             if self.up.is_set():
                 self.drop()
@@ -215,7 +215,7 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         errors: list[ConnectError] = []
         pause, none_has_quorum = 0.05, False
         while not stopped.is_set():
-            # A server without a quorum hangs up unless told that it will do. It is the last resort.
+            # A server with no quorum needs the read-only flag. Such a server is the last resort.
             self.client.read_only = self.accepts_read_only and (none_has_quorum or len(hosts) == 1)
             host, port = hosts[0]
             hosts.rotate()
@@ -276,7 +276,7 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         return timeouts
 
     def _authenticate_with_sasl(self, host: str, _: float) -> None:
-        """kazoo's own loops on a server with no SASL, and dies of a refusal."""
+        """Replaces kazoo's, which loops on a server with no SASL and dies on a refusal."""
         try:
             self.sasl_options.log_in(host, self._trade_token)
         except (LoginFailed, KazooTimeoutError):

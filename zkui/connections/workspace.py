@@ -20,7 +20,7 @@ if [ -n "$pid" ]; then kill -"$2" "$pid"; kill -CONT "$pid"; sleep 0.2; fi
 rm -rf -- "$1"
 """
 
-# The process announces itself, so at no moment does it run unknown to the janitor.
+# The process reports its own id, so the cleaner knows of it from the start.
 _ANNOUNCE_AND_RUN = 'echo $$; exec "$@" >output.log 2>&1'
 # Ctrl+C on a terminal that the process shares is meant for zkui alone.
 _IGNORE_INTERRUPTS = "trap '' INT; "
@@ -51,7 +51,7 @@ class Workspace:
         self.folder.mkdir(mode=0o700)
 
     def run(self, command: Sequence[str], *, on_terminal: bool = False) -> subprocess.Popen[bytes]:
-        """With `on_terminal` the process can open /dev/tty. It never gets zkui's stdin."""
+        """Start the process. With `on_terminal` it can open /dev/tty. It never gets stdin."""
         self.kill()
         script = (_IGNORE_INTERRUPTS if on_terminal else "") + _ANNOUNCE_AND_RUN
         self.process = subprocess.Popen(

@@ -22,9 +22,9 @@ _PASSWORDS: dict[keyrings.Kind, tuple[str, str, str]] = {
 class ImportedProfile:
     name: str
     profile: Profile | InputError
-    """With its passwords as literals, or else why there can be none."""
+    """The profile, with its passwords as literals, or the reason that it cannot be imported."""
     notes: list[str] = field(default_factory=list)
-    """What did not carry over as it was."""
+    """Notes on the settings that were changed or left out."""
 
 
 def save(arrival: ImportedProfile) -> bool:
@@ -38,7 +38,7 @@ def save(arrival: ImportedProfile) -> bool:
             return False
         raise InputError("There is already a different profile of that name. Rename one of them.")
     add_profile(profile)
-    # Only now, or a profile that has the name would lose its own password.
+    # Stored last, or an existing profile of that name would lose its password.
     for kind, password in passwords.items():
         kept = keyrings.store(profile.name, kind, password)
         fate = "is in the keyring" if kept else "will be asked for, since no keyring took it"
@@ -47,7 +47,7 @@ def save(arrival: ImportedProfile) -> bool:
 
 
 def _reach(profile: Profile) -> tuple[object, ...]:
-    """What makes two profiles the same connection, whatever was tuned since an import."""
+    """The settings that decide whether two profiles are the same connection."""
     users = (login and login.user for login in (profile.digest, profile.sasl))
     tls = profile.tls and [part for part in profile.tls if not isinstance(part, PasswordSource)]
     return profile.hosts, profile.chroot, profile.ssh, profile.kerberos, tls, *users

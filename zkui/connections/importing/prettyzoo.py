@@ -78,12 +78,12 @@ def _servers(text: str, file: Path) -> list[Settings]:
 
 
 def _folded(settings: Settings) -> Settings:
-    """A tunnel's key, retyped in another case, must not leave a direct connection behind."""
+    """Lower the keys' case, so that a retyped tunnel setting is not silently ignored."""
     return {key.lower(): value for key, value in settings.items()}
 
 
 def _get(settings: Settings, key: str, kind: type[T]) -> T | None:
-    """None for what is absent, null or blank, all of which PrettyZoo writes for "not set"."""
+    """A field's value, or None if absent, null or blank: PrettyZoo writes all three."""
     value = settings.get(key.lower())
     if isinstance(value, str):
         value = value.strip() or None

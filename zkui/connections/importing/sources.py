@@ -1,4 +1,4 @@
-"""Tells PrettyZoo's configuration from Java client properties, and reads either."""
+"""Reads saved connections from PrettyZoo's configuration or from Java client properties."""
 
 import re
 from pathlib import Path
@@ -19,7 +19,7 @@ _JSON = re.compile(rb'\A(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*[{\[]|"servers"\s*
 def read_connections(
     file: Path | None, name: str | None, hosts: str | None
 ) -> list[ImportedProfile]:
-    """With no file, PrettyZoo's usual one. Only client properties take a name and hosts."""
+    """Read the file, by default PrettyZoo's. Only client properties take a name and hosts."""
     if file is None:
         file = prettyzoo.usual_file()
         if not file.exists():

@@ -1,1 +1,1 @@
-"""What Java clients are configured with: properties, JVM flags, JAAS files and key stores."""
+"""Reads Java clients' configuration: properties, JVM flags, JAAS files and key stores."""

@@ -1,4 +1,4 @@
-"""The syntax of a JAAS file: `Name { module.Class required key="value"; };`."""
+"""Parses a JAAS file: `Name { module.Class required key="value"; };`."""
 
 import re
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ class Module(NamedTuple):
 
 class _Token(NamedTuple):
     kind: str
-    """A sign stands for itself; the end of the file is the empty kind."""
+    """For punctuation, the character itself. Empty at the end of the file."""
     text: str
     origin: str
 

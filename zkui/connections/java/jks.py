@@ -1,4 +1,4 @@
-"""Java's own key store format: a list of entries, then a SHA-1 of the password and all of them."""
+"""Reads JKS, Java's key store format: a list of entries, then a SHA-1 of password and entries."""
 
 import hashlib
 import hmac
@@ -33,7 +33,7 @@ class Store(NamedTuple):
 
 
 def read_store(content: bytes, password: str | None) -> Store:
-    """Certificates are not encrypted: the password, if given, only checks the file's integrity."""
+    """Parse a store. Certificates are not encrypted: a password only checks integrity."""
     reader, store = _StoreReader(content), Store([], [])
     if reader.take(len(MAGIC)) != MAGIC or (version := reader.number(4)) not in (1, 2):
         raise Damaged
@@ -59,7 +59,7 @@ def read_store(content: bytes, password: str | None) -> Store:
 
 
 def unseal(key: KeyEntry, password: str) -> bytes:
-    """The key in PKCS #8. It is stored as a salt, the key XOR a chain of hashes, and a check."""
+    """Decrypt a key to PKCS #8. It is stored as a salt, the key XOR hashes, and a check."""
     envelope = _StoreReader(_StoreReader(key.sealed).der(_SEQUENCE))
     if _StoreReader(envelope.der(_SEQUENCE)).der(_IDENTIFIER) != _SUN_KEY_PROTECTOR:
         raise Damaged

@@ -1,4 +1,4 @@
-"""The SASL login that Java's settings ask for, by way of a JAAS file."""
+"""Reads the SASL login from the JAAS file that Java's settings name."""
 
 import re
 from pathlib import Path
@@ -62,7 +62,7 @@ def _module(file: Path, wanted: str) -> Module:
         module for name in sections if name.lower() == wanted.lower() for module in sections[name]
     ]
     if not modules:
-        # zkCli would go on as nobody.
+        # zkCli would carry on without logging in.
         raise InputError(
             f"{file} has no login in a section '{printable(wanted)}'. Name another section with "
             f"-D{_SWITCH}config=NAME, or do without SASL: -D{_SWITCH}=false."
@@ -73,7 +73,7 @@ def _module(file: Path, wanted: str) -> Module:
 
 
 def _option(module: Module, name: str, settings: Settings) -> Setting:
-    """With each ${property} filled in, as Java does."""
+    """An option's value, with each ${property} filled in as Java does."""
     option = module.options.get(name.lower())
     if option is None or not option.value:
         raise InputError(f"{module.origin}: this login module needs `{name}`.")

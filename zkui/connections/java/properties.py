@@ -1,4 +1,4 @@
-"""Java's settings, from a properties file or from -D flags, each with where it was made."""
+"""Parses Java's settings from a properties file or -D flags, and records each one's origin."""
 
 import re
 from collections.abc import Mapping
@@ -27,7 +27,7 @@ _KAFKA_NAMES = {
 
 class Setting(NamedTuple):
     name: str
-    """As it was typed."""
+    """The name as it was typed."""
     value: Secret
     origin: str
 
@@ -41,14 +41,14 @@ class Setting(NamedTuple):
         return self.value.lower() == "true"
 
     def path(self) -> Path:
-        """As in Java, a relative path starts at the working folder."""
+        """The value as a path. As in Java, a relative one starts at the working folder."""
         if not self.value.isprintable():
             raise self.error("holds a control character. Write a backslash as \\\\.")
         return user_path(self.value).absolute()
 
 
 Settings = dict[str, Setting]
-"""By ZooKeeper's name for each, in lower case."""
+"""Settings by their ZooKeeper name, in lower case."""
 
 
 def key_of(name: str) -> str:
@@ -81,7 +81,7 @@ def parse_properties(text: str, file: Path) -> Settings:
 
 
 def _add(settings: Settings, new: Setting) -> None:
-    """The last line wins, but of two spellings ZooKeeper would take one, and Kafka the other."""
+    """Add a setting. The last line wins, but ZooKeeper and Kafka differ over two spellings."""
     old = settings.get(key_of(new.name))
     if old and old.name != new.name and old.value != new.value and new.name.startswith("zookeeper"):
         raise new.error(f"contradicts {old.name} ({old.origin}). Keep one of them.")
@@ -103,5 +103,5 @@ def parse_flags(variables: Mapping[str, str]) -> Settings:
 
 
 def _words(flags: str) -> list[str]:
-    """zkCli.sh splits at white space, and quotes and backslashes stay in the value."""
+    """Split at white space as zkCli.sh does: quotes and backslashes stay in the value."""
     return re.findall(r"[^ \t\r\n]+", flags)

@@ -1,4 +1,4 @@
-"""Java's settings, added to a profile. They never take away or replace what it has."""
+"""Adds Java's settings to a profile, without removing or replacing any of its own."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +16,7 @@ def read_client_properties(file: Path, base: Profile) -> Profile:
 
 
 def gather(file: Path | None, jvm_flags: Mapping[str, str]) -> Settings:
-    """What zkCli would go by: its -client-configuration, over the -D flags."""
+    """The settings that zkCli would use: -client-configuration overrides the -D flags."""
     settings = parse_flags(jvm_flags)
     if file is not None:
         own = parse_properties(read_text(file), file)

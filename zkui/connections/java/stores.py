@@ -1,4 +1,4 @@
-"""Key stores and trust stores: PKCS12 and JKS, told apart by their content."""
+"""Reads key stores and trust stores: PKCS12 and JKS, told apart by their content."""
 
 import re
 import secrets
@@ -40,7 +40,7 @@ class KeyLocked(ConnectError):
 
 
 def look_up_passwords(tls: Tls, fetch: Fetch) -> Credentials:
-    """A password with no source is fetched only where the store does not open without it."""
+    """The stores' passwords. One with no source is asked for only if its store needs it."""
     trust = store = key = None
     file, source = tls.truststore, tls.truststore_password
     if file and not is_pem(file) and (source != PasswordSource() or _is_sealed(file)):
@@ -69,7 +69,7 @@ def _is_sealed(truststore: Path) -> bool:
 
 
 def _failure(keystore: Path, password: str | None) -> type[ConnectError] | None:
-    """Only the kind matters here: connecting meets the failure again, and reports it."""
+    """The kind of error that opening a store gives. Connecting reports the details later."""
     try:
         read_identity(keystore, password)
     except ConnectError as error:
@@ -83,7 +83,7 @@ def is_pem(file: Path) -> bool:
 
 
 def trusted_certificates(file: Path, password: str | None) -> bytes:
-    """In DER. As in Java, a key's own certificate is trusted, and the rest of its chain is not."""
+    """The certificates in DER. As in Java, a key's own is trusted, but not its chain."""
     content = read_limited(file, MAX_BYTES)
     if content.startswith(jks.MAGIC):
         store = _open_jks(file, content, password)
@@ -125,7 +125,7 @@ def read_identity(
 def load_identity(
     context: ssl.SSLContext, file: Path, password: str | None, key_password: str | None
 ) -> None:
-    """`ssl` loads a key only from a file, so it gets one whose password is never kept."""
+    """Load the key into the context, through a file encrypted with a throwaway password."""
     key, chain = read_identity(file, password, key_password)
     throwaway = secrets.token_hex(32).encode()
     encryption = serialization.BestAvailableEncryption(throwaway)

@@ -1,4 +1,4 @@
-"""The TLS that Java's settings ask for."""
+"""Turns Java's TLS settings into a profile's."""
 
 from pathlib import Path
 

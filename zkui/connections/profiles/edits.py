@@ -74,7 +74,7 @@ def as_yaml(profile: Profile) -> str:
 
 
 def check_savable(profile: Profile) -> Profile:
-    """The profile as it would be read back, by the same rules as one typed into the file."""
+    """Return the profile as it would be read back from the file, or raise if it is invalid."""
     check_name(profile.name)
     parts = (*(profile.digest or ()), *(profile.sasl or ()), *(profile.tls or ()))
     if any(isinstance(part, PasswordSource) and part.literal for part in parts):

@@ -31,13 +31,13 @@ def profiles_path() -> Path:
 
 
 def read_profiles() -> Entries:
-    """Raises only for a fault that leaves the whole file in doubt."""
+    """Read every profile. It raises only for an error that affects the whole file."""
     file = profiles_path()
     return parse_profiles(decode_text(read_content(file), file), file)
 
 
 def read_content(file: Path) -> bytes:
-    """A missing file is an empty one. One that cannot be reached is an error."""
+    """The file's content: empty if it is missing, and an error if it cannot be read."""
     try:
         file.stat()
     except FileNotFoundError:
@@ -58,7 +58,7 @@ def parse_profiles(text: str, file: Path) -> Entries:
                 check_name(name)
             entries[name] = read_profile(name, listing.section(name, PROFILE_KEYS))
         except InputError as error:
-            # Were this a `tls` that slipped left, the profile above would connect in clear text.
+            # This may be a `tls` that lost its indent, leaving the profile above in clear text.
             if _is_stray_setting(name, listing):
                 raise listing.error(
                     name, "this looks like a setting, not a profile. Indent it under its profile."

@@ -34,7 +34,7 @@ def is_available() -> bool:
 
 
 def store(profile_name: str, kind: Kind, password: str) -> bool:
-    """False where there is no keyring, or none that will take it."""
+    """Save a password. False if there is no keyring, or it refuses."""
     try:
         if (backend := _backend()) is None:
             return False
@@ -46,7 +46,7 @@ def store(profile_name: str, kind: Kind, password: str) -> bool:
 
 
 def fetch(profile_name: str, kind: Kind) -> Secret | None:
-    """None also where the keyring is locked or broken, since the user can still be asked."""
+    """A saved password. None also if the keyring is locked or broken: the user is asked."""
     try:
         return _read(_backend(), f"{profile_name}/{kind}")
     except KeyringFailed:
@@ -54,7 +54,7 @@ def fetch(profile_name: str, kind: Kind) -> Secret | None:
 
 
 def forget(profile_name: str, kind: Kind) -> bool:
-    """Whether there was one. Raises KeyringFailed if it may still be there."""
+    """Delete a password, and say if there was one. Raises KeyringFailed if it may remain."""
     backend, entry = _backend(), f"{profile_name}/{kind}"
     if backend is None or _read(backend, entry) is None:
         return False

@@ -19,7 +19,7 @@ _MAX_MERGES = 100
 
 
 def password_keys(stem: str) -> tuple[str, ...]:
-    """In the order of PasswordSource's fields."""
+    """The keys that can give a password, in the order of PasswordSource's fields."""
     return stem, f"{stem}_env", f"{stem}_command"
 
 
@@ -71,7 +71,7 @@ class Section:
 
     @contextmanager
     def blaming(self, key: str) -> Iterator[None]:
-        """Give an error from elsewhere the line of this key."""
+        """Add this key's line number to any error raised inside."""
         try:
             yield
         except InputError as error:
@@ -133,6 +133,6 @@ class Section:
 
 
 def _quote(key: Node, value: Node) -> str:
-    """`{password:abc}` and `{password: a,bc}` both turn a password into a key with no value."""
+    """Quote a key for an error, unless it may be a password, as in `{password:abc}`."""
     harmless = re.fullmatch(r"[\w -]{1,60}", key.value) and not is_empty(value)
     return f"'{key.value}'" if harmless else "a key"

@@ -1,4 +1,4 @@
-"""A profile in a few words, for lists."""
+"""Short descriptions of a profile, for lists."""
 
 from zkui.connections.hosts import spell_hosts
 from zkui.connections.profile import Profile
@@ -14,7 +14,7 @@ def address(profile: Profile) -> str:
 
 
 def marks(profile: Profile) -> list[str]:
-    """What to know before connecting."""
+    """Labels for the settings that matter before connecting."""
     candidates = (
         profile.ssh and f"via {printable(spell_bastion(profile.ssh))}",
         profile.tls and "TLS",

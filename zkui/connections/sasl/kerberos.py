@@ -52,7 +52,7 @@ class Gssapi:
             raise LoginFailed(f"the Kerberos login failed: {_reason(error)}.") from None
 
     def _credentials(self) -> gssapi.Credentials:
-        """Read anew for each connection, so that a later `kinit` counts."""
+        """Load the credentials. Each connection does so again, to pick up a later `kinit`."""
         keytab = self._settings.keytab
         store: Any = None
         if keytab:
@@ -99,7 +99,7 @@ def _present(context: gssapi.SecurityContext, ticket: bytes, send: Send) -> None
 
 
 def _reason(error: Exception) -> str:
-    """Kerberos's own words, without the general ones that GSSAPI puts before them."""
+    """Kerberos's own error message, without GSSAPI's general prefix."""
     if isinstance(error, GSSError):
         own = bool(error.min_code)
         words = error.get_all_statuses(error.min_code if own else error.maj_code, not own)

@@ -1,4 +1,4 @@
-"""What the connection needs of a way to log in."""
+"""The interface of a SASL mechanism, and its errors."""
 
 from collections.abc import Callable
 from typing import Protocol
@@ -18,11 +18,11 @@ class Rejected(Exception):
 
 
 class LoginFailed(Exception):
-    """Its text is the cause, to follow the server's address."""
+    """A failed login. Its text is the cause, and is shown after the server's address."""
 
 
 class Mechanism(Protocol):
     user: str | None
-    """Kerberos knows it only once it has a ticket."""
+    """The user's name. Kerberos knows it only once it has a ticket."""
 
     def log_in(self, host: str, send: Send) -> None: ...

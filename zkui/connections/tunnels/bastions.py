@@ -1,4 +1,4 @@
-"""The host at the far end of a tunnel: `[user@]host[:port]`."""
+"""Parses and formats a bastion, the host at a tunnel's far end: `[user@]host[:port]`."""
 
 import re
 

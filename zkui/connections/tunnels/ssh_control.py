@@ -18,7 +18,7 @@ _HELLO, _FORWARD_STDIO, _OPENED = 0x00000001, 0x10000008, 0x80000006
 
 
 def forward(control_path: Path, endpoint: Endpoint, timeout: float) -> socket.socket | None:
-    """None if the far side refuses. An OSError other than a timeout means that ssh is gone."""
+    """Open a forwarded socket, or None if refused. Any OSError but a timeout: ssh is gone."""
     ours, theirs = socket.socketpair()
     control = socket.socket(socket.AF_UNIX)
     with contextlib.ExitStack() as unless_opened, theirs:

@@ -54,12 +54,12 @@ class Tunnel:
         self._failure, self._pause, self._retry_at = "", 0.25, 0.0
 
     def open(self) -> None:
-        """Log in now, for someone who is waiting. ssh may ask, if the terminal is free."""
+        """Log in now. ssh may ask for a password, if the terminal is free."""
         with self._lock:
             self._running(may_ask=_terminal_is_free())
 
     def connect(self, endpoint: Endpoint, timeout: float) -> socket.socket:
-        """The name is looked up on the far side. A tunnel that has dropped comes back silently."""
+        """Connect through the bastion, which looks the name up. A dropped tunnel is restarted."""
         with self._lock:
             if time.monotonic() < self._retry_at:
                 raise ConnectError(Stage.TUNNEL, f"{endpoint}: {self._failure}")
@@ -86,7 +86,7 @@ class Tunnel:
             workspace.close()
 
     def _explain(self, reasons: set[str]) -> tuple[Stage, str]:
-        """ssh logs a refusal without its host, so those of one moment cannot be told apart."""
+        """Explain a refusal. ssh logs it without the host, so simultaneous ones look alike."""
         said = printable(" or ".join(sorted(reasons)) or "no reason given")
         if "administratively prohibited" in said:
             return Stage.TUNNEL, f"{self.name} does not allow forwarding there ({said})."
@@ -138,7 +138,7 @@ def close_all() -> None:
 
 
 def _is_up(workspace: Workspace) -> bool:
-    """ssh makes the socket once it has logged in."""
+    """Whether ssh has logged in, which is when it creates the socket."""
     process = workspace.process
     return bool(process and process.poll() is None and (workspace.folder / _CONTROL).exists())
 
@@ -179,7 +179,7 @@ def _last_words(output: str, *, may_ask: bool) -> str:
 
 
 def _terminal_is_free() -> bool:
-    """A screen draws from an event loop on the main thread, and connects from other threads."""
+    """Whether ssh may prompt: only on the main thread, while no screen is running."""
     if threading.current_thread() is not threading.main_thread():
         return False
     if (asyncio := sys.modules.get("asyncio")) and asyncio._get_running_loop():
