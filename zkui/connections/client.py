@@ -234,6 +234,15 @@ class Client:
     ) -> Iterator[replies.Value | ServerError]:
         return self._bulk.read(bulk.VALUES, wanted, stats)
 
+    def watched_values(self, wanted: Sequence[str]) -> Iterator[replies.Value | ServerError]:
+        """Like `values`, and sets a one-shot watch on each."""
+        return self.read_each([requests.get(path, watch=True) for path in wanted])
+
+    def watched_child_names(self, wanted: Sequence[str]) -> Iterator[list[str] | ServerError]:
+        """Like `child_names`, and sets a one-shot watch on each."""
+        found = self.read_each([requests.children(path, watch=True) for path in wanted])
+        return (each if isinstance(each, ServerError) else each[0] for each in found)
+
     def read_each(self, reads: Sequence[Request[T]]) -> Iterator[T | ServerError]:
         """Send any mixture of reads, in groups whose replies fit in the server's memory."""
         return self._bulk.read_each(reads)
