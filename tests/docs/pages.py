@@ -7,7 +7,8 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 
 PROJECT = Path(__file__).parents[2]
-PAGES = ["README.md", "CHANGELOG.md", *sorted(f"docs/{p.name}" for p in PROJECT.glob("docs/*.md"))]
+MANUAL = sorted(str(page.relative_to(PROJECT)) for page in PROJECT.glob("docs/**/*.md"))
+PAGES = ["README.md", "CHANGELOG.md", *MANUAL]
 
 
 class Example(NamedTuple):

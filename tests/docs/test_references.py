@@ -2,11 +2,12 @@
 
 import os
 import re
+from pathlib import Path
 
 import pytest
 import typer
 
-from tests.docs.pages import PAGES, PROJECT, anchors, code_spans, links
+from tests.docs.pages import MANUAL, PAGES, PROJECT, anchors, code_spans, links
 from tests.docs.parsing import parse
 from zkui.cli.commands import app
 from zkui.connections.profile import Kerberos, Ssh, Tls
@@ -16,7 +17,9 @@ from zkui.shell import table
 
 
 def documented(*names):
-    return {span for name in names for span in code_spans(f"docs/{name}.md")}
+    """The code spans on the task pages and the reference pages with these names."""
+    pages = (page for page in MANUAL if Path(page).stem in names)
+    return {span for page in pages for span in code_spans(page)}
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -36,7 +39,7 @@ def test_the_readme_leads_to_every_page():
 def test_the_pages_that_the_code_names_exist():
     for folder in "zkui", "tests", "benchmarks":
         for file in (PROJECT / folder).rglob("*.py"):
-            for page in re.findall(r"docs/[\w-]+\.md", file.read_text("utf-8")):
+            for page in re.findall(r"docs/[\w/-]+\.md", file.read_text("utf-8")):
                 assert page in PAGES, file
 
 
@@ -75,7 +78,7 @@ def test_every_shell_command_is_documented():
 def test_every_profile_key_is_documented():
     passwords = ("password", "password_env", "password_command")
     keys = {*PROFILE_KEYS, *Tls._fields, *Kerberos._fields, *Ssh._fields, *passwords}
-    assert keys - documented("profiles") == set()
+    assert keys - documented("profiles", "security") == set()
 
 
 def test_every_browser_key_is_documented():
