@@ -16,6 +16,7 @@ from tests.docs.pages import PAGES, PROJECT, Example, examples_in, tokens
 from tests.docs.parsing import parse
 from tests.support import keytool
 from tests.support.bastion import Bastion
+from tests.support.keeper import Keeper
 from tests.support.terminal import Terminal
 
 # scripts/check-install runs commands such as these.
@@ -31,6 +32,7 @@ RUN_THE_TESTS = {
     "scripts/test tests/docs",
     "scripts/check-install",
     "ZOOKEEPER=3.4 scripts/test",
+    "ZOOKEEPER=keeper scripts/test",
     "PYTHON=python3.13 scripts/test",
 }
 TAKE_MINUTES = {
@@ -84,16 +86,18 @@ def reader(page, prod, certificates, server, other, root, config_file, monkeypat
         hosts = world.on_loopback("zk1:2181,zk2:2181,zk3:2181", prod)
         profiles = {"prod": {"hosts": hosts}, "staging": {"hosts": server.address + root}}
         config_file.write_text(yaml.safe_dump({"profiles": profiles}))
-    with world.planted(prod, other, root):
-        yield Reader(prod, folder)
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(world.planted(prod, other, root))
+        needs_keeper = any(world.KEEPER_HOST in command for command in commands_of(page))
+        yield Reader(prod, stack.enter_context(Keeper()) if needs_keeper else None, folder)
 
 
 class Reader:
-    def __init__(self, prod, folder):
-        self._prod, self._folder = prod, folder
+    def __init__(self, prod, keeper, folder):
+        self._prod, self._keeper, self._folder = prod, keeper, folder
 
     def run(self, example, **variables):
-        command = world.on_loopback(example.command, self._prod)
+        command = world.on_loopback(example.command, self._prod, self._keeper)
         bash = ("bash", "-o", "pipefail", "-c")
         terminal = Terminal(command, program=bash, columns=160, PAGER="", **variables)
         try:

@@ -14,6 +14,7 @@ from tests.support.witness import witness
 from zkui.demo.ensemble import Ensemble
 
 PASSWORD = "sesame"
+KEEPER_HOST = "keeper1:9181"
 
 _EXAMPLE_HOST = re.compile(r"zk(\d)(?:\.example\.com|\.internal)?:(2181|2281|2888:3888)")
 _ANY_HOST = re.compile(r"example\.|\.internal|localhost|\bzk\d|:2[12]81\b|(?<!127\.0\.0\.1):\d{4}")
@@ -52,7 +53,7 @@ def prod_ensemble(certificates):
         yield ensemble
 
 
-def on_loopback(text, ensemble):
+def on_loopback(text, ensemble, keeper=None):
     """With a member's address for each example host. Any other host fails the test."""
 
     def address(match):
@@ -63,6 +64,8 @@ def on_loopback(text, ensemble):
         return member.address if ports == "2181" else member.secure_address
 
     mapped = _EXAMPLE_HOST.sub(address, text)
+    if keeper:
+        mapped = mapped.replace(KEEPER_HOST, keeper.address)
     stray = _ANY_HOST.search(re.sub(r"127\.0\.0\.1(:\d+)+", "", mapped))
     assert not stray, f"'{stray[0]}' is of no server of this test's: {text}"
     return mapped
