@@ -24,12 +24,13 @@ def documented(*names):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_and_anchors_resolve(page):
-    assert len(set(anchors(page))) == len(anchors(page)), "two headings share an anchor"
+    if page != "CHANGELOG.md":  # Its releases repeat their headings.
+        assert len(set(anchors(page))) == len(anchors(page)), "two headings share an anchor"
     for link in links(page):
         file, _, anchor = link.partition("#")
         target = os.path.normpath((PROJECT / page).parent / file) if file else page
         assert (PROJECT / target).is_file(), link
-        assert not anchor or anchor in anchors(target), link
+        assert not anchor or anchors(target).count(anchor) == 1, link
 
 
 def test_the_readme_leads_to_every_page():
