@@ -29,6 +29,7 @@ _cleanups: list[Callable[[], object]] = []
 _busy = False
 """Whether the holder of the lock is in a step that a signal must not interrupt."""
 _postponed: list[int] = []
+_notices: list[str] = []
 
 
 @contextlib.contextmanager
@@ -50,6 +51,18 @@ def on_termination(create: Callable[[], T], clean_up: Callable[[T], object]) -> 
         finally:
             with _lock:
                 _cleanups.remove(cleanup)
+
+
+def notify_at_end(text: str) -> None:
+    """From a cleanup, show a line on the terminal once the other cleanups have restored it."""
+    _notices.append(text)
+
+
+def _show_notices() -> None:
+    for text in _notices:
+        # The cleanups may have closed stderr.
+        with open("/dev/tty", "w") as terminal:  # noqa: PTH123 - pathlib slows the start
+            print(text, file=terminal)
 
 
 def stop_process(process: "Popen[Any]") -> None:
@@ -109,7 +122,7 @@ def _terminate(number: int, _: object) -> None:
 def _run_cleanups() -> None:
     """Run the cleanups, newest first. At a normal exit, only running threads have left any."""
     with _lock:
-        for cleanup in _cleanups[::-1]:
+        for cleanup in (*reversed(_cleanups), _show_notices):
             # A child may refuse to end, and a terminal may be gone or may take no output.
             signal.signal(signal.SIGALRM, _time_out)
             with contextlib.suppress(Exception):

@@ -1,8 +1,6 @@
 """The browser on a file and on ClickHouse Keeper, and other sources in its forms."""
 
 import pytest
-from zkui.sources.location import parse_file
-from zkui.sources.opening import open_side
 
 from tests.support.browser import browsing
 from tests.support.clients import client_of
@@ -11,6 +9,8 @@ from tests.support.trees import plant
 from zkui.job import Job
 from zkui.screens.actions import load
 from zkui.screens.keys import Action
+from zkui.sources.location import parse_file
+from zkui.sources.opening import open_side
 
 CONFIGURATION = "config:\n  orders:\n    colour: green\n  billing:\n    colour: blue\n"
 

@@ -1,4 +1,4 @@
-"""SIGTERM, SIGHUP and SIGQUIT leave no file, no child and no changed terminal behind."""
+"""SIGTERM, SIGHUP and SIGQUIT leave no child, no changed terminal, and no file but edits."""
 
 import contextlib
 import os
@@ -34,7 +34,7 @@ CHILD = """
 import os, pathlib, signal, sys, time, tty
 def end(*_):
     for name in sys.argv[1:]:
-        pathlib.Path(name + ".save").write_text("secret")
+        pathlib.Path(name + ".save").write_text(os.environ.get("UNSAVED", "the secret"))
     os._exit(1)
 signal.signal(signal.SIGTERM, signal.SIG_IGN if "STUBBORN" in os.environ else end)
 signal.signal(signal.SIGHUP, signal.SIG_IGN)
@@ -212,6 +212,35 @@ def test_an_edit_leaves_no_editor_and_no_file(server, other, root, folder, start
     assert has_ended(editor)
     assert not list(folder.iterdir())
     assert other.get(root)[0] == b"the secret"
+
+
+@pytest.mark.parametrize("start", [editor_in_shell, editor_in_browser])
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_edited_text_is_kept(server, other, root, folder, monkeypatch, start, is_saved):
+    if not is_saved:
+        monkeypatch.setenv("UNSAVED", "mine")
+    terminal = start(server, other, root)
+    child_of(terminal)
+    (draft,) = folder.glob("*/*")
+    if is_saved:
+        draft.write_text("mine")
+    end(terminal, signal.SIGHUP)
+    kept = draft if is_saved else draft.with_name(f"{draft.name}.save")
+    assert kept.read_text() == "mine"
+    assert terminal.output.endswith(f"Your text is kept in {kept}\r\n".encode())
+    assert other.get(root)[0] == b"the secret"
+
+
+def test_text_typed_in_the_browser_is_kept(server, other, root, folder):
+    terminal = browser(server, other, root)
+    terminal.type("e")
+    terminal.sees("$EDITOR")
+    terminal.type("X")
+    terminal.sees("unsaved")
+    end(terminal, signal.SIGHUP)
+    (kept,) = folder.glob("*/*")
+    assert (kept.read_bytes(), kept.stat().st_mode & 0o777) == (b"Xthe secret", 0o600)
+    assert terminal.output.endswith(f"Your text is kept in {kept}\r\n".encode())
 
 
 def test_an_editor_that_will_not_end_is_killed(server, other, root, folder, monkeypatch):

@@ -48,7 +48,7 @@ def run_in_background(
         else:
             await call(then, result)
 
-    return owner.run_worker(run, group=group or "default", exclusive=bool(group))  # type: ignore[arg-type]
+    return owner.run_worker(run, group=group or "default", exclusive=bool(group))
 
 
 async def finished_within(worker: Worker[None], seconds: float) -> bool:

@@ -14,23 +14,24 @@ from pathlib import Path
 from zkui.errors import InputError, ZkuiError
 from zkui.files import read_limited
 from zkui.terminal.controlling import controlling_terminal, restored_on_termination
-from zkui.termination import on_termination, stop_process
+from zkui.termination import notify_at_end, on_termination, stop_process
 from zkui.znodes.printable import printable
 from zkui.znodes.syntax import Syntax, detect
 from zkui.znodes.values import as_text
 
 _STDERR = 2
+_KEPT = "Your text is kept in {}"
 
 
 class Draft:
-    """A value in a private file, for editing. The file is removed if a signal ends zkui."""
+    """A value in a private file, for editing. If a signal ends zkui, only edits are kept."""
 
     def __init__(self, data: bytes | None) -> None:
         self._original = data
         self._registration = contextlib.ExitStack()
         try:
             self.path = self._registration.enter_context(
-                on_termination(lambda: _write_draft(data), _remove_draft)
+                on_termination(lambda: _write_draft(data), self._keep_only_edits)
             )
         except OSError as error:
             raise ZkuiError(f"Cannot write a file to edit: {error.strerror}.") from None
@@ -48,20 +49,35 @@ class Draft:
     @property
     def holds_work(self) -> bool:
         """Whether the file differs from the original value."""
+        return self._differs(self.path)
+
+    def _differs(self, file: Path) -> bool:
         before = self._original or b""
         try:
-            return self.path.stat().st_size != len(before) or self.path.read_bytes() != before
+            return file.stat().st_size != len(before) or file.read_bytes() != before
         except OSError as error:
             return not isinstance(error, FileNotFoundError)
+
+    def _keep_only_edits(self, path: Path) -> None:
+        # An editor that is ended with unsaved text writes it beside the file, as vim and nano do.
+        if edited := [file for file in sorted(path.parent.iterdir()) if self._differs(file)]:
+            notify_at_end(_KEPT.format(" and ".join(map(str, edited))))
+        else:
+            _remove_draft(path)
 
     def keep(self) -> str:
         """Leave the file in place, so that no edit is lost, and return a sentence that says so."""
         self._registration.close()
-        return f"Your text is kept in {self.path}"
+        return _KEPT.format(self.path)
 
     def discard(self) -> None:
         _remove_draft(self.path)
         self._registration.close()
+
+
+def keep_unsaved(data: bytes | None) -> None:
+    """Write unsaved text to a private file, as a signal ends zkui."""
+    notify_at_end(_KEPT.format(_write_draft(data)))
 
 
 def _write_draft(data: bytes | None) -> Path:

@@ -142,12 +142,12 @@ class NewNodeForm(ValueDialog[str]):
         client = self.browser.client
         path = _sample_path(new.path, new.mode) if new else paths.join(self._under, "0")
 
-        def read() -> tuple[list[str], Acl, bool]:
+        def read() -> tuple[list[str], Acl | None, bool]:
             missing, inherited = missing_parents(client, path)
             may_clash = new and not missing and not new.mode.is_sequential
             return missing, inherited, bool(may_clash and client.exists(path))
 
-        def show(found: tuple[list[str], Acl, bool]) -> None:
+        def show(found: tuple[list[str], Acl | None, bool]) -> None:
             missing, inherited, taken = found
             self._default_acl = default_acl(client, inherited)
             self._show_acl(inherited)

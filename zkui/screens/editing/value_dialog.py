@@ -1,5 +1,6 @@
 """A dialog with a value in it, which can go to $EDITOR, come from a file or go to one."""
 
+import contextlib
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
@@ -13,7 +14,8 @@ from zkui.screens.dialogs.file_names import confirm_replacing, file_named
 from zkui.screens.dialogs.form import Field, Form
 from zkui.screens.editing.edit_dialog import EditDialog
 from zkui.screens.suspend_terminal import suspend_terminal
-from zkui.terminal.editor import Draft
+from zkui.terminal.editor import Draft, keep_unsaved
+from zkui.termination import on_termination
 from zkui.widgets.value_field import ValueField
 from zkui.znodes import units
 
@@ -31,6 +33,17 @@ class ValueDialog(EditDialog[T]):
         super().__init__(browser)
         self.field = field
         self.limit = browser.client.profile.max_request
+        self._while_open = contextlib.ExitStack()
+
+    def on_mount(self) -> None:
+        self._while_open.enter_context(on_termination(lambda: self.field, self._keep_unsaved))
+
+    def on_unmount(self) -> None:
+        self._while_open.close()
+
+    def _keep_unsaved(self, field: ValueField) -> None:
+        if self.unsaved and field.content:
+            keep_unsaved(field.content)
 
     def put(self, content: bytes | None, message: str) -> None:
         self.field.show(content)

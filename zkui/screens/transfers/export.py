@@ -2,11 +2,12 @@
 
 import re
 
-from zkui.operations.export import export_subtree
+from zkui.operations.export import export_tree
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.file_names import confirm_replacing, file_named
 from zkui.screens.dialogs.form import Answers, Field, Form
+from zkui.sources.opening import Place
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
@@ -18,9 +19,8 @@ async def export(browser: BrowserBase) -> None:
         file = file_named(answers.texts[0])
         no_acl, ephemeral, skip_unreadable = answers.switches
         confirm_replacing(file, operator)
-        export_subtree(
-            source,
-            path,
+        export_tree(
+            Place(source, path),
             file,
             operator,
             acls=not no_acl,
