@@ -6,6 +6,7 @@ from textual import events
 from tests.support.browser import browsing
 from tests.support.clients import client_of
 from tests.support.trees import plant
+from zkui.errors import ZkuiError
 from zkui.live.bookmarks import toggle_bookmark
 from zkui.screens.changes.review import Review
 from zkui.screens.dialogs.question import Question
@@ -166,7 +167,7 @@ async def test_a_conflict_cannot_be_settled_unseen(client, other, root):
 async def test_a_long_question_must_be_read_to_its_end_and_no_notice_covers_it(client):
     answers = []
     async with browsing(client, size=SMALLEST) as ui:
-        ui.app.screen.say("A notice " * 30, failed=True)
+        ui.app.screen.show_error(ZkuiError("A notice " * 30))
         ui.app.push_screen(Question("Line\n" * 10 + "Really?"), answers.append)
         await ui.shows("Line", "Yes")
         await ui.press("y")

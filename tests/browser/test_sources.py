@@ -8,7 +8,7 @@ from tests.support.transfers import export_text
 from tests.support.trees import plant
 from zkui.job import Job
 from zkui.screens.actions import load
-from zkui.screens.keys import Action
+from zkui.screens.keys import KeyAction
 from zkui.sources.location import parse_file
 from zkui.sources.opening import open_side
 
@@ -22,7 +22,7 @@ def file_source(tmp_path, monkeypatch):
     return open_side(parse_file("app.yaml"), Job()).source
 
 
-@pytest.mark.parametrize("action", Action, ids=lambda action: action.name.lower())
+@pytest.mark.parametrize("action", KeyAction, ids=lambda action: action.name.lower())
 def test_every_action_has_a_function(action):
     assert callable(load(action))
 

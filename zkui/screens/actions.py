@@ -6,7 +6,7 @@ from typing import assert_never
 from zkui.screens import themes
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.exploring import navigation, pins
-from zkui.screens.keys import Action
+from zkui.screens.keys import KeyAction
 
 Handler = Callable[[BrowserBase], object]
 """An action's function, which may be async. It runs before the next key is routed, so it must
@@ -14,103 +14,103 @@ have pushed its first dialog when it returns, or text typed ahead would reach th
 """
 
 
-def load(action: Action) -> Handler:
+def load(action: KeyAction) -> Handler:
     """An action's function. Dialogs are imported on first use, to keep the start quick."""
     handler: Handler
     match action:
-        case Action.OPEN:
+        case KeyAction.OPEN:
             return navigation.open_node
-        case Action.CLOSE:
+        case KeyAction.CLOSE:
             return navigation.close_node
-        case Action.TOGGLE:
+        case KeyAction.TOGGLE:
             return navigation.toggle_node
-        case Action.GO_TO:
+        case KeyAction.GO_TO:
             from zkui.screens.exploring.go_to import go_to as handler
-        case Action.FILTER:
+        case KeyAction.FILTER:
             return lambda browser: browser.filter_bar.open_on(browser.branch_in_view)
-        case Action.CLEAR_FILTER:
+        case KeyAction.CLEAR_FILTER:
             return navigation.clear_filter
-        case Action.SORT:
+        case KeyAction.SORT:
             return navigation.sort
-        case Action.BACK:
+        case KeyAction.BACK:
             return lambda browser: navigation.step_through_jumps(browser, forward=False)
-        case Action.FORWARD:
+        case KeyAction.FORWARD:
             return lambda browser: navigation.step_through_jumps(browser, forward=True)
-        case Action.BOOKMARK:
+        case KeyAction.BOOKMARK:
             from zkui.screens.exploring.bookmarks import bookmark as handler
-        case Action.BOOKMARKS:
+        case KeyAction.BOOKMARKS:
             from zkui.screens.exploring.bookmarks import show_bookmarks as handler
-        case Action.SWITCH_PROFILE:
+        case KeyAction.SWITCH_PROFILE:
             return lambda browser: browser.post_message(browser.SwitchProfile())
-        case Action.DATA_FORMAT:
+        case KeyAction.DATA_FORMAT:
             return lambda browser: browser.panels.next_form()
-        case Action.CHARSET:
+        case KeyAction.CHARSET:
             from zkui.screens.exploring.charset import choose_charset as handler
-        case Action.ZOOM:
+        case KeyAction.ZOOM:
             return navigation.zoom
-        case Action.SHOW_PATH:
+        case KeyAction.SHOW_PATH:
             from zkui.screens.exploring.clipboard import show_path as handler
-        case Action.COPY_PATH:
+        case KeyAction.COPY_PATH:
             from zkui.screens.exploring.clipboard import copy_path as handler
-        case Action.COPY_VALUE:
+        case KeyAction.COPY_VALUE:
             from zkui.screens.exploring.clipboard import copy_value as handler
-        case Action.FIND:
+        case KeyAction.FIND:
             from zkui.screens.exploring.find import find as handler
-        case Action.SIZES:
+        case KeyAction.SIZES:
             from zkui.screens.exploring.sizes import show_sizes as handler
-        case Action.WATCH:
+        case KeyAction.WATCH:
             return pins.pin_node
-        case Action.WATCH_SUBTREE:
+        case KeyAction.WATCH_SUBTREE:
             return pins.pin_subtree
-        case Action.EVENTS:
+        case KeyAction.EVENTS:
             return lambda browser: browser.event_view.focus()
-        case Action.REFRESH:
+        case KeyAction.REFRESH:
             return lambda browser: browser.live.refresh()
-        case Action.EDIT:
+        case KeyAction.EDIT:
             from zkui.screens.editing.value_editor import edit_value as handler
-        case Action.NEW:
+        case KeyAction.NEW:
             from zkui.screens.editing.new_node import new_node as handler
-        case Action.EDIT_ACL:
+        case KeyAction.EDIT_ACL:
             from zkui.screens.editing.acl_editor import edit_acl as handler
-        case Action.DELETE:
+        case KeyAction.DELETE:
             from zkui.screens.editing.delete import delete as handler
-        case Action.COPY:
+        case KeyAction.COPY:
             from zkui.screens.transfers.copy_and_move import copy as handler
-        case Action.MOVE:
+        case KeyAction.MOVE:
             from zkui.screens.transfers.copy_and_move import move as handler
-        case Action.UNDO:
+        case KeyAction.UNDO:
             from zkui.screens.changes.undo import undo as handler
-        case Action.HISTORY:
+        case KeyAction.HISTORY:
             from zkui.screens.changes.history import show_history as handler
-        case Action.EXPORT:
+        case KeyAction.EXPORT:
             from zkui.screens.transfers.export import export as handler
-        case Action.IMPORT:
+        case KeyAction.IMPORT:
             from zkui.screens.transfers.importing import import_source as handler
-        case Action.DIFF:
+        case KeyAction.DIFF:
             from zkui.screens.transfers.diff import diff as handler
-        case Action.HEALTH:
+        case KeyAction.HEALTH:
             from zkui.screens.admin.health import show_health as handler
-        case Action.SESSIONS:
+        case KeyAction.SESSIONS:
             from zkui.screens.admin.sessions import show_sessions as handler
-        case Action.SERVER_WATCHES:
+        case KeyAction.SERVER_WATCHES:
             from zkui.screens.admin.sessions import show_server_watches as handler
-        case Action.QUOTAS:
+        case KeyAction.QUOTAS:
             from zkui.screens.admin.quotas import show_quotas as handler
-        case Action.MEMBERS:
+        case KeyAction.MEMBERS:
             from zkui.screens.admin.members import show_members as handler
-        case Action.LOCKS:
+        case KeyAction.LOCKS:
             from zkui.screens.admin.applications import show_locks as handler
-        case Action.SERVICES:
+        case KeyAction.SERVICES:
             from zkui.screens.admin.applications import show_services as handler
-        case Action.PROPERTIES:
+        case KeyAction.PROPERTIES:
             from zkui.screens.admin.properties import show_properties as handler
-        case Action.COMMAND:
+        case KeyAction.COMMAND:
             from zkui.screens.command.panel import open_command_line as handler
-        case Action.SWITCH_THEME:
+        case KeyAction.SWITCH_THEME:
             return lambda browser: themes.switch(browser.app)
-        case Action.HELP:
+        case KeyAction.HELP:
             from zkui.screens.help import show_help as handler
-        case Action.QUIT:
+        case KeyAction.QUIT:
             return lambda browser: browser.app.action_quit()
         case _:
             assert_never(action)

@@ -17,7 +17,7 @@ from zkui.screens.actions import load
 from zkui.screens.background import call
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.exploring import navigation, pins
-from zkui.screens.keys import Action
+from zkui.screens.keys import KeyAction
 from zkui.screens.paint_scheduler import PaintScheduler
 from zkui.sources.source import Source, require_server
 from zkui.widgets.event_view import EventView
@@ -29,7 +29,7 @@ from zkui.znodes import paths
 from zkui.znodes.printable import printable
 from zkui.znodes.url_names import readable_path
 
-_KEYS_OF_THE_FILTER_BAR = (Action.OPEN, Action.CLOSE, Action.FILTER)
+_KEYS_OF_THE_FILTER_BAR = (KeyAction.OPEN, KeyAction.CLOSE, KeyAction.FILTER)
 
 
 class Browser(BrowserBase):
@@ -127,12 +127,12 @@ class Browser(BrowserBase):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "perform" and self.filter_bar.has_focus:
-            return Action.named(str(parameters[0])) not in _KEYS_OF_THE_FILTER_BAR
+            return KeyAction.named(str(parameters[0])) not in _KEYS_OF_THE_FILTER_BAR
         return True
 
     async def action_perform(self, name: str) -> None:
         """Run the action of a key or a palette command, or say what the source lacks for it."""
-        action = Action.named(name)
+        action = KeyAction.named(name)
         key = action.value
         if key in keys.offered(self):
             await call(load(action), self)
@@ -147,5 +147,5 @@ class Browser(BrowserBase):
 
     def palette_commands(self) -> Iterator[SystemCommand]:
         for key in keys.offered(self):
-            perform = functools.partial(self.action_perform, Action(key).name)
+            perform = functools.partial(self.action_perform, KeyAction(key).name)
             yield SystemCommand(key.help, key.shown, perform)

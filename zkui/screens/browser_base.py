@@ -85,14 +85,14 @@ class BrowserBase(Screen[None]):
         is_open = path in self.live.expanded and (listing is None or listing.names)
         return path if is_open else paths.parent(path)
 
-    def kept(self, kind: type[T], make: Callable[[], T]) -> T:
+    def get_or_create(self, kind: type[T], make: Callable[[], T]) -> T:
         """The one object of a kind that outlives its dialog, made on first use."""
         if kind not in self._kept:
             self._kept[kind] = make()
         found: T = self._kept[kind]
         return found
 
-    def say(self, message: str) -> None:
+    def show_notice(self, message: str) -> None:
         self.notify(printable_lines(message), timeout=4, markup=False)
 
     def show_error(self, error: ZkuiError) -> None:
@@ -153,7 +153,7 @@ class BrowserBase(Screen[None]):
 
         def ended(outcome: T | ZkuiError, notices: list[str]) -> object:
             if notices:
-                self.say("\n".join(notices))
+                self.show_notice("\n".join(notices))
             self.live.mark_rows_outdated()
             if not isinstance(outcome, ZkuiError):
                 return then(outcome)

@@ -39,7 +39,7 @@ _SIGNS = {
 }
 
 
-class Action(Enum):
+class KeyAction(Enum):
     """What a key can do. Its name in lower case is its binding's id; `actions.py` has its code."""
 
     OPEN = Key("right,l", "Move", "Open the node, or step into it")
@@ -100,11 +100,11 @@ class Action(Enum):
     QUIT = Key("q", "zkui", "Quit")
 
     @classmethod
-    def named(cls, name: str) -> "Action":
+    def named(cls, name: str) -> "KeyAction":
         return cls[name.upper()]
 
 
-KEYS = [action.value for action in Action]
+KEYS = [action.value for action in KeyAction]
 
 BUILT_IN = (
     ("↑ ↓ j k", "Move; also page up, page down, home and end"),
@@ -129,6 +129,6 @@ def bindings() -> list[BindingType]:
     # `g` would reach the browser as commands.
     return [
         Binding(action.value.keys, f"perform({name!r})", priority=True, id=name)
-        for action in Action
+        for action in KeyAction
         for name in [action.name.lower()]
     ]

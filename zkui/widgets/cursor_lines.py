@@ -83,9 +83,9 @@ class CursorLines(LinesView):
             self.cursor = offset.y + self.scroll_offset.y
             self.refresh()
             self.moved()
-            if event.chain == (1 if self.is_handle(offset.x) else 2):
+            if event.chain == (1 if self.chooses_on_one_click(offset.x) else 2):
                 self.action_choose()
 
-    def is_handle(self, x: int) -> bool:
+    def chooses_on_one_click(self, x: int) -> bool:
         """Whether one click at this column of the cursor's line chooses it."""
         return False

@@ -25,7 +25,7 @@ class HitList(CursorLines, can_focus=False):
     _longest = 0
 
     def show(self, hits: Sequence[Hit]) -> None:
-        """Call it again when the list has grown."""
+        """Show the hits. If it is the same list as before, only its new ones are measured."""
         known = self.line_count if hits is self._hits else 0
         if not known:
             self._longest = 0

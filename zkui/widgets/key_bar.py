@@ -16,11 +16,11 @@ class KeyBar(FixedLines, can_focus=False):
         height: 1; border: none; padding: 0 0 0 1; background: $panel;
         overflow: hidden; scrollbar-gutter: auto;
     }
-    KeyBar > .style_name-key { text-style: bold; }
+    KeyBar > .style-key { text-style: bold; }
     """
 
     def __init__(self, keys: Sequence[tuple[str, str, str]]) -> None:
-        """Each is its name in Textual, its sign, and what it does."""
+        """`keys` has, for each key, its name in Textual, how it is shown, and its label."""
         super().__init__()
         self._keys = keys
 

@@ -116,7 +116,7 @@ class TreeView(CursorLines):
             self.refresh()
         super().moved()
 
-    def is_handle(self, x: int) -> bool:
+    def chooses_on_one_click(self, x: int) -> bool:
         return 0 <= x - 2 * self._level(self.selected) < 2
 
     def _row_nearest_selection(self, rows: Rows) -> int:

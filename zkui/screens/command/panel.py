@@ -214,6 +214,6 @@ class CommandPanel(Dialog[None]):
 
 async def open_command_line(browser: BrowserBase) -> None:
     """Open the command line, with the selected node as the current one."""
-    shell = browser.kept(BrowserShell, lambda: BrowserShell(browser))
+    shell = browser.get_or_create(BrowserShell, lambda: BrowserShell(browser))
     shell.follow_cursor()
     await browser.app.push_screen(CommandPanel(shell))

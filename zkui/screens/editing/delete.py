@@ -10,11 +10,11 @@ from zkui.znodes import units
 async def delete(browser: BrowserBase) -> None:
     client, path = browser.client, browser.selected
 
-    def plan_it(job: Job) -> Plan:
+    def make_plan(job: Job) -> Plan:
         plan = plan_delete_all(client, path, job)
         plan.description = f"delete {path}"
         if descendants := len(plan.changes) - 1:
             plan.notes.insert(0, f"It has {units.count(descendants, 'descendant')}.")
         return plan
 
-    await browser.write(plan_it)
+    await browser.write(make_plan)

@@ -80,7 +80,7 @@ class ValueEditor(ValueDialog[None]):
 
     async def action_submit(self) -> None:
         if not self.unsaved:
-            self.browser.say("No change to save.")
+            self.browser.show_notice("No change to save.")
             self.finish()
             return
         content = self.field.content

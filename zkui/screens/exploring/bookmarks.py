@@ -53,7 +53,7 @@ async def bookmark(browser: BrowserBase) -> None:
     name, path = browser.source.name, browser.selected
 
     def report(added: bool) -> None:
-        browser.say("Bookmarked. B lists the bookmarks." if added else "Bookmark removed.")
+        browser.show_notice("Bookmarked. B lists the bookmarks." if added else "Bookmark removed.")
 
     await browser.attempt(lambda: toggle_bookmark(name, path), report).wait()
 
@@ -67,4 +67,4 @@ async def show_bookmarks(browser: BrowserBase) -> None:
     if marked:
         await browser.ask(Bookmarks(browser, marked), browser.jump)
     else:
-        browser.say("There are no bookmarks yet. b adds one.")
+        browser.show_notice("There are no bookmarks yet. b adds one.")

@@ -50,7 +50,7 @@ async def show_path(browser: BrowserBase) -> None:
 async def copy_value(browser: BrowserBase) -> None:
     reading = browser.panels.reading
     if not reading or not reading.data:
-        browser.say("There is no value to copy.")
+        browser.show_notice("There is no value to copy.")
     elif (text := as_text(reading.data)) is not None:
         _copy(browser, text, "the value")
     else:
@@ -59,4 +59,4 @@ async def copy_value(browser: BrowserBase) -> None:
 
 def _copy(browser: BrowserBase, text: str, what: str) -> None:
     browser.app.copy_to_clipboard(text)
-    browser.say(f"Copied {what}.")
+    browser.show_notice(f"Copied {what}.")

@@ -13,7 +13,7 @@ def sort(browser: BrowserBase) -> None:
     orders = list(Order)
     order = orders[(orders.index(arrangement.order) + 1) % len(orders)]
     if order.needs_stats and len(browser.tree_view.rows.listings.get(path, ())) > WIDE:
-        browser.say(f"Other orders read every child. Filter down to {WIDE:,} to use them.")
+        browser.show_notice(f"Other orders read every child. Filter down to {WIDE:,} to use them.")
         order = Order.NAME
     browser.live.arrange(path, arrangement._replace(order=order))
 

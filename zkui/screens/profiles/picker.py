@@ -33,7 +33,7 @@ _MARK_STYLES = {
 
 
 @dataclass(eq=False)
-class _Attempt:
+class _ConnectAttempt:
     """One try at connecting. A later try with the same profile is a different one."""
 
     profile: Profile
@@ -74,7 +74,7 @@ class ProfilePicker(Dialog[Client]):
         self._optional = optional
         self._entries: Entries = {}
         self._status = FormMessage()
-        self._attempt: _Attempt | None = None
+        self._attempt: _ConnectAttempt | None = None
 
     def compose(self) -> ComposeResult:
         with Vertical():
@@ -139,7 +139,7 @@ class ProfilePicker(Dialog[Client]):
         if isinstance(entry, InputError):
             self._status.show(str(entry), problem=True)
             return
-        self._attempt = attempt = _Attempt(entry)
+        self._attempt = attempt = _ConnectAttempt(entry)
         self._status.show(f"Connecting to {entry.name}… Esc cancels.")
         ended = functools.partial(self._ended, attempt)
         # The app owns the work, so that a client which connects too late is still closed.
@@ -155,7 +155,7 @@ class ProfilePicker(Dialog[Client]):
             self._attempt = None
             self._status.show("Cancelled.")
 
-    def _connect(self, attempt: _Attempt) -> Client:
+    def _connect(self, attempt: _ConnectAttempt) -> Client:
         def ask(prompt: str) -> str:
             wanted = attempt is self._attempt
             if wanted and (password := ask_from_thread(self.app, lambda: PasswordPrompt(prompt))):
@@ -164,7 +164,7 @@ class ProfilePicker(Dialog[Client]):
 
         return Client(attempt.profile, look_up(attempt.profile, ask)).connect()
 
-    def _ended(self, attempt: _Attempt, outcome: Client | ZkuiError) -> None:
+    def _ended(self, attempt: _ConnectAttempt, outcome: Client | ZkuiError) -> None:
         if attempt is self._attempt:
             self._attempt = None
             if isinstance(outcome, Client):
