@@ -70,7 +70,7 @@ async def test_a_read_only_profile_offers_no_writing_key(chrooted, other, root):
     with chrooted(read_only=True) as client:
         async with browsing(client, "/app", size=(100, 60)) as ui:
             await ui.press("d", "m", "c", "u", "I", "n", "e", "a", "question_mark")
-            await ui.shows("Export the subtree")
+            await ui.shows("Export the subtree", "is read-only")
             assert not any(word in ui.text() for word in ("elete", "rename", "Import", "ndo"))
     assert contents(other, root) == TREE
 

@@ -33,8 +33,15 @@ async def test_a_file_shows_nothing_that_it_does_not_hold(file_source):
         assert ui.text().splitlines()[0].split() == ["app.yaml", "file", "read-only"]
         for invented in "zxid", "ctime", "ephemeralOwner", "world:anyone", "watch", "e edit":
             assert invented not in ui.text()
-        await ui.press("1")
-        await ui.shows("needs a server")
+
+
+@pytest.mark.parametrize(
+    ("key", "name"), [("1", "health"), ("4", "quotas"), ("w", "the node"), ("e", "Edit the value")]
+)
+async def test_a_key_that_needs_a_server_is_refused_by_name(file_source, key, name):
+    async with browsing(file_source, size=(200, 24)) as ui:
+        await ui.press(key)
+        await ui.shows(f"{name}: that needs")
 
 
 async def test_reports_and_commands_work_on_a_file(file_source):

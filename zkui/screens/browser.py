@@ -9,6 +9,7 @@ from textual.app import ComposeResult, SystemCommand
 from textual.binding import BindingType
 from textual.containers import Grid
 
+from zkui.connections.errors import Refused
 from zkui.connections.session import State
 from zkui.live.listing import Order
 from zkui.live.tree import LiveTree
@@ -19,7 +20,7 @@ from zkui.screens.browser_base import BrowserBase
 from zkui.screens.exploring import navigation, pins
 from zkui.screens.keys import KeyAction
 from zkui.screens.paint_scheduler import PaintScheduler
-from zkui.sources.source import Source, require_server
+from zkui.sources.source import Source
 from zkui.widgets.event_view import EventView
 from zkui.widgets.header import Header, Status
 from zkui.widgets.key_bar import KeyBar
@@ -136,14 +137,16 @@ class Browser(BrowserBase):
         key = action.value
         if key in keys.offered(self):
             await call(load(action), self)
-        elif key.needs or key.needs_server:
+        else:
             self.attempt(lambda: self._refuse(key))
 
     def _refuse(self, key: keys.Key) -> None:
-        """Raise the source's own error, which names what it lacks."""
-        client = require_server(self.source)
+        """Raise the error that says why the key is not offered."""
+        if self.server is None:
+            raise Refused(f"{key.help}: that needs a server, and {self.source.name} is a file.")
         if key.needs:
-            client.require(key.needs)
+            self.server.require(key.needs)
+        self.server.require_writable()
 
     def palette_commands(self) -> Iterator[SystemCommand]:
         for key in keys.offered(self):

@@ -52,7 +52,7 @@ def spread(left: Line, right: Line, width: int) -> Line:
 class LinesView(ScrollView):
     COMPONENT_CLASSES: ClassVar[set[str]] = {
         "cursor",
-        *(f"style_name-{style_name}" for style_name in _STYLES),
+        *(f"style-{style_name}" for style_name in _STYLES),
     }
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j", "scroll_down", show=False),
@@ -74,8 +74,7 @@ class LinesView(ScrollView):
     LinesView:focus > .cursor { background: $primary 30%; }
     LinesView:focus:nocolor > .cursor { text-style: reverse; }
     """ + "".join(
-        f"LinesView > .style_name-{style_name} {{ {rule} }}\n"
-        for style_name, rule in _STYLES.items()
+        f"LinesView > .style-{style_name} {{ {rule} }}\n" for style_name, rule in _STYLES.items()
     )
 
     def __init__(self, id: str | None = None) -> None:
@@ -135,7 +134,7 @@ class LinesView(ScrollView):
 
     def _style(self, name: str, selected: bool) -> Style:
         if (name, selected) not in self._styles:
-            style = self.get_component_rich_style(f"style_name-{'muted' if self._stale else name}")
+            style = self.get_component_rich_style(f"style-{'muted' if self._stale else name}")
             if selected:
                 cursor = self.get_component_rich_style("cursor")
                 style += Style(bgcolor=cursor.bgcolor, reverse=cursor.reverse)

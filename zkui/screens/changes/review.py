@@ -23,7 +23,7 @@ _ROWS_FOR_A_DIFF = 3
 
 def diff_of(change: Change) -> list[Span]:
     lines = itertools.islice(preview.lines(change), _MOST_DIFF_LINES + 1)
-    spans = [(text, STYLES[style_name]) for style_name, text in lines]
+    spans = [(text, STYLES[style]) for style, text in lines]
     if len(spans) > _MOST_DIFF_LINES:
         spans[-1] = ("… and more", "muted")
     return spans
