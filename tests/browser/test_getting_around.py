@@ -6,7 +6,8 @@ from tests.support.trees import OPS_ONLY, plant
 from zkui.connections.session import State
 from zkui.job import Job
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
-from zkui.sources.export.opened import open_file
+from zkui.sources.location import parse_file
+from zkui.sources.opening import open_side
 
 
 async def test_back_and_forward_retrace_jumps(client, other, root):
@@ -66,8 +67,8 @@ async def test_an_export_is_browsed_with_no_server(server, other, root, tmp_path
     file = tmp_path / "backup.yaml"
     run_zkui("export", f"{server.address}:{root}", "-o", str(file), "--skip-unreadable")
     other.delete(f"{root}/a", recursive=True)
-    client, top = open_file(file, Job())
-    async with browsing(client, top) as ui:
+    source, top = open_side(parse_file(str(file)), Job())
+    async with browsing(source, top) as ui:
         await ui.shows("backup.yaml", "read-only", "⊘")
         await ui.go_to(f"{root}/a/json")
         await ui.shows('"k": 1', "world:anyone", "no times or versions")

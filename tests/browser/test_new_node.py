@@ -6,6 +6,7 @@ from kazoo.security import make_acl, make_digest_acl
 from tests.support.browser import browsing
 from tests.support.clients import client_of
 from zkui.connections import requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.requests import Mode
 from zkui.connections.session import State
 
@@ -31,10 +32,14 @@ async def test_data_parents_and_the_nearest_ancestors_acl(client, other, root):
         ("tab space", Mode.SEQUENTIAL),
         ("right", Mode.EPHEMERAL),
         ("right tab space", Mode.EPHEMERAL_SEQUENTIAL),
-        pytest.param("right right", Mode.CONTAINER, marks=pytest.mark.since("3.5")),
-        pytest.param("left tab tab tab 2 h", Mode.TTL, marks=pytest.mark.since("3.5")),
+        pytest.param("right right", Mode.CONTAINER, marks=pytest.mark.needs(Capability.CONTAINERS)),
         pytest.param(
-            "left tab space tab tab 2 h", Mode.TTL_SEQUENTIAL, marks=pytest.mark.since("3.5")
+            "left tab tab tab 2 h", Mode.TTL, marks=pytest.mark.needs(Capability.TTL_NODES)
+        ),
+        pytest.param(
+            "left tab space tab tab 2 h",
+            Mode.TTL_SEQUENTIAL,
+            marks=pytest.mark.needs(Capability.TTL_NODES),
         ),
     ],
 )
