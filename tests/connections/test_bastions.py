@@ -8,7 +8,7 @@ from zkui.connections.profile import Endpoint, Profile, Ssh
 from zkui.connections.profiles.edits import check_savable
 from zkui.connections.profiles.file import parse_profiles
 from zkui.connections.profiles.summary import marks
-from zkui.connections.tunnels.bastions import parse_bastion, spell_bastion
+from zkui.connections.tunnels.bastions import format_bastion, parse_bastion
 from zkui.connections.tunnels.tunnel import Tunnel
 from zkui.errors import InputError
 
@@ -31,7 +31,7 @@ def read(setting):
 )
 def test_the_ways_to_write_it(setting, ssh):
     assert read(setting).ssh == ssh
-    assert marks(read(setting)) == [f"via {spell_bastion(ssh)}"]
+    assert marks(read(setting)) == [f"via {format_bastion(ssh)}"]
 
 
 @pytest.mark.parametrize(
@@ -76,4 +76,4 @@ def test_a_host_from_elsewhere_is_never_an_option():
 def test_it_is_saved_as_it_was_given(ssh):
     profile = Profile("far", (Endpoint("zk"),), ssh=ssh)
     assert check_savable(profile) == profile
-    assert parse_bastion(spell_bastion(ssh)) == ssh._replace(key=None)
+    assert parse_bastion(format_bastion(ssh)) == ssh._replace(key=None)

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from tests.support.mutations import AWKWARD, mutated
 from zkui.connections.client import Client
-from zkui.connections.hosts import parse_connect_string, parse_hosts, spell_hosts
-from zkui.connections.tunnels.bastions import parse_bastion, spell_bastion
+from zkui.connections.hosts import format_hosts, parse_connect_string, parse_hosts
+from zkui.connections.tunnels.bastions import format_bastion, parse_bastion
 from zkui.errors import ZkuiError
 from zkui.shell import runner, table
 from zkui.shell.console import StandardStreams
@@ -40,8 +40,8 @@ def test_a_bastion(text):
         ssh = parse_bastion(text)
     except ZkuiError:
         return
-    assert not spell_bastion(ssh).startswith("-")
-    assert not set(spell_bastion(ssh)) & set(" \n\0'\"$;&|<>%")
+    assert not format_bastion(ssh).startswith("-")
+    assert not set(format_bastion(ssh)) & set(" \n\0'\"$;&|<>%")
 
 
 @given(mutated("zk1.example:2181,[fe80::1%eth0]:2,10.0.0.1/app/x"))
@@ -50,8 +50,8 @@ def test_a_connect_string(text):
         hosts = parse_connect_string(text).hosts
     except ZkuiError:
         return
-    assert parse_hosts(spell_hosts(hosts)) == hosts
-    assert spell_hosts(hosts).isprintable()
+    assert parse_hosts(format_hosts(hosts)) == hosts
+    assert format_hosts(hosts).isprintable()
 
 
 @st.composite

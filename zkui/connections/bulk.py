@@ -70,7 +70,7 @@ class BulkReader:
         self, kind: Read[T], wanted: Sequence[str], stats: Sequence[object] | None = None
     ) -> Iterator[T | ServerError]:
         """Start one kind of read. Without `stats`, this first waits for them if it must."""
-        return _in_turn(self._send_groups(kind, wanted, stats))
+        return _one_group_at_a_time(self._send_groups(kind, wanted, stats))
 
     def read_each(self, reads: Sequence[Request[T]]) -> Iterator[T | ServerError]:
         sized = {i: r.path for i, r in enumerate(reads) if r.op in _SIZED and r.path}
@@ -78,7 +78,7 @@ class BulkReader:
         if len(sized) > 1:
             for index, stat in zip(sized, self.read(STATS, [*sized.values()]), strict=True):
                 sizes[index] = _reply_size(reads[index].op, stat)
-        return _in_turn(self._send(reads[part]) for part in _split(sizes))
+        return _one_group_at_a_time(self._send(reads[part]) for part in _split(sizes))
 
     def _send_groups(
         self, kind: Read[T], wanted: Sequence[str], stats: Sequence[object] | None
@@ -106,7 +106,7 @@ class BulkReader:
             and (len(wanted) > _FEW or large)
             and self._supports(Capability.MULTI_READ)
         ):
-            return self._send_together(kind, wanted, encoded)
+            return self._send_multi_read(kind, wanted, encoded)
         return self._send_pipelined(kind, wanted, encoded)
 
     def _send_pipelined(
@@ -130,7 +130,7 @@ class BulkReader:
 
         return results
 
-    def _send_together(
+    def _send_multi_read(
         self, kind: Read[T], wanted: Sequence[str], encoded: list[bytes]
     ) -> _Pending[T]:
         read_part, head, pack = kind.read_part, requests.part_header(kind.op), int_struct.pack
@@ -159,7 +159,7 @@ class BulkReader:
         return results
 
 
-def _in_turn(groups: Iterator[_Pending[T]]) -> Iterator[T | ServerError]:
+def _one_group_at_a_time(groups: Iterator[_Pending[T]]) -> Iterator[T | ServerError]:
     """Send the first group now, and each of the others once the one before it has been taken."""
     first = list(itertools.islice(groups, 1))
     return itertools.chain.from_iterable(wait() for wait in itertools.chain(first, groups))

@@ -16,7 +16,7 @@ _EMPTY_CLOSE = TRANSACTION_OVERHEAD + 4
 
 
 class Ephemerals:
-    """`owned` asks the server for the session's ephemerals. None means there is no limit."""
+    """Counts a session's ephemerals. `owned` lists them, or gives None if there is no limit."""
 
     def __init__(self, owned: Callable[[], list[str] | None]) -> None:
         self._owned = owned

@@ -33,7 +33,7 @@ def parse_connect_string(text: str) -> Profile:
     return Profile(text, endpoints, paths.check(f"/{chroot}"))
 
 
-def spell_hosts(hosts: tuple[Endpoint, ...]) -> str:
+def format_hosts(hosts: tuple[Endpoint, ...]) -> str:
     return ",".join(map(str, hosts))
 
 

@@ -8,14 +8,14 @@ from zkui.znodes.access import is_in_network
 from zkui.znodes.acl import ALL, OPEN, READ, WRITE, Acl, AclEntry
 
 TEMPORARY = acls.CREATE | acls.DELETE | acls.ADMIN
-"""What every temporary entry gives. An ACL that gives a session these never needs one for an
-undo, which is how the next undo tells an entry that was left behind from a true one."""
+"""The permissions of every temporary entry. A session that has them never needs such an entry,
+which is how an undo tells a leftover entry from a real one."""
 
 
 class Identity:
-    """Before 3.7 a server does not say who it takes a session for, so only logins are known.
+    """A session's ids. Before 3.7 a server does not report them, so only logins are known.
 
-    Unless the server's digest `algorithm` is given, a login's id by any algorithm is taken for it.
+    Unless the server's digest `algorithm` is given, a login matches its id by any algorithm.
     """
 
     def __init__(self, client: Client, algorithm: str | None = None) -> None:

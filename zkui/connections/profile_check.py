@@ -12,7 +12,7 @@ from zkui.connections.client import Client
 from zkui.connections.errors import ConnectError, LoginRequired, NoAuth, Stage
 from zkui.connections.profile import Credentials, Endpoint, Profile
 from zkui.connections.tls import start_tls, tls_context
-from zkui.connections.tunnels.bastions import spell_bastion
+from zkui.connections.tunnels.bastions import format_bastion
 from zkui.errors import ZkuiError
 from zkui.znodes import acl, paths
 
@@ -68,7 +68,7 @@ def _check_transport(
     profile: Profile, credentials: Credentials, endpoint: Endpoint
 ) -> Iterator[Finding]:
     if profile.ssh:
-        yield Finding(Stage.TUNNEL, CheckStatus.OK, spell_bastion(profile.ssh))
+        yield Finding(Stage.TUNNEL, CheckStatus.OK, format_bastion(profile.ssh))
         yield Finding(Stage.LOOKUP, CheckStatus.UNUSED, "left to the far side")
         connection = dial.reach(endpoint, profile.connect_timeout, profile.ssh)
     else:

@@ -72,7 +72,7 @@ class Session:
         self._credentials, self._listener = credentials, listener
         self._xids = itertools.count()
         self._first_outcome = threading.Event()
-        self._turn = threading.RLock()
+        self._send_lock = threading.RLock()
         self._context = context or (tls_context(profile.tls, credentials) if profile.tls else None)
         self._wire = Wire(profile, self._context, self)
         self.known_keeper_features: KeeperFeatures | None = None
@@ -154,7 +154,7 @@ class Session:
     @contextlib.contextmanager
     def alone(self) -> Iterator[None]:
         """Keep other threads' requests out of flight, for one that may cost the connection."""
-        with self._turn:
+        with self._send_lock:
             self._await_earlier_replies()
             yield
 
@@ -338,7 +338,7 @@ class Session:
     def _accepts_size(self, size: int) -> bool:
         if self._wire.large_in_flight:
             # They would count with the probe towards largeRequestMaxBytes, so let them finish.
-            with self._turn:
+            with self._send_lock:
                 self._await_earlier_replies()
         return self.probe(requests.of_size(size))
 
@@ -371,7 +371,7 @@ class Session:
         return self._wire.up.is_set()
 
     def _submit(self, exchange: Exchange) -> bool:
-        with self._turn:
+        with self._send_lock:
             return self._wire.submit(exchange)
 
     def _enter(self, state: State) -> None:

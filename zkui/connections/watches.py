@@ -30,11 +30,11 @@ class WatchEvent:
     path: str
     persistent: bool = False
     zxid: int = field(default=NO_ZXID, compare=False)
-    """Of the write that caused it. Servers tell from 3.9 on."""
+    """The zxid of the write that caused it. Servers send it from 3.9 on."""
 
 
 class Watches:
-    """Updated on the connection thread, in the order in which the server saw things."""
+    """One session's watches, updated on the connection thread in the server's order."""
 
     def __init__(self) -> None:
         self.data: set[str] = set()
@@ -82,7 +82,7 @@ class Watches:
     def restoring(self, zxid: int, chroot: str) -> Iterator[Request[None]]:
         """The requests that set every watch again on a new connection."""
         for kind, watched in enumerate((self.data, self.missing, self.children)):
-            for share in _shares(paths.under(chroot, path) for path in watched):
+            for share in _split_to_fit(paths.under(chroot, path) for path in watched):
                 groups = (share if position == kind else () for position in range(3))
                 yield requests.restore_watches(zxid, *groups)
         for path, modes in self.persistent.items():
@@ -117,7 +117,7 @@ class Watches:
             self.children.discard(path)
 
 
-def _shares(watched: Iterable[str]) -> Iterator[list[str]]:
+def _split_to_fit(watched: Iterable[str]) -> Iterator[list[str]]:
     share: list[str] = []
     filled = 0
     for path in watched:

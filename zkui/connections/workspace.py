@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 # Each line of input is the id of the running process, or empty once that has been reaped.
-_JANITOR = """
+_CLEANER = """
 trap '' INT TERM HUP
 pid=
 while read -r line; do pid=$line; done
@@ -38,16 +38,16 @@ class Workspace:
         if socket and len(bytes(self.folder / socket)) > _LONGEST_SOCKET_PATH:
             self.folder = Path("/tmp", self.folder.name)
         self.process: subprocess.Popen[bytes] | None = None
-        self._janitor = subprocess.Popen(
-            ["/bin/sh", "-c", _JANITOR, "zkui-janitor", self.folder, str(stop.value)],
+        self._cleaner = subprocess.Popen(
+            ["/bin/sh", "-c", _CLEANER, "zkui-cleaner", self.folder, str(stop.value)],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        assert self._janitor.stdin
-        self._pipe = self._janitor.stdin
+        assert self._cleaner.stdin
+        self._pipe = self._cleaner.stdin
         self.folder.mkdir(mode=0o700)
 
     def run(self, command: Sequence[str], *, on_terminal: bool = False) -> subprocess.Popen[bytes]:
@@ -84,4 +84,4 @@ class Workspace:
     def close(self) -> None:
         self.kill()
         self._pipe.close()
-        self._janitor.wait()
+        self._cleaner.wait()

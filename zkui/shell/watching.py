@@ -72,7 +72,7 @@ class WatchPrinter:
 
     def read(self, request: Request[T]) -> T:
         """Make a read that sets a one-shot watch."""
-        path, held = request.path or "", self._client.session.watches
+        path, held = request.path or "", self._client.watches
         on_data = request.watch is WatchKind.DATA
         mine = self._paths[Watch.DATA if on_data else Watch.CHILDREN]
         with self._news:

@@ -34,7 +34,7 @@ def save(arrival: ImportedProfile) -> bool:
     profile, passwords = _without_passwords(arrival.profile._replace(name=arrival.name))
     profile = check_savable(profile)
     if (existing := read_profiles().get(profile.name)) is not None:
-        if isinstance(existing, Profile) and _reach(existing) == _reach(profile):
+        if isinstance(existing, Profile) and _identity(existing) == _identity(profile):
             return False
         raise InputError("There is already a different profile of that name. Rename one of them.")
     add_profile(profile)
@@ -46,7 +46,7 @@ def save(arrival: ImportedProfile) -> bool:
     return True
 
 
-def _reach(profile: Profile) -> tuple[object, ...]:
+def _identity(profile: Profile) -> tuple[object, ...]:
     """The settings that decide whether two profiles are the same connection."""
     users = (login and login.user for login in (profile.digest, profile.sasl))
     tls = profile.tls and [part for part in profile.tls if not isinstance(part, PasswordSource)]

@@ -62,7 +62,7 @@ def legal_name(alias: str) -> str:
 
 def _servers(text: str, file: Path) -> list[Settings]:
     try:
-        top = json.loads(re.sub(r"(?m)^[ \t]*(?:#|//).*", "", text), object_hook=_folded)
+        top = json.loads(re.sub(r"(?m)^[ \t]*(?:#|//).*", "", text), object_hook=_lower_case_keys)
     except json.JSONDecodeError as error:
         raise error_at(file, error.lineno - 1, f"not valid JSON: {error.msg}.") from None
     except (RecursionError, ValueError):
@@ -77,7 +77,7 @@ def _servers(text: str, file: Path) -> list[Settings]:
     return servers
 
 
-def _folded(settings: Settings) -> Settings:
+def _lower_case_keys(settings: Settings) -> Settings:
     """Lower the keys' case, so that a retyped tunnel setting is not silently ignored."""
     return {key.lower(): value for key, value in settings.items()}
 

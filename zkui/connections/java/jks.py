@@ -58,7 +58,7 @@ def read_store(content: bytes, password: str | None) -> Store:
     return store
 
 
-def unseal(key: KeyEntry, password: str) -> bytes:
+def decrypt_key(key: KeyEntry, password: str) -> bytes:
     """Decrypt a key to PKCS #8. It is stored as a salt, the key XOR hashes, and a check."""
     envelope = _StoreReader(_StoreReader(key.sealed).der(_SEQUENCE))
     if _StoreReader(envelope.der(_SEQUENCE)).der(_IDENTIFIER) != _SUN_KEY_PROTECTOR:

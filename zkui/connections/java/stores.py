@@ -43,7 +43,7 @@ def look_up_passwords(tls: Tls, fetch: Fetch) -> Credentials:
     """The stores' passwords. One with no source is asked for only if its store needs it."""
     trust = store = key = None
     file, source = tls.truststore, tls.truststore_password
-    if file and not is_pem(file) and (source != PasswordSource() or _is_sealed(file)):
+    if file and not is_pem(file) and (source != PasswordSource() or _needs_password(file)):
         trust = fetch(source, "truststore")
     if tls.keystore is None:
         return Credentials(truststore_password=trust)
@@ -60,7 +60,7 @@ def look_up_passwords(tls: Tls, fetch: Fetch) -> Credentials:
     return Credentials(key_password=key, keystore_password=store, truststore_password=trust)
 
 
-def _is_sealed(truststore: Path) -> bool:
+def _needs_password(truststore: Path) -> bool:
     try:
         trusted_certificates(truststore, None)
     except ConnectError as error:
@@ -99,7 +99,7 @@ def trusted_certificates(file: Path, password: str | None) -> bytes:
 
 
 def _has_alias(entry: pkcs12.PKCS12Certificate) -> bool:
-    """keytool names the links of a chain after their subjects, and OpenSSL not at all."""
+    """Whether it has its own alias. keytool names a chain's certificates by subject."""
     name = entry.friendly_name
     return name is not None and not re.match(rb"[A-Z0-9.]+=", name)  # Aliases are in lower case.
 
@@ -160,7 +160,7 @@ def _jks_identity(
     _expect_one_key(file, len(keys))
     with _damage(file):
         try:
-            pkcs8 = jks.unseal(keys[0], key_password or password)
+            pkcs8 = jks.decrypt_key(keys[0], key_password or password)
         except jks.WrongPassword:
             fault = "is wrong" if key_password else "differs from the store's"
             raise KeyLocked(

@@ -26,7 +26,7 @@ from zkui.connections.profiles.file import (
     top_section,
 )
 from zkui.connections.profiles.names import check_name
-from zkui.connections.profiles.settings import spell_profile
+from zkui.connections.profiles.settings import format_profile
 from zkui.errors import InputError
 from zkui.files import atomic_write, decode_text, lock_folder
 from zkui.spelling import nearest
@@ -67,7 +67,7 @@ def remove_profile(name: str) -> Path:
 
 def as_yaml(profile: Profile) -> str:
     """The profile as it stands under `profiles:`, with any password masked."""
-    settings = {profile.name: spell_profile(profile)}
+    settings = {profile.name: format_profile(profile)}
     return yaml.dump(
         settings, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=MAX_BYTES
     )
@@ -129,7 +129,7 @@ def _edit(file: Path, change: Callable[[str, Entries], tuple[str, Entries]]) -> 
         content = read_content(file)
         text = decode_text(content, file)
         text, intended = change(text, parse_profiles(text, file))
-        if not _means(text, file, intended):
+        if not _reads_back_as(text, file, intended):
             raise InputError(
                 f"{file} is laid out in a way that zkui cannot edit safely, such as profiles in "
                 "{braces} or one that others refer to. It is unchanged; edit it by hand."
@@ -142,7 +142,7 @@ def _edit(file: Path, change: Callable[[str, Entries], tuple[str, Entries]]) -> 
             stream.write(edited)
 
 
-def _means(text: str, file: Path, intended: Entries) -> bool:
+def _reads_back_as(text: str, file: Path, intended: Entries) -> bool:
     def comparable(entries: Entries) -> list[Profile | str]:
         return [entry if isinstance(entry, Profile) else name for name, entry in entries.items()]
 

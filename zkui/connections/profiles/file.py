@@ -54,7 +54,7 @@ def parse_profiles(text: str, file: Path) -> Entries:
     entries: Entries = {}
     for name in listing.values:
         try:
-            with listing.blaming(name):
+            with listing.errors_at(name):
                 check_name(name)
             entries[name] = read_profile(name, listing.section(name, PROFILE_KEYS))
         except InputError as error:

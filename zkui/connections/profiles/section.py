@@ -70,7 +70,7 @@ class Section:
         return self._error(self.keys.get(key, self.node), problem)
 
     @contextmanager
-    def blaming(self, key: str) -> Iterator[None]:
+    def errors_at(self, key: str) -> Iterator[None]:
         """Add this key's line number to any error raised inside."""
         try:
             yield

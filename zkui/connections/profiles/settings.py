@@ -4,10 +4,10 @@ from typing import Any
 
 from yaml import MappingNode, ScalarNode, SequenceNode
 
-from zkui.connections.hosts import parse_connect_string, spell_hosts
+from zkui.connections.hosts import format_hosts, parse_connect_string
 from zkui.connections.profile import Kerberos, Login, PasswordSource, Profile, Ssh, Tls
 from zkui.connections.profiles.section import BOOLEANS, Section, password_keys
-from zkui.connections.tunnels.bastions import check_bastion, parse_bastion, spell_bastion
+from zkui.connections.tunnels.bastions import check_bastion, format_bastion, parse_bastion
 from zkui.znodes import paths
 
 _FLAGS = ("protected", "read_only", "undo", "admin_tls")
@@ -50,14 +50,14 @@ def _read_address(settings: Section) -> Profile:
             raise settings.error("hosts", "quote an IPv6 address, as in '[::1]:2181'.")
     else:
         raise settings.error("hosts", "each host must be host:port. Quote an IPv6 address.")
-    with settings.blaming("hosts"):
+    with settings.errors_at("hosts"):
         address = parse_connect_string(text)
     if "chroot" not in settings:
         return address
     chroot = settings.text("chroot")
     if address.chroot not in (paths.ROOT, chroot):
         raise settings.error("chroot", "'hosts' ends with another chroot. Keep one of them.")
-    with settings.blaming("chroot"):
+    with settings.errors_at("chroot"):
         return address._replace(chroot=paths.check(chroot))
 
 
@@ -87,7 +87,7 @@ def _read_ssh(settings: Section) -> Ssh:
     text = section.text(key)
     if not is_mapping and text.lower() in (*BOOLEANS, "null"):
         raise settings.error("ssh", "'ssh' takes a host. For no tunnel, leave it out.")
-    with section.blaming(key):
+    with section.errors_at(key):
         ssh = parse_bastion(text)
     if not is_mapping:
         return ssh
@@ -99,7 +99,7 @@ def _read_ssh(settings: Section) -> Ssh:
         port=section.port("port") if "port" in section else ssh.port,
         key=section.path("key") if "key" in section else None,
     )
-    with section.blaming("user"):
+    with section.errors_at("user"):
         return check_bastion(ssh)
 
 
@@ -127,14 +127,14 @@ def _read_tls(settings: Section) -> Tls | None:
     return Tls(**fields, version=version)
 
 
-def spell_profile(profile: Profile) -> dict[str, Any]:
+def format_profile(profile: Profile) -> dict[str, Any]:
     """The settings that differ from the defaults. A literal password is masked."""
-    settings: dict[str, Any] = {"hosts": spell_hosts(profile.hosts)}
+    settings: dict[str, Any] = {"hosts": format_hosts(profile.hosts)}
     if profile.chroot != paths.ROOT:
         settings["chroot"] = profile.chroot
     for key, login in ("digest", profile.digest), ("sasl", profile.sasl):
         if login:
-            settings[key] = {"user": login.user, **_spell_password("password", login.password)}
+            settings[key] = {"user": login.user, **_format_password("password", login.password)}
     if kerberos := profile.kerberos:
         given = zip(Kerberos._fields, kerberos, Kerberos(), strict=True)
         unusual = {key: str(value) for key, value, usual in given if value != usual}
@@ -142,18 +142,18 @@ def spell_profile(profile: Profile) -> dict[str, Any]:
     if tls := profile.tls:
         keys = {k: str(getattr(tls, k)) for k in (*_TLS_FILES, "version") if getattr(tls, k)}
         for stem in _TLS_PASSWORDS:
-            keys |= _spell_password(stem, getattr(tls, stem))
+            keys |= _format_password(stem, getattr(tls, stem))
         settings["tls"] = keys or True
     if ssh := profile.ssh:
         parts = ssh._replace(key=None)._asdict() | {"key": ssh.key and str(ssh.key)}
-        is_word = parts["key"] is None and spell_bastion(ssh).lower() not in (*BOOLEANS, "null")
-        settings["ssh"] = spell_bastion(ssh) if is_word else {k: v for k, v in parts.items() if v}
+        is_word = parts["key"] is None and format_bastion(ssh).lower() not in (*BOOLEANS, "null")
+        settings["ssh"] = format_bastion(ssh) if is_word else {k: v for k, v in parts.items() if v}
     for key in (*_FLAGS, "max_request", "admin_port", *_TIMES):
         if getattr(profile, key) != Profile._field_defaults[key]:
             settings[key] = getattr(profile, key)
     return settings
 
 
-def _spell_password(stem: str, source: PasswordSource) -> dict[str, str]:
+def _format_password(stem: str, source: PasswordSource) -> dict[str, str]:
     values = ("********" if source.literal else None, source.env, source.command)
     return {key: value for key, value in zip(password_keys(stem), values, strict=True) if value}

@@ -35,6 +35,6 @@ def check_bastion(ssh: Ssh) -> Ssh:
     return ssh
 
 
-def spell_bastion(ssh: Ssh) -> str:
+def format_bastion(ssh: Ssh) -> str:
     host = str(Endpoint(ssh.host, ssh.port)) if ssh.port else ssh.host
     return f"{ssh.user}@{host}" if ssh.user else host

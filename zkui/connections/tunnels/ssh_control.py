@@ -43,7 +43,7 @@ def forward(control_path: Path, endpoint: Endpoint, timeout: float) -> socket.so
 
 
 def _hold(control: socket.socket) -> None:
-    """Closing this ends the connection or, if that is still being opened, ssh itself."""
+    """Keep the control socket open. Closing it would end the connection, or even ssh."""
     with control, contextlib.suppress(OSError):
         control.settimeout(None)
         while control.recv(4096):

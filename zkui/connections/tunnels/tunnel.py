@@ -17,7 +17,7 @@ import time
 from zkui.connections.errors import ConnectError, Stage
 from zkui.connections.profile import Endpoint, Ssh
 from zkui.connections.tunnels import ssh_control
-from zkui.connections.tunnels.bastions import check_bastion, spell_bastion
+from zkui.connections.tunnels.bastions import check_bastion, format_bastion
 from zkui.connections.workspace import Workspace
 from zkui.errors import ZkuiError
 from zkui.znodes.printable import printable
@@ -48,7 +48,7 @@ _UNKNOWN_NAME = re.compile("not known|name resolution|No address associated|does
 class Tunnel:
     def __init__(self, ssh: Ssh) -> None:
         self._ssh = check_bastion(ssh)
-        self.name = printable(spell_bastion(ssh))
+        self.name = printable(format_bastion(ssh))
         self._lock = threading.Lock()
         self._workspace: Workspace | None = None
         self._failure, self._pause, self._retry_at = "", 0.25, 0.0
@@ -118,7 +118,7 @@ class Tunnel:
         deadline = time.monotonic() + LOGIN_SECONDS
         while not _is_up(workspace):
             if process.poll() is not None:
-                raise ZkuiError(_last_words(workspace.output(), may_ask=may_ask))
+                raise ZkuiError(_final_messages(workspace.output(), may_ask=may_ask))
             if not may_ask and time.monotonic() > deadline:
                 raise ZkuiError(f"no login in {LOGIN_SECONDS} s.")
             time.sleep(0.01)
@@ -167,7 +167,7 @@ def _command(ssh: Ssh, *, may_ask: bool) -> list[str]:
     return [*command, "--", ssh.host]
 
 
-def _last_words(output: str, *, may_ask: bool) -> str:
+def _final_messages(output: str, *, may_ask: bool) -> str:
     lines = [line.strip() for line in output.splitlines() if line.strip("@ ")]
     words = printable(" ".join(lines[-4:])[-600:]) or "ssh ended and gave no reason."
     if not may_ask and _DENIAL.search(words):

@@ -16,7 +16,7 @@ from pathlib import Path
 import platformdirs
 
 from zkui.connections.profile import Profile
-from zkui.connections.tunnels.bastions import spell_bastion
+from zkui.connections.tunnels.bastions import format_bastion
 from zkui.errors import ZkuiError
 from zkui.files import lock_folder
 from zkui.writes.plan import Action, Change
@@ -220,7 +220,7 @@ def _decoding() -> Iterator[None]:
 
 def addresses(profile: Profile) -> list[str]:
     """The profile's hosts. Behind another bastion the same address is another server."""
-    via = f" via {spell_bastion(profile.ssh._replace(user=None))}" if profile.ssh else ""
+    via = f" via {format_bastion(profile.ssh._replace(user=None))}" if profile.ssh else ""
     return [f"{host}{via}".lower() for host in profile.hosts]
 
 
