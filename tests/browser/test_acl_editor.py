@@ -100,6 +100,7 @@ async def test_an_acl_that_is_already_there_is_no_conflict(client, other, node):
     assert other.get_acls(node)[1].aversion == 1
 
 
+@pytest.mark.zookeeper("Keeper does not mask digests.")
 async def test_a_masked_digest_is_never_written_back(client, other, node):
     other.set_acls(
         node, [make_acl("world", "anyone", read=True), make_digest_acl("ops", "pw", all=True)]

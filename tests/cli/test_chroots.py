@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from tests.support.releases import SYSTEM_NAME
 from tests.support.transfers import export_text, fail, save_profiles, succeed, tree_of
 from tests.support.witness import witness
 from zkui.demo.server import Server
@@ -72,13 +73,13 @@ def test_version_1_prunes_no_other_application_unasked(spare, tmp_path):
     with witness(spare) as kazoo:
         kazoo.create("/hbase/meta", makepath=True)
         assert "would delete /hbase" in fail("import", file, spare.address, "--prune", "--yes")
-        assert sorted(kazoo.get_children("/")) == ["hbase", "zookeeper"]
+        assert sorted(kazoo.get_children("/")) == ["hbase", SYSTEM_NAME]
 
         said = succeed("import", file, f"{spare.address}:/", "--prune", "--yes").stderr
         assert "is a version 1 export. It holds no quotas" in said
         kazoo.create("/topic/stray")
         succeed("import", file, spare.address, "--prune", "--yes")
-        assert sorted(kazoo.get_children("/")) == ["topic", "zookeeper"]
+        assert set(kazoo.get_children("/")) == {"topic", SYSTEM_NAME}
         assert kazoo.get_children("/topic") == []
     diffed = succeed("diff", file, spare.address)
     assert "is a version 1 export" in diffed.stdout + diffed.stderr
@@ -117,6 +118,7 @@ def test_one_node_is_known_under_any_name(server, other, root, config_file, line
     assert tree_of(other, root) == TREE
 
 
+@pytest.mark.zookeeper("It copies a data directory.")
 def test_an_ensemble_is_told_from_its_clone(spare, config_file):
     save_profiles(config_file, spare, twin="")
     with Server() as clone, witness(spare) as kazoo:

@@ -1,5 +1,6 @@
 from kazoo.security import OPEN_ACL_UNSAFE
 
+from tests.support.releases import NULL, SYSTEM_NODE
 from tests.support.transfers import data_and_acl, fail, save_profiles, succeed, tree_of
 from tests.support.trees import OPS_ONLY, plant, plant_children
 from tests.support.witness import witness
@@ -11,7 +12,7 @@ def test_it_shows_the_plan_and_makes_missing_parents(other, root, here):
     assert "--yes" in fail("copy", f"{here}/a", f"{here}/x/y")
     assert not other.exists(f"{root}/x")
     succeed("copy", f"{here}/a", f"{here}/x/y", "--yes")
-    assert tree_of(other, f"{root}/x/y") == {"": b"", "/k": b"1", "/null": None}
+    assert tree_of(other, f"{root}/x/y") == {"": b"", "/k": b"1", "/null": NULL}
 
 
 def test_a_copy_into_itself_ends(other, root, here):
@@ -98,9 +99,9 @@ def test_a_top_that_cannot_be_copied_is_an_error(other, root, here):
 
 
 def test_a_node_named_like_the_system_node_is_not_dropped_in_silence(server, other, root, here):
-    plant(other, root, {"/zookeeper/url": b"zk1"})
+    plant(other, root, {f"{SYSTEM_NODE}/url": b"zk1"})
     plan = succeed("copy", here, f"{server.address}:/", "--dry-run").stdout
-    assert "Left out: /zookeeper, which belongs to the server itself." in plan
+    assert f"Left out: {SYSTEM_NODE}, which belongs to the server itself." in plan
 
 
 def test_a_glob_describes_the_source(other, root, here, tmp_path):

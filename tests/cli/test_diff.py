@@ -1,9 +1,12 @@
 import json
 
+import pytest
+
 from tests.support.commands import run_zkui
 from tests.support.transfers import export_text, fail, save_profiles, succeed
 from tests.support.trees import ADMIN_ONLY, OPS_ONLY, plant
 from tests.support.witness import witness
+from zkui.connections.capabilities import Capability
 from zkui.demo.ports import Port
 
 
@@ -29,6 +32,7 @@ def test_across_ensembles(server_39, other, root, here):
     assert run_zkui("diff", here, server_39.address).returncode == 1
 
 
+@pytest.mark.needs(Capability.NULL_DATA)
 def test_json(other, root, here):
     plant(other, root, {"/a/gone": b"g", "/a/k": None, "/b/k": b"\xff", "/b/new": b""})
     result = run_zkui("diff", f"{here}/a", f"{here}/b", "--json")

@@ -1,6 +1,7 @@
 import gzip
 import os
 
+import pytest
 import yaml
 
 from tests.support.commands import run_zkui
@@ -8,6 +9,7 @@ from tests.support.releases import since
 from tests.support.transfers import fail, finish, on_terminal, succeed, tree_of
 from tests.support.trees import OPS_ONLY, plant, plant_children
 from tests.support.witness import witness
+from zkui.connections.capabilities import Capability
 from zkui.demo.server import Server
 
 
@@ -15,6 +17,7 @@ def exported(*args):
     return yaml.safe_load(succeed("export", *args).stdout)
 
 
+@pytest.mark.needs(Capability.NULL_DATA, Capability.QUOTAS)
 def test_stdout_holds_only_the_file(other, root, here):
     plant(other, root, {"/a": b"no", "/a/b": None})
     result = succeed("export", here)

@@ -106,6 +106,7 @@ def test_an_acl_that_blocks_children_comes_after_them(other, root, here):
     }
 
 
+@pytest.mark.zookeeper("Keeper does not mask digests.")
 def test_a_masked_digest_is_refused_until_acl_replaces_it(other, root, here):
     other.create(f"{root}/a")
     other.create(f"{root}/a/shared", b"1", acl=OPS_ONLY + READ_ONLY)

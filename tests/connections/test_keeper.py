@@ -58,7 +58,7 @@ def watch_events(client):
 
 
 def test_an_open_node_has_the_open_acl(client, other, root):
-    assert other.get_acls(root)[0] == []
+    assert other.get_acls_async(root).get()[0] == []
     assert client.get_acl(root)[0] == acl.OPEN
     assert [entries for entries, _ in client.acls([root])] == [acl.OPEN]
 

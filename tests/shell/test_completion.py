@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.releases import SYSTEM_NODE
 from tests.support.transfers import save_profiles
 from tests.support.trees import plant, plant_children
+from zkui.connections.capabilities import Capability
 from zkui.shell import roles, runner, words
 from zkui.shell.completion import complete, forget_names
 from zkui.shell.console import StandardStreams
@@ -31,8 +33,10 @@ def tab(shell, marked):
         ("help pw|", "help pwd |"),
         ("get --r|", "get --raw |"),
         ("addWatch -m PERSISTENT_|", "addWatch -m PERSISTENT_RECURSIVE |"),
-        ("ls /zookeeper/q|", "ls /zookeeper/quota|"),
-        ("ls ../zook|", "ls ../zookeeper|"),
+        pytest.param(
+            "ls /zookeeper/q|", "ls /zookeeper/quota|", marks=pytest.mark.needs(Capability.QUOTAS)
+        ),
+        (f"ls ..{SYSTEM_NODE[:5]}|", f"ls ..{SYSTEM_NODE}|"),
         ("ls app|", "ls app/db|"),
         ("set -v 3 a| value", "set -v 3 app| value"),
         ("set -v a|", "set -v a|"),

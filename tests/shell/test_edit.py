@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.commands import run_zkui
 from tests.support.transfers import succeed
+from zkui.connections.capabilities import Capability
 
 PREAMBLE = """
 import contextlib, pathlib, sys
@@ -54,7 +55,7 @@ def kept(result):
         (b"\xff\0", b"\xfe\r\0", b"\xfe\r\0"),
         (b"a", b"", b""),
         (b"a", b"a\n", b"a"),
-        (None, b"", None),
+        pytest.param(None, b"", None, marks=pytest.mark.needs(Capability.NULL_DATA)),
         (None, b"x\n", b"x"),
     ],
 )

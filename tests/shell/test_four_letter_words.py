@@ -19,6 +19,7 @@ def test_on_all_members_or_one(ensemble):
     assert "serverId=2" in done.stdout and "serverId=1" not in done.stdout
 
 
+@pytest.mark.zookeeper("The Keeper under test answers no four-letter word.")
 def test_a_dead_member_fails_the_command_and_hides_no_reply(server):
     port = Port()
     done = run_zkui("shell", f"{server.address},127.0.0.1:{port.number}", "4lw", "ruok")
@@ -34,6 +35,7 @@ def test_what_is_no_word_is_not_sent(server, words):
     assert "stmk" in done.stderr or "takes nothing" in done.stderr
 
 
+@pytest.mark.zookeeper("The Keeper under test answers no four-letter word.")
 def test_words_that_change_state_are_guarded(config_file):
     with Server() as server:
         config_file.write_text(

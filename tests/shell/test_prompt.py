@@ -3,6 +3,7 @@ import sys
 import pytest
 
 from tests.support.prompt import CTRL_C, CTRL_D, CTRL_R, RIGHT, UP, Prompt
+from tests.support.releases import SYSTEM_NODE
 from tests.support.transfers import save_profiles
 from tests.support.trees import plant, plant_children
 
@@ -154,20 +155,20 @@ def test_a_paste_that_the_terminal_does_not_mark_stops_too(prompt, other, root):
 def test_history_lasts_and_holds_no_credential(prompt, start, root, tmp_path):
     for line in ("addauht digest a:hunter2", "hunter2", "create password hunter2", " ls hunter2"):
         prompt.run(line)
-    prompt.run("stat /zookeeper/quota")
+    prompt.run(f"stat {SYSTEM_NODE}")
     prompt.type("\x0c")
     prompt.run("history")
     assert "hunter2" not in prompt.text
     prompt.run("create db hunter2")
     saved = (tmp_path / "xdg/state/zkui/history").read_text()
-    assert saved == f"cd {root}\nstat /zookeeper/quota\nhistory\ncreate db \n"
+    assert saved == f"cd {root}\nstat {SYSTEM_NODE}\nhistory\ncreate db \n"
 
     later = start().ready()
-    later.type("st", "stat /zookeeper/quota")
+    later.type("st", f"stat {SYSTEM_NODE}")
     later.type(RIGHT)
     later.enter()
     assert "numChildren" in later.text
-    later.type(UP, "> stat /zookeeper/quota")
+    later.type(UP, f"> stat {SYSTEM_NODE}")
     later.enter(CTRL_C)
     later.type(f"{CTRL_R}test-", f"cd {root}")
 
@@ -213,8 +214,8 @@ def test_a_crash_keeps_the_session(start):
     prompt = start(program=WITH_ODD_COMMANDS).ready()
     prompt.run("crash")
     assert "unexpected ZeroDivisionError" in prompt.text
-    prompt.run("ls /zookeeper")
-    assert "quota" in prompt.text
+    prompt.run("stat /")
+    assert "numChildren" in prompt.text
 
 
 @pytest.mark.since("3.6")

@@ -21,6 +21,9 @@ _ENVIRONMENT = dict(os.environ)
 
 ON_KEEPER = os.environ.get("ZOOKEEPER") == "keeper"
 SYSTEM_NODE = "/keeper" if ON_KEEPER else "/zookeeper"
+SYSTEM_NAME = SYSTEM_NODE[1:]
+NULL = b"" if ON_KEEPER else None
+"""What null data reads back as."""
 KEEPER_HAS = {
     Capability.MEMBER_LIST,
     Capability.MULTI_READ,
