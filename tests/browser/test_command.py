@@ -7,6 +7,7 @@ from textual import events
 
 from tests.support.browser import browsing
 from tests.support.trees import OPS_ONLY, plant, plant_children
+from zkui.connections.capabilities import Capability
 from zkui.connections.watches import EventKind, WatchEvent
 from zkui.screens.command import console
 
@@ -101,7 +102,7 @@ async def test_addauth_refreshes_the_tree_and_is_never_recalled(client, other, r
         await ui.shows("hidden value", panel="data")
 
 
-@pytest.mark.since("3.6")
+@pytest.mark.needs(Capability.RECURSIVE_WATCHES)
 async def test_the_shell_and_the_tree_keep_their_own_watches(client, other, root):
     async with browsing(client, "/far") as ui:
         await ui.press("W")

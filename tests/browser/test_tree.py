@@ -3,6 +3,7 @@ import pytest
 from tests.support.browser import browsing
 from tests.support.releases import since
 from tests.support.trees import ADMIN_ONLY, OPS_ONLY, plant, plant_children
+from zkui.connections.capabilities import Capability
 from zkui.widgets.tree_view import (
     CHANGED,
     EPHEMERAL,
@@ -159,7 +160,7 @@ async def test_a_pin_outlasts_the_cursor_and_enter_jumps_to_its_event(client, ot
         await ui.hides(PINNED, panel="tree")
 
 
-@pytest.mark.since("3.6")
+@pytest.mark.needs(Capability.RECURSIVE_WATCHES)
 async def test_a_pinned_subtree_reports_nodes_out_of_view(client, other, root):
     plant(other, root, {"/app/deep/er": b""})
     async with browsing(client) as ui:

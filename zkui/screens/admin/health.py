@@ -32,7 +32,7 @@ async def show_health(browser: BrowserBase) -> None:
 
     async def run_word(row: Row | None) -> None:
         selected = row.key if row and isinstance(row.key, Endpoint) else None
-        await ask_for_word(browser, monitor.survey, selected, list(members))
+        await ask_for_word(browser, monitor.queries, selected, list(members))
 
     keys = [RowKey("w", "run a four-letter word", run_word)]
     # No rest after a slow reading: it waited for a dead member, and cost the others nothing.
@@ -40,14 +40,14 @@ async def show_health(browser: BrowserBase) -> None:
 
 
 def _summary(member: MemberHealth) -> Span:
-    vitals = member.vitals
+    stats = member.stats
     if member.problem:
         return member.problem, "bad"
     parts = [
         str(member.endpoint or f"member {member.id}"),
-        vitals.version,
-        vitals.zxid is not None and f"zxid {vitals.zxid:#x}",
-        vitals.latency and f"slowest {vitals.latency.max:,.0f} ms",
+        stats.version,
+        stats.zxid is not None and f"zxid {stats.zxid:#x}",
+        stats.latency and f"slowest {stats.latency.max:,.0f} ms",
         *(f"also {alias}" for alias in member.aliases),
     ]
     return " · ".join(part for part in parts if isinstance(part, str)), "strong"
