@@ -191,13 +191,13 @@ def test_a_deleted_open_node_is_not_polled_and_comes_back_open(tree, other, root
     eventually(lambda: "/a/x" in shown(tree))
     other.delete(f"{root}/a", recursive=True)
     eventually(lambda: shown(tree) == ["/", "/b"] and not tree.children.outdated)
-    asked, send = [], tree.source.send
-    monkeypatch.setattr(tree.source, "send", lambda batch: asked.extend(batch) or send(batch))
+    asked, read = [], tree.source.watched_child_names
+    monkeypatch.setattr(tree.source, "watched_child_names", lambda ps: asked.extend(ps) or read(ps))
     for name in "cd":
         asked.clear()
         other.create(f"{root}/{name}")
         eventually(lambda: len(shown(tree)) == len(other.get_children(root)) + 1)
-    assert {request.path for request in asked} == {"/"}
+    assert set(asked) == {"/"}
     plant(other, root, {"/a/again": b""})
     eventually(lambda: "/a/again" in shown(tree))
 
