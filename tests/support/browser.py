@@ -75,7 +75,7 @@ class Driver:
 
         def arrived():
             live = getattr(self.app.screen, "live", None)
-            return live and live.selected == path and path in live.readings.known
+            return live and live.selected == path and path in live.values.known
 
         await self.until(arrived)
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from zkui.connections.capabilities import Capability
-from zkui.connections.errors import ConnectionLost, NoNode, ServerError, Unsupported
+from zkui.connections.errors import ConnectionLost, NoNode, ServerError
 from zkui.connections.replies import Value
 from zkui.connections.session import State
 from zkui.connections.watches import EventKind, WatchEvent
@@ -55,15 +55,13 @@ class ChangeFeed:
         self._top, self._recursive = top, recursive
         self._one_shot = not self._client.supports(Capability.PERSISTENT_WATCHES)
         self.notes: list[str] = []
-        if not self._one_shot:
+        if recursive or not self._one_shot:
             self._client.add_watch(top, recursive=recursive)
-        elif recursive:
-            raise Unsupported("Watching a subtree needs ZooKeeper 3.6 or later.")
         else:
             # Asking an old server what it supports costs a reconnection, which is no gap.
             self._client.sync(top)
             session.listen(session.backlog)
-            self.notes.append("Before ZooKeeper 3.6, changes in quick succession may be missed.")
+            self.notes.append("On this server, changes in quick succession may be missed.")
         self._knows_all = True
         self._known = self._read_all()
         self._children = self._read_children()
@@ -113,8 +111,10 @@ class ChangeFeed:
                 yield self._created(path, values.get(path))
             elif change is EventKind.DELETED and (path in self._known or not self._knows_all):
                 yield self._deleted(path)
-        if events:
-            yield from self._catch_up() if self._one_shot else self._children_changed(events)
+        if events and self._one_shot:
+            yield from self._catch_up()
+        elif any(event.change is EventKind.CHILDREN for _, event in events):
+            yield from self._compare_children()
 
     def _created(self, path: str, new: Value | None) -> FeedEvent:
         self._known[path] = new
@@ -134,10 +134,6 @@ class ChangeFeed:
             missed = new[1].version - old[1].version - 1 if old and new else 0
             self._known[path] = new
             yield FeedEvent(self._now, FeedEventKind.CHANGED, path, old, new, missed)
-
-    def _children_changed(self, events: list[tuple[float, WatchEvent]]) -> Iterator[FeedEvent]:
-        if any(event.change is EventKind.CHILDREN for _, event in events):
-            yield from self._compare_children()
 
     def _compare_children(self) -> Iterator[FeedEvent]:
         (before, was), (after, now) = self._children, self._read_children()

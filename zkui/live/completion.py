@@ -6,9 +6,9 @@ import time
 from typing import NamedTuple
 
 from zkui.errors import ZkuiError
-from zkui.live.tree_reader import TreeReader
 from zkui.sources.source import Source
 from zkui.znodes import names as name_lists
+from zkui.znodes import paths
 
 _MOST_NAMES = 200
 _LEAST_CACHE_SECONDS = 2.0
@@ -29,7 +29,7 @@ class NameCompleter:
     """Completes a child's name. The last listing is cached, and for longer if it was slow."""
 
     def __init__(self, source: Source) -> None:
-        self._reader = TreeReader(source)
+        self._source = source
         self._lock = threading.Lock()
         self._parent = ""
         self._names: list[str] = []
@@ -43,10 +43,9 @@ class NameCompleter:
             began = time.monotonic()
             if parent != self._parent or began > self._expires:
                 try:
-                    answer = self._reader.child_names([parent])[parent]
-                except ZkuiError as error:
-                    answer = error
-                self._names = [] if isinstance(answer, ZkuiError) else name_lists.sort(answer)
+                    self._names = name_lists.sort(self._source.children(paths.check(parent)))
+                except ZkuiError:
+                    self._names = []
                 cached = (time.monotonic() - began) * _CACHE_SECONDS_PER_SECOND_READING
                 self._parent, self._expires = parent, began + max(cached, _LEAST_CACHE_SECONDS)
             names = self._names

@@ -88,7 +88,7 @@ class RowStats:
         due = (in_view - self.known.keys()) | (in_view & outdated)
         if self._reader.watchable and now - self._polled_at >= POLL_SECONDS:
             due, self._polled_at = in_view, now
-            # In place, since the listers add marks meanwhile.
+            # In place, since the listing workers add marks meanwhile.
             for path in self._changed_at.copy():
                 if not self.just_changed(path):
                     del self._changed_at[path]

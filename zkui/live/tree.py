@@ -72,10 +72,6 @@ class LiveTree:
             self._details_worker,
         )
 
-        # TEMPORARY
-        self.facts, self.readings, self.branches = self.row_stats, self.values, self.children
-        self.look_at, self.client = self.set_view, source
-
     @property
     def source(self) -> Source:
         return self._reader.source

@@ -1,4 +1,4 @@
-"""A background loop that does its job when woken, and rests in proportion to what it cost."""
+"""A background loop that runs a job when woken, then pauses in proportion to its duration."""
 
 import contextlib
 import threading

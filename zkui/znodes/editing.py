@@ -33,7 +33,7 @@ class Editable:
         return self._decoded.encode(content or b"") if self._decoded.editable else content
 
     def limit(self, max_request: int) -> int:
-        """The most content worth reading. Encoded, it may shrink to fit a request."""
+        """The size limit for new content. It is higher where encoding may shrink the content."""
         return max(MOST_INFLATED, max_request) if self.encoding else max_request
 
 
