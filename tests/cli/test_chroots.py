@@ -90,6 +90,13 @@ def test_a_copy_out_of_a_chroot_needs_its_path(server, spare, root):
     assert f"{spare.address}:{root}/kafka is the same place" in said
 
 
+def test_a_path_below_a_chroot_is_copied_to_a_bare_target(server, other, root):
+    other.create(f"{root}/staging{root}/orders", b"o", makepath=True)
+    said = succeed("copy", f"{server.address}{root}/staging:{root}/orders", server.address, "--yes")
+    assert f"and goes to {root}/orders on this one" in said.stderr
+    assert other.get(f"{root}/orders")[0] == b"o"
+
+
 def test_a_copy_between_two_chroots_keeps_its_path(server, other, root):
     here = server.address + root
     succeed("copy", f"{here}/kafka:/topic", f"{here}/hbase", "--yes")

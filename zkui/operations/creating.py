@@ -45,14 +45,14 @@ class _Undecidable(Exception):
 
 
 class Creator:
-    """One form's tries. A try whose reply was lost is looked into before the next is sent."""
+    """Creates one form's node. After a lost reply, it looks for the node before trying again."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
         self._in_doubt: _Attempt | None = None
 
     def create(self, new: NewNode, operator: Operator) -> str:
-        """Gives its path, which for a sequential node the server decides."""
+        """Create the node and return its path, which for a sequential node the server decides."""
         if (earlier := self._in_doubt) and (path := self._settle(earlier, operator)):
             if earlier.new != new:
                 raise InputError(f"The earlier try had made {path}. Create again for another node.")

@@ -37,7 +37,7 @@ class Overtaken(ZkuiError):
 
 
 def save_value(client: Client, old: Node, data: bytes | None, operator: Operator) -> None:
-    """Return once the node is known to hold the data."""
+    """Write a value, and return once the node is known to hold it."""
     try:
         write_composed(client, edits.plan_edit(old, data), operator)
     except OutcomeUnknown as error:
@@ -58,7 +58,7 @@ def save_value(client: Client, old: Node, data: bytes | None, operator: Operator
 def replace_acl(
     client: Client, path: str, shown: Stat, acl: Acl, operator: Operator, *, recursive: bool
 ) -> None:
-    """`shown` came with the ACL that the user started from."""
+    """Write an ACL. `shown` came with the ACL that the user started from."""
     with operator.job() as job:
         client.sync(path)
         plan = edits.plan_set_acl(client, path, acl, job, recursive=recursive)

@@ -21,7 +21,7 @@ def move_subtree(
     home: Client | None = None,
     fallback_acl: Acl | None = None,
 ) -> None:
-    """Between two clients it is two changes, each with its own question and undo record.
+    """Move a subtree. Between two clients that is two changes, each confirmed and undone alone.
 
     With no `top`, the subtree keeps its path. `home` is the client that a bare path means.
     """

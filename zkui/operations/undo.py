@@ -10,5 +10,5 @@ from zkui.writes.undo.planning import UndoOptions, plan_undo
 def undo_change(
     client: Client, operator: Operator, writing: WriteOptions, options: UndoOptions
 ) -> Applied | None:
-    """However many entries the options choose, it is one plan with one question."""
+    """Revert the entries that the options choose, as one plan with one question."""
     return write(client, lambda job, _: plan_undo(client, job, options), operator, writing)

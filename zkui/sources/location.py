@@ -1,5 +1,7 @@
 """Reads the text that names a SOURCE. Nothing is opened, and no host is looked up."""
 
+# Unlike Path's, os.path's tests accept a word too long for a file's name, such as a list of hosts.
+# ruff: noqa: PTH110, PTH112, PTH113
 import os.path
 import re
 from pathlib import Path
@@ -22,6 +24,8 @@ class DiskLocation(NamedTuple):
     """None for stdin."""
     path: str | None = None
     """The whole path that the node had on its server. None for all that the file holds."""
+    moment: str | None = None
+    """The WHEN of `FILE@WHEN`, as it was typed."""
 
 
 def parse_source(text: str, *, bare_hosts: bool = True) -> Location | DiskLocation:
@@ -30,14 +34,13 @@ def parse_source(text: str, *, bare_hosts: bool = True) -> Location | DiskLocati
     A word that names something on disk is never a host. With `bare_hosts` off, neither is any
     other dotted word that has no port and no path.
     """
-    word, path = _split(text)
-    if word == "-" or word.startswith((".", "/", "~")):
+    word, moment, path = _split(text)
+    if word == "-" or word.startswith((".", "/", "~")) or moment is not None:
         return parse_file(text)
-    # Unlike Path's, these tests take a word too long for a file's name, as a list of hosts may be.
-    if os.path.exists(word):  # noqa: PTH110
+    if os.path.exists(word):
         if not is_profile(word):
             return parse_file(text)
-        if path is None and not os.path.isdir(word):  # noqa: PTH112
+        if path is None and not os.path.isdir(word):
             raise InputError(
                 f"{word} is both a file and a profile. For the file, write ./{word}; "
                 f"for the profile, write {word}:/."
@@ -53,13 +56,18 @@ def parse_source(text: str, *, bare_hosts: bool = True) -> Location | DiskLocati
 
 def parse_file(text: str) -> DiskLocation:
     """Read `FILE`, `FILE:/config` or `-`, where only a file can be meant."""
-    word, path = _split(text)
-    return DiskLocation(None if word == "-" else user_path(word), path and paths.check(path))
+    word, moment, path = _split(text)
+    file = None if word == "-" else user_path(word)
+    return DiskLocation(file, path and paths.check(path), moment)
 
 
-def _split(text: str) -> tuple[str, str | None]:
-    """The word that names the source, and the path after it, if there is one."""
-    word, separator, path = text.partition(":/")
-    if not separator or path.startswith("/") or os.path.isfile(text):  # noqa: PTH113
-        return text, None
-    return word, f"/{path}"
+def _split(text: str) -> tuple[str, str | None, str | None]:
+    """The word, the moment and the path of `WORD@WHEN:/path`. A file's name may hold @ or `:/`."""
+    word, separator, rest = text.partition(":/")
+    path: str | None = f"/{rest}"
+    if not separator or rest.startswith("/") or os.path.isfile(text):
+        word, path = text, None
+    name, _, moment = word.rpartition("@")
+    if name and not os.path.exists(user_path(word)) and os.path.exists(user_path(name)):
+        return name, moment, path
+    return word, None, path

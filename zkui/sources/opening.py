@@ -1,4 +1,4 @@
-"""Opens any SOURCE. Each kind of source has one line here."""
+"""Opens any SOURCE. A new kind on disk is a `StoredSource` and one branch in `open_side`."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -49,9 +49,8 @@ def open_side(
     if isinstance(side, Place):
         return side
 
-    # Imported only now: a command on a server must not pay for PyYAML.
-    from zkui.sources.export.file_source import FileSource
-    from zkui.sources.export.reader import read_file
+    # Each kind is imported only when it is chosen: a command on a server must not pay for PyYAML.
+    from zkui.sources.export.file_source import open_file
 
-    source = FileSource(read_file(side.file, job, max_value=max_value), read_once=read_once)
+    source = open_file(side, job, read_once=read_once, max_value=max_value)
     return Place(source, side.path or source.top)

@@ -48,7 +48,8 @@ class Provenance:
 class StoredSource(ABC):
     """A `Source` whose nodes are on disk, at the whole paths that they had on their server.
 
-    A new kind of source supplies the three abstract methods, and gets every read from them.
+    A new kind supplies `node` and `provenance`, and gets every read from them. Only the nodes that
+    are asked for are read. It may also override `walk`, if it has a quicker way.
     """
 
     chroot = paths.ROOT
@@ -60,19 +61,30 @@ class StoredSource(ABC):
         """The highest node that it holds. The nodes above only lead there."""
 
     @abstractmethod
-    def node(self, path: str) -> Node | None:
-        """One node with its stat and children, or None if there is none. Do not change it."""
+    def node(self, path: str, *, with_data: bool) -> Node | None:
+        """A new `Node` with its stat and sorted children, or None if there is none.
 
-    @abstractmethod
-    def walk(self, top: str, scope: Scope) -> Iterator[Node]:
-        """A whole subtree in tree order, or nothing if its top is missing.
-
-        The caller may change the nodes. One that the scope excludes comes as EXCLUDED.
+        Without `with_data`, its data need not be read.
         """
 
     @abstractmethod
     def provenance(self, root: str) -> Provenance:
         """What is known about the subtree at `root`. Raises if the source lacks part of it."""
+
+    def walk(self, top: str, scope: Scope, *, with_data: bool) -> Iterator[Node]:
+        """A subtree in tree order, or nothing if its top is missing.
+
+        A node that the scope excludes comes as EXCLUDED, and nothing at or below it is read.
+        """
+        is_excluded, pending = scope.excluder(top), [top]
+        while pending:
+            path = pending.pop()
+            if is_excluded and is_excluded(path):
+                yield Node(path, presence=Presence.EXCLUDED)
+            elif node := self.node(path, with_data=with_data):
+                below = (paths.join(path, name) for name in reversed(node.children))
+                pending += filter(scope.only, below)
+                yield node
 
     def supports(self, capability: Capability) -> bool:
         return capability is Capability.NULL_DATA
@@ -121,13 +133,13 @@ class StoredSource(ABC):
     def values(
         self, wanted: Sequence[str], stats: Sequence[object] | None = None
     ) -> Iterator[Value | ServerError]:
-        return self._read(wanted, lambda node, stat: (node.data, stat))
+        return self._read(wanted, lambda node, stat: (node.data, stat), with_data=True)
 
     def _read(
-        self, wanted: Sequence[str], part: Callable[[Node, Stat], T]
+        self, wanted: Sequence[str], part: Callable[[Node, Stat], T], *, with_data: bool = False
     ) -> Iterator[T | ServerError]:
         for path in wanted:
-            node = self.node(path)
+            node = self.node(path, with_data=with_data)
             if node is None:
                 yield self.error(NoNode.code, path)
             elif node.presence is Presence.UNREADABLE or node.stat is None:

@@ -1,1 +1,1 @@
-"""Reading whole subtrees: the one walk, search, sizes and export files."""
+"""Reading whole subtrees: the one walk, search, sizes and differences between texts."""

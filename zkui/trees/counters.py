@@ -15,7 +15,7 @@ _MOST_BYTES_HELD = 4_000_000
 
 
 def fill_counters(source: Source, batch: list[Node]) -> None:
-    """Sets `sequence` and `version` from each node's stat. It asks the server nothing."""
+    """Set `sequence` and `version` from each node's stat. It asks the server nothing."""
     for node in batch:
         if stat := node.stat:
             if stat.cversion or stat.num_children:

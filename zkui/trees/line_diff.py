@@ -11,7 +11,7 @@ Edit = tuple[range, range]
 
 
 def edits(old: Sequence[str], new: Sequence[str]) -> Iterator[Edit]:
-    """In order. They always turn `old` into `new`, though not always in the fewest steps."""
+    """The edits that turn `old` into `new`, in order. They are not always the fewest possible."""
     return _edits(old, new, range(len(old)), range(len(new)), _ROUNDS)
 
 

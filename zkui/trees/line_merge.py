@@ -7,7 +7,7 @@ OPENING, DIVIDER, CLOSING = "<<<<<<< theirs", "=======", ">>>>>>> yours"
 
 
 def merge(base: str, theirs: str, yours: str) -> str:
-    """Where both changed the same lines, both versions stay, between marks."""
+    """Merge two edits of `base`. Where they conflict, both versions stay, between marks."""
     newline = newline_of(theirs if "\n" in theirs else yours)
     old, *sides = (text.split(newline) for text in (base, theirs, yours))
     changes = sorted(

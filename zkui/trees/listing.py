@@ -16,7 +16,6 @@ from zkui.znodes.scope import Scope
 
 _NAMES_A_ROUND = 30_000
 _MOST_NODES_TO_HOLD = 2_000_000
-_KEEPER_NODE = "/keeper/api_version"
 
 _Item = str | Node
 """A path until it is listed, then its node."""
@@ -43,16 +42,16 @@ class Lister:
         self._names_only = detail is Detail.NAMES
         self._children_of = _expander(tops[0], scope)
         self._stack: list[_Item] = [*reversed(tops)]
-        """What comes next, last first."""
+        """The items still to be handed on, in reverse order."""
         self._sized_at: dict[str, float] = {}
-        """For the nodes that wait on the stack."""
+        """When the stat of each node on the stack was asked for."""
         self._names_seen = 0
         whole = len(tops) == 1 and scope.is_whole and not scope.exclude
         self._may_count = self._names_only and whole and not job.rate
         self._few_names_left_at = -math.inf
 
     def batches(self) -> Iterator[SizedNodes]:
-        """The next round is sent before a batch is handed on."""
+        """The nodes in tree order. The next round is sent before a batch is handed on."""
         sent: _Round | None = self._send_round()
         while sent:
             batch = self._finish_round(sent)
@@ -129,7 +128,7 @@ class Lister:
         return sequence, len(sequence) if ready is None else ready
 
     def _list_upper_levels(self) -> None:
-        """Spare the leaves, which are most of a large tree, a stat each.
+        """List the upper levels first, so that the leaves need no stat to size their lists.
 
         The server says how many names there are in all. Once the upper levels hold all but a
         reply's worth of them, the remaining lists are short, whichever are asked for together.
@@ -155,7 +154,7 @@ class Lister:
 
 
 def _within_a_round(nodes: list[Node]) -> list[Node]:
-    """The first nodes, up to the one whose children fill a round."""
+    """As many of the first nodes as can have their children listed in one round."""
     names = 0
     for index, node in enumerate(nodes):
         if node.stat and (names := names + node.stat.num_children) > _NAMES_A_ROUND:

@@ -50,7 +50,7 @@ class Reader:
         self._window = job.batch_size(bulk.PIPELINE)
 
     def read(self, nodes: Iterator[Node]) -> Iterator[list[Node]]:
-        """For nodes of which only the paths are known."""
+        """Fill in nodes of which only the paths are known."""
         first = list(itertools.islice(nodes, 2))
         if len(first) == 1 and self.wants_data:
             yield self._completed(self._read_alone(first))
@@ -104,7 +104,7 @@ class Reader:
             yield done
 
     def _read_alone(self, one: list[Node]) -> list[Node]:
-        """In one round trip, since a single value needs no size first."""
+        """Read one node in one round trip, since a single value needs no size first."""
         fill = self.send_stats(one if self._wants_acls else [])
         pending = self._source.values([node.path for node in _readable(one)])
         fill()

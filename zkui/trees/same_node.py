@@ -18,7 +18,7 @@ def share_node(a: Client, b: Client, whole: str) -> bool:
     if a is b:
         return True
     if whole == paths.ROOT:
-        # The real root is alike on every ensemble, so a child has to tell.
+        # The real root is alike on every ensemble, so compare its children.
         (listed,) = a.send([requests.children(paths.outside(a.chroot, whole))])()
         names = () if isinstance(listed, ServerError) else listed[0]
         children = {paths.join(whole, name) for name in names} - {a.system_node}
@@ -30,7 +30,7 @@ def share_node(a: Client, b: Client, whole: str) -> bool:
 
 
 def in_step(a: Client, b: Client) -> bool:
-    """Whether they count the same transactions, as an ensemble and a clone of it do not."""
+    """Whether both are at the same zxid, which tells one ensemble from a clone of it."""
     return a is b or _latest_zxid(a) <= _latest_zxid(b) <= _latest_zxid(a)
 
 

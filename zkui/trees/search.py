@@ -47,7 +47,7 @@ class Pattern:
         )
 
     def in_name(self, node: Node) -> Excerpt | None:
-        """As it is shown, or as it is stored."""
+        """The first match in the name as it is shown, or else as it is stored."""
         name = node.path.rpartition("/")[2]
         shown = readable_name(name)
         return self._first(shown, node) or (None if shown is name else self._first(name, node))
@@ -79,7 +79,7 @@ class Pattern:
 
 
 def _bounded_search(text: str, flags: int) -> Callable[[str], Any]:
-    """`re` cannot be stopped, and would freeze every thread for hours over `.*x` on a megabyte."""
+    """A search with a timeout. `re` has none, and can take hours over `.*x` on a megabyte."""
     import regex
 
     if _unrolled_length(text) > LONGEST_UNROLLED:
@@ -95,7 +95,7 @@ def _bounded_search(text: str, flags: int) -> Callable[[str], Any]:
 
 
 def _unrolled_length(text: str) -> int:
-    """Roughly. `regex` writes out each {repeat}, which can take gigabytes and has no timeout."""
+    """Estimate the length with each {repeat} written out, as `regex` does with no limit."""
     groups, last = [0], 0
     for token in _TOKEN.finditer(text):
         if token[0] == "(":
@@ -111,7 +111,7 @@ def _unrolled_length(text: str) -> int:
 
 
 class Findings:
-    """One thread gathers them while another reads. Past `MOST_HITS` they are only counted."""
+    """A search's hits so far, which another thread may read. Past `MOST_HITS` it only counts."""
 
     def __init__(self) -> None:
         self.hits: list[Hit] = []

@@ -19,7 +19,7 @@ class Ranking(NamedTuple):
 
 
 class SizeTree:
-    """A node is an index into three columns, where it comes straight after its descendants.
+    """Names, bytes and counts in three columns. A node's index follows those of its descendants.
 
     An object for each would take twice the memory, and stall the garbage collector.
     """
@@ -41,14 +41,14 @@ class SizeTree:
             yield node
 
     def children(self, parent: int) -> Iterator[int]:
-        """Last first."""
+        """The indexes of a node's children, last first."""
         child, end = parent - 1, parent - self.nodes[parent]
         while child > end:
             yield child
             child -= self.nodes[child]
 
     def rank(self, parent: int, *, by_count: bool) -> Ranking:
-        """Equals come by name."""
+        """The largest children first. Those of equal size are in order of name."""
         first, second = (self.nodes, self.bytes) if by_count else (self.bytes, self.nodes)
         children = array("q", self.children(parent))
         children.reverse()

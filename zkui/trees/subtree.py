@@ -54,7 +54,7 @@ class Subtree(Generic[S_co]):
 
     @property
     def keeps_quotas(self) -> bool:
-        """Whether it is on a server that has quotas, so that failing to read them is news."""
+        """Whether it is on a server that has quotas."""
         return self.source.supports(Capability.QUOTAS)
 
     def nodes(self, scope: Scope, job: Job) -> Iterator[Node]:

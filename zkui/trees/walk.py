@@ -15,7 +15,8 @@ from zkui.znodes.scope import EVERYTHING, Scope
 
 __all__ = ["Detail", "read_nodes", "walk", "walk_each"]
 
-_STORED_BATCH = 500
+_STORED_BATCH = 50
+"""Few, since each node of a batch may hold a megabyte."""
 
 
 def walk(
@@ -58,7 +59,9 @@ def _batches(
 ) -> Iterator[list[Node]]:
     if isinstance(source, StoredSource):
         # It streams whole nodes more quickly than it could answer for each path.
-        nodes = itertools.chain.from_iterable(source.walk(top, scope) for top in tops)
+        with_data = detail in (Detail.DATA, Detail.ACL)
+        walks = (source.walk(top, scope, with_data=with_data) for top in tops)
+        nodes = itertools.chain.from_iterable(walks)
         return iter(lambda: list(itertools.islice(nodes, _STORED_BATCH)), [])
     listed = Lister(source, tops, detail, scope, job).batches()
     if detail is Detail.NAMES:
@@ -67,7 +70,7 @@ def _batches(
 
 
 def _connected(batches: Iterator[list[Node]]) -> Iterator[list[Node]]:
-    """Drops the nodes that went after they were listed, and whatever was listed below them."""
+    """Drop the nodes that went after they were listed, and whatever was listed below them."""
     cut_off: set[str] = set()
     lost = (Presence.MISSING, Presence.UNREADABLE)
     for batch in batches:

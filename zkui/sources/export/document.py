@@ -21,7 +21,7 @@ _PREVIEW_EVENTS = 10_000
 _FALSE_SPACE = re.compile(r"(?:\S+:|-)?[\xa0\u202f\u3000]")
 
 Event = Any
-"""PyYAML's events are told apart by their type, and its stubs make every mark optional."""
+"""A PyYAML event. It is left untyped, since PyYAML's stubs make every mark optional."""
 
 
 @dataclass(slots=True)

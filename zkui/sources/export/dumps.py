@@ -57,7 +57,7 @@ class Dump:
             raise self.error(value.line, f"'{key}' must be base64, or null.") from None
 
     def acl(self, value: Value | None, key: str, entry: Callable[[Value], AclEntry]) -> Acl | None:
-        """None if the dump gives none."""
+        """A node's ACL, or None if the dump gives none."""
         if value is None or _is_null(value) or not self.items(value, key):
             return None
         acl = tuple(map(entry, self.items(value, key)))
@@ -81,7 +81,7 @@ def _is_null(value: Value) -> bool:
 
 
 def contents_of(document: Document, tree: TreeBuilder) -> FileContents:
-    """A dump names no root, so it is the lowest node that holds all the others."""
+    """A dump's contents. It names no root, so take the lowest node that holds all the others."""
     nodes = tree.finish(paths.ROOT)
     top = 0
     while nodes[top].presence is Presence.IMPLIED and paths.is_within(

@@ -7,11 +7,15 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import PurePath
 
 from zkui.connections.errors import NoNode
 from zkui.errors import InputError
+from zkui.job import Job
 from zkui.sources.export.contents import FileContents
+from zkui.sources.export.reader import read_file
+from zkui.sources.location import DiskLocation
 from zkui.sources.stored import Provenance, StoredSource
 from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence, tree_order
@@ -20,6 +24,17 @@ from zkui.znodes.scope import Scope
 from zkui.znodes.stat import COUNTER_RANGE, NO_ZXID, Stat
 
 _UNKNOWN = NO_ZXID
+
+
+def open_file(
+    location: DiskLocation, job: Job, *, read_once: bool, max_value: int | None
+) -> "FileSource":
+    if location.moment is not None:
+        raise InputError(
+            f"{printable(str(location.file))} holds only one moment. "
+            f"Leave out @{printable(location.moment)}."
+        )
+    return FileSource(read_file(location.file, job, max_value=max_value), read_once=read_once)
 
 
 class FileSource(StoredSource):
@@ -48,7 +63,7 @@ class FileSource(StoredSource):
                 found[parent or paths.ROOT].append(name)
         return found
 
-    def node(self, path: str) -> Node | None:
+    def node(self, path: str, *, with_data: bool) -> Node | None:
         index = self._position(tree_order(path))
         if index < len(self._nodes) and self._nodes[index].path == path:
             return self._completed(self._nodes[index])
@@ -58,11 +73,14 @@ class FileSource(StoredSource):
         span = self._span(path)
         return span.stop - span.start - 1 if span.stop > span.start else None
 
-    def walk(self, top: str, scope: Scope) -> Iterator[Node]:
-        remaining = self._nodes[self._span(top)]
-        remaining.reverse()
+    def walk(self, top: str, scope: Scope, *, with_data: bool) -> Iterator[Node]:
+        span = self._span(top)
         if self._read_once:
-            self._nodes.clear()
+            remaining, self._nodes = self._nodes, []
+            del remaining[span.stop :], remaining[: span.start]
+        else:
+            remaining = self._nodes[span]
+        remaining.reverse()
         is_excluded, is_wanted = scope.excluder(top), scope.only
         skipped: str | None = None
         while remaining:
@@ -170,8 +188,8 @@ def _partial_stat(node: Node, children: int) -> Stat:
 
 
 def _fill_implied_counters(nodes: list[Node]) -> None:
-    """Gives the nodes the counters that an export leaves out because their children imply them."""
-    children = Counter([node.path.rpartition("/")[0] or paths.ROOT for node in nodes[1:]])
+    """Give the nodes the counters that an export leaves out because their children imply them."""
+    children = Counter(node.path.rpartition("/")[0] or paths.ROOT for node in islice(nodes, 1, None))
     for node in nodes:
         if node.sequence or node.path in children:
             node.sequence = max(node.sequence % COUNTER_RANGE, children[node.path])

@@ -55,7 +55,7 @@ class _NodeMaker:
                 self._add(item.line, f"{path}[{index}]", item, depth + 1)
 
     def _add_property(self, line: int, path: str, data: bytes | None) -> None:
-        """Spring reads a slash as a dot, so a dotted key can stay one name, as it was typed."""
+        """Add a leaf. Spring reads a slash as a dot, so a dotted key can stay one name."""
         self._tree.add(line, Node(path, data))
         name = path[1:].replace("/", ".")
         if name in self._property_lines:
@@ -65,5 +65,5 @@ class _NodeMaker:
 
 
 def _is_subscript(key: str) -> bool:
-    """Spring joins a key such as `[a.b]` to its parent with no dot between them."""
+    """Whether it is a key such as `[a.b]`, which Spring joins to its parent with no dot."""
     return key.startswith("[") and key.endswith("]")

@@ -22,7 +22,7 @@ _FORMATS = (
 
 
 def read_file(file: Path | None, job: Job, *, max_value: int | None = None) -> FileContents:
-    """None is stdin. `max_value` is the most bytes that one node's data may have."""
+    """Read a file, or stdin for None. `max_value` is the most bytes of one node's data."""
     job.begin("Reading")
     with open_input(file, job) as source, yaml_errors(source.name):
         try:

@@ -22,7 +22,7 @@ class TreeBuilder:
         self._unwritten = 0
 
     def add(self, line: int, node: Node) -> None:
-        """The node's path is relative to the file's root."""
+        """Add a node, whose path is relative to the file's root."""
         path, nodes = node.path, self._nodes
         self.check_path(line, path)
         if nodes.setdefault(path, node) is not node:

@@ -128,7 +128,7 @@ def write_export(
 
 
 class _Gzipped:
-    """Packs in memory: on Python 3.13, a GzipFile that met a full disk prints a traceback later."""
+    """Gzips through a buffer. On Python 3.13, a GzipFile on a full disk prints a traceback."""
 
     def __init__(self, stream: BinaryIO) -> None:
         self._stream, self._packed = stream, io.BytesIO()
@@ -149,7 +149,7 @@ class _Gzipped:
 
 
 class _Measured:
-    """Holds the file to the reader's limits: a backup that cannot be read is worse than none."""
+    """A stream that refuses to grow past the reader's limits, so that every export imports."""
 
     def __init__(self, stream: BinaryIO) -> None:
         self._stream, self._size = stream, 0

@@ -17,7 +17,7 @@ _PERMISSIONS = {str(bits): bits for bits in range(ALL + 1)}
 
 
 def recognises(document: Document) -> bool:
-    """Plain configuration cannot be taken for it, since none of its keys may hold a slash."""
+    """Whether this is a zk-shell dump. No key of plain configuration may hold a slash."""
     match [event for _, event in islice(document.preview(), 4)]:
         case [MappingStartEvent(), path, MappingStartEvent(), key]:
             is_path = getattr(path, "value", "").startswith("/")
