@@ -9,7 +9,8 @@ from tests.support.transfers import export_text, fail, save_profiles, succeed, t
 from tests.support.witness import witness
 from zkui.demo.server import Server
 from zkui.job import Job
-from zkui.sources.export.opened import open_file
+from zkui.sources.location import DiskLocation
+from zkui.sources.opening import open_side
 
 TREE = {"": b"", "/hbase": b"", "/hbase/meta": b"h", "/kafka": b"", "/kafka/topic": b"t"}
 
@@ -36,8 +37,8 @@ def spare():
 
 def test_the_file_has_the_path_on_the_server(backup, root):
     assert f"root: {root}/kafka\nchroot: {root}/kafka\n" in backup.read_text()
-    client, top = open_file(backup, Job())
-    assert (top, client.get(f"{root}/kafka/topic")[0]) == (f"{root}/kafka", b"t")
+    source, top = open_side(DiskLocation(backup), Job())
+    assert (top, source.get(f"{root}/kafka/topic")[0]) == (f"{root}/kafka", b"t")
 
 
 @pytest.mark.parametrize("chroot", ["", "{root}", "{root}/kafka"])

@@ -13,8 +13,9 @@ from kazoo.security import make_acl, make_digest_acl
 from tests.support.transfers import fail, succeed, tree_of
 from zkui.errors import InputError
 from zkui.job import Job
-from zkui.sources.export.opened import open_file
 from zkui.sources.export.reader import read_file
+from zkui.sources.location import DiskLocation
+from zkui.sources.opening import open_side
 
 DUMP = Path(__file__).parent.parent / "fixtures" / "zk-shell.json"
 EVERYTHING = ["create", "read", "write", "delete", "admin"]
@@ -67,8 +68,8 @@ def test_a_zk_shell_dump_belongs_at_its_paths_unless_it_was_filed_under_the_root
 
 
 def test_a_dump_can_be_browsed():
-    client, top = open_file(DUMP, Job())
-    assert (top, client.get("/app/guarded")[0]) == ("/app", b"007")
+    source, top = open_side(DiskLocation(DUMP), Job())
+    assert (top, source.get("/app/guarded")[0]) == ("/app", b"007")
 
 
 def test_a_zoonavigator_export_is_imported_with_a_warning(server, other, root, here, tmp_path):

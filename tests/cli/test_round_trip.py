@@ -10,8 +10,10 @@ from kazoo.security import OPEN_ACL_UNSAFE, make_acl
 from tests.support.releases import since
 from tests.support.transfers import data_and_acl, succeed, tree_of
 from tests.support.trees import OPS_ONLY, plant
-from zkui.operations.export import export_subtree
-from zkui.operations.transfer import import_file
+from zkui.operations.export import export_tree
+from zkui.operations.transfer import transfer_tree
+from zkui.sources.location import DiskLocation
+from zkui.sources.opening import Place
 from zkui.terminal.operator import TerminalOperator
 from zkui.writes.policy import WriteOptions
 from zkui.writes.transfer_plan import TransferOptions
@@ -59,11 +61,18 @@ def test_any_tree(client, other, root, tmp_path):
     def round_trip(tree):
         source, target = (f"{root}/{next(numbers)}" for _ in range(2))
         grow(other, source, tree)
-        export_subtree(client, source, file, operator)
-        arguments = (file, client, target, operator, TransferOptions(), WriteOptions(yes=True))
-        import_file(*arguments)
+        export_tree(Place(client, source), file, operator)
+        arguments = (
+            DiskLocation(file),
+            client,
+            target,
+            operator,
+            TransferOptions(),
+            WriteOptions(yes=True),
+        )
+        transfer_tree(*arguments)
         assert tree_of(other, target, data_and_acl) == tree_of(other, source, data_and_acl)
-        assert import_file(*arguments) is None
+        assert transfer_tree(*arguments) is None
 
     round_trip()
 

@@ -10,11 +10,12 @@ import zlib
 import pytest
 
 from tests.support.confinement import MIB, run_confined
+from tests.support.transfers import save_export
 from zkui.errors import InputError
 from zkui.job import Job
 from zkui.sources.export import limits
 from zkui.sources.export.reader import read_file
-from zkui.sources.export.writer import save_export, write_export
+from zkui.sources.export.writer import write_export
 from zkui.znodes.node import Node
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")

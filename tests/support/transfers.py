@@ -5,6 +5,7 @@ import os
 import pexpect
 
 from tests.support.commands import ZKUI, run_zkui
+from zkui.sources.export.writer import export_file, write_export
 
 
 def succeed(*args, **options):
@@ -57,6 +58,11 @@ def stat(kazoo, path):
 def export_text(root, *nodes):
     body = "".join(f"  {node}\n" for node in nodes)
     return f"zkui: 2\nroot: {root}\nacl: ['world:anyone:cdrwa']\nnodes:\n{body}complete: true\n"
+
+
+def save_export(file, *args, **options):
+    with export_file(file) as stream:
+        write_export(stream, *args, **options)
 
 
 def save_profiles(file, server, **profiles):

@@ -11,10 +11,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.support.export_v1 import FIXTURE, FIXTURE_NODES, FIXTURE_SCOPE, OPS
+from tests.support.transfers import save_export
 from zkui.errors import InputError
 from zkui.job import Cancelled, Job
 from zkui.sources.export.reader import read_file
-from zkui.sources.export.writer import ExportSummary, save_export, write_export
+from zkui.sources.export.writer import ExportSummary, write_export
 from zkui.znodes import paths
 from zkui.znodes.acl import OPEN, AclEntry
 from zkui.znodes.node import Node, Presence, tree_order

@@ -1,9 +1,9 @@
 """The plan of a move, for the tests that apply it themselves."""
 
-from zkui.trees.subtree import LiveSubtree
+from zkui.trees.subtree import Subtree
 from zkui.writes.move_plan import plan_halves
 
 
 def plan_move(client, top, destination, job, to=None):
-    source, target = LiveSubtree(client, top), LiveSubtree(to or client, destination)
+    source, target = Subtree(client, top), Subtree(to or client, destination)
     return plan_halves(source, target, job).joined()

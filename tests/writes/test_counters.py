@@ -14,10 +14,12 @@ from tests.writes.moves import plan_move
 from zkui.connections.errors import BadVersion
 from zkui.demo.server import Server
 from zkui.job import Job
-from zkui.operations.export import export_subtree
+from zkui.operations.export import export_tree
 from zkui.operations.move import move_subtree
-from zkui.operations.transfer import copy_subtree, import_file
+from zkui.operations.transfer import transfer_tree
 from zkui.operations.undo import undo_change
+from zkui.sources.location import DiskLocation
+from zkui.sources.opening import Place
 from zkui.terminal.operator import TerminalOperator
 from zkui.trees import counters as tree_counters
 from zkui.writes import counters
@@ -44,20 +46,31 @@ def use_up(kazoo, parent, count):
 
 
 def by_copy(client, source, target, folder, scope=EVERYTHING):
-    copy_subtree(client, source, client, target, TerminalOperator(), TransferOptions(scope), YES)
+    transfer_tree(
+        Place(client, source), client, target, TerminalOperator(), TransferOptions(scope), YES
+    )
     return target
 
 
 def by_narrow_export(client, source, target, folder, scope=EVERYTHING):
-    export_subtree(client, source, folder / "file.yaml", TerminalOperator(), scope=scope)
-    import_file(folder / "file.yaml", client, target, TerminalOperator(), TransferOptions(), YES)
+    export_tree(Place(client, source), folder / "file.yaml", TerminalOperator(), scope=scope)
+    transfer_tree(
+        DiskLocation(folder / "file.yaml"),
+        client,
+        target,
+        TerminalOperator(),
+        TransferOptions(),
+        YES,
+    )
     return target
 
 
 def by_narrow_import(client, source, target, folder, scope=EVERYTHING):
-    export_subtree(client, source, folder / "file.yaml", TerminalOperator())
+    export_tree(Place(client, source), folder / "file.yaml", TerminalOperator())
     options = TransferOptions(scope)
-    import_file(folder / "file.yaml", client, target, TerminalOperator(), options, YES)
+    transfer_tree(
+        DiskLocation(folder / "file.yaml"), client, target, TerminalOperator(), options, YES
+    )
     return target
 
 

@@ -18,7 +18,7 @@ from zkui.connections.requests import Mode
 from zkui.job import Job
 from zkui.operations.creating import Creator, NewNode
 from zkui.terminal.operator import TerminalOperator
-from zkui.trees.subtree import LiveSubtree
+from zkui.trees.subtree import Subtree
 from zkui.writes import edits
 from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.transfer_plan import TransferOptions, plan_transfer
@@ -90,7 +90,7 @@ def test_a_tree_goes_from_zookeeper_to_keeper_and_back(server_39, keeper, judge,
 
 
 def copy(source, root, target, top):
-    plan = plan_transfer(LiveSubtree(source, root), target, top, Job(), TransferOptions())
+    plan = plan_transfer(Subtree(source, root), target, top, Job(), TransferOptions())
     applied(target, plan)
 
 

@@ -95,7 +95,7 @@ class Creator:
         return plan.changes[-1].path
 
     def _settle(self, attempt: _Attempt, operator: Operator) -> str | None:
-        """The node that it made, or None if it made none."""
+        """Find out which node an unanswered attempt made. None if it made none."""
         try:
             made = after_reconnecting(lambda: self._find(attempt), operator)
         except (_Undecidable, NoAuth, NoNode):
@@ -130,7 +130,7 @@ class Creator:
         return parent.next_sequence if parent else 0
 
     def _find(self, attempt: _Attempt) -> tuple[str, Stat] | None:
-        """A node that may be the attempt's. Only an ephemeral one tells who made it.
+        """Look for a node that the attempt may have made. Only an ephemeral records its owner.
 
         Every child that is created takes a number, so a few names are all that it can have.
         """

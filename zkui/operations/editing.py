@@ -29,7 +29,7 @@ _SECONDS_BETWEEN_TRIES = 0.1
 
 
 class Overtaken(ZkuiError):
-    """Someone else wrote first. `theirs` is None if they deleted the node."""
+    """Raised when someone else wrote first. `theirs` is None if they deleted the node."""
 
     def __init__(self, path: str, theirs: Node | None) -> None:
         super().__init__(f"{printable(path)} was {'changed' if theirs else 'deleted'} meanwhile.")
@@ -102,7 +102,7 @@ def _read_latest(client: Client, path: str) -> Node | None:
 
 
 def after_reconnecting(look: Callable[[], T], operator: Operator) -> T:
-    """Finds out what became of a write whose reply was lost."""
+    """Write the plan. If the reply is lost, find out whether it took effect."""
     deadline = time.monotonic() + _SECONDS_TO_RECONNECT
     with operator.job() as job:
         job.begin("Checking whether the write arrived")

@@ -1,11 +1,12 @@
 """Export: a subtree of any source, written to a file or a stream."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from zkui.connections.client import Client
-from zkui.sources.export.writer import ExportSummary, Origin, save_export, write_export
+from zkui.sources.export.writer import ExportSummary, Origin, export_file, write_export
 from zkui.sources.opening import Place, Side, open_side
 from zkui.trees.counters import without_implied_counters
 from zkui.trees.subtree import Subtree
@@ -47,10 +48,9 @@ def export_tree(
         nodes = without_implied_counters(moved(source.nodes(scope, job), source.root, root))
         if source.is_live and not skip_unreadable:
             nodes = require_readable(nodes)
-        if isinstance(output, Path):
-            summary = save_export(output, root, nodes, scope, ephemeral=ephemeral, origin=origin)
-        else:
-            summary = write_export(output, root, nodes, scope, ephemeral=ephemeral, origin=origin)
+        with export_file(output) if isinstance(output, Path) else nullcontext(output) as stream:
+            summary = write_export(stream, root, nodes, scope, ephemeral=ephemeral, origin=origin)
+        if not isinstance(output, Path):
             output.flush()
     if deliver:
         deliver(summary)

@@ -3,7 +3,7 @@
 from zkui.connections.client import Client
 from zkui.connections.errors import OutcomeUnknown
 from zkui.operations.destinations import chroot_notes, default_destination
-from zkui.trees.subtree import LiveSubtree
+from zkui.trees.subtree import Subtree
 from zkui.writes.move_plan import plan_halves, require_permission
 from zkui.writes.operator import Operator
 from zkui.writes.policy import WriteOptions, check, write
@@ -28,8 +28,8 @@ def move_subtree(
     if not writing.dry_run:
         origin.require_writable()
         client.require_writable()
-    source = LiveSubtree(origin, root)
-    target = LiveSubtree(client, top or default_destination(source, client))
+    source = Subtree(origin, root)
+    target = Subtree(client, top or default_destination(source, client))
     with operator.job(writing.rate) as job:
         move = plan_halves(source, target, job, home=home, fallback_acl=fallback_acl)
         job.advance(0)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Generic, TypeVar
 
 from zkui.connections.capabilities import Capability
-from zkui.connections.client import Client
 from zkui.job import Job
 from zkui.sources.source import Source, server_of
 from zkui.sources.stored import Provenance, StoredSource
@@ -76,9 +75,3 @@ class Subtree(Generic[S_co]):
 def _without_acl(node: Node) -> Node:
     node.acl = None
     return node
-
-
-class LiveSubtree(Subtree["Client"]):
-    @property
-    def client(self) -> "Client":
-        return self.source

@@ -9,7 +9,7 @@ from zkui.connections.errors import NoAuth, Refused
 from zkui.connections.identity import Identity
 from zkui.job import Job
 from zkui.trees.same_node import share_node
-from zkui.trees.subtree import LiveSubtree
+from zkui.trees.subtree import Subtree
 from zkui.trees.walk import Detail
 from zkui.writes import counters
 from zkui.writes.create_plan import missing_parents
@@ -39,8 +39,8 @@ class Move(NamedTuple):
 
 
 def plan_halves(
-    source: LiveSubtree,
-    target: LiveSubtree,
+    source: Subtree[Client],
+    target: Subtree[Client],
     job: Job,
     *,
     home: Client | None = None,
@@ -51,15 +51,15 @@ def plan_halves(
     `home` is the client that a bare path means to the user; by default the source's.
     `fallback_acl` is for the nodes whose ACL is masked or may not be read.
     """
-    client, top = source.client, source.root
+    client, top = source.source, source.root
     require_removable(client, top)
-    bare = client is target.client and home in (None, client)
+    bare = client is target.source and home in (None, client)
     old, new = (top, target.root) if bare else (source.name, target.name)
     by_hand = f"`cp {_word(old)} {_word(new)}` and then `deleteall {_word(top)}`"
     if not bare:
         by_hand += f" on {client.profile.name}"
     _refuse_overlap(source, target, old, new)
-    if target.client.exists(target.root):
+    if target.source.exists(target.root):
         raise Refused(
             f"{printable(new)} already exists, and mv never overwrites. To merge the two, or "
             f"to finish a move that stopped, run {by_hand}."
@@ -67,7 +67,7 @@ def plan_halves(
     remedy = f"No node is lost: {by_hand} finishes the job"
     copy, removal = (Plan(f"move {old} to {new}", remedy=remedy) for _ in range(2))
     removal.is_move = True
-    missing, inherited = missing_parents(target.client, target.root)
+    missing, inherited = missing_parents(target.source, target.root)
     inherited = acls.or_fallback(inherited, fallback_acl)
     copy.changes += (Change(Action.CREATE, parent, b"", inherited) for parent in missing)
     copies: dict[str, Node] = {}
@@ -102,13 +102,13 @@ def require_permission(client: Client, removal: Plan) -> None:
                 raise error
 
 
-def _refuse_overlap(source: LiveSubtree, target: LiveSubtree, old: str, new: str) -> None:
+def _refuse_overlap(source: Subtree[Client], target: Subtree[Client], old: str, new: str) -> None:
     """Refuses a move into or over itself, where `cp` and `deleteall` could lose the only copy."""
-    here, there = _whole(source), _whole(target)
+    here, there = source.server_root, target.server_root
     overlap = paths.is_within(here, there) or paths.is_within(there, here)
-    if not (overlap and share_node(source.client, target.client, here)):
+    if not (overlap and share_node(source.source, target.source, here)):
         return
-    if here == there and source.client is not target.client:
+    if here == there and source.source is not target.source:
         raise Refused(
             f"Cannot move {printable(old)} into itself: {printable(new)} is the same node, or "
             "was restored from the same data directory."
@@ -121,7 +121,7 @@ def _refuse_overlap(source: LiveSubtree, target: LiveSubtree, old: str, new: str
     )
 
 
-def _move_quotas(move: Move, source: LiveSubtree, target: LiveSubtree, job: Job) -> None:
+def _move_quotas(move: Move, source: Subtree[Client], target: Subtree[Client], job: Job) -> None:
     leaving = SubtreeQuotas(move.removal, source, job)
     if not leaving.readable:
         move.copy.notes.append(
@@ -134,12 +134,8 @@ def _move_quotas(move: Move, source: LiveSubtree, target: LiveSubtree, job: Job)
         arriving.set(path, limits)
         leaving.remove(path)
     arriving.finish()
-    one_ensemble = share_node(source.client, target.client, _whole(source))
-    leaving.finish(keep=_whole(target) if one_ensemble else paths.ROOT)
-
-
-def _whole(subtree: LiveSubtree) -> str:
-    return paths.under(subtree.client.chroot, subtree.root)
+    one_ensemble = share_node(source.source, target.source, source.server_root)
+    leaving.finish(keep=target.server_root if one_ensemble else paths.ROOT)
 
 
 def _word(place: str) -> str:

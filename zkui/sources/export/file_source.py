@@ -189,7 +189,9 @@ def _partial_stat(node: Node, children: int) -> Stat:
 
 def _fill_implied_counters(nodes: list[Node]) -> None:
     """Give the nodes the counters that an export leaves out because their children imply them."""
-    children = Counter(node.path.rpartition("/")[0] or paths.ROOT for node in islice(nodes, 1, None))
+    children = Counter(
+        node.path.rpartition("/")[0] or paths.ROOT for node in islice(nodes, 1, None)
+    )
     for node in nodes:
         if node.sequence or node.path in children:
             node.sequence = max(node.sequence % COUNTER_RANGE, children[node.path])

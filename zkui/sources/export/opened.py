@@ -22,6 +22,6 @@ def open_file(file: Path, job: Job) -> tuple[OfflineClient, str]:
             node.presence is not Presence.UNREADABLE,
             node.version,
         )
-        for node in source.walk("/", EVERYTHING)
+        for node in source.walk("/", EVERYTHING, with_data=True)
     }
     return OfflineClient(file.name, stored), source.top

@@ -65,23 +65,15 @@ class Origin(NamedTuple):
 _PLAIN_ORIGIN = Origin()
 
 
-def save_export(
-    path: Path,
-    root: str,
-    nodes: Iterable[Node],
-    scope: Scope = EVERYTHING,
-    *,
-    ephemeral: bool = False,
-    origin: Origin = _PLAIN_ORIGIN,
-) -> ExportSummary:
-    """Replace the file whole or not at all, private to the user, and gzipped if it ends in .gz."""
+@contextlib.contextmanager
+def export_file(path: Path) -> Iterator[BinaryIO]:
+    """A stream that replaces the file whole or not at all, privately, and gzips it for .gz."""
     with atomic_write(path) as stream:
-        if not path.name.lower().endswith(".gz"):
-            return write_export(stream, root, nodes, scope, ephemeral=ephemeral, origin=origin)
-        with contextlib.closing(_Gzipped(stream)) as packed:
-            return write_export(
-                cast(BinaryIO, packed), root, nodes, scope, ephemeral=ephemeral, origin=origin
-            )
+        if path.name.lower().endswith(".gz"):
+            with contextlib.closing(_Gzipped(stream)) as packed:
+                yield cast(BinaryIO, packed)
+        else:
+            yield stream
 
 
 def write_export(
