@@ -21,31 +21,17 @@ def main() -> None:
 
 
 def _leave(statuses: list[int]) -> None:
-    """A full exit has OpenSSL free its locks, which crashes a thread that is still connecting."""
+    """Exit at once. A full exit frees OpenSSL's locks, crashing a thread that is connecting."""
     if statuses:
         sys.stderr.flush()
         os._exit(statuses[0])
 
 
 def _dispatch() -> int:
-    if sys.argv[1:2] == ["shell"]:
-        # Typer takes longer to import than a whole `get` may, and zkCli's flags are not its kind.
-        from zkui.shell.main import run_shell
+    # Imported only now, so that Ctrl+C during the imports gives no traceback.
+    from zkui.cli.table import ZKUI
 
-        return run_shell(sys.argv[2:])
-
-    # Textual reads this on import. At its default of 60, waiting for a frame is half of the time
-    # from a key to its paint. Nothing is drawn while nothing changes.
-    os.environ.setdefault("TEXTUAL_FPS", "240")
-
-    from zkui.cli import quick
-
-    if (status := quick.run(sys.argv[1:])) is not None:
-        return status
-
-    from zkui.cli.commands import run
-
-    return run(sys.argv[1:])
+    return ZKUI.execute(sys.argv[1:])
 
 
 if __name__ == "__main__":

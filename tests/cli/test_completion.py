@@ -15,7 +15,7 @@ HOSTILE = "a $(touch pwned) 'b';*"
 # Tab gives up after a moment, which a loaded machine can spend on imports.
 PATIENT_ZKUI = """
 from zkui.__main__ import main
-from zkui.cli.completion import command
+from zkui.cli.commands import completion as command
 assert command._SECONDS
 command._SECONDS = 30
 main()

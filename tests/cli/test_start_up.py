@@ -1,12 +1,12 @@
-"""The quick commands: what they load, and that Typer still answers for their help and errors."""
+"""The top-level commands: what they load, their help and their usage errors."""
 
 import pytest
 
 from tests.support.transfers import fail, succeed
-from zkui.cli import quick
+from zkui.cli.table import ZKUI
 
 
-def test_the_quick_commands_load_no_user_interface_library(server, here, tmp_path):
+def test_the_subtree_commands_load_no_user_interface_library(server, here, tmp_path):
     file = tmp_path / "tree.yaml"
     for line in (
         ("export", here, f"-o{file}", "--depth=1"),
@@ -19,24 +19,25 @@ def test_the_quick_commands_load_no_user_interface_library(server, here, tmp_pat
         report = succeed(*line, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
         loaded = {row.rpartition("|")[2].strip() for row in report.splitlines()}
         assert "kazoo" in loaded
-        assert not loaded & {"typer", "rich", "textual", "prompt_toolkit"}, line
+        assert not loaded & {"rich", "textual", "prompt_toolkit"}, line
 
 
-@pytest.mark.parametrize("name", quick.MODULES)
+@pytest.mark.parametrize("name", ZKUI.commands())
 def test_the_help_names_every_argument_and_flag(name):
-    command, shown = quick.find(name), succeed(name, "--help").stdout
-    flags = [spelling for flag in command.flags for spelling in quick.spellings(flag)]
-    assert [word for word in (*command.words, *flags) if word not in shown] == []
+    command, shown = ZKUI.find(name), succeed(name, "--help").stdout
+    flags = [spelling for spelling, flag in command.spellings.items() if flag.help]
+    words = [parameter.name for parameter in command.parameters]
+    assert [word for word in (*words, *flags) if word not in shown] == []
 
 
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
         (["--nonsense"], "No such option: --nonsense"),
-        (["--depth"], "requires an argument"),
+        (["--depth"], "--depth needs its N"),
         (["--depth", "-1"], "--depth takes a whole number of at least 0"),
         (["--rate", "0"], "--rate takes a whole number of at least 1"),
-        (["--rate", "0.5"], "Invalid value for '--rate'"),
+        (["--rate", "0.5"], "--rate takes a whole number"),
         (["--no-acl=yes"], "does not take a value"),
         (["extra"], "unexpected extra argument"),
     ],
@@ -50,7 +51,7 @@ def test_bad_usage_comes_before_other_mistakes(server, here):
     assert "--rate" in fail("undo", server.address, "--json", "--rate", "0", status=2)
 
 
-def test_a_line_that_only_typer_takes_is_run_too(here):
+def test_two_dashes_may_come_before_the_command(here):
     assert "depth: 0" in succeed("--", "export", here, "--depth", "0", "--no-acl").stdout
 
 

@@ -1,12 +1,11 @@
-"""Puts a command line through zkui's own parsers, and runs nothing."""
+"""Puts a command line through zkui's own parser, and runs nothing."""
 
 import shlex
 
-import typer
-
-from zkui.cli.commands import app
+from zkui.cli.command import CommandGroup
+from zkui.cli.commands.shell import parse_arguments
+from zkui.cli.table import ZKUI
 from zkui.shell import table
-from zkui.shell.main import parse_arguments
 
 
 def parse(line):
@@ -17,7 +16,9 @@ def parse(line):
         if command := parse_arguments(words[1:])[1].words:
             table.require(command[0]).parse(command[1:])
         return
-    command = typer.main.get_command(app)
-    while words and hasattr(command, "commands") and not words[0].startswith("-"):
-        command = command.commands[words.pop(0)]
-    command.make_context("zkui", words)
+    command = ZKUI
+    while words and isinstance(command, CommandGroup) and not words[0].startswith("-"):
+        command = command.commands()[words.pop(0)]
+    arguments = command.split(words)
+    if not {"--help", "--version"} & arguments.flags.keys():
+        command.check_count(len(arguments.words))

@@ -5,11 +5,10 @@ import re
 from pathlib import Path
 
 import pytest
-import typer
 
 from tests.docs.pages import MANUAL, PAGES, PROJECT, anchors, code_spans, links
 from tests.docs.parsing import parse
-from zkui.cli.commands import app
+from zkui.cli.table import ZKUI
 from zkui.connections.profile import Kerberos, Ssh, Tls
 from zkui.connections.profiles.names import PROFILE_KEYS
 from zkui.screens.keys import KEYS
@@ -60,15 +59,15 @@ def test_commands_in_running_text_parse(page):
             try:
                 parse(line)
             except Exception as error:
-                if type(error).__name__ != "MissingParameter":
+                if not str(error).startswith("Missing argument"):
                     raise AssertionError(span) from error
 
 
 def test_every_command_is_documented():
-    commands = typer.main.get_command(app).commands
+    commands = ZKUI.commands()
     text = "".join((PROJECT / page).read_text("utf-8") for page in PAGES)
     assert [name for name in commands if f"zkui {name}" not in text] == []
-    assert commands["profile"].commands.keys() - documented("profiles") == set()
+    assert commands["profile"].commands().keys() - documented("profiles") == set()
 
 
 def test_every_shell_command_is_documented():

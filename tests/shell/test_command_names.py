@@ -1,14 +1,23 @@
+"""The table of commands, and what its names mean for profiles."""
+
 import importlib
 import pkgutil
 
-from zkui.command_names import SHELL_COMMANDS
+from zkui.connections.profiles.reserved_names import RESERVED_COMMANDS
 from zkui.shell import commands, table
+from zkui.shell.command import Command
 
 
-def test_every_command_is_listed_with_its_module():
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}")
+def test_every_declared_command_is_in_the_table_under_its_name():
+    names = [f"{commands.__name__}.{each.name}" for each in pkgutil.iter_modules(commands.__path__)]
     declared = {
-        name: command.run.__module__.rpartition(".")[2] for name, command in table._commands.items()
+        value.name: value
+        for module in [table, *map(importlib.import_module, names)]
+        for value in vars(module).values()
+        if isinstance(value, Command)
     }
-    assert declared == SHELL_COMMANDS
+    assert declared == {name: table.find(name) for name in table.COMMANDS}
+
+
+def test_every_reserved_name_is_a_command():
+    assert table.COMMANDS.keys() >= RESERVED_COMMANDS

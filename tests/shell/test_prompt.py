@@ -15,7 +15,7 @@ WITH_ODD_COMMANDS = (
 import itertools, sys, time
 from zkui.__main__ import main
 from zkui.shell import table
-from zkui.shell.grammar import Command
+from zkui.shell.command import Command
 from zkui.reports.results import Text
 
 def search(shell):
@@ -30,7 +30,7 @@ for name, run in {
     "endless": lambda *_: Text(f"line {n}" for n in itertools.count()),
     "search": lambda shell, _: Text(search(shell)),
 }.items():
-    table._commands[name] = Command(name, "", [], {}, run, "Read")
+    table.COMMANDS[name] = lambda made=Command(name, "", run=run): made
 sys.exit(main())
 """,
 )

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from zkui.command_names import SHELL_COMMANDS
 from zkui.shell import table, words
 from zkui.shell.error_lines import error_line
 from zkui.shell.grammar import UsageError
@@ -68,4 +67,4 @@ def test_every_invalid_path_has_a_line_of_zkclis(path):
 
 @pytest.mark.parametrize("command", table.everything(), ids=lambda command: command.name)
 def test_no_command_is_taken_for_a_profile(command):
-    assert command.name in SHELL_COMMANDS
+    assert command.name in table.COMMANDS

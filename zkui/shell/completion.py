@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from zkui.connections.client import Client
 from zkui.connections.session import State
 from zkui.errors import ZkuiError
 from zkui.files import user_path
@@ -133,8 +132,8 @@ def _among(helps: Mapping[str, str], prefix: str) -> Found:
 
 
 @functools.lru_cache(maxsize=1)
-def _names_from(client: Client) -> NameCompleter:
-    return NameCompleter(client)
+def _names_from(shell: Shell) -> NameCompleter:
+    return NameCompleter(shell.source)
 
 
 def nodes(shell: Shell, typed: str) -> Found:
@@ -145,7 +144,7 @@ def nodes(shell: Shell, typed: str) -> Found:
     if folder == paths.ROOT or (":/" in typed and _MISLEADING.match(typed)):
         return _NOTHING
     parent = shell.path(folder or slash or None)
-    names, total, shared = _names_from(shell.client).complete(parent, prefix)
+    names, total, shared = _names_from(shell).complete(parent, prefix)
     if names == [prefix] or prefix == "..":
         return nodes(shell, f"{typed}/")
     return Found(folder + slash, dict.fromkeys(names, ""), total, shared)

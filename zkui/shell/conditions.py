@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth
 from zkui.shell.grammar import Arguments, Flag, UsageError
+from zkui.sources.source import Source
 from zkui.znodes import paths
 from zkui.znodes.node import Node
 from zkui.znodes.printable import printable
@@ -41,13 +41,13 @@ class Conditions(NamedTuple):
         return not self.on_stat or all(node.stat and test(node.stat) for test in self.on_stat)
 
 
-def conditions_of(client: Client, arguments: Arguments) -> Conditions:
+def conditions_of(source: Source, arguments: Arguments) -> Conditions:
     """All must hold, so a repeated flag gives a range."""
     flags, found = arguments.flags, Conditions([], [])
     found.on_path.extend(map(_named, flags.get("--name", ())))
     for kind in flags.get("--type", ()):
         if kind == "sequential":
-            found.on_path.append(_sequential(client))
+            found.on_path.append(_sequential(source))
         elif kind == "leaf":
             found.on_stat.append(lambda stat: not stat.num_children)
         elif kind == "ephemeral":
@@ -66,11 +66,11 @@ def _named(glob: str) -> Callable[[Node], object]:
     return lambda node: matches(node.path.rpartition("/")[2])
 
 
-def _sequential(client: Client) -> Callable[[Node], object]:
+def _sequential(source: Source) -> Callable[[Node], object]:
     @functools.lru_cache
     def counter_of(parent: str) -> int:
         with contextlib.suppress(NoAuth):
-            if stat := client.exists(parent):
+            if stat := source.exists(parent):
                 return stat.next_sequence
         return 0
 

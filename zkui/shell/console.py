@@ -133,6 +133,13 @@ class StandardStreams:
         return TerminalOperator()
 
 
+class TopLevelConsole(StandardStreams):
+    """The console of a command that is run as `zkui NAME`."""
+
+    def undo_hint(self, profile: Profile) -> str:
+        return self._operator().undo_hint(profile)
+
+
 def styled_lines(result: Result, as_json: bool) -> Iterable[Line]:
     if not as_json:
         return result.styled()

@@ -1,19 +1,24 @@
 """What a shell remembers between commands."""
 
+import os.path
 import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from zkui.connections.client import Client
-from zkui.connections.errors import ConnectionLost
+from zkui.connections.errors import ConnectionLost, Refused
+from zkui.connections.locations import Location, is_profile, resolve_location
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
 from zkui.connections.requests import Request
 from zkui.connections.session import State
 from zkui.connections.stale_warning import warn_if_stale
 from zkui.shell.console import Console
+from zkui.shell.grammar import UsageError
+from zkui.sources.location import DiskLocation, parse_source
+from zkui.sources.source import Source
 from zkui.terminal.prompts import ask
 from zkui.znodes import paths
 
@@ -29,12 +34,30 @@ class NotConnected(ConnectionLost):
     pass
 
 
+class NeedsServer(Refused):
+    """The shell is on a file. Whoever runs the command adds its name to the message."""
+
+
+def parse_target(text: str) -> Location | DiskLocation:
+    """Read a SOURCE, where a profile wins over a file of the same name."""
+    is_both = os.path.exists(text) and is_profile(text)  # noqa: PTH110
+    return resolve_location(text) if is_both else parse_source(text)
+
+
 class Shell:
-    def __init__(self, profile: Profile, console: Console, client: Client | None = None) -> None:
-        """With no client, it connects when a command first needs to."""
-        self.profile, self.console = profile, console
-        self._client = client
-        self.cwd = self.previous_cwd = paths.ROOT
+    """One shell's state. Reading commands use `source`; `client` and `profile` refuse a file."""
+
+    def __init__(
+        self, target: Profile | DiskLocation | None, console: Console, source: Source | None = None
+    ) -> None:
+        """With no source, it opens the target when a command first needs to."""
+        self.target, self.console, self._source = target, console, source
+        start = target.path if isinstance(target, DiskLocation) else None
+        self.cwd = self.previous_cwd = start or paths.ROOT
+        self.is_top_level = False
+        """Whether it runs one command as `zkui NAME`, which may have no target."""
+        self.exit_status = 0
+        """What `zkui NAME` exits with if the command raises no error."""
         self.history: list[str] = []
         self.finished = False
         self.implied_flags: set[str] = set()
@@ -54,8 +77,32 @@ class Shell:
         self._prints_watches = True
 
     @property
+    def name(self) -> str:
+        """What the user calls the target."""
+        return self.target.name if isinstance(self.target, Profile) else self.source.name
+
+    @property
+    def profile(self) -> Profile:
+        if not isinstance(self.target, Profile):
+            raise NeedsServer("That needs a server.")
+        return self.target
+
+    @property
+    def source(self) -> Source:
+        if isinstance(self.target, Profile):
+            return self.client
+        if self._source is None and self.target:
+            from zkui.sources.opening import open_side
+
+            if self.target.file is None:
+                self.claim_stdin()
+            with self.console.job() as job:
+                self._source = open_side(self.target, job).source
+        return self._source or self.client
+
+    @property
     def client(self) -> Client:
-        client = self._client or self.connect(self.profile)
+        client = self.existing_client or self.connect(self.profile)
         if client.state is State.CLOSED:
             raise NotConnected("Not connected")
         return client
@@ -63,22 +110,31 @@ class Shell:
     @property
     def existing_client(self) -> Client | None:
         """For commands that work with no session, and so must not wait for one."""
-        return self._client
+        return self._source if isinstance(self._source, Client) else None
 
     @property
     def state(self) -> State:
-        return self._client.state if self._client else State.CLOSED
+        """The session's state. An open file counts as connected."""
+        if client := self.existing_client:
+            return client.state
+        return State.CONNECTED if self._source else State.CLOSED
 
     def connect(self, profile: Profile) -> Client:
         """The old session ends first, so that a failure never leaves commands going to it."""
         self.close()
-        self.profile = profile
+        self.target = profile
         self.cwd = self.previous_cwd = paths.ROOT
-        self.profile = self.adjust(profile)
-        self._client = Client(self.profile, look_up(self.profile, self.ask_password))
-        self._client.connect(self.patience)
-        warn_if_stale(self._client, self.console.notice)
-        return self._client
+        self.target = profile = self.adjust(profile)
+        self._source = client = Client(profile, look_up(profile, self.ask_password))
+        client.connect(self.patience)
+        warn_if_stale(client, self.console.notice)
+        return client
+
+    def claim_stdin(self) -> None:
+        """Take stdin for data, which is possible once, and only if the commands are not there."""
+        if not self.stdin_is_free:
+            raise UsageError("The commands come from stdin, so the data cannot. Name a file.")
+        self.stdin_is_free = False
 
     def disconnect(self) -> None:
         self.stop_watching()
@@ -97,8 +153,10 @@ class Shell:
 
     def close(self) -> None:
         self.stop_watching()
-        if self._client:
-            self._client.close()
+        if self._source:
+            self._source.close()
+            # A closed client stays, so that later commands say "Not connected".
+            self._source = self.existing_client
 
     @property
     def watch_printer(self) -> "WatchPrinter":
@@ -122,6 +180,10 @@ class Shell:
         if request.watch:
             return self.watch_printer.read(request)
         answer: T | None = self.intercept(request)
+        if not isinstance(self.target, Profile):
+            from zkui.shell.stored_reads import read_stored
+
+            answer = cast("T | None", read_stored(self.source, request))
         return self.client.call(request) if answer is None else answer
 
     def path(self, word: str | None) -> str:

@@ -1,24 +1,24 @@
-"""A command's entry, from which come its parsing, its help and its completion."""
+"""The one argument parser, and the declarations from which it, the help and Tab all work."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 from zkui.errors import InputError
 from zkui.znodes.printable import printable
-
-if TYPE_CHECKING:
-    from zkui.reports.results import Result
-    from zkui.shell.context import Shell
 
 JAVA_PARSER = "org.apache.commons.cli"
 """zkCli prints its parser's exceptions whole."""
 
 _NUMBER = re.compile(r"-[0-9.]")
+_WRITTEN_COUNT = re.compile(r"\s*([+-]?[0-9]+(?:_[0-9]+)*)(?:\.0*)?\s*")
 
 
 class UsageError(InputError):
+    """A command was given words or flags that it does not take."""
+
     def __init__(self, message: str, zkcli: str | None = None) -> None:
         """`zkcli` is what zkCli says instead, which scripts are given."""
         super().__init__(message)
@@ -26,7 +26,7 @@ class UsageError(InputError):
 
 
 class WrongWords(UsageError):
-    """What zkCli answers with the command's usage."""
+    """A usage error to which zkCli replies with the command's usage line."""
 
     def __init__(self, command: str, message: str) -> None:
         super().__init__(message)
@@ -41,12 +41,18 @@ class Kind(Enum):
     FILE = auto()
     COMMAND = auto()
     TARGET = auto()
+    LOCATION = auto()
+    """`TARGET` or `TARGET:/path`."""
+    SOURCE = auto()
+    """A location, `FILE` or `FILE:/path`."""
     ACL = auto()
     SECRET = auto()
-    """A line that holds one stays out of every history."""
+    """A credential. A line that holds one is kept out of every history."""
 
 
 class Flag(NamedTuple):
+    """An option of a command."""
+
     name: str
     """With its dash or dashes."""
     help: str
@@ -54,13 +60,23 @@ class Flag(NamedTuple):
     """What its value is called, if it takes one."""
     kind: Kind = Kind.TEXT
     choices: tuple[str, ...] = ()
+    short: str = ""
+    """A one-letter spelling, such as -y."""
 
     @property
     def usage(self) -> str:
         return f"[{f'{self.name} {self.value}'.strip()}]"
 
+    @property
+    def heading(self) -> str:
+        """How the help lists the flag, as in `-o, --output FILE`."""
+        names = f"{self.short}, {self.name}" if self.short else self.name
+        return f"{names} {self.value}".strip()
+
 
 class Parameter(NamedTuple):
+    """A positional argument of a command."""
+
     name: str
     kind: Kind = Kind.TEXT
     optional: bool = False
@@ -68,14 +84,16 @@ class Parameter(NamedTuple):
     hidden: bool = False
     """An old spelling, which is understood but not shown."""
     repeats: bool = False
+    help: str = ""
 
     @property
     def usage(self) -> str:
-        return (f"[{self.name}]" if self.optional else self.name) + "..." * self.repeats
+        name = f"[{self.name}]" if self.optional else self.name
+        return f"{name}..." if self.repeats else name
 
 
 JSON = Flag("--json", "print JSON")
-YES = Flag("--yes", "do not ask")
+YES = Flag("--yes", "do not ask", short="-y")
 NO_UNDO = Flag("--no-undo", "keep no undo record")
 WRITE_FLAGS = (YES, NO_UNDO)
 PATH = Parameter("path", Kind.PATH)
@@ -83,6 +101,8 @@ PATH_OR_HERE = Parameter("path", Kind.PATH, optional=True)
 
 
 class Arguments(NamedTuple):
+    """A parsed line: its positional words, and every value of each flag by its long name."""
+
     words: list[str]
     flags: dict[str, list[str]]
 
@@ -91,6 +111,10 @@ class Arguments(NamedTuple):
 
     def value(self, flag: str) -> str | None:
         return self.flags[flag][-1] if flag in self.flags else None
+
+    def file(self, flag: str) -> Path | None:
+        text = self.value(flag)
+        return None if text is None else Path(text)
 
     def word(self, position: int) -> str | None:
         return self.words[position] if position < len(self.words) else None
@@ -111,15 +135,14 @@ def whole_number(text: str, name: str, least: int | None = None, zkcli: str | No
     return int(text)
 
 
-class Command(NamedTuple):
-    name: str
-    summary: str
-    parameters: Sequence[Parameter]
-    flags: dict[str, Flag]
-    run: "Callable[[Shell, Arguments], Result | None]"
-    group: str
-    stops_script: bool = False
-    """Whether a script stops if it fails, since what follows would act in the wrong place."""
+class Signature:
+    """The flags and parameters that a command takes, and the parser for them."""
+
+    def __init__(self, name: str, summary: str, *parts: Flag | Parameter) -> None:
+        self.name, self.summary = name, summary
+        self.parameters = [part for part in parts if isinstance(part, Parameter)]
+        self.flags = {part.name: part for part in parts if isinstance(part, Flag)}
+        self.spellings = self.flags | {f.short: f for f in self.flags.values() if f.short}
 
     @property
     def usage(self) -> str:
@@ -128,56 +151,69 @@ class Command(NamedTuple):
         return " ".join([self.name, *flags, *parameters])
 
     def parse(self, words: Sequence[str]) -> Arguments:
-        """Flags may stand anywhere, or be run together. After `--`, and in -1, a dash is data."""
+        """Read a command's words, and check their number."""
+        arguments = self.split(words)
+        self.check_count(len(arguments.words))
+        return arguments
+
+    def split(self, words: Sequence[str], *, flags_first: bool = False) -> Arguments:
+        """Separate the flags from the other words. After `--`, and in -1, a dash is data.
+
+        Flags may stand anywhere, unless `flags_first` ends them at the first other word.
+        """
         arguments = Arguments([], {})
         remaining = iter(words)
         for word in remaining:
             if word == "--":
                 arguments.words.extend(remaining)
             elif not is_flag(word):
-                arguments.words.append(word)
+                arguments.words.extend([word, *remaining] if flags_first else [word])
             else:
-                for flag, attached in self.flags_in(word):
-                    value = (
-                        attached
-                        if attached is not None or not flag.value
-                        else next(remaining, None)
-                    )
+                for flag, value in self.flags_in(word):
                     if flag.value and value is None:
-                        raise UsageError(
-                            f"{flag.name} needs its {flag.value}: {self.usage}",
-                            f"{JAVA_PARSER}.MissingArgumentException: "
-                            f"Missing argument for option: {flag.name[1:]}"
-                            if flag.name[1] != "-"
-                            else None,
-                        )
-                    arguments.flags.setdefault(flag.name, []).append(value or "")
-        self._check_count(len(arguments.words))
+                        value = next(remaining, None)
+                    arguments.flags.setdefault(flag.name, []).append(self._checked(flag, value))
         return arguments
 
     def flags_in(self, word: str) -> list[tuple[Flag, str | None]]:
-        name, equals, value = (YES.name if word == "-y" else word).partition("=")
-        if name in self.flags and (self.flags[name].value or not equals):
-            return [(self.flags[name], value if equals else None)]
+        """The flags that one word spells, as in -se or --depth=1, each with its attached value."""
+        name, equals, value = word.partition("=")
+        if (flag := self.spellings.get(name)) and (flag.value or not equals):
+            return [(flag, value if equals else None)]
         found: list[tuple[Flag, str | None]] = []
         for position, letter in enumerate(word[1:], 2):
-            flag = self.flags.get(f"-{letter}")
-            if flag is None:
-                # The word may be a password.
-                secret = any(parameter.kind is Kind.SECRET for parameter in self.parameters)
-                problem = f"Unrecognized option: {'-…' if secret else printable(word)}"
-                raise UsageError(
-                    f"{problem}. Put -- before data that starts with a dash. Usage: {self.usage}",
-                    f"{JAVA_PARSER}.UnrecognizedOptionException: {problem}",
-                )
+            flag = self.spellings.get(f"-{letter}")
+            # -y joins no others, or `create /a -yes` would be taken for -y -e -s.
+            if flag is None or flag is YES:
+                raise self.unknown_flag(word)
             if flag.value:
                 return [*found, (flag, word[position:] or None)]
             found.append((flag, None))
         return found
 
-    def _check_count(self, count: int) -> None:
+    def unknown_flag(self, word: str) -> UsageError:
+        may_be_password = any(parameter.kind is Kind.SECRET for parameter in self.parameters)
+        problem = f"Unrecognized option: {'-…' if may_be_password else printable(word)}"
+        return UsageError(
+            f"{problem}. Put -- before data that starts with a dash. Usage: {self.usage}",
+            f"{JAVA_PARSER}.UnrecognizedOptionException: {problem}",
+        )
+
+    def check_count(self, count: int) -> None:
         parameters = self.parameters
         if count < sum(not parameter.optional for parameter in parameters):
             raise WrongWords(self.name, self.usage)
         if count > len(parameters) and not (parameters and parameters[-1].repeats):
             raise UsageError(f"Too many words. Put quotes around data with spaces: {self.usage}")
+
+    def _checked(self, flag: Flag, value: str | None) -> str:
+        if flag.value and value is None:
+            zkcli = f"{JAVA_PARSER}.MissingArgumentException: Missing argument for option: "
+            raise UsageError(
+                f"{flag.name} needs its {flag.value}: {self.usage}",
+                None if flag.name.startswith("--") else zkcli + flag.name[1:],
+            )
+        # A count may be 10_000, 5.0, or an id with the padding that `undo --list` gives it.
+        if flag.value == "N" and (count := _WRITTEN_COUNT.fullmatch(value or "")):
+            return count[1].replace("_", "")
+        return value or ""

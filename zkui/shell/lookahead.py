@@ -15,9 +15,10 @@ from zkui.connections.session import State
 from zkui.errors import ZkuiError
 from zkui.job import Job
 from zkui.shell import runner, words
+from zkui.shell.command import Invocation
 from zkui.shell.context import Shell
 from zkui.shell.grammar import NO_UNDO, YES
-from zkui.shell.runner import Invocation, Outcome
+from zkui.shell.runner import Outcome
 
 if TYPE_CHECKING:
     from zkui.writes.plan import Plan
@@ -126,6 +127,8 @@ class Lookahead:
             bool(arguments.words) and command.parameters[len(arguments.words) - 1].hidden
         )
         if is_old_spelling or not _FLAGS_THAT_GO_ALONE.isdisjoint(arguments.flags):
+            return False
+        if shell.existing_client is None:
             return False
         if command.name in _WRITES:
             asks = shell.profile.protected and not arguments.has(YES.name)

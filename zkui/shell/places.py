@@ -1,85 +1,96 @@
-"""The words that may name a node on another ensemble, or a file."""
+"""Reads and opens the words that may name a node here, a node on another ensemble, or a file."""
 
 import contextlib
+import functools
 import os.path
-from pathlib import Path
 
 from zkui.connections.client import Client
-from zkui.connections.locations import resolve_location, resolve_target
+from zkui.connections.locations import Location, resolve_location, resolve_target
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
 from zkui.connections.stale_warning import warn_if_stale
 from zkui.errors import InputError
-from zkui.files import user_path
-from zkui.operations.diff import Place, Side
-from zkui.shell.context import Shell
-from zkui.shell.writes import claim_stdin
+from zkui.shell.context import Shell, parse_target
+from zkui.sources.location import DiskLocation, parse_file, parse_source
+from zkui.sources.opening import Place, Side, connect_side
 from zkui.znodes.paths import PathError
 from zkui.znodes.printable import printable
 
 
 class Places(contextlib.ExitStack):
-    """Holds the connections to other ensembles for the length of one command."""
+    """Holds the connections to other ensembles for the length of one command.
+
+    In the shell a bare word is a path. At the top level it is a target or a file.
+    """
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._shell = shell
         self._clients: dict[Profile, Client] = {}
-
-    def place(self, word: str) -> Place:
-        """A path, `TARGET:/path`, or `TARGET:` for the same path as the other side."""
-        if not _names_target(word):
-            return Place(self._shell.client, self._shell.path(word))
-        profile, path = (
-            resolve_location(word) if ":/" in word else (resolve_target(word[:-1]), None)
-        )
-        return Place(self.client_of(profile), path)
+        self._warn_once = functools.cache(shell.console.notice)
 
     def client_of(self, profile: Profile) -> Client:
         profile = self._shell.adjust(profile)
         # The shell's own session has the logins that were added to it.
-        if profile == self._shell.profile:
+        if profile == self._shell.target:
             return self._shell.client
         if profile not in self._clients:
-            credentials = look_up(profile, self._shell.ask_password)
-            self._clients[profile] = self.enter_context(Client(profile, credentials))
-            warn_if_stale(self._clients[profile], self._shell.console.notice)
+            client = Client(profile, look_up(profile, self._shell.ask_password))
+            # As a listener, since the quorum may also be lost midway.
+            client.listeners.append(lambda _: warn_if_stale(client, self._warn_once))
+            self._clients[profile] = self.enter_context(client)
         return self._clients[profile]
 
-    def source(self, word: str | None) -> tuple[Client, str]:
-        if word is None or not _names_target(word):
-            return self._shell.client, self._shell.path_to_read(word)
-        client, path = self.place(word)
-        if path is None:
-            raise InputError(f"Give a path after {printable(word)}, as in {printable(word)}/app.")
-        return client, path
+    def on_server(self, word: str | None) -> tuple[Client, str | None]:
+        """A node that may be written. With no path, it takes that of the other side."""
+        if word is None or self._is_path(word):
+            return self._shell.client, None if word is None else self._shell.path(word)
+        profile, path = self._location(word)
+        return self.client_of(profile), path
 
-    def file(self, word: str) -> Path | None:
-        """None for stdin."""
-        if word == "-":
-            claim_stdin(self._shell)
-            return None
-        return user_path(word)
+    def source(self, word: str | None) -> Side:
+        """What cp, mv and export read: a node anywhere, or at the top level a file too."""
+        if word is None or self._is_path(word):
+            return Place(self._shell.source, self._shell.path_to_read(word))
+        if self._shell.is_top_level:
+            return self._connected(parse_target(word))
+        if word.endswith(":"):
+            raise InputError(f"Give a path after {printable(word)}, as in {printable(word)}/app.")
+        return self._connected(parse_target(word))
+
+    def file(self, word: str) -> Side:
+        """`FILE`, `FILE:/path` or `-`."""
+        return self._connected(parse_file(word))
 
     def side(self, word: str) -> Side:
-        """A node, or a file where there is one of that name. `@` insists on the file."""
+        """One side of a diff: a node, or a file where there is one. `@` insists on the file."""
+        if self._shell.is_top_level:
+            return connect_side(parse_source(word, bare_hosts=False), self.client_of)
         if word == "-" or word.startswith("@"):
             return self.file(word.removeprefix("@"))
-        if _names_target(word):
-            return self.place(word)
-        if not os.path.isfile(user_path(word)):  # noqa: PTH113
-            return Place(*self.source(word))
-        try:
-            path = self._shell.path(word)
-        except PathError:
-            return user_path(word)
-        if self._shell.client.exists(path) is None:
-            return user_path(word)
-        raise InputError(
-            f"{printable(word)} is both a file and a node. For the file, write @{printable(word)}; "
-            f"for the node, {self._shell.profile.name}:{printable(path)}."
-        )
+        if not self._is_path(word):
+            return self._connected(parse_target(word) if ":/" in word else self._location(word))
+        if not os.path.isfile(os.path.expanduser(word.partition(":/")[0])):  # noqa: PTH111, PTH113
+            return self.source(word)
+        with contextlib.suppress(PathError):
+            if self._shell.source.exists(path := self._shell.path(word)):
+                raise InputError(
+                    f"{printable(word)} is both a file and a node. For the file, write "
+                    f"@{printable(word)}; for the node, {self._shell.name}:{printable(path)}."
+                )
+        return self.file(word)
 
+    def _is_path(self, word: str) -> bool:
+        names_target = ":/" in word or word.endswith(":")
+        is_path = word.startswith(("/", "./", "../")) or not names_target
+        return is_path and not self._shell.is_top_level
 
-def _names_target(word: str) -> bool:
-    return not word.startswith(("/", "./", "../")) and (":/" in word or word.endswith(":"))
+    def _location(self, word: str) -> Location:
+        if ":/" in word or self._shell.is_top_level:
+            return resolve_location(word)
+        return Location(resolve_target(word.removesuffix(":")), None)
+
+    def _connected(self, location: Location | DiskLocation) -> Side:
+        if isinstance(location, DiskLocation) and location.file is None:
+            self._shell.claim_stdin()
+        return connect_side(location, self.client_of)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from zkui.shell import table, words
-from zkui.shell.grammar import Command, Flag, Kind, Parameter, UsageError, is_flag
+from zkui.shell.grammar import Flag, Kind, Parameter, Signature, UsageError, is_flag
 from zkui.shell.words import Word
 from zkui.znodes.styled import Line, Span
 
@@ -21,7 +21,7 @@ _QUOTE = re.compile("[\"']")
 
 
 class WordPosition(NamedTuple):
-    command: Command | None
+    command: Signature | None
     word: Word
     """The word at the cursor, which may be empty."""
     typed: str
@@ -39,11 +39,16 @@ def roles_of(line: Sequence[str]) -> list[Role]:
     command = table.find(line[0]) if line else None
     if command is None:
         return [SURPLUS if position else NAME for position in range(len(line))]
-    roles: list[Role] = [NAME]
+    return [NAME, *roles_in(command, line[1:])]
+
+
+def roles_in(command: Signature, line: Sequence[str]) -> list[Role]:
+    """The role of each word that follows a command's name."""
+    roles: list[Role] = []
     waiting = list(command.parameters)
     needy: Flag | None = None
     only_data = False
-    for word in line[1:]:
+    for word in line:
         if needy:
             roles.append(needy)
             needy = None
@@ -59,7 +64,7 @@ def roles_of(line: Sequence[str]) -> list[Role]:
     return roles
 
 
-def last_flag(command: Command, word: str) -> tuple[Flag | None, str | None]:
+def last_flag(command: Signature, word: str) -> tuple[Flag | None, str | None]:
     """Of those that the word runs together, with the value that is attached to it."""
     try:
         return command.flags_in(word)[-1]

@@ -7,21 +7,15 @@ from typing import NamedTuple
 from zkui.connections.errors import ConnectError
 from zkui.errors import ZkuiError
 from zkui.shell import table, words
+from zkui.shell.command import Command, Invocation
 from zkui.shell.context import Shell
 from zkui.shell.error_lines import error_line
-from zkui.shell.grammar import Arguments, Command, Kind
+from zkui.shell.grammar import Kind
 from zkui.terminal.boundary import Interrupted
-
-HIDDEN = "********"
 
 _SECRET_NAME = r"(?i)pass|pwd|secret|token|credential|jaas|(?:api|access|private)[-_. ]?key"
 # The hash in a digest ACL can be cracked, and people type passwords there by mistake.
 _LOGIN = r"(?i)digest:|auth:|:[^:@]*@"
-
-
-class Invocation(NamedTuple):
-    command: Command
-    arguments: Arguments
 
 
 class Outcome(NamedTuple):
@@ -30,27 +24,14 @@ class Outcome(NamedTuple):
 
 
 def parse(shell: Shell, line: Sequence[str]) -> Invocation:
-    command = table.require(line[0])
-    arguments = command.parse(line[1:])
-    for flag in shell.implied_flags & command.flags.keys():
-        arguments.flags.setdefault(flag, [""])
-    return Invocation(command, arguments)
-
-
-def execute(shell: Shell, invocation: Invocation) -> None:
-    command, arguments = invocation
-    if shell.transaction:
-        shell.transaction.admit(command)
-    result = command.run(shell, arguments)
-    if result is not None:
-        shell.console.answer(result, arguments.has("--json"))
+    return Invocation.parse(shell, table.require(line[0]), line[1:])
 
 
 def run_words(shell: Shell, line: Sequence[str], parsed: Invocation | None = None) -> Outcome:
     """Show the result or the error. Only Ctrl+C gets past."""
     shell.turn.acquire()
     try:
-        execute(shell, parsed or parse(shell, line))
+        (parsed or parse(shell, line)).execute(shell)
     except Interrupted:
         raise
     except ZkuiError as error:
@@ -83,7 +64,7 @@ def run_line(
 def for_history(shell: Shell, line: str, found: Sequence[str]) -> str:
     unwanted = shell.console.interactive and line[0].isspace()
     if unwanted or holds_secret(found, shell.cwd):
-        return f"{found[0] if table.find(found[0]) else '?'} {HIDDEN}"
+        return f"{found[0] if table.find(found[0]) else '?'} {words.HIDDEN}"
     return line
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 RATE = Flag("--rate", "read or write at most N nodes a second", "N")
 EXCLUDE = Flag("--exclude", "leave out matching names or paths; may be repeated", "GLOB")
 DEPTH = Flag("--depth", "go at most N levels below the top", "N")
-OUTPUT = Flag("--output", "in place of stdout; .gz is compressed", "FILE", Kind.FILE)
+OUTPUT = Flag("--output", "in place of stdout; .gz is compressed", "FILE", Kind.FILE, short="-o")
 _ACL = Flag(
     "--acl",
     "for nodes whose ACL is masked or not known: scheme:id:permissions[,...]",

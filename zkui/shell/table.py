@@ -1,72 +1,148 @@
-"""The one command table."""
+"""The table of the shell's commands, and `help` and `redo`, which look others up in it."""
 
-import importlib
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
 
-from zkui.command_names import SHELL_COMMANDS
-from zkui.shell.grammar import Arguments, Command, Flag, Parameter, UsageError
+from zkui.reports.results import Result
+from zkui.shell import commands, words
+from zkui.shell.command import Command, Invocation, command
+from zkui.shell.context import Shell
+from zkui.shell.grammar import Arguments, Kind, Parameter, UsageError, whole_number
 from zkui.znodes.printable import redact
 
-if TYPE_CHECKING:
-    from zkui.reports.results import Result
-    from zkui.shell.context import Shell
 
-Run = TypeVar("Run", bound="Callable[[Shell, Arguments], Result | None]")
+@command(
+    "help", "List the commands, or explain one", Parameter("command", Kind.COMMAND, optional=True)
+)
+def show_help(_: Shell, arguments: Arguments) -> Result:
+    from zkui.shell.help import explain_command, list_commands
 
-# The modules of `commands`, and their headings in the help.
-_FAMILIES = {
-    "reading": "Read",
-    "writing": "Write",
-    "searching": "Search",
-    "session": "Session",
-    "identity": "Identity",
-    "watches": "Watches",
-    "quotas": "Quotas",
-    "ensemble": "Ensemble",
-    "editing": "Write",
-    "transactions": "Transactions",
-    "transferring": "Subtrees",
-    "undoing": "Subtrees",
-    "following": "Follow",
-    "applications": "Administer",
-    "health": "Administer",
-    "administering": "Administer",
+    if arguments.words:
+        return explain_command(require(arguments.words[0]))
+    return list_commands({heading: map(require, names) for heading, names in _GROUPS.items()})
+
+
+@command("redo", "Run a command of the history again", Parameter("cmdno"))
+def redo(shell: Shell, arguments: Arguments) -> None:
+    number = whole_number(arguments.words[0], "redo")
+    if not 0 <= number < len(shell.history) - 1:
+        raise UsageError("Command index out of range")
+    name, *rest = words.split(shell.history[number])
+    if name == "redo":
+        raise UsageError("No redoing redos")
+    if rest == [words.HIDDEN]:
+        raise UsageError("That line may have held a credential, so it was not kept.")
+    shell.history[-1] = shell.history[number]
+    Invocation.parse(shell, require(name), rest).execute(shell)
+
+
+# By their headings in the help. Each is a lambda, so that only the module in use is imported.
+_GROUPS: dict[str, dict[str, Callable[[], Command]]] = {
+    "Read": {
+        "ls": lambda: commands.reading.ls,
+        "ls2": lambda: commands.reading.ls2,
+        "get": lambda: commands.reading.get,
+        "stat": lambda: commands.reading.stat,
+        "getAcl": lambda: commands.reading.get_acl,
+        "getAllChildrenNumber": lambda: commands.reading.count_descendants,
+    },
+    "Write": {
+        "create": lambda: commands.writing.create,
+        "set": lambda: commands.writing.set_data,
+        "delete": lambda: commands.writing.delete,
+        "deleteall": lambda: commands.writing.delete_all,
+        "rmr": lambda: commands.writing.rmr,
+        "setAcl": lambda: commands.writing.set_acl,
+        "edit": lambda: commands.editing.edit,
+    },
+    "Search": {
+        "tree": lambda: commands.searching.tree,
+        "find": lambda: commands.searching.find,
+        "grep": lambda: commands.searching.grep,
+        "du": lambda: commands.searching.du,
+    },
+    "Session": {
+        "cd": lambda: commands.session.cd,
+        "pwd": lambda: commands.session.pwd,
+        "connect": lambda: commands.session.connect,
+        "close": lambda: commands.session.close,
+        "quit": lambda: commands.session.quit_shell,
+        "exit": lambda: commands.session.exit_shell,
+        "history": lambda: commands.session.history,
+        "redo": lambda: redo,
+        "help": lambda: show_help,
+    },
+    "Identity": {
+        "addauth": lambda: commands.identity.add_auth,
+        "whoami": lambda: commands.identity.who_am_i,
+        "getEphemerals": lambda: commands.identity.get_ephemerals,
+        "digest": lambda: commands.identity.digest,
+    },
+    "Watches": {
+        "addWatch": lambda: commands.watches.add_watch,
+        "removewatches": lambda: commands.watches.remove_watches,
+        "printwatches": lambda: commands.watches.print_watches,
+    },
+    "Quotas": {
+        "setquota": lambda: commands.quotas.set_quota,
+        "listquota": lambda: commands.quotas.list_quota,
+        "delquota": lambda: commands.quotas.delete_quota,
+    },
+    "Ensemble": {
+        "config": lambda: commands.ensemble.config,
+        "reconfig": lambda: commands.ensemble.reconfig,
+        "sync": lambda: commands.ensemble.sync,
+        "version": lambda: commands.ensemble.version,
+    },
+    "Transactions": {
+        "txn": lambda: commands.transactions.txn,
+        "check": lambda: commands.transactions.check,
+        "commit": lambda: commands.transactions.commit,
+        "abort": lambda: commands.transactions.abort,
+    },
+    "Subtrees": {
+        "cp": lambda: commands.transferring.copy,
+        "mv": lambda: commands.transferring.move,
+        "diff": lambda: commands.transferring.diff,
+        "export": lambda: commands.transferring.export,
+        "import": lambda: commands.transferring.import_,
+        "undo": lambda: commands.undoing.undo,
+    },
+    "Follow": {
+        "watch": lambda: commands.following.watch,
+        "wait": lambda: commands.following.wait,
+    },
+    "Administer": {
+        "locks": lambda: commands.applications.locks,
+        "release": lambda: commands.applications.release,
+        "services": lambda: commands.applications.services,
+        "properties": lambda: commands.applications.properties,
+        "status": lambda: commands.health.status,
+        "4lw": lambda: commands.health.four_letter_word,
+        "sessions": lambda: commands.administering.list_sessions,
+        "watches": lambda: commands.administering.list_watches,
+        "quotas": lambda: commands.administering.list_quotas,
+        "members": lambda: commands.administering.list_or_change_members,
+    },
 }
-
-_commands: dict[str, Command] = {}
-
-
-def command(
-    name: str, summary: str, *parts: Flag | Parameter, stops_script: bool = False
-) -> Callable[[Run], Run]:
-    def declare(run: Run) -> Run:
-        parameters = [part for part in parts if isinstance(part, Parameter)]
-        flags = {part.name: part for part in parts if isinstance(part, Flag)}
-        group = _FAMILIES[run.__module__.rpartition(".")[2]]
-        _commands[name] = Command(name, summary, parameters, flags, run, group, stops_script)
-        return run
-
-    return declare
+COMMANDS = {name: load for group in _GROUPS.values() for name, load in group.items()}
 
 
 def find(name: str) -> Command | None:
-    if name not in _commands and name in SHELL_COMMANDS:
-        importlib.import_module(f"zkui.shell.commands.{SHELL_COMMANDS[name]}")
-    return _commands.get(name)
+    return COMMANDS[name]() if name in COMMANDS else None
 
 
 def require(name: str) -> Command:
+    """Find a command, or raise the error that zkCli gives for an unknown one."""
     found = find(name)
     if found is None:
         from zkui.spelling import nearest
 
-        meant = nearest(name, SHELL_COMMANDS)
+        meant = nearest(name, COMMANDS)
         hint = f"Did you mean {meant}?" if meant else "`help` lists the commands."
         raise UsageError(f"Command not found: Command not found {redact(name)}\n{hint}")
     return found
 
 
 def everything() -> Sequence[Command]:
-    order = list(_FAMILIES.values())
-    return sorted(map(require, SHELL_COMMANDS), key=lambda entry: order.index(entry.group))
+    """Every command. This imports all of their modules."""
+    return [load() for load in COMMANDS.values()]

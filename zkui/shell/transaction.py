@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from zkui.shell.grammar import YES, Command, UsageError
+from zkui.shell.grammar import YES, Signature, UsageError
 from zkui.writes.transaction import Transaction
 
 STEPS = ("create", "set", "delete", "check")
@@ -19,7 +19,7 @@ class OpenTransaction:
     failed: bool = False
     """It then stays open, or a script's next writes would be made one by one."""
 
-    def admit(self, command: Command) -> None:
+    def admit(self, command: Signature) -> None:
         acts = YES.name in command.flags or command.name in _KEPT_OUT
         if acts and command.name not in (*STEPS, "commit"):
             raise UsageError(

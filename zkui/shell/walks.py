@@ -25,7 +25,7 @@ class Walk:
         """Unreadable ones come too, with no stat or data."""
         unreadable, excluded = Presence.UNREADABLE, Presence.EXCLUDED
         with self._shell.console.job(self._rate, streaming=streaming) as job:
-            for node in walk(self._shell.client, self._top, detail, job, self._scope):
+            for node in walk(self._shell.source, self._top, detail, job, self._scope):
                 if node.presence is unreadable:
                     self._unreadable.append(node.path)
                 if node.presence is not excluded:
@@ -37,7 +37,7 @@ class Walk:
 
 def fail_if_unreadable(shell: Shell, unreadable: Sequence[str]) -> None:
     if unreadable:
-        denied = (shell.client.error(NoAuth.code, path) for path in unreadable[:_MOST_NAMED])
+        denied = (shell.source.error(NoAuth.code, path) for path in unreadable[:_MOST_NAMED])
         lines = [error_line(error, explain=False) for error in denied]
         count = units.count(len(unreadable), "unreadable subtree")
         raise ZkuiError("\n".join([*lines, f"The result leaves out {count}."]))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from enum import Enum
 from typing import TypeVar
 
+from zkui import background
 from zkui.connections.client import Client
 from zkui.connections.errors import NoNode, NoWatcher
 from zkui.connections.requests import Op, Request, WatchKind
@@ -61,7 +62,7 @@ class WatchPrinter:
         self._news = threading.Condition()
         """Guards all of the above, and is never held over a call or a print."""
         client.listeners.append(self._hear)
-        threading.Thread(target=self._print_as_they_come, name="watches", daemon=True).start()
+        background.start("watches", self._print_as_they_come)
 
     def close(self) -> None:
         """Nothing is printed once this returns."""

@@ -3,6 +3,9 @@
 import re
 from typing import NamedTuple
 
+HIDDEN = "********"
+"""What the history shows in place of words that may hold a credential."""
+
 _WORD = re.compile(r""""([^"]*)"|'([^']*)'|([^"'\s]\S*)""", re.ASCII)
 
 

@@ -12,13 +12,12 @@ from zkui.writes.outcome import Applied
 from zkui.writes.policy import Planner, WriteOptions
 
 FROM_FILE = Flag("--file", "take the data from a file, or - for stdin", "FILE", Kind.FILE)
-SHORT_YES = Flag("-y", "the same as --yes")
 
 
 def options_of(arguments: Arguments) -> WriteOptions:
     return WriteOptions(
         dry_run=arguments.has("--dry-run"),
-        yes=arguments.has(YES.name) or arguments.has(SHORT_YES.name),
+        yes=arguments.has(YES.name),
         record=not arguments.has(NO_UNDO.name),
         rate=arguments.number("--rate", least=1),
         skip_counters=tuple(arguments.flags.get("--skip-counter", ())),
@@ -48,12 +47,6 @@ def write(
     return policy.write(shell.client, plan_it, shell.console, options)
 
 
-def claim_stdin(shell: Shell) -> None:
-    if not shell.stdin_is_free:
-        raise UsageError("The commands come from stdin, so the data cannot. Name a file.")
-    shell.stdin_is_free = False
-
-
 def data_of(shell: Shell, arguments: Arguments, word: str | None) -> bytes | None:
     """From the word, or from --file."""
     name, limit = arguments.value(FROM_FILE.name), shell.profile.max_request
@@ -64,7 +57,7 @@ def data_of(shell: Shell, arguments: Arguments, word: str | None) -> bytes | Non
         raise UsageError("Give the data as a word or with --file, not both.")
     if name != "-":
         return read_limited(user_path(name), limit)
-    claim_stdin(shell)
+    shell.claim_stdin()
     data = sys.stdin.buffer.read(limit + 1)
     if len(data) > limit:
         raise InputError(f"The data on stdin is larger than the limit of {limit:,} bytes.")

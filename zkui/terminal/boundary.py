@@ -10,6 +10,8 @@ from zkui.errors import ZkuiError
 from zkui.znodes.printable import printable_lines
 
 FAILED = 1
+TROUBLE = 2
+"""A failure of a command such as diff, whose 1 is an answer."""
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 

@@ -2,25 +2,22 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from zkui.cli.command import CommandGroup
+from zkui.cli.commands.shell import SHELL, parse_arguments, target_of
 from zkui.connections.client import Client
 from zkui.connections.locations import resolve_target
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
 from zkui.errors import InputError, ZkuiError
-from zkui.shell import main as shell_main
 from zkui.shell import roles, words
 from zkui.shell.completion import Found, complete, files, nodes, profiles
 from zkui.shell.console import StandardStreams
 from zkui.shell.context import Shell
-from zkui.shell.grammar import Kind
+from zkui.shell.grammar import Kind, Signature
+from zkui.sources.location import DiskLocation
 from zkui.znodes.printable import printable
-
-# By the names that the help gives the arguments.
-_TARGETS = ("TARGET", "NAME")
-_LOCATIONS = ("LOCATION", "SOURCE", "[LOCATION]", "A", "B")
-_FILES = ("FILE", "[FILE]", "[LOCATION]", "A", "B")
 
 
 class Candidate(NamedTuple):
@@ -29,13 +26,10 @@ class Candidate(NamedTuple):
     """Whether the word ends there, and a space may follow."""
 
 
-def candidates(command: Any, line: list[str]) -> list[Candidate]:
-    """`command` is Typer's, whose classes are private."""
+def candidates(root: CommandGroup, line: list[str]) -> list[Candidate]:
     found: list[Candidate] = []
     with contextlib.suppress(ZkuiError, OSError):
-        found.extend(
-            _shell(line[1:]) if line[:1] == ["shell"] and line[1:] else _walk(command, line)
-        )
+        found.extend(_shell(line[1:]) if line[:1] == ["shell"] and line[1:] else _walk(root, line))
     return [c for c in found if c.text.startswith(line[-1]) and printable(c.text) == c.text]
 
 
@@ -49,64 +43,55 @@ def _of(found: Found, lead: str = "") -> Iterator[Candidate]:
     return (Candidate(lead + found.lead + name, False) for name in names)
 
 
-def _walk(command: Any, line: list[str]) -> Iterator[Candidate]:
+def _walk(command: Signature, line: list[str]) -> Iterator[Candidate]:
     if not line:
         return
     *before, typed = line
-    while before and before[0] in getattr(command, "commands", ()):
-        command = command.commands[before.pop(0)]
-    options = {
-        name: parameter
-        for parameter in command.params
-        for name in parameter.opts
-        if name.startswith("-") and not parameter.hidden
-    }
-    waiting = [parameter for parameter in command.params if not parameter.opts[0].startswith("-")]
-    needy = None
-    for word in before:
-        if needy is None and word not in options:
-            del waiting[:1]
-        needy = (
-            options[word] if not needy and word in options and not options[word].is_flag else None
-        )
-    if typed.startswith("-") and not needy:
-        yield from _whole([*options, "--help"])
-    elif hasattr(command, "commands"):
-        yield from _whole(command.commands)
-    elif parameter := needy or next(iter(waiting), None):
-        yield from _values(parameter.metavar, typed)
+    while before and isinstance(command, CommandGroup) and (inner := command.find(before[0])):
+        command, before = inner, before[1:]
+    role = roles.roles_in(command, [*before, "--" if typed == "-" else typed])[-1]
+    if role is roles.FLAG:
+        yield from _whole(name for name, flag in command.spellings.items() if flag.help)
+    elif isinstance(command, CommandGroup):
+        yield from _whole(command.commands())
+    else:
+        yield from _whole(role.choices)
+        yield from _values(role.kind, typed)
 
 
-def _values(name: str | None, typed: str) -> Iterator[Candidate]:
+def _values(kind: Kind, typed: str) -> Iterator[Candidate]:
+    is_location = kind in (Kind.LOCATION, Kind.SOURCE)
     target, colon, path = typed.partition(":/")
-    if name in _LOCATIONS and (colon or typed.endswith(":")):
+    if is_location and (colon or typed.endswith(":")):
         target = target.removesuffix(":")
         with _connected(resolve_target(target)) as shell:
             yield from _of(nodes(shell, f"/{path}"), f"{target}:")
         return
-    if name in _TARGETS or name in _LOCATIONS:
-        yield from (Candidate(profile, name in _TARGETS) for profile in profiles())
-    if name in _FILES:
+    if kind is Kind.TARGET or is_location:
+        yield from (Candidate(profile, not is_location) for profile in profiles())
+    if kind in (Kind.FILE, Kind.SOURCE):
         yield from _of(files(typed))
 
 
 def _shell(line: list[str]) -> Iterator[Candidate]:
     *before, typed = line
-    flag = shell_main.FLAGS.get(before[-1]) if before else None
-    if flag and flag.value and not shell_main.parse_arguments(before[:-1])[1].words:
-        yield from _values(flag.value, typed)
+    flag = SHELL.flags.get(before[-1]) if before else None
+    if flag and flag.value and not parse_arguments(before[:-1])[1].words:
+        yield from _values(flag.kind, typed)
         return
-    target, options = shell_main.parse_arguments(before)
+    target, options = parse_arguments(before)
     if not options.words and typed.startswith("-"):
-        yield from _whole(shell_main.FLAGS)
+        yield from _whole(SHELL.flags)
         return
     if target is None and not options.words:
-        yield from _values("TARGET", typed)
+        yield from _values(Kind.TARGET, typed)
+        if typed.startswith((".", "/", "~")):
+            yield from _values(Kind.FILE, typed)
     *head, last = (words.quote(word) or "?" for word in [*options.words, typed])
     text = " ".join([*head, typed and last])
     cursor = len(text) - bool(typed and last != typed)
     is_path = roles.place_of(text, cursor).role.kind is Kind.PATH
-    with _connected(shell_main.profile_of(target) if is_path else None) as shell:
+    with _connected(target_of(target) if is_path else None) as shell:
         items, total, shared = complete(shell, text, cursor)
     edits = [*(item.edit for item in items), shared if total > len(items) else None]
     for edit in filter(None, edits):
@@ -114,12 +99,13 @@ def _shell(line: list[str]) -> Iterator[Candidate]:
 
 
 @contextlib.contextmanager
-def _connected(profile: Profile | None) -> Iterator[Shell]:
+def _connected(profile: Profile | DiskLocation | None) -> Iterator[Shell]:
     def refuse(prompt: str) -> str:
         raise InputError(prompt)
 
-    if profile is None:
-        yield Shell(Profile("", ()), StandardStreams())
+    # A file is not read for one Tab, since that may take minutes.
+    if not isinstance(profile, Profile):
+        yield Shell(None, StandardStreams())
         return
     with Client(profile, look_up(profile, refuse)) as client:
         yield Shell(profile, StandardStreams(), client)

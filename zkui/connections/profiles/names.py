@@ -2,7 +2,7 @@
 
 import re
 
-from zkui.command_names import SHELL_COMMANDS
+from zkui.connections.profiles.reserved_names import RESERVED_COMMANDS
 from zkui.errors import InputError
 from zkui.znodes.printable import redact
 
@@ -36,7 +36,7 @@ def could_name_profile(word: str) -> bool:
 def check_name(name: str) -> str:
     if not could_name_profile(name):
         problem = "use letters, digits, - and _, and nothing that looks like a connect string"
-    elif name in SHELL_COMMANDS:
+    elif name in RESERVED_COMMANDS:
         problem = "it is a shell command"
     elif name in PROFILE_KEYS:
         problem = "it is the name of a setting"

@@ -15,7 +15,7 @@ from zkui.screens.browser_base import BrowserBase
 from zkui.screens.command.line import CommandLine
 from zkui.screens.command.shell import BrowserShell
 from zkui.screens.dialogs.dialog import Dialog
-from zkui.shell import completion, roles, runner, words
+from zkui.shell import completion, roles, words
 from zkui.shell.completion import Completions, Edit
 from zkui.terminal.progress import describe
 from zkui.widgets.choices import Choices
@@ -194,7 +194,7 @@ class CommandPanel(Dialog[None]):
             self._choices.move_to(max(self._choices.cursor + step, -1) % len(menu.items))
             self._take_choice()
             return
-        hidden = f" {runner.HIDDEN}"
+        hidden = f" {words.HIDDEN}"
         kept = (line for line in reversed(self._shell.history) if not line.endswith(hidden))
         if not self._recalled:
             self._draft = self._input.value

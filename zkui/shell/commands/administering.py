@@ -5,9 +5,9 @@ from zkui.ensemble.sessions import SessionReader
 from zkui.errors import ZkuiError
 from zkui.reports import members, quotas, server_watches, sessions
 from zkui.reports.results import Result, Text
+from zkui.shell.command import command
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, YES, Arguments, Flag, UsageError, whole_number
-from zkui.shell.table import command
 from zkui.writes.outcome import Declined
 from zkui.znodes.printable import printable
 

@@ -11,6 +11,7 @@ from zkui.reports.locks import locks_report
 from zkui.reports.properties import properties_report
 from zkui.reports.report import Report
 from zkui.reports.services import services_report
+from zkui.shell.command import command
 from zkui.shell.context import Shell
 from zkui.shell.grammar import (
     JSON,
@@ -24,7 +25,6 @@ from zkui.shell.grammar import (
     UsageError,
 )
 from zkui.shell.subtree_flags import RATE, rate
-from zkui.shell.table import command
 from zkui.shell.walks import fail_if_unreadable
 from zkui.shell.writes import options_of
 from zkui.writes.policy import write
@@ -41,9 +41,9 @@ _SETTINGS = {
 def _show_scan(
     shell: Shell, arguments: Arguments, report_on: Callable[[Scan, SessionDirectory, Job], Report]
 ) -> None:
-    scan = Scan(shell.client, shell.path_to_read(arguments.word(0)))
+    scan = Scan(shell.source, shell.path_to_read(arguments.word(0)))
     with shell.console.job(rate(arguments)) as job:
-        report = report_on(scan, SessionDirectory(shell.client), job)
+        report = report_on(scan, SessionDirectory(shell.source), job)
     shell.console.answer(report, arguments.has(JSON.name))
     fail_if_unreadable(shell, sorted(scan.unreadable))
 
@@ -88,6 +88,6 @@ def properties(shell: Shell, arguments: Arguments) -> None:
     settings = {name: value for name, value in given if value is not None}
     application = spring.Application(arguments.words[0], arguments.word(1) or "", **settings)
     with shell.console.job() as job:
-        found = spring.read_configuration(shell.client, application, job)
+        found = spring.read_configuration(shell.source, application, job)
     shell.console.answer(properties_report(application, found), arguments.has(JSON.name))
     fail_if_unreadable(shell, found.unreadable)

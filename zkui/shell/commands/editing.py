@@ -1,9 +1,9 @@
 """edit."""
 
 from zkui.errors import InputError, ZkuiError
+from zkui.shell.command import command
 from zkui.shell.context import Shell
 from zkui.shell.grammar import PATH, WRITE_FLAGS, Arguments, Flag
-from zkui.shell.table import command
 from zkui.shell.writes import write
 from zkui.terminal.boundary import Interrupted
 from zkui.writes.edits import plan_edit

@@ -10,11 +10,11 @@ from zkui.ensemble import membership
 from zkui.ensemble.membership import Membership, Reconfiguration
 from zkui.files import user_path
 from zkui.reports.results import Result, Text
+from zkui.shell.command import command
 from zkui.shell.commands.reading import WITH_STAT
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH, YES, Arguments, Flag, Kind, UsageError, WrongWords
 from zkui.shell.node_results import NodeResult
-from zkui.shell.table import command
 from zkui.writes import guards
 from zkui.writes.outcome import Declined
 from zkui.znodes import paths

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from zkui.live.change_feed import ChangeFeed, FeedEvent, FeedEventKind
 from zkui.live.watch_session import WaitResult, wait_for, watch_session
 from zkui.reports.results import Result, Text
+from zkui.shell.command import command
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH, PATH_OR_HERE, Arguments, Flag, UsageError
 from zkui.shell.node_results import data_json
-from zkui.shell.table import command
 from zkui.writes.preview import LineStyle, value_diff
 from zkui.znodes import changes, units
 from zkui.znodes.printable import printable

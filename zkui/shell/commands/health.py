@@ -13,9 +13,10 @@ from zkui.ensemble.verdict import Level
 from zkui.errors import ZkuiError
 from zkui.reports.results import Result, Text
 from zkui.reports.status import status_report
+from zkui.shell.command import TopLevel, command
 from zkui.shell.context import Shell
-from zkui.shell.grammar import JSON, YES, Arguments, Flag, Parameter, UsageError
-from zkui.shell.table import command
+from zkui.shell.grammar import JSON, YES, Arguments, Flag, Kind, Parameter, UsageError
+from zkui.terminal.boundary import TROUBLE
 from zkui.writes.outcome import Declined
 from zkui.znodes.printable import printable_lines
 
@@ -27,11 +28,22 @@ def _credentials(shell: Shell, client: Client | None) -> Credentials:
     return look_up(shell.profile._replace(digest=None), shell.ask_password)
 
 
-@command("status", "Show each member's health, and whether there is a quorum", JSON)
+@command(
+    "status",
+    "Show each member's health, and whether there is a quorum",
+    JSON,
+    top_level=TopLevel(
+        "Show the ensemble's health. Exits 0 if healthy, 1 if degraded, 2 if not serving.",
+        [Parameter("TARGET", Kind.TARGET, help="a profile, or host:port[,host:port...]")],
+        failed=TROUBLE,
+        target_first=True,
+    ),
+)
 def status(shell: Shell, arguments: Arguments) -> Result:
     client = shell.existing_client
     health = Monitor(shell.profile, _credentials(shell, client)).read(client)
-    if health.verdict.level is Level.NOT_SERVING:
+    shell.exit_status = int(health.verdict.level)
+    if health.verdict.level is Level.NOT_SERVING and not shell.is_top_level:
         shell.console.show(status_report(health), arguments.has(JSON.name))
         raise ZkuiError(f"{shell.profile.name} is not known to be serving.")
     return status_report(health)

@@ -5,9 +5,9 @@ from zkui.connections.digest_algorithm import find_algorithm
 from zkui.connections.errors import ConnectError
 from zkui.errors import InputError, ZkuiError
 from zkui.reports.results import Result, Text
+from zkui.shell.command import command
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Flag, Kind, Parameter, UsageError
-from zkui.shell.table import command
 from zkui.znodes import paths
 from zkui.znodes.acl import DIGEST_ALGORITHMS, digest_id
 from zkui.znodes.printable import printable

@@ -1,9 +1,9 @@
 """The commands setquota, listquota and delquota."""
 
 from zkui.reports.results import Result, Text
+from zkui.shell.command import command
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JAVA_PARSER, JSON, PATH, WRITE_FLAGS, Arguments, Flag, UsageError
-from zkui.shell.table import command
 from zkui.shell.writes import write
 from zkui.trees import quotas
 from zkui.writes import quota_plans

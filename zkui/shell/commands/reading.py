@@ -7,10 +7,10 @@ from zkui.connections import requests
 from zkui.connections.errors import NoAuth
 from zkui.errors import InputError
 from zkui.reports.results import Result, Text
+from zkui.shell.command import command
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH, PATH_OR_HERE, Arguments, Flag, Parameter
 from zkui.shell.node_results import Children, Data, Encoding, NodeResult, Permissions
-from zkui.shell.table import command
 from zkui.znodes import names as name_lists
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
@@ -71,9 +71,9 @@ def _descendants(shell: Shell, top: str, watch: bool) -> Iterator[list[str]]:
     if watch:
         shell.read(requests.get(top, watch=True))
     with shell.console.job(streaming=True) as job:
-        for node in walk(shell.client, top, Detail.NAMES, job):
+        for node in walk(shell.source, top, Detail.NAMES, job):
             if node.presence is Presence.UNREADABLE:
-                raise shell.client.error(NoAuth.code, node.path)
+                raise shell.source.error(NoAuth.code, node.path)
             if node.path == top:
                 yield [top]
             if watch:

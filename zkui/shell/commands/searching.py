@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from zkui.reports.results import Column, Result, Table, Text
 from zkui.shell import conditions
 from zkui.shell import subtree_flags as flags
+from zkui.shell.command import command
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Flag, Parameter, UsageError
-from zkui.shell.table import command
 from zkui.shell.walks import Walk
 from zkui.trees.search import BadPattern, Pattern
 from zkui.trees.sizes import Usage, measure
@@ -84,7 +84,7 @@ class _TreeDrawing(Result):
     PATH_OR_HERE,
 )
 def find(shell: Shell, arguments: Arguments) -> None:
-    wanted, walk = conditions.conditions_of(shell.client, arguments), _walk(shell, arguments)
+    wanted, walk = conditions.conditions_of(shell.source, arguments), _walk(shell, arguments)
     nodes = walk.nodes(Detail.STAT if wanted.on_stat else Detail.NAMES)
     _show(shell, arguments, walk, Text(node.path for node in filter(wanted.hold, nodes)))
 

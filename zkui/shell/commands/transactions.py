@@ -3,7 +3,9 @@
 from zkui.connections.errors import ServerError
 from zkui.connections.requests import ANY_VERSION
 from zkui.errors import ZkuiError
-from zkui.shell import runner, words
+from zkui.shell import words
+from zkui.shell.command import Invocation, command
+from zkui.shell.commands import writing
 from zkui.shell.context import Shell
 from zkui.shell.grammar import (
     PATH,
@@ -14,7 +16,6 @@ from zkui.shell.grammar import (
     UsageError,
     whole_number,
 )
-from zkui.shell.table import command
 from zkui.shell.transaction import STEPS, OpenTransaction
 from zkui.shell.writes import write
 from zkui.writes.plan import Action, Change, Plan
@@ -40,16 +41,17 @@ def txn(shell: Shell, arguments: Arguments) -> None:
     try:
         for number, step in enumerate(arguments.words, 1):
             _run_step(shell, number, words.split(step))
-        commit(shell, arguments)
+        commit.run(shell, arguments)
     finally:
         shell.transaction = None
 
 
 def _run_step(shell: Shell, number: int, line: list[str]) -> None:
+    steps = {step.name: step for step in (writing.create, writing.set_data, writing.delete, check)}
     try:
-        if len(line) < 2 or line[0] not in STEPS:
+        if len(line) < 2 or line[0] not in steps:
             raise UsageError(f"Each step is one of {', '.join(STEPS)}, quoted as 'set /a x' is.")
-        runner.execute(shell, runner.parse(shell, line))
+        Invocation.parse(shell, steps[line[0]], line[1:]).execute(shell)
     except ZkuiError as error:
         raise ZkuiError(f"Step {number}: {error} {_NOTHING_WRITTEN}") from error
 

@@ -1,42 +1,86 @@
-"""cp, mv, diff, export and import."""
+"""The commands cp, mv, diff, export and import."""
 
-import tempfile
+import sys
 from typing import BinaryIO, cast
 
+from zkui.errors import InputError
 from zkui.files import user_path
 from zkui.reports.results import Result, Text
 from zkui.shell import subtree_flags as flags
+from zkui.shell.command import TopLevel, command
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Kind, Parameter
 from zkui.shell.places import Places
-from zkui.shell.table import command
-from zkui.shell.writes import SHORT_YES, options_of
+from zkui.sources.opening import Place
+from zkui.sources.source import require_server
+from zkui.terminal.boundary import TROUBLE
+from zkui.znodes import paths
 
 _EXPORT_IN_MEMORY = 64_000_000
 _FROM_TO = (Parameter("source", Kind.PATH), Parameter("destination", Kind.PATH))
+_SOURCE = Parameter("SOURCE", Kind.SOURCE, help="TARGET[:/path], FILE[:/path], or - for stdin")
+_DESTINATION = Parameter(
+    "LOCATION", Kind.LOCATION, help="TARGET:/path, or TARGET for the source's own path"
+)
 
 
-@command("cp", "Copy a subtree, here or to TARGET:/path", *flags.TRANSFER, SHORT_YES, *_FROM_TO)
-def copy(shell: Shell, arguments: Arguments) -> None:
-    from zkui.operations.transfer import copy_subtree
+def _transfer(shell: Shell, arguments: Arguments, *, from_file: bool) -> None:
+    from zkui.operations.transfer import transfer_tree
+    from zkui.shell.writes import options_of
 
-    transfer, writing = flags.transfer(arguments), options_of(arguments)
+    writing, options, word = options_of(arguments), flags.transfer(arguments), arguments.words[0]
     with Places(shell) as places:
-        source, destination = places.source(arguments.words[0]), places.place(arguments.words[1])
-        copy_subtree(*source, *destination, shell.console, transfer, writing)
+        source = places.file(word) if from_file else places.source(word)
+        client, top = places.on_server(arguments.word(1))
+        transfer_tree(source, client, top, shell.console, options, writing)
 
 
-@command("mv", "Move or rename a subtree", *flags.MOVE, SHORT_YES, *_FROM_TO)
+@command(
+    "cp",
+    "Copy a subtree, here or to TARGET:/path",
+    *flags.TRANSFER,
+    *_FROM_TO,
+    top_level=TopLevel(
+        "Copy a subtree, within or across ensembles, after showing the plan.",
+        [_SOURCE, _DESTINATION],
+        name="copy",
+    ),
+)
+def copy(shell: Shell, arguments: Arguments) -> None:
+    _transfer(shell, arguments, from_file=False)
+
+
+@command(
+    "import",
+    "Make a subtree match a file; with no path, where it came from",
+    *flags.TRANSFER,
+    Parameter("file", Kind.FILE),
+    PATH_OR_HERE,
+    top_level=TopLevel(
+        "Make a subtree match a file, after showing the plan.",
+        [
+            Parameter("FILE", Kind.FILE, help="an export, a dump or plain YAML; FILE:/path; or -"),
+            _DESTINATION,
+        ],
+    ),
+)
+def import_(shell: Shell, arguments: Arguments) -> None:
+    _transfer(shell, arguments, from_file=True)
+
+
+@command("mv", "Move or rename a subtree", *flags.MOVE, *_FROM_TO)
 def move(shell: Shell, arguments: Arguments) -> None:
     from zkui.operations.move import move_subtree
+    from zkui.shell.writes import options_of
 
-    writing, acl = options_of(arguments), flags.fallback_acl(arguments)
+    writing, acl, home = options_of(arguments), flags.fallback_acl(arguments), shell.client
     with Places(shell) as places:
-        origin, root = places.source(arguments.words[0])
-        client, top = places.place(arguments.words[1])
-        move_subtree(
-            origin, root, client, top, shell.console, writing, home=shell.client, fallback_acl=acl
-        )
+        source = places.source(arguments.words[0])
+        if not isinstance(source, Place):
+            raise InputError("mv cannot take nodes out of a file. cp copies them.")
+        origin, root = require_server(source.source), source.path or paths.ROOT
+        client, top = places.on_server(arguments.words[1])
+        move_subtree(origin, root, client, top, shell.console, writing, home=home, fallback_acl=acl)
 
 
 @command(
@@ -47,81 +91,79 @@ def move(shell: Shell, arguments: Arguments) -> None:
     JSON,
     Parameter("a", Kind.PATH),
     Parameter("b", Kind.PATH),
+    top_level=TopLevel(
+        "Show what turns A into B. Exits 0 if nodes, data and ACLs match, 1 if not, 2 on trouble.",
+        [_SOURCE._replace(name="A"), _SOURCE._replace(name="B", help="the same")],
+        failed=TROUBLE,
+    ),
 )
 def diff(shell: Shell, arguments: Arguments) -> Result | None:
     from zkui.operations.diff import compare, show_differences
-    from zkui.terminal.plans import json_head
+    from zkui.terminal.plans import json_head, print_json
     from zkui.writes.preview import as_json
 
+    scope, rate = flags.scope(arguments), flags.rate(arguments)
     with Places(shell) as places:
         plan = compare(
             places.side(arguments.words[0]),
             places.side(arguments.words[1]),
             shell.console,
-            scope=flags.scope(arguments),
+            scope=scope,
             acls=not arguments.has("--no-acl"),
             skip_unreadable=arguments.has("--skip-unreadable"),
-            rate=flags.rate(arguments),
+            rate=rate,
         )
-    if arguments.has("--json"):
+    shell.exit_status = 1 if plan.changes else 0
+    if not arguments.has(JSON.name):
+        show_differences(plan, shell.console)
+    elif shell.is_top_level:
+        print_json(plan, sys.stdout)
+    else:
         return Text([], json_head(plan) | {"changes": list(map(as_json, plan.changes))})
-    show_differences(plan, shell.console)
     return None
 
 
 @command(
     "export",
     "Write a subtree as YAML",
-    flags.OUTPUT._replace(name="-o", help="the same as --output"),
     *flags.EXPORT,
     JSON,
     PATH_OR_HERE,
+    top_level=TopLevel("Write a subtree as YAML.", [_SOURCE]),
 )
 def export(shell: Shell, arguments: Arguments) -> None:
-    from zkui.operations.export import export_subtree
-    from zkui.sources.export.writer import ExportSummary
+    import tempfile
 
-    name = [*arguments.flags.get("--output", ()), *arguments.flags.get("-o", ())][-1:]
-    file = None if name in ([], ["-"]) else user_path(name[0])
+    from zkui.operations.export import export_tree
+    from zkui.sources.export.writer import ExportSummary
+    from zkui.terminal.operator import TerminalOperator
+
+    scope, rate, as_json = flags.scope(arguments), flags.rate(arguments), arguments.has(JSON.name)
+    name = arguments.value(flags.OUTPUT.name)
+    file = None if name is None or name == "-" else user_path(name)
+    # The shell's console may be a pager or the browser, so there the YAML is collected first.
+    streams = shell.is_top_level and not file and not as_json
     with Places(shell) as places, tempfile.SpooledTemporaryFile(_EXPORT_IN_MEMORY) as spool:
-        client, root = places.source(arguments.word(0))
+        source = places.source(arguments.word(0))
 
         def deliver(summary: ExportSummary) -> None:
             spool.seek(0)
-            if arguments.has("--json"):
+            if as_json:
+                root = source.path or (paths.ROOT if isinstance(source, Place) else None)
                 where = {"file": str(file)} if file else {"yaml": spool.read().decode()}
                 counts = {"nodes": summary.nodes, "bytes": summary.bytes}
                 shell.console.show(Text([], {"path": root, **counts, **where}), as_json=True)
             elif not file:
                 shell.console.answer(Text(line.decode().removesuffix("\n") for line in spool))
 
-        export_subtree(
-            client,
-            root,
-            file or cast("BinaryIO", spool),
-            shell.console,
-            scope=flags.scope(arguments),
+        export_tree(
+            source,
+            sys.stdout.buffer if streams else file or cast("BinaryIO", spool),
+            TerminalOperator(shows_progress=not sys.stdout.isatty()) if streams else shell.console,
+            scope=scope,
             acls=not arguments.has("--no-acl"),
             ephemeral=arguments.has("--ephemeral"),
             skip_unreadable=arguments.has("--skip-unreadable"),
-            rate=flags.rate(arguments),
+            rate=rate,
             deliver=deliver,
         )
-
-
-@command(
-    "import",
-    "Make a subtree match a file; with no path, where it came from",
-    *flags.TRANSFER,
-    SHORT_YES,
-    Parameter("file", Kind.FILE),
-    Parameter("path", Kind.PATH, optional=True),
-)
-def import_(shell: Shell, arguments: Arguments) -> None:
-    from zkui.operations.transfer import import_file
-
-    transfer, writing, word = flags.transfer(arguments), options_of(arguments), arguments.word(1)
-    with Places(shell) as places:
-        file = places.file(arguments.words[0])
-        client, top = (shell.client, None) if word is None else places.place(word)
-        import_file(file, client, top, shell.console, transfer, writing)

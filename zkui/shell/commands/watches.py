@@ -1,9 +1,9 @@
 """addWatch, removewatches and printwatches."""
 
 from zkui.reports.results import Result, Text
+from zkui.shell.command import command
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH, Arguments, Flag, Parameter, UsageError, WrongWords
-from zkui.shell.table import command
 from zkui.shell.watching import Watch
 
 _MODES = ("PERSISTENT", "PERSISTENT_RECURSIVE")

@@ -6,6 +6,7 @@ import binascii
 from zkui.connections.errors import BadArguments, InvalidAcl, NodeExists
 from zkui.connections.requests import ANY_VERSION, LONGEST_TTL, Mode
 from zkui.reports.results import Result
+from zkui.shell.command import command
 from zkui.shell.commands.reading import WITH_STAT
 from zkui.shell.context import Shell
 from zkui.shell.grammar import (
@@ -21,7 +22,6 @@ from zkui.shell.grammar import (
 )
 from zkui.shell.node_results import NodeResult
 from zkui.shell.subtree_flags import RATE
-from zkui.shell.table import command
 from zkui.shell.writes import FROM_FILE, data_of, options_of, write
 from zkui.writes import edits
 from zkui.writes.create_plan import plan_create
@@ -183,7 +183,6 @@ def delete(shell: Shell, arguments: Arguments) -> None:
     write(shell, arguments, planner)
 
 
-@command("rmr", "The old spelling of deleteall", *WRITE_FLAGS, PATH)
 @command(
     "deleteall",
     "Delete a node and all below it",
@@ -202,6 +201,9 @@ def delete_all(shell: Shell, arguments: Arguments) -> None:
         lambda job, inspect: edits.plan_delete_all(shell.client, path, job, inspect=inspect),
         recursive=True,
     )
+
+
+rmr = command("rmr", "The old spelling of deleteall", *WRITE_FLAGS, PATH)(delete_all.run)
 
 
 def _setting_acl(shell: Shell, arguments: Arguments) -> Planner:

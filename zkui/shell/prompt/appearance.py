@@ -7,6 +7,7 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 
+from zkui.connections.profile import Profile
 from zkui.connections.session import State
 from zkui.shell import roles, table, words
 from zkui.shell.context import Shell
@@ -37,14 +38,14 @@ _LONGEST_READ = 4096
 
 
 def prompt(shell: Shell, width: int) -> StyleAndTextTuples:
-    profile, state = shell.profile, shell.state
-    style = "protected" if profile.protected else "profile"
-    name = printable(profile.name)
+    profile = shell.target if isinstance(shell.target, Profile) else None
+    protected, state, name = profile and profile.protected, shell.state, printable(shell.name)
+    style = "protected" if protected else "profile"
     parts = [
         (style, name if len(name) <= width // 3 else f"{name[: width // 3]}…"),
-        (style, " protected" if profile.protected else ""),
-        ("muted", " read-only" if profile.read_only else ""),
-        (_STATE_STYLES.get(state, "notice"), f" ({state})"),
+        (style, " protected" if protected else ""),
+        ("muted", " read-only" if profile and profile.read_only else ""),
+        (_STATE_STYLES.get(state, "notice"), f" ({state})" if profile else " (file)"),
         ("path", f" {_end_of(printable(shell.cwd), width // 3)}"),
         ("notice", "" if shell.transaction is None else " txn"),
         ("strong", "> "),

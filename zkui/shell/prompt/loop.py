@@ -14,7 +14,7 @@ from zkui.znodes.printable import printable
 def run_prompt(shell: Shell) -> bool:
     """Connect and run lines until the user quits. Only a failure to connect is raised."""
     shell.console = console = PromptConsole()
-    shell.connect(shell.profile)
+    _ = shell.source  # Opened now, so that a failure comes before the prompt.
     editor = LineEditor(shell, console)
     while not shell.finished:
         try:

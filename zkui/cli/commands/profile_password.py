@@ -1,27 +1,34 @@
 """`zkui profile password`."""
 
-from typing import Annotated
-
-import typer
-
+from zkui.cli.command import cli_command
 from zkui.connections.locations import resolve_target
 from zkui.connections.profile import PasswordSource, Profile
 from zkui.connections.profiles import keyrings
 from zkui.connections.profiles.names import check_name
 from zkui.connections.profiles.secrets import prompt_for
 from zkui.errors import InputError
+from zkui.shell.grammar import Arguments, Flag, Kind, Parameter, UsageError
 from zkui.terminal.boundary import notify
 from zkui.terminal.prompts import ask
 
+_KINDS = ", ".join(keyrings.KINDS)
+NAME = Parameter("NAME", Kind.TARGET, help="the profile's name")
 
-def keep_password(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The profile's name.")],
-    kind: Annotated[keyrings.Kind | None, typer.Option(help="Which, if it has several.")] = None,
-    forget: Annotated[bool, typer.Option("--forget", help="Remove it instead.")] = False,
-) -> None:
-    """Keep a profile's password in the system's keyring."""
-    check_name(name)
-    if forget:
+
+@cli_command(
+    "zkui profile password",
+    "Keep a profile's password in the system's keyring.",
+    NAME,
+    Flag("--kind", f"which, if it has several: {_KINDS}", "KIND", choices=keyrings.KINDS),
+    Flag("--forget", "remove it instead"),
+)
+def keep_password(arguments: Arguments) -> None:
+    wanted = arguments.value("--kind")
+    kind = next((each for each in keyrings.KINDS if each == wanted), None)
+    if wanted is not None and kind is None:
+        raise UsageError(f"--kind is one of {_KINDS}.")
+    name = check_name(arguments.words[0])
+    if arguments.has("--forget"):
         if not forget_passwords(name, (kind,) if kind else keyrings.KINDS):
             raise InputError(f"The keyring holds no such password for {name}.")
         return

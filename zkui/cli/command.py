@@ -1,0 +1,131 @@
+"""Top-level commands and groups of them: their declaration, help and usage errors."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from zkui.shell.grammar import Arguments, Flag, Parameter, Signature, UsageError
+from zkui.terminal.boundary import FAILED, notify, run_guarded
+from zkui.znodes.printable import redact
+
+BAD_USAGE = 2
+HELP = Flag("--help", "show this help", short="-h")
+
+Run = Callable[[Arguments], int | None]
+"""Returns the exit status. None is success."""
+
+
+class CliSignature(Signature):
+    """A signature on the command line. Its errors quote no word that may be a password."""
+
+    def __init__(self, name: str, summary: str, *parts: Flag | Parameter) -> None:
+        """`name` is all that is typed to run it, as in `zkui profile add`."""
+        super().__init__(name, summary, *parts, HELP)
+
+    @property
+    def usage(self) -> str:
+        return " ".join([self.name, "[OPTIONS]", *(each.usage for each in self.parameters)])
+
+    def help(self) -> str:
+        rows = {each.name: each.help for each in self.parameters if each.help}
+        flags = {flag.heading: flag.help for flag in self.flags.values() if flag.help}
+        sections = [_section("Arguments", rows), _section("Options", flags)]
+        return "\n\n".join([f"Usage: {self.usage}", self.summary, *filter(None, sections)])
+
+    def unknown_flag(self, word: str) -> UsageError:
+        name = word.partition("=")[0]
+        if name in self.spellings:
+            return UsageError(f"{name} does not take a value.")
+        return UsageError(f"No such option: {redact(word)}. {self.hint(name, list(self.flags))}")
+
+    def check_count(self, count: int) -> None:
+        if missing := [each for each in self.parameters[count:] if not each.optional]:
+            raise UsageError(f"Missing argument {missing[0].name}. Usage: {self.usage}")
+        if count > len(self.parameters):
+            raise UsageError(f"Got an unexpected extra argument. Usage: {self.usage}")
+
+    def hint(self, mistyped: str, known: Sequence[str]) -> str:
+        from zkui.spelling import nearest
+
+        meant = nearest(mistyped, known)
+        return f"Did you mean {meant}?" if meant else f"`{self.name} --help` lists them."
+
+    def execute(self, words: Sequence[str]) -> int:
+        """Run with the words that follow the name, and return the exit status."""
+        raise NotImplementedError
+
+
+class CliCommand(CliSignature):
+    """A top-level command: its signature, and the function that runs it."""
+
+    def __init__(
+        self, name: str, summary: str, *parts: Flag | Parameter, run: Run, failed: int = FAILED
+    ) -> None:
+        super().__init__(name, summary, *parts)
+        self.run, self._failed = run, failed
+
+    def execute(self, words: Sequence[str]) -> int:
+        return _guarded(lambda: self._run(self.split(words)), self._failed)
+
+    def _run(self, arguments: Arguments) -> int | None:
+        if arguments.has(HELP.name):
+            print(self.help())
+            return 0
+        self.check_count(len(arguments.words))
+        return self.run(arguments)
+
+
+def cli_command(name: str, summary: str, *parts: Flag | Parameter) -> Callable[[Run], CliCommand]:
+    """Turn a function into a command that the shell lacks. It also needs a line in its group."""
+    return lambda run: CliCommand(name, summary, *parts, run=run)
+
+
+class CommandGroup(CliSignature):
+    """`zkui` itself, or `zkui profile`: its first word chooses one of its commands."""
+
+    def __init__(self, name: str, summary: str, *members: CliSignature | Flag) -> None:
+        flags = (each for each in members if isinstance(each, Flag))
+        super().__init__(name, summary, *flags, Parameter("COMMAND"))
+        self._commands = [each for each in members if isinstance(each, CliSignature)]
+
+    def commands(self) -> Mapping[str, CliSignature]:
+        """Its commands, by the word that chooses each."""
+        return {command.name.split()[-1]: command for command in self._commands}
+
+    def find(self, name: str) -> CliSignature | None:
+        return self.commands().get(name)
+
+    def help(self) -> str:
+        rows = {name: each.summary.partition("\n")[0] for name, each in self.commands().items()}
+        return f"{super().help()}\n\n{_section('Commands', rows)}"
+
+    def execute(self, words: Sequence[str]) -> int:
+        return _guarded(lambda: self.run(self.split(words, flags_first=True)), FAILED)
+
+    def run(self, arguments: Arguments) -> int:
+        if arguments.has(HELP.name):
+            print(self.help())
+            return 0
+        if not arguments.words:
+            notify(self.help())
+            return BAD_USAGE
+        name, *words = arguments.words
+        if command := self.find(name):
+            return command.execute(words)
+        hint = self.hint(name, list(self.commands()))
+        raise UsageError(f"No such command '{redact(name)}'. {hint}")
+
+
+def _guarded(run: Callable[[], int | None], failed: int) -> int:
+    def report_bad_usage() -> int | None:
+        try:
+            return run()
+        except UsageError as error:
+            notify(f"zkui: {error}")
+            return BAD_USAGE
+
+    return run_guarded(report_bad_usage, failed)
+
+
+def _section(title: str, rows: Mapping[str, str]) -> str:
+    width = max(map(len, rows), default=0)
+    lines = [f"  {name:{width}}  {text}" for name, text in rows.items()]
+    return "\n".join([f"{title}:", *lines]) if lines else ""

@@ -1,0 +1,183 @@
+"""`zkui shell`: its own flags, and whether it runs a prompt, one command or a script."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from zkui.cli.command import HELP, CliSignature
+from zkui.connections.locations import is_profile
+from zkui.connections.profile import Profile
+from zkui.connections.profiles.reserved_names import RESERVED_COMMANDS
+from zkui.errors import InputError
+from zkui.files import read_limited, user_path
+from zkui.shell import runner, table
+from zkui.shell.console import StandardStreams
+from zkui.shell.context import Shell, parse_target
+from zkui.shell.grammar import JSON, NO_UNDO, YES, Arguments, Flag, Kind, Parameter, UsageError
+from zkui.sources.location import DiskLocation
+from zkui.terminal.boundary import run_guarded
+
+DEFAULT_TARGET = "localhost:2181"
+LARGEST_SCRIPT = 1_000_000_000
+
+_SUMMARY = """\
+A zkCli-compatible shell: a prompt, one command, or a script.
+With no command it reads commands from the prompt or from stdin. `zkui shell help` lists them."""
+_TARGET_HELP = f"a profile, host:port or a file; by default $ZKUI_PROFILE, then {DEFAULT_TARGET}"
+# zkCli.sh gives them to java in this order.
+_JVM_VARIABLES = ("CLIENT_JVMFLAGS", "JVMFLAGS")
+
+
+class _ShellCommandLine(CliSignature):
+    def flags_in(self, word: str) -> list[tuple[Flag, str | None]]:
+        """Flags are not run together here, or a mistyped -client-configuration would be a -c."""
+        if word not in self.spellings:
+            raise self.unknown_flag(word)
+        return super().flags_in(word)
+
+    def execute(self, words: Sequence[str]) -> int:
+        # As with zkCli, bad usage exits 1 like any other failure.
+        return run_guarded(lambda: _run_shell(words))
+
+
+SHELL = _ShellCommandLine(
+    "zkui shell",
+    _SUMMARY,
+    Flag("-c", "run this line; may be repeated", "LINE"),
+    Flag("-f", "run the lines of this file", "FILE", Kind.FILE),
+    Flag("-e", "stop at the first command that fails"),
+    YES,
+    NO_UNDO,
+    JSON,
+    Flag("-server", "the same as TARGET", "TARGET", Kind.TARGET),
+    Flag("-timeout", "the session's timeout", "MS"),
+    Flag("-r", "accept a server that has lost its quorum, for reading"),
+    Flag("-waitforconnection", "keep trying to connect until the session's timeout"),
+    Flag("-client-configuration", "a Java client's properties", "FILE", Kind.FILE),
+    Parameter("TARGET", Kind.SOURCE, optional=True, help=_TARGET_HELP),
+    Parameter("COMMAND ARG...", optional=True),
+)
+
+
+def _run_shell(argv: Sequence[str]) -> int:
+    target, options = parse_arguments(argv)
+    if options.has(HELP.name):
+        print(SHELL.help())
+        return 0
+    if sum(map(bool, (options.words, options.has("-c"), options.has("-f")))) > 1:
+        raise UsageError("Give one of a command, -c and -f.")
+    # What was imported lives for ever.
+    gc.freeze()
+    shell = _configured(Shell(target_of(target), StandardStreams()), options)
+    try:
+        succeeded = _run(shell, options)
+        if shell.transaction:
+            raise InputError("The transaction had no `commit`, so nothing in it was written.")
+        return 0 if succeeded else 1
+    finally:
+        shell.close()
+
+
+def target_of(word: str | None) -> Profile | DiskLocation:
+    text = word or os.environ.get("ZKUI_PROFILE") or DEFAULT_TARGET
+    found = parse_target(text)
+    if isinstance(found, DiskLocation):
+        return found
+    if found.path:
+        raise InputError("The shell takes no :/path after a server. Use `cd`, or a chroot.")
+    return found.profile
+
+
+def parse_arguments(argv: Sequence[str]) -> tuple[str | None, Arguments]:
+    """The target, and the shell's flags with the words from the command's name on."""
+    words, flags = SHELL.split(argv, flags_first=True)
+    target = []
+    if words and "-server" not in flags and not _is_command(words[0]):
+        target, (words, later_flags) = words[:1], SHELL.split(words[1:], flags_first=True)
+        for name, values in later_flags.items():
+            flags.setdefault(name, []).extend(values)
+    target += flags.pop("-server", [])
+    if len(target) > 1 or target == [""]:
+        # An unset variable in a script must not send its commands to the default.
+        raise UsageError("Give one TARGET, which must not be empty.")
+    return next(iter(target), None), Arguments(words, flags)
+
+
+def _is_command(first_word: str) -> bool:
+    """A profile wins over a command that is not reserved, since the profile may be the older."""
+    if first_word not in table.COMMANDS:
+        return False
+    return first_word in RESERVED_COMMANDS or not is_profile(first_word)
+
+
+def _configured(shell: Shell, options: Arguments) -> Shell:
+    add_java_settings = _java_settings(options)
+    timeout = options.number("-timeout", least=1)
+
+    def adjust(profile: Profile) -> Profile:
+        return add_java_settings(profile)._replace(
+            session_timeout=min(timeout, 2**31 - 1) / 1000 if timeout else profile.session_timeout,
+            accept_read_only_server=options.has("-r"),
+        )
+
+    shell.adjust = adjust
+    shell.implied_flags = options.flags.keys() & {YES.name, NO_UNDO.name, JSON.name}
+    if isinstance(shell.target, Profile):
+        shell.target = adjust(shell.target)
+        if options.has("-waitforconnection"):
+            shell.patience = shell.target.session_timeout
+    return shell
+
+
+def _java_settings(options: Arguments) -> Callable[[Profile], Profile]:
+    """What -client-configuration and zkCli's JVM flags add to a profile."""
+    name = options.value("-client-configuration")
+    if name is None and not any("-D" in os.environ.get(each, "") for each in _JVM_VARIABLES):
+        return lambda profile: profile
+    if name == "" or len(options.flags.get("-client-configuration", [])) > 1:
+        raise UsageError("Give -client-configuration one FILE.")
+
+    from zkui.connections.java import settings
+
+    file = user_path(name) if name else None
+    found = settings.gather(file, {each: os.environ.get(each, "") for each in _JVM_VARIABLES})
+    if (realms := found.get("java.security.krb5.conf")) and realms.value:
+        os.environ["KRB5_CONFIG"] = str(realms.path())
+    return lambda profile: settings.apply(found, profile)
+
+
+def _run(shell: Shell, options: Arguments) -> bool:
+    shell.stdin_is_free = (
+        bool(options.words) or options.has("-c") or options.value("-f") not in (None, "-")
+    )
+    if options.words:
+        return not runner.run_words(shell, options.words).failed
+    if (
+        not options.has("-c")
+        and not options.has("-f")
+        and sys.stdin.isatty()
+        and sys.stdout.isatty()
+    ):
+        from zkui.shell.prompt.loop import run_prompt
+
+        return run_prompt(shell)
+
+    from zkui.shell.script import run_script
+
+    return run_script(shell, _lines(options), stop_at_failure=options.has("-e"))
+
+
+def _lines(options: Arguments) -> Iterator[list[str]]:
+    from zkui.shell.script import lines_of
+
+    if options.has("-c"):
+        yield options.flags["-c"]
+    for name in options.flags.get("-f", [] if options.has("-c") else ["-"]):
+        if name == "-":
+            yield from lines_of(sys.stdin.buffer, "stdin")  # type: ignore[arg-type]
+        else:
+            # Read whole, so that a file that is not text is refused before any of it runs.
+            yield from list(lines_of(io.BytesIO(read_limited(Path(name), LARGEST_SCRIPT)), name))
