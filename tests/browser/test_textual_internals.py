@@ -57,7 +57,7 @@ async def test_the_frame_rate_is_raised_unless_the_user_chose_one(monkeypatch, c
         monkeypatch.setenv("TEXTUAL_FPS", chosen)
     internals.raise_frame_rate()
     async with Panel().run_test() as pilot:
-        assert pilot.app.screen.update_timer._interval == period
+        assert pilot.app.screen._update_timer._interval == period
 
 
 async def test_the_style_cache_is_emptied():
@@ -107,6 +107,6 @@ def covered(screen):
 
 def test_leaving_by_hand_resets_every_mode_that_textual_sets():
     driver = Path(textual.drivers.linux_driver.__file__).read_text()
-    modes = set(re.findall(r"\\x1b\[\?(\d+)h", driver))
+    modes = set(re.findall(r"(?m)^[^#\n]*\\x1b\[\?(\d+)h", driver))
     assert {"1049", "1000"} <= modes
     assert {mode for mode in modes if f"\x1b[?{mode}" not in internals.LEAVE_FULL_SCREEN} == set()

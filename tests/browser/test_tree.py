@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.browser import browsing
-from tests.support.releases import since
+from tests.support.releases import has
 from tests.support.trees import ADMIN_ONLY, OPS_ONLY, plant, plant_children
 from zkui.connections.capabilities import Capability
 from zkui.widgets.tree_view import (
@@ -86,7 +86,7 @@ async def test_a_wide_node_scrolls_and_filters(client, other, root):
         await ui.press("end")
         await ui.shows("n05999", panel="tree")
         await ui.is_on("/wide/n05999")
-        if since("3.5"):  # Before that, a watch cannot be removed.
+        if has(Capability.REMOVE_WATCHES):
             await ui.until(lambda: client.watch_count == 3)
         await ui.type("/N0123")
         await ui.press("enter")
@@ -155,7 +155,7 @@ async def test_a_pin_outlasts_the_cursor_and_enter_jumps_to_its_event(client, ot
         await ui.shows("changed  /a  id 3 → 2", panel="events")
         await ui.press("L", "enter")
         await ui.shows('"id": 2', panel="data")
-        await ui.until(lambda: ui.row("b") == ([] if since("3.5") else [WATCHED]))
+        await ui.until(lambda: ui.row("b") == ([] if has(Capability.REMOVE_WATCHES) else [WATCHED]))
         await ui.press("w")
         await ui.hides(PINNED, panel="tree")
 
