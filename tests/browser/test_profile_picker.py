@@ -29,8 +29,8 @@ async def picker():
         async with app.run_test(size=(80, 24)) as pilot:
             yield app, pilot
     finally:
-        if app.source:
-            app.source.close()
+        if app.client:
+            app.client.close()
 
 
 async def test_a_failure_shows_in_place_and_another_profile_connects(config_file, server):
@@ -48,7 +48,7 @@ async def test_a_failure_shows_in_place_and_another_profile_connects(config_file
         await pilot.press("j", "enter")
         await app.shows("'tsl'")
         await pilot.press("down", "enter")
-        client = await eventually_async(lambda: app.source)
+        client = await eventually_async(lambda: app.client)
         assert client.profile.name == "third"
         assert "zookeeper" in client.children("/")
 
@@ -65,7 +65,7 @@ async def test_the_password_is_asked_for_and_can_be_refused(config_file, server)
         await pilot.press(*"nq7")
         assert "nq7" not in app.text()
         await pilot.press("enter")
-        client = await eventually_async(lambda: app.source)
+        client = await eventually_async(lambda: app.client)
         assert client.credentials.digest_password == "nq7"
 
 
@@ -79,7 +79,7 @@ async def test_a_silent_host_can_be_abandoned(config_file, relay):
         await app.shows("Cancelled")
         relay.resume()
         await eventually_async(lambda: not relay._links)
-        assert app.source is None
+        assert app.client is None
 
 
 async def test_the_first_run_saves_a_profile_and_connects(server):
@@ -91,7 +91,7 @@ async def test_the_first_run_saves_a_profile_and_connects(server):
         app.screen.inputs[1].value = server.address
         await app.shows("Enter saves")
         await pilot.press("enter")
-        client = await eventually_async(lambda: app.source)
+        client = await eventually_async(lambda: app.client)
         assert load_profiles() == {"ls1": client.profile}
 
 

@@ -59,6 +59,15 @@ async def test_reports_and_commands_work_on_a_file(file_source):
         await ui.hides("Properties of")
         await ui.press(":", *"get /config/billing/colour", "enter")
         await ui.shows("blue", panel="output")
+        await ui.press(*"set . x", "enter")
+        await ui.shows("set needs a server, and app.yaml is a file")
+
+
+async def test_connect_leaves_a_file_for_a_server(file_source, server):
+    async with browsing(file_source) as ui:
+        await ui.press(":", *f"connect {server.address}", "enter")
+        await ui.shows("● connected")
+        ui.app.source.close()
 
 
 async def test_diff_takes_a_subtree_of_a_file(file_source):

@@ -1,4 +1,4 @@
-"""A shell on the browser's own session, and the thread that runs its lines."""
+"""A shell on the browser's own source, and the thread that runs its lines."""
 
 from collections import deque
 
@@ -24,12 +24,12 @@ class BrowserShell(Shell):
     console: ScreenConsole
 
     def __init__(self, browser: BrowserBase) -> None:
-        client = browser.client
+        server = browser.server
         self.transcript = Transcript()
         super().__init__(
-            client.profile,
+            server.profile if server else None,
             ScreenConsole(browser.confirmation_word, browser, self.transcript),
-            client,
+            browser.source,
         )
         self.suspend_terminal = lambda: suspend_terminal(browser.app)
         self.waiting: deque[str] = deque()
@@ -37,7 +37,8 @@ class BrowserShell(Shell):
         self.browser = browser
         self._watcher: Client | None = None
         self._next_profile: Profile | None = None
-        client.listeners.append(self._end_with_session)
+        if server:
+            server.listeners.append(self._end_with_session)
 
     def follow_cursor(self) -> None:
         if not self.is_busy and self.cwd != self.browser.selected:
@@ -97,9 +98,10 @@ class BrowserShell(Shell):
         return outcome
 
     def connect(self, profile: Profile) -> Client:
+        """Have the app switch profile once this line ends. It connects a client of its own."""
         self.console.wait_for_pause_in_typing()
         self._next_profile = profile
-        return self.client
+        return self.existing_client or Client(profile)
 
     def disconnect(self) -> None:
         raise UsageError("The browser needs its session. `connect` switches, and `quit` leaves.")
