@@ -195,6 +195,10 @@ def multi_read(
             if reply[offset] == 0xFF:
                 results.append(_read_int(reply, start)[0])
                 offset = start + 4
+            elif reply[start - 4] == 0xFF:
+                # Keeper gives the error code in the part's header alone.
+                results.append(_read_int(reply, start - 4)[0])
+                offset = start
             else:
                 result, offset = read_at(reply, start)
                 results.append(result)
