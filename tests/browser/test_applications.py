@@ -1,5 +1,7 @@
 """The keys 6, 7 and 8, and the tree's mark on a holder."""
 
+import pytest
+
 from tests.support.applications import contend, register
 from tests.support.browser import browsing
 from tests.support.clients import client_of
@@ -15,6 +17,7 @@ async def test_the_trees_mark_passes_to_the_next_holder(client, other, root):
         await ui.until(lambda: "★" in ui.row("a-0000000001"))
 
 
+@pytest.mark.zookeeper("The Keeper under test answers no four-letter word.")
 async def test_a_lock_is_released_after_a_warning(client, other, root):
     first, second = (contend(other, f"{root}/it/x-", name) for name in ("[/stuck]", "next"))
     async with browsing(client) as ui:

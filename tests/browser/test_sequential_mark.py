@@ -1,5 +1,7 @@
 """A counter that has grown to look like a Unix time is told from one by its parent's stat."""
 
+import pytest
+
 from tests.support.browser import browsing
 from tests.support.clients import client_of
 from tests.support.shells import run_lines
@@ -9,6 +11,7 @@ from zkui.demo.server import Server
 from zkui.widgets.tree_view import SEQUENTIAL
 
 
+@pytest.mark.zookeeper("It edits a snapshot.")
 async def test_a_high_counter_is_found_and_marked_and_a_time_is_not():
     with Server() as server:
         restart_with_counters(server, {"/queue": 1_700_000_000})

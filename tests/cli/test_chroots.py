@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support.releases import SYSTEM_NAME
+from tests.support.releases import ON_KEEPER, SYSTEM_NAME
 from tests.support.transfers import export_text, fail, save_profiles, succeed, tree_of
 from tests.support.witness import witness
 from zkui.demo.server import Server
@@ -32,6 +32,9 @@ def backup(server, root, tmp_path):
 def spare():
     """A server whose root may be pruned."""
     with Server() as server:
+        if ON_KEEPER:
+            with witness(server) as kazoo:
+                kazoo.delete("/clickhouse", recursive=True)
         yield server
 
 

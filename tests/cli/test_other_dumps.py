@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from kazoo.security import make_acl, make_digest_acl
 
+from tests.support.releases import NULL
 from tests.support.transfers import fail, succeed, tree_of
 from zkui.errors import InputError
 from zkui.job import Job
@@ -44,7 +45,7 @@ def test_a_zk_shell_dump_is_imported_compared_and_undone(server, other, root, he
     succeed("import", DUMP, f"{here}/app", "--yes")
     assert tree_of(other, f"{root}/app") == {
         "": b"top",
-        "/null": None,
+        "/null": NULL,
         "/empty": b"",
         "/db": b"",
         "/db/größe": "10 €\n".encode(),

@@ -23,7 +23,12 @@ def check(profile, password=None):
         ([READER], CheckStatus.OK, CheckStatus.FAILED),
         ([OWNER, WORLD_READS], CheckStatus.OK, CheckStatus.FAILED),
         ([OWNER, WORLD_ALL], CheckStatus.OK, CheckStatus.FAILED),
-        ([READER, WORLD_READS], CheckStatus.UNVERIFIED, CheckStatus.UNVERIFIED),
+        pytest.param(
+            [READER, WORLD_READS],
+            CheckStatus.UNVERIFIED,
+            CheckStatus.UNVERIFIED,
+            marks=pytest.mark.zookeeper("Keeper does not mask digests."),
+        ),
         ([WORLD_ALL], CheckStatus.UNVERIFIED, CheckStatus.UNVERIFIED),
     ],
 )

@@ -12,6 +12,7 @@ from tests.support.relay import Relay
 from tests.support.releases import since
 from tests.support.waiting import eventually
 from zkui.connections import errors, requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.errors import ConnectError, Stage
 from zkui.connections.profile import Endpoint
 from zkui.connections.requests import Mode
@@ -82,6 +83,7 @@ def test_one_live_host_is_enough(server, closed):
             assert client.session.endpoint == server.endpoint
 
 
+@pytest.mark.needs(Capability.RESUME_SESSION)
 def test_moves_to_another_host_with_the_same_session(server, root):
     with (
         Relay(server.endpoint) as one,
@@ -140,6 +142,7 @@ def test_an_unreadable_chroot_still_leads_to_its_children(server_39):
         assert client.get("/open")[0] == b"hello"
 
 
+@pytest.mark.zookeeper("Keeper takes no colon in a password.")
 def test_the_login_holds_from_the_first_call(server, secret):
     with client_of(server.endpoint, login="ops:pä:ss") as client:
         assert client.get(secret)[0] == b"42"
@@ -178,6 +181,7 @@ def test_a_refused_login_is_forgotten_and_costs_no_write(client, root):
     assert client.exists(root).version == 10
 
 
+@pytest.mark.zookeeper("Keeper takes no colon in a password.")
 def test_passwords_and_paths_are_not_logged(server, secret, caplog):
     caplog.set_level(1)
     with client_of(server.endpoint, login="ops:pä:ss") as client:

@@ -13,6 +13,7 @@ from tests.support.releases import since
 from tests.support.waiting import eventually
 from tests.support.witness import witness
 from zkui.connections import errors, requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.four_letter import four_letter
 from zkui.connections.profile import Endpoint
 from zkui.connections.requests import Mode
@@ -27,6 +28,7 @@ OPS_ONLY = [make_digest_acl("ops", "pw", all=True)]
 AS_OPS = {"auth_data": [("digest", "ops:pw")]}
 
 
+@pytest.mark.needs(Capability.RESUME_SESSION)
 def test_a_silent_server_misses_the_deadline_and_the_session_survives(relay, root):
     with client_of(relay.endpoint, timeout=2) as client:
         client.call(requests.create(f"{root}/mine", b"", OPEN, Mode.EPHEMERAL))
@@ -109,6 +111,7 @@ def test_closing_for_good_means_no_new_session_for_a_watch(server):
 
 
 @pytest.mark.parametrize("mishap", ["cut", "expiry", "restart", "wiped restart"])
+@pytest.mark.needs(Capability.RESUME_SESSION)
 def test_comes_back_with_its_logins_and_watches(mishap):
     def build(kazoo):
         for path in "/data", "/parent", "/pinned":
@@ -202,6 +205,7 @@ def test_stays_with_a_server_that_has_lost_its_quorum_only_if_asked():
     ],
     ids=["empty", "negative length", "event cut short", "event not UTF-8"],
 )
+@pytest.mark.needs(Capability.RESUME_SESSION)
 def test_a_garbled_frame_costs_the_connection_and_not_the_session(server, root, frame):
     garbage = [frame]
 

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from kazoo.security import make_acl, make_digest_acl
 
 from tests.support.clients import client_of
-from tests.support.releases import since
+from tests.support.releases import has, since
 from tests.support.waiting import eventually
 from zkui.connections import errors, requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.requests import Mode
 from zkui.connections.session import State
 from zkui.errors import InputError, ZkuiError
@@ -41,7 +42,7 @@ def test_a_read_whose_reply_is_lost_is_asked_again(relay, root):
     with client_of(relay.endpoint) as client:
         relay.cut_before_reply(root.encode())
         assert client.get(root)[0] == b""
-        assert relay.connections == 2
+        assert relay.connections == (2 if has(Capability.RESUME_SESSION) else 3)
 
 
 @pytest.mark.parametrize("path", ["", "{}/a/", "{}//a", "{}/./a", "{}/b/../a", "a", "{}/a\0"])
@@ -96,6 +97,7 @@ def test_a_multi_takes_containers_and_ttls(client, root):
     assert list(client.call(requests.multi(parts))) == ["box", "brief", None]
 
 
+@pytest.mark.needs(Capability.NULL_DATA)
 def test_a_multi_takes_null_data_and_a_trailing_slash(client, other, root):
     parts = [
         requests.create(f"{root}/", None, OPEN, Mode.SEQUENTIAL),
@@ -109,6 +111,7 @@ def test_a_multi_takes_null_data_and_a_trailing_slash(client, other, root):
 
 
 @pytest.mark.parametrize("data", [None, b""])
+@pytest.mark.needs(Capability.NULL_DATA)
 def test_null_and_empty_differ(client, other, root, data):
     client.call(requests.create(f"{root}/a", data, OPEN))
     assert other.get(f"{root}/a")[0] == client.get(f"{root}/a")[0] == data
@@ -120,6 +123,7 @@ def test_an_empty_acl_is_refused_rather_than_open(client, other, root):
     assert not other.exists(f"{root}/a")
 
 
+@pytest.mark.zookeeper("Keeper does not mask digests.")
 def test_acls_that_lock_the_owner_out_are_refused(client, other, root):
     other.set_acls(
         root, [make_digest_acl("ops", "pw", all=True), make_acl("world", "anyone", read=True)]

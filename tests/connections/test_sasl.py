@@ -87,6 +87,7 @@ def test_a_refused_login_is_not_waited_out(enforcing, user, password):
     assert password not in str(raised.value)
 
 
+@pytest.mark.zookeeper("Keeper has no SASL.")
 def test_a_server_with_no_jaas_section(server):
     with pytest.raises(ConnectError, match="no JAAS `Server` section"):
         client_as(server, "bob").connect()

@@ -21,6 +21,7 @@ from tests.support.prompt import CTRL_C, Prompt
 from tests.support.releases import since
 from tests.support.waiting import PATIENCE, eventually
 from zkui.connections import dial, requests
+from zkui.connections.capabilities import Capability
 from zkui.connections.errors import ConnectError, Stage
 from zkui.connections.four_letter import four_letter
 from zkui.connections.profile import Credentials, Endpoint, Profile, Ssh, Tls
@@ -134,6 +135,7 @@ def open_files():
     return psutil.Process().num_fds()
 
 
+@pytest.mark.zookeeper("The Keeper under test answers no four-letter word.")
 def test_connections_leave_nothing_open(server):
     four_letter(server.endpoint, "ruok", timeout=PATIENCE, via=VIA)
     before = open_files()
@@ -156,6 +158,7 @@ def test_a_member_that_is_down_is_not_the_tunnels_fault():
     assert "bastion cannot reach it (Connection refused)" in message
 
 
+@pytest.mark.needs(Capability.RESUME_SESSION)
 def test_a_dropped_tunnel_comes_back_with_the_session(server, bastion):
     with client_of(server.endpoint, ssh=VIA) as client:
         session = client.session.id
@@ -170,6 +173,7 @@ def test_a_dropped_tunnel_comes_back_with_the_session(server, bastion):
         assert client.session.id == session
 
 
+@pytest.mark.zookeeper("The Keeper under test answers no four-letter word.")
 def test_giving_up_on_one_connection_spares_the_others(server, bastion):
     with client_of(server.endpoint, ssh=VIA) as client:
         before, carriers = bastion.logins, bastion.carriers
@@ -230,6 +234,7 @@ def test_the_checkup_has_a_stage_for_it(profile, direct_dials):
     assert direct_dials == []
 
 
+@pytest.mark.zookeeper("The Keeper under test answers no four-letter word.")
 def test_commands_work_and_a_script_keeps_its_stdin(save, bastion, root):
     key = bastion.folder / "key"
     save(f"{{host: 127.0.0.1, user: {bastion.user}, port: {bastion.port}, key: {key}}}")
@@ -258,11 +263,11 @@ def test_undo_does_not_cross_bastions(save, server, root):
 )
 def test_ssh_asks_on_the_terminal_while_stdin_is_a_script(save, host, question, answer):
     save(host)
-    script = 'echo "ls /zookeeper" | "$@" shell far'
+    script = 'echo "stat /" | "$@" shell far'
     with pexpect.spawn("sh", ["-c", script, "sh", *ZKUI], timeout=PATIENCE) as child:
         child.expect(question)
         child.sendline(answer)
-        child.expect("quota")
+        child.expect("cZxid")
         child.expect(pexpect.EOF)
     assert child.exitstatus == 0
 
@@ -295,8 +300,8 @@ def test_ctrl_c_in_a_command_spares_the_tunnel(save, bastion, root):
         prompt.type(f"watch {root}\r")
         prompt.sees("Watching")
         prompt.type(CTRL_C)
-        prompt.ready().run("ls /zookeeper")
-        prompt.sees("quota")
+        prompt.ready().run("stat /")
+        prompt.sees("cZxid")
         assert bastion.logins == before
 
 
@@ -310,8 +315,8 @@ def is_running(pid):
 def test_a_temporary_folder_too_deep_for_a_socket(save, tmp_path):
     save("bastion")
     (deep := tmp_path / ("x" * 110)).mkdir()
-    result = run_zkui("shell", "far", "ls", "/zookeeper", env={"TMPDIR": str(deep)})
-    assert "quota" in result.stdout, result.stderr
+    result = run_zkui("shell", "far", "stat", "/", env={"TMPDIR": str(deep)})
+    assert "cZxid" in result.stdout, result.stderr
 
 
 @pytest.fixture
@@ -331,8 +336,8 @@ def test_nothing_outlives_a_killed_zkui(save, temporary):
         env={**os.environ, "TMPDIR": str(temporary)},
         start_new_session=True,
     ) as zkui:
-        zkui.stdin.write(b"ls /zookeeper\n")
-        assert b"quota" in zkui.stdout.readline()
+        zkui.stdin.write(b"stat /\n")
+        assert b"cZxid" in zkui.stdout.readline()
         (folder,) = temporary.iterdir()
         assert folder.stat().st_mode & 0o077 == 0
         started = children_of(zkui.pid)
