@@ -100,11 +100,6 @@ class Profile(NamedTuple):
     accept_read_only_server: bool = True
     """Whether to read from a server that has lost its quorum, if no host has one."""
 
-    @property
-    def is_file(self) -> bool:
-        """Whether it stands for a file that is being browsed."""
-        return not self.hosts
-
 
 class Credentials(NamedTuple):
     """A profile's passwords, once they are looked up."""

@@ -1,13 +1,9 @@
 """Diff: what would turn one file or place into another."""
 
-from pathlib import Path
-
 from zkui.errors import InputError
 from zkui.operations.destinations import matching_path
 from zkui.sources.location import DiskLocation
-from zkui.sources.opening import Place as Place
-from zkui.sources.opening import Side as _Side
-from zkui.sources.opening import open_side
+from zkui.sources.opening import Place, Side, open_side
 from zkui.sources.source import Source
 from zkui.trees.subtree import Subtree
 from zkui.writes.differences import Differences, diff_scope, differences
@@ -20,9 +16,6 @@ from zkui.znodes.scope import EVERYTHING, Scope
 _MOST_NAMED = 20
 
 
-Side = _Side | Path | None
-
-
 def compare(
     a: Side,
     b: Side,
@@ -33,12 +26,10 @@ def compare(
     skip_unreadable: bool = False,
     rate: float | None = None,
 ) -> Differences:
-    """Find what would turn `a` into `b`. A side with no path takes the other's.
+    """Find what would turn `a` into `b`. An ensemble with no path takes the other side's.
 
     The plan's paths are relative to the two tops. It is for showing, not for applying.
     """
-    a = a if isinstance(a, Place | DiskLocation) else DiskLocation(a)
-    b = b if isinstance(b, Place | DiskLocation) else DiskLocation(b)
     if all(isinstance(side, DiskLocation) and side.file is None for side in (a, b)):
         raise InputError("Only one side can come from stdin.")
     with operator.job(rate) as job:

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-from zkui.connections.client import Client
 from zkui.sources.export.writer import ExportSummary, Origin, export_file, write_export
-from zkui.sources.opening import Place, Side, open_side
+from zkui.sources.opening import Side, open_side
 from zkui.trees.counters import without_implied_counters
 from zkui.trees.subtree import Subtree
 from zkui.writes.operator import Operator
@@ -67,9 +66,3 @@ def export_tree(
         count = units.count(len(unreadable), "unreadable subtree")
         operator.notice(f"Left out {count}, as the file records: {names}")
     return summary
-
-
-def export_subtree(
-    client: Client, root: str, output: Path | BinaryIO, operator: Operator, **options: Any
-) -> ExportSummary:
-    return export_tree(Place(client, root), output, operator, **options)

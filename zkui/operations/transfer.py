@@ -1,13 +1,10 @@
 """Import and copy, which are one operation: making a subtree on a server match any source."""
 
-from pathlib import Path
-
 from zkui.connections.client import Client
 from zkui.connections.errors import Refused
 from zkui.job import Job
 from zkui.operations.destinations import chroot_notes, default_destination, require_own_applications
-from zkui.sources.location import DiskLocation
-from zkui.sources.opening import Place, Side, open_side
+from zkui.sources.opening import Side, open_side
 from zkui.sources.source import Source, server_of
 from zkui.trees.same_node import in_step, share_node
 from zkui.trees.subtree import Subtree
@@ -67,29 +64,3 @@ def _require_two_nodes(source: Subtree[Source], target: Subtree[Client]) -> None
             f"{printable(source.name)} and {printable(target.name)} are the same node, so "
             "no copy was made."
         )
-
-
-def import_file(
-    file: Path | None,
-    client: Client,
-    top: str | None,
-    operator: Operator,
-    transfer: TransferOptions,
-    writing: WriteOptions,
-    *,
-    default_top: str | None = None,
-) -> Applied | None:
-    side = DiskLocation(file)
-    return transfer_tree(side, client, top, operator, transfer, writing, default_top=default_top)
-
-
-def copy_subtree(
-    origin: Client,
-    root: str,
-    client: Client,
-    top: str | None,
-    operator: Operator,
-    transfer: TransferOptions,
-    writing: WriteOptions,
-) -> Applied | None:
-    return transfer_tree(Place(origin, root), client, top, operator, transfer, writing)

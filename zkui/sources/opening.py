@@ -26,13 +26,8 @@ Side = Place | DiskLocation
 """What an operation reads. It opens a file itself, so that it shows the progress."""
 
 
-def open_source(location: Location | Side, connect: Connect, job: Job) -> Place:
-    """Connect to the ensemble or read the file. With no path, a file's place is its top."""
-    return open_side(connect_side(location, connect), job)
-
-
 def connect_side(location: Location | Side, connect: Connect) -> Side:
-    """The first half of `open_source`, which may ask for a password: connect to an ensemble."""
+    """Connect to an ensemble, which may ask for a password. A file is left for `open_side`."""
     if isinstance(location, Location):
         return Place(connect(location.profile), location.path)
     return location
@@ -41,7 +36,7 @@ def connect_side(location: Location | Side, connect: Connect) -> Side:
 def open_side(
     side: Side, job: Job, *, read_once: bool = False, max_value: int | None = None
 ) -> Place:
-    """The second half of `open_source`, which may take long: read what is on disk.
+    """Open what is on disk, which may take long. With no path, a file's place is its top.
 
     With `read_once` the caller walks the source once and does nothing else, which saves memory.
     `max_value` is the most bytes that one node's data may have.

@@ -1,4 +1,4 @@
-"""What a file may hold. docs/transfer.md lists these for users."""
+"""What a file may hold. docs/reference/export-file.md lists these for users."""
 
 MAX_BYTES = 4 * 2**30
 """After inflation."""

@@ -1,4 +1,4 @@
-"""Reads zkui's own format, which docs/transfer.md describes."""
+"""Reads zkui's own format, which docs/reference/export-file.md describes."""
 
 import re
 from collections.abc import Collection
