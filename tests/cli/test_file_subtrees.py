@@ -87,3 +87,10 @@ def test_part_of_plain_configuration_still_needs_a_path(server, other, root, her
         assert "Give a path" in fail("import", source, server.address, "--yes")
     succeed("import", tmp_path / "shop.yaml", here, "--yes")
     assert tree_of(other, root) == {"": b"", "/db": b"", "/db/url": b"jdbc"}
+
+
+def test_an_export_never_replaces_its_own_source(tmp_path):
+    (file := tmp_path / "app.yaml").write_text(text := export_text("/app", "/a: 1", "/b: 2"))
+    (link := tmp_path / "latest.yaml").symlink_to(file)
+    assert "which it reads" in fail("export", f"{link}:/app/a", "-o", file)
+    assert file.read_text() == text

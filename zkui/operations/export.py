@@ -1,11 +1,13 @@
 """Export: a subtree of any source, written to a file or a stream."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from zkui.errors import InputError
 from zkui.sources.export.writer import ExportSummary, Origin, export_file, write_export
+from zkui.sources.location import DiskLocation
 from zkui.sources.opening import Side, open_side
 from zkui.trees.counters import without_implied_counters
 from zkui.trees.subtree import Subtree
@@ -36,6 +38,8 @@ def export_tree(
     If that fails, a file stays as it was, and a stream is never marked complete.
     Where `output` is only a buffer, `deliver` passes it on before success is reported.
     """
+    if isinstance(side, DiskLocation) and isinstance(output, Path):
+        _require_another_file(side, output)
     with operator.job(rate) as job:
         opened, top = open_side(side, job)
         source = Subtree(opened, top or paths.ROOT, acls=acls)
@@ -66,3 +70,12 @@ def export_tree(
         count = units.count(len(unreadable), "unreadable subtree")
         operator.notice(f"Left out {count}, as the file records: {names}")
     return summary
+
+
+def _require_another_file(source: DiskLocation, output: Path) -> None:
+    with suppress(OSError):  # Whichever is missing or unreadable is reported when it is opened.
+        if source.file and source.file.samefile(output):
+            raise InputError(
+                f"The export would replace {printable(str(output))}, which it reads. "
+                "Write it to another file."
+            )
