@@ -6,21 +6,21 @@ import os
 import sys
 
 from zkui.terminal.boundary import run_guarded
-from zkui.terminal.streams import settle_streams
+from zkui.terminal.streams import set_up_streams
 
 
 def main() -> None:
     statuses: list[int] = []
     # Registered first, so that it runs after every other exit function.
-    atexit.register(_leave, statuses)
-    settle_streams()
+    atexit.register(_exit_now, statuses)
+    set_up_streams()
     # What is imported lives for ever, and a walk makes millions of objects with no cycles.
     gc.set_threshold(100_000)
     statuses.append(run_guarded(_dispatch))
     sys.exit(statuses[0])
 
 
-def _leave(statuses: list[int]) -> None:
+def _exit_now(statuses: list[int]) -> None:
     """Exit at once. A full exit frees OpenSSL's locks, crashing a thread that is connecting."""
     if statuses:
         sys.stderr.flush()

@@ -82,21 +82,21 @@ def complete(shell: Shell, line: str, cursor: int) -> Completions:
 
 
 def forget_names() -> None:
-    """Call after a command, which may have changed them."""
+    """Drop the cached node names. Call it after each command."""
     _names_from.cache_clear()
 
 
 def _insert(
     line: str, place: WordPosition, text: str, *, space: bool = False, unfinished: bool = False
 ) -> Edit | None:
-    """Quotes are always closed, since with one left open a name would split into two words."""
+    """The line with the word replaced. Quotes are always closed, or a name could split in two."""
     if place.role.kind in (Kind.PATH, Kind.FILE) and _MISLEADING.match(text):
         text = f"./{text}"
     spelling = words.quote(text)
     if spelling is None or printable(text) != text:
         return None
     head, tail = line[: place.word.start], line[place.word.end :]
-    edited = head + spelling + (tail or " " * space)
+    edited = head + spelling + (tail or (" " if space else ""))
     if words.split(edited) != [*words.split(head), text, *(w.text for w in words.locate(tail))]:
         return None
     inside_quotes = spelling != text and (unfinished or text.endswith("/"))
@@ -137,7 +137,7 @@ def _names_from(shell: Shell) -> NameCompleter:
 
 
 def nodes(shell: Shell, typed: str) -> Found:
-    """A name gets no slash, which a write would refuse. Once it is whole, its children follow."""
+    """Complete a path. No slash is added, as writes refuse it. A whole name gives its children."""
     if shell.state is not State.CONNECTED:
         return _NOTHING
     folder, slash, prefix = typed.rpartition("/")
@@ -154,7 +154,7 @@ def files(typed: str) -> Found:
     folder, slash, prefix = typed.rpartition("/")
     with os.scandir(user_path(folder + slash)) as entries:
         names = [
-            entry.name + "/" * entry.is_dir()
+            entry.name + ("/" if entry.is_dir() else "")
             for entry in entries
             if entry.name.startswith(prefix) and (prefix or not entry.name.startswith("."))
         ]

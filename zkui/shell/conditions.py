@@ -1,4 +1,4 @@
-"""The tests that `find` puts to a node."""
+"""The conditions of `find`."""
 
 import contextlib
 import fnmatch
@@ -14,7 +14,7 @@ from zkui.sources.source import Source
 from zkui.znodes import paths
 from zkui.znodes.node import Node
 from zkui.znodes.printable import printable
-from zkui.znodes.stat import Stat
+from zkui.znodes.stat import NO_ZXID, Stat
 
 _BYTES = {"": 1, "b": 1, "k": 10**3, "kb": 10**3, "m": 10**6, "mb": 10**6}
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
@@ -42,7 +42,7 @@ class Conditions(NamedTuple):
 
 
 def conditions_of(source: Source, arguments: Arguments) -> Conditions:
-    """All must hold, so a repeated flag gives a range."""
+    """Read the flags of `find`. All conditions must hold, so a repeated flag gives a range."""
     flags, found = arguments.flags, Conditions([], [])
     found.on_path.extend(map(_named, flags.get("--name", ())))
     for kind in flags.get("--type", ()):
@@ -95,10 +95,16 @@ def _sized(text: str) -> Callable[[Stat], object]:
     return lambda stat: within(stat.data_length)
 
 
+def _full(stat: Stat, flag: str) -> Stat:
+    if stat.czxid == NO_ZXID:
+        raise UsageError(f"find {flag} needs times and owners, which this file does not record.")
+    return stat
+
+
 def _aged(text: str) -> Callable[[Stat], object]:
     within = _bound(text, _SECONDS, "[+-]", "--age is like +7d for older or -15m for newer")
     now = time.time()
-    return lambda stat: within(now - stat.mtime / 1000)
+    return lambda stat: within(now - _full(stat, "--age").mtime / 1000)
 
 
 def _owned(text: str) -> Callable[[Stat], object]:
@@ -106,4 +112,4 @@ def _owned(text: str) -> Callable[[Stat], object]:
         session = int(text, 0) % 2**64
     except ValueError:
         raise UsageError("--owner takes a session id, such as 0x100000a2b3c0001.") from None
-    return lambda stat: stat.ephemeral_owner % 2**64 == session
+    return lambda stat: _full(stat, "--owner").ephemeral_owner % 2**64 == session

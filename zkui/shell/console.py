@@ -151,7 +151,7 @@ def styled_lines(result: Result, as_json: bool) -> Iterable[Line]:
 
 
 def json_lines(data: object, *, pretty: bool) -> Iterator[str]:
-    """Unless pretty, a value is one line, and a stream is an array with an item a line."""
+    """The data as JSON: one line unless `pretty`, or for an iterator a line an item."""
     import json
 
     if not isinstance(data, Iterator):
@@ -159,5 +159,5 @@ def json_lines(data: object, *, pretty: bool) -> Iterator[str]:
         return
     yield "["
     for item, following in itertools.pairwise(itertools.chain(data, [data])):
-        yield json.dumps(item) + "," * (following is not data)
+        yield json.dumps(item) + ("" if following is data else ",")
     yield "]"

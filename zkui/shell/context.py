@@ -1,4 +1,4 @@
-"""What a shell remembers between commands."""
+"""A shell's state: its target, session, current node and history."""
 
 import os.path
 import threading
@@ -45,7 +45,7 @@ def parse_target(text: str) -> Location | DiskLocation:
 
 
 class Shell:
-    """One shell's state. Reading commands use `source`; `client` and `profile` refuse a file."""
+    """A shell. Reading commands use `source`; `client` and `profile` refuse a file."""
 
     def __init__(
         self, target: Profile | DiskLocation | None, console: Console, source: Source | None = None
@@ -64,15 +64,15 @@ class Shell:
         """Given to `zkui shell` itself, for every command that takes them."""
         self.adjust: Callable[[Profile], Profile] = lambda profile: profile
         """What zkCli's flags do to each profile that it connects with."""
-        self.patience = 0.0
+        self.connect_wait = 0.0
         self.stdin_is_free = False
         self.intercept: Callable[[Request[Any] | Planner], Any] = lambda _: None
         """Sees a command's read or write first. If it gives an answer, nothing is sent."""
         self.transaction: OpenTransaction | None = None
         self.suspend_terminal: Callable[[], AbstractContextManager[object]] = nullcontext
         """Entered while an editor has the terminal."""
-        self.turn = threading.RLock()
-        """Held while a command runs, so that no watch event is printed in its midst."""
+        self.output_lock = threading.RLock()
+        """Held while a command runs, so that no watch event is printed inside its output."""
         self._watch_printer: WatchPrinter | None = None
         self._prints_watches = True
 
@@ -109,7 +109,7 @@ class Shell:
 
     @property
     def existing_client(self) -> Client | None:
-        """For commands that work with no session, and so must not wait for one."""
+        """The client if there is one, for commands that must not wait for a session."""
         return self._source if isinstance(self._source, Client) else None
 
     @property
@@ -120,13 +120,13 @@ class Shell:
         return State.CONNECTED if self._source else State.CLOSED
 
     def connect(self, profile: Profile) -> Client:
-        """The old session ends first, so that a failure never leaves commands going to it."""
+        """Open a new session. The old one ends first, so that no command goes to it by mistake."""
         self.close()
         self.target = profile
         self.cwd = self.previous_cwd = paths.ROOT
         self.target = profile = self.adjust(profile)
         self._source = client = Client(profile, look_up(profile, self.ask_password))
-        client.connect(self.patience)
+        client.connect(self.connect_wait)
         warn_if_stale(client, self.console.notice)
         return client
 
@@ -160,11 +160,11 @@ class Shell:
 
     @property
     def watch_printer(self) -> "WatchPrinter":
-        """Made by the first command that sets a watch."""
+        """The printer of watch events. The first command that sets a watch creates it."""
         if self._watch_printer is None:
             from zkui.shell.watching import WatchPrinter
 
-            self._watch_printer = WatchPrinter(self.client, self.console, self.turn)
+            self._watch_printer = WatchPrinter(self.client, self.console, self.output_lock)
             self._watch_printer.enabled = self._prints_watches
         return self._watch_printer
 
@@ -193,13 +193,13 @@ class Shell:
         return paths.check(self.absolute(word))
 
     def path_to_read(self, word: str | None) -> str:
-        """At the prompt, a read ignores a slash at the end, as people type one to complete."""
+        """Like `path`, but at the prompt it ignores a last slash, which people type for Tab."""
         if word and word != paths.ROOT and self.console.interactive:
             word = word.removesuffix("/")
         return self.path(word)
 
     def absolute(self, word: str) -> str:
-        """Only leading . and .. are resolved. Anything else odd is left for the check to refuse."""
+        """Resolve a relative path. Only leading . and .. count; `paths.check` refuses others."""
         if not word or word.startswith("/"):
             return word
         base, steps = self.cwd, deque(word.split("/"))

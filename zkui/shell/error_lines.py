@@ -4,7 +4,7 @@ import re
 
 from zkui.connections import errors
 from zkui.errors import ZkuiError
-from zkui.shell.grammar import UsageError, WrongWords
+from zkui.shell.grammar import UsageError, UsageLineError
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
@@ -81,7 +81,7 @@ _PATH_REASONS = {
 
 
 def error_line(error: ZkuiError, *, explain: bool) -> str:
-    """For a person, zkui's own message, which also says what to try."""
+    """The error in zkCli's words. With `explain`, in zkui's, which also say what to try."""
     return (None if explain else _zkcli_line(error)) or str(error)
 
 
@@ -90,7 +90,7 @@ def _zkcli_line(error: ZkuiError) -> str | None:
         if name := _CODE_NAMES.get(error.code):
             return f"KeeperErrorCode = {name} for {printable(error.path)}"
         return _SERVER_ERRORS.get(type(error), "").format(printable(error.path))
-    if isinstance(error, WrongWords) and error.command in _USAGE:
+    if isinstance(error, UsageLineError) and error.command in _USAGE:
         return f"{error.command} {_USAGE[error.command]}"
     if isinstance(error, UsageError):
         return error.zkcli

@@ -25,7 +25,7 @@ class UsageError(InputError):
         self.zkcli = zkcli
 
 
-class WrongWords(UsageError):
+class UsageLineError(UsageError):
     """A usage error to which zkCli replies with the command's usage line."""
 
     def __init__(self, command: str, message: str) -> None:
@@ -202,7 +202,7 @@ class Signature:
     def check_count(self, count: int) -> None:
         parameters = self.parameters
         if count < sum(not parameter.optional for parameter in parameters):
-            raise WrongWords(self.name, self.usage)
+            raise UsageLineError(self.name, self.usage)
         if count > len(parameters) and not (parameters and parameters[-1].repeats):
             raise UsageError(f"Too many words. Put quotes around data with spaces: {self.usage}")
 

@@ -8,7 +8,7 @@ from zkui.trees.walk import Detail
 from zkui.znodes import paths, units
 from zkui.znodes.node import Node
 from zkui.znodes.scope import Scope
-from zkui.znodes.stat import hex_id
+from zkui.znodes.stat import NO_ZXID, hex_id
 
 _COLUMNS = (
     Column("bytes", "number", right_aligned=True),
@@ -21,7 +21,7 @@ _COLUMNS = (
 
 
 def long_listing(shell: Shell, top: str, *, recursive: bool) -> Result:
-    """An unreadable child is listed with no stat."""
+    """The table of a node's children. An unreadable child is listed with no stat."""
     walk = Walk(shell, top, Scope(depth=None if recursive else 1))
     nodes = walk.nodes(Detail.STAT)
     if next(nodes).stat is None:
@@ -38,6 +38,9 @@ def node_json(node: Node) -> dict[str, object]:
 def _row(node: Node, name: str) -> list[str]:
     if (stat := node.stat) is None:
         return ["-", "-", "-", "unreadable", "-", name]
+    if stat.czxid == NO_ZXID:  # An export records no version, time or session.
+        owner = "unknown" if stat.is_ephemeral else "-"
+        return [str(stat.data_length), str(stat.num_children), "-", "-", owner, name]
     owner = hex_id(stat.ephemeral_owner) if stat.is_ephemeral else "-"
     numbers = (stat.data_length, stat.num_children, stat.version)
     return [*map(str, numbers), units.moment(stat.mtime), owner, name]

@@ -27,11 +27,11 @@ if TYPE_CHECKING:
 _SUBTREE_DELETES = frozenset({"deleteall", "rmr"})
 _WRITES = _SUBTREE_DELETES | {"create", "set", "delete", "setAcl"}
 _COMMANDS = _WRITES | {"ls", "get", "stat", "getAcl"}
-_FLAGS_THAT_GO_ALONE = frozenset({"-R", "-l", "-w", "-p", "--file", "--dry-run", "--rate"})
+_UNBATCHED_FLAGS = frozenset({"-R", "-l", "-w", "-p", "--file", "--dry-run", "--rate"})
 
 _MOST_LINES = 128
 _MOST_CHARACTERS = 200_000
-_REGROWTH = 1.25
+_GROWTH = 1.25
 
 
 @dataclass(slots=True)
@@ -40,48 +40,48 @@ class _ScriptLine:
     words: list[str]
     parsed: Invocation | None = None
     request: "Request[Any] | Plan | None" = None
-    """None if it has to make its own."""
+    """None if the line cannot be batched."""
 
 
-class _Stopped(Exception):
+class _RequestCaptured(Exception):
     """Ends a line's first run. Its argument is the read, or the planner of the write."""
 
 
 class Lookahead:
     def __init__(self, shell: Shell, *, stop_at_failure: bool) -> None:
         self._shell, self._stop_at_failure = shell, stop_at_failure
-        self._room: float = _MOST_LINES
-        """It shrinks when lines turn out not to go together, so that little work is wasted."""
+        self._batch_size: float = _MOST_LINES
+        """It shrinks when a batch is cut short, so that little work is wasted."""
 
     def run(self, texts: list[str]) -> Iterator[Outcome]:
-        """A line runs as soon as it is answered, so what stops the script stops later writes."""
+        """Run each line once it has its answer, so that a stopped script sends no more."""
         position = 0
         while position < len(texts):
-            lines, record = self._gather(texts[position : position + int(self._room)])
-            self._room = min(self._room * _REGROWTH, _MOST_LINES)
-            for line, answer in self._answered(lines, record):
-                with self._intercepting(functools.partial(_give, answer)):
+            lines, record = self._next_batch(texts[position : position + int(self._batch_size)])
+            self._batch_size = min(self._batch_size * _GROWTH, _MOST_LINES)
+            for line, answer in self._with_answers(lines, record):
+                with self._intercepting(functools.partial(_supply_answer, answer)):
                     outcome = runner.run_line(self._shell, line.text, line.words, line.parsed)
                 position += 1
                 yield outcome
 
-    def _answered(
+    def _with_answers(
         self, lines: list[_ScriptLine], record: bool
     ) -> Iterator[tuple[_ScriptLine, object]]:
-        """The first line in any case, and those after it up to one that got no answer."""
+        """Pair the lines with their answers, up to one that got none. The first always comes."""
         wanted = [line.request for line in lines if line.request]
-        answers = iter(self._ask(wanted, record) if len(wanted) > 1 else ())
+        answers = iter(self._send(wanted, record) if len(wanted) > 1 else ())
         for index, line in enumerate(lines):
             answer = next(answers, None) if line.request else None
             if line.request and answer is None and len(wanted) > 1:
-                self._room = max(index, 1)
+                self._batch_size = max(index, 1)
                 if index == 0:
                     yield line, None
                 return
             yield line, answer
 
-    def _gather(self, texts: list[str]) -> tuple[list[_ScriptLine], bool]:
-        """The leading lines that may go together, and whether their writes are recorded."""
+    def _next_batch(self, texts: list[str]) -> tuple[list[_ScriptLine], bool]:
+        """The leading lines that can be batched, and whether their writes are recorded."""
         lines: list[_ScriptLine] = []
         record: bool | None = None
         size = 0
@@ -101,17 +101,17 @@ class Lookahead:
         return lines, bool(record)
 
     def _first_run(self, text: str) -> _ScriptLine:
-        """A line with an error has no request. It reports the error in its second run."""
+        """Capture a line's request. A line with an error has none, and reports it later."""
         shell, line = self._shell, _ScriptLine(text, words.split(text))
         if not line.words or line.words[0] not in _COMMANDS:
             return line
-        with contextlib.suppress(ZkuiError), self._intercepting(_stop):
+        with contextlib.suppress(ZkuiError), self._intercepting(_capture):
             line.parsed = command, arguments = runner.parse(shell, line.words)
-            if not self._may_go_with_others(line.parsed):
+            if not self._can_batch(line.parsed):
                 return line
             try:
                 command.run(shell, arguments)
-            except _Stopped as stopped:
+            except _RequestCaptured as stopped:
                 (wanted,) = stopped.args
                 if command.name in _SUBTREE_DELETES:
                     from zkui.writes.edits import plan_subtree_delete
@@ -121,12 +121,12 @@ class Lookahead:
                     line.request = wanted if isinstance(wanted, Request) else wanted(Job(), False)
         return line
 
-    def _may_go_with_others(self, parsed: Invocation) -> bool:
+    def _can_batch(self, parsed: Invocation) -> bool:
         shell, (command, arguments) = self._shell, parsed
         is_old_spelling = (
             bool(arguments.words) and command.parameters[len(arguments.words) - 1].hidden
         )
-        if is_old_spelling or not _FLAGS_THAT_GO_ALONE.isdisjoint(arguments.flags):
+        if is_old_spelling or not _UNBATCHED_FLAGS.isdisjoint(arguments.flags):
             return False
         if shell.existing_client is None:
             return False
@@ -136,7 +136,7 @@ class Lookahead:
                 return False
         return shell.state is State.CONNECTED
 
-    def _ask(self, wanted: "list[Request[Any] | Plan]", record: bool) -> Iterable[object]:
+    def _send(self, wanted: "list[Request[Any] | Plan]", record: bool) -> Iterable[object]:
         reads = [each for each in wanted if isinstance(each, Request)]
         if len(reads) == len(wanted):
             # A script that only reads never loads the code that writes.
@@ -160,11 +160,11 @@ class Lookahead:
             self._shell.intercept = usual
 
 
-def _stop(wanted: object) -> None:
-    raise _Stopped(wanted)
+def _capture(wanted: object) -> None:
+    raise _RequestCaptured(wanted)
 
 
-def _give(answer: object, _: object) -> object:
+def _supply_answer(answer: object, _: object) -> object:
     if isinstance(answer, ZkuiError):
         raise answer
     return answer

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from zkui.reports.results import Result
 from zkui.znodes.acl import Acl
 from zkui.znodes.printable import printable
-from zkui.znodes.stat import Stat, hex_id
+from zkui.znodes.stat import NO_ZXID, Stat, hex_id
 from zkui.znodes.styled import Line
 
 if TYPE_CHECKING:
@@ -24,6 +24,9 @@ def _java_date(milliseconds: int) -> str:
 
 
 def _stat_fields(stat: Stat) -> dict[str, object]:
+    size: dict[str, object] = {"dataLength": stat.data_length, "numChildren": stat.num_children}
+    if stat.czxid == NO_ZXID:  # An export records no more.
+        return size | ({"ephemeralOwner": "unknown"} if stat.is_ephemeral else {})
     return {
         "cZxid": hex_id(stat.czxid),
         "ctime": _java_date(stat.ctime),
@@ -34,14 +37,14 @@ def _stat_fields(stat: Stat) -> dict[str, object]:
         "dataVersion": stat.version,
         "aclVersion": stat.aversion,
         "ephemeralOwner": hex_id(stat.ephemeral_owner),
-        "dataLength": stat.data_length,
-        "numChildren": stat.num_children,
+        **size,
     }
 
 
 def stat_json(stat: Stat) -> dict[str, object]:
-    """Ids stay hex, since many JSON readers round 64-bit numbers. Times are epoch milliseconds."""
-    return _stat_fields(stat) | {"ctime": stat.ctime, "mtime": stat.mtime}
+    """A stat as JSON. Ids stay hex, as many readers round 64 bits. Times are in milliseconds."""
+    times = {} if stat.czxid == NO_ZXID else {"ctime": stat.ctime, "mtime": stat.mtime}
+    return {**_stat_fields(stat), **times}
 
 
 def data_json(data: bytes | None) -> dict[str, object]:
@@ -52,7 +55,7 @@ def data_json(data: bytes | None) -> dict[str, object]:
 
 
 class NodeResult(Result):
-    """Alone it is just a stat. Subclasses put something above it."""
+    """A node's stat. Subclasses print something above it."""
 
     def __init__(self, path: str, stat: Stat | None) -> None:
         self.path, self.stat = path, stat
@@ -159,7 +162,7 @@ class Data(NodeResult):
 
 
 def _hex_dump(data: bytes) -> Iterator[str]:
-    """In the frame that Netty draws for zkCli."""
+    """A hex dump, in the frame that Netty draws for zkCli."""
     if not data:
         yield ""
         return

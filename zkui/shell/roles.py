@@ -35,7 +35,7 @@ class Hint(NamedTuple):
 
 
 def roles_of(line: Sequence[str]) -> list[Role]:
-    """Unlike parsing, this never fails."""
+    """The role of each word of a line. Unlike parsing, this never fails."""
     command = table.find(line[0]) if line else None
     if command is None:
         return [SURPLUS if position else NAME for position in range(len(line))]
@@ -46,17 +46,17 @@ def roles_in(command: Signature, line: Sequence[str]) -> list[Role]:
     """The role of each word that follows a command's name."""
     roles: list[Role] = []
     waiting = list(command.parameters)
-    needy: Flag | None = None
+    flag_before: Flag | None = None
     only_data = False
     for word in line:
-        if needy:
-            roles.append(needy)
-            needy = None
+        if flag_before:
+            roles.append(flag_before)
+            flag_before = None
         elif is_flag(word) and not only_data:
             roles.append(FLAG)
             only_data = word == "--"
             flag, attached = last_flag(command, word)
-            needy = flag if flag and flag.value and attached is None else None
+            flag_before = flag if flag and flag.value and attached is None else None
         elif waiting:
             roles.append(waiting[0] if waiting[0].repeats else waiting.pop(0))
         else:
@@ -65,7 +65,7 @@ def roles_in(command: Signature, line: Sequence[str]) -> list[Role]:
 
 
 def last_flag(command: Signature, word: str) -> tuple[Flag | None, str | None]:
-    """Of those that the word runs together, with the value that is attached to it."""
+    """The last flag in a word such as -se, with its attached value."""
     try:
         return command.flags_in(word)[-1]
     except UsageError:
@@ -82,7 +82,7 @@ def place_of(line: str, cursor: int) -> WordPosition:
 
 
 def _word_at(line: str, cursor: int) -> tuple[Word, list[str]]:
-    """And the words before it. A quote that is not closed yet begins a word that ends here."""
+    """The word at the cursor, and those before it. An open quote starts the word."""
     before: list[str] = []
     gap = 0
     for word in [*words.locate(line), Word("", len(line) + 1, len(line) + 1)]:

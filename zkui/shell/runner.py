@@ -1,4 +1,4 @@
-"""Runs one command, however it arrived."""
+"""Runs one command line, from the prompt, a script or the browser."""
 
 import re
 from collections.abc import Sequence
@@ -28,8 +28,8 @@ def parse(shell: Shell, line: Sequence[str]) -> Invocation:
 
 
 def run_words(shell: Shell, line: Sequence[str], parsed: Invocation | None = None) -> Outcome:
-    """Show the result or the error. Only Ctrl+C gets past."""
-    shell.turn.acquire()
+    """Run a command and show its result or its error. Only Ctrl+C is raised."""
+    shell.output_lock.acquire()
     try:
         (parsed or parse(shell, line)).execute(shell)
     except Interrupted:
@@ -47,7 +47,7 @@ def run_words(shell: Shell, line: Sequence[str], parsed: Invocation | None = Non
         try:
             shell.print_watch_events()
         finally:
-            shell.turn.release()
+            shell.output_lock.release()
     return Outcome()
 
 

@@ -39,7 +39,7 @@ def lines_of(stream: io.BufferedIOBase, name: str) -> Iterator[list[str]]:
 
 @one_run()
 def run_script(shell: Shell, groups: Iterable[list[str]], *, stop_at_failure: bool) -> bool:
-    """Whether every command succeeded."""
+    """Run the lines, and return whether every command succeeded."""
     succeeded, lookahead = True, Lookahead(shell, stop_at_failure=stop_at_failure)
     for texts in groups:
         for outcome in lookahead.run(texts):

@@ -15,14 +15,14 @@ _MOST_NAMED = 20
 
 
 class Walk:
-    """Goes on past unreadable nodes, as `find` does. `finish` then fails, so none is overlooked."""
+    """A walk that goes on past unreadable nodes, as `find` does. `finish` then reports them."""
 
     def __init__(self, shell: Shell, top: str, scope: Scope, rate: int | None = None) -> None:
         self._shell, self._top, self._scope, self._rate = shell, top, scope, rate
         self._unreadable: list[str] = []
 
     def nodes(self, detail: Detail, *, streaming: bool = True) -> Generator[Node, None, None]:
-        """Unreadable ones come too, with no stat or data."""
+        """The nodes in tree order. Unreadable ones have no stat or data."""
         unreadable, excluded = Presence.UNREADABLE, Presence.EXCLUDED
         with self._shell.console.job(self._rate, streaming=streaming) as job:
             for node in walk(self._shell.source, self._top, detail, job, self._scope):

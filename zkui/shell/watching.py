@@ -43,50 +43,55 @@ _EVENTS = {
 
 
 class WatchPrinter:
-    """Events wait while a command holds `turn`. Otherwise a thread prints them as they come."""
+    """Prints watch events from a thread. They wait while a command holds `output_lock`."""
 
     def __init__(
         self,
         client: Client,
         console: Console,
-        turn: "threading.RLock",
+        output_lock: "threading.RLock",
         report: Callable[[str, str], None] | None = None,
     ) -> None:
         """`report` takes an event's type and path, in the place of zkCli's lines."""
-        self._client, self._console, self._turn, self._report = client, console, turn, report
+        self._client, self._console, self._output_lock, self._report = (
+            client,
+            console,
+            output_lock,
+            report,
+        )
         self.enabled = True
         self._paths: dict[Watch, set[str]] = {watch: set() for watch in Watch}
         self._waiting: list[WatchEvent] = []
         self._dropped = 0
         self._closed = False
-        self._news = threading.Condition()
+        self._changed = threading.Condition()
         """Guards all of the above, and is never held over a call or a print."""
-        client.listeners.append(self._hear)
-        background.start("watches", self._print_as_they_come)
+        client.listeners.append(self._on_event)
+        background.start("watches", self._print_loop)
 
     def close(self) -> None:
-        """Nothing is printed once this returns."""
-        with self._turn, self._news:
-            self._client.listeners.remove(self._hear)
+        """Stop. Nothing is printed once this returns."""
+        with self._output_lock, self._changed:
+            self._client.listeners.remove(self._on_event)
             self._closed = True
-            self._news.notify()
+            self._changed.notify()
 
     def read(self, request: Request[T]) -> T:
         """Make a read that sets a one-shot watch."""
         path, held = request.path or "", self._client.watches
         on_data = request.watch is WatchKind.DATA
         mine = self._paths[Watch.DATA if on_data else Watch.CHILDREN]
-        with self._news:
+        with self._changed:
             had_it = path in mine
-            mine.add(path)  # The event may come hard on the reply's heels.
+            mine.add(path)  # The event may come right after the reply.
         try:
             answer = self._client.call(request)
         except ZkuiError as error:
             if not had_it and not (request.op is Op.EXISTS and isinstance(error, NoNode)):
                 mine.discard(path)
             raise
-        with self._news:
-            # An earlier watch may have fired meanwhile, and taken this one's note with it.
+        with self._changed:
+            # An earlier watch may have fired meanwhile, and removed this path from the set.
             if held.on_data(path) if on_data else path in held.children:
                 mine.add(path)
         return answer
@@ -103,8 +108,8 @@ class WatchPrinter:
             raise
 
     def remove(self, path: str, watches: Collection[Watch], *, local: bool) -> None:
-        """With `local`, they are forgotten even if the server cannot be told."""
-        held = self._held(path, watches)
+        """Remove watches. With `local`, they are forgotten even if the server cannot be told."""
+        held = self._watches_on(path, watches)
         if not held:
             raise self._client.error(NoWatcher.code, path)
         if not local or self._client.state is State.CONNECTED:
@@ -120,7 +125,7 @@ class WatchPrinter:
             self._client.await_persistent_events()
         self._print_waiting()
 
-    def _held(self, path: str, watches: Collection[Watch]) -> list[Watch]:
+    def _watches_on(self, path: str, watches: Collection[Watch]) -> list[Watch]:
         return [watch for watch in watches if path in self._paths[watch]]
 
     def _remove_from_server(self, path: str, watches: list[Watch]) -> None:
@@ -130,7 +135,7 @@ class WatchPrinter:
         if any(watch in _PERSISTENT for watch in watches):
             # That takes both modes, so one that should stay is set again.
             self._client.unwatch(path)
-            for kept in set(self._held(path, _PERSISTENT)).difference(watches):
+            for kept in set(self._watches_on(path, _PERSISTENT)).difference(watches):
                 self._client.watch(path, recursive=kept is Watch.RECURSIVE)
 
     def _is_covered(self, event: WatchEvent) -> bool:
@@ -142,11 +147,13 @@ class WatchPrinter:
             )
         )
 
-    def _hear(self, event: WatchEvent | State) -> None:
+    def _on_event(self, event: WatchEvent | State) -> None:
         if not isinstance(event, WatchEvent):
             return
-        with self._news:
-            spent = [] if event.persistent else self._held(event.path, _EVENTS[event.change][1])
+        with self._changed:
+            spent = (
+                [] if event.persistent else self._watches_on(event.path, _EVENTS[event.change][1])
+            )
             for watch in spent:
                 self._paths[watch].discard(event.path)
             # As in zkCli, a change that several watches report is printed once.
@@ -157,20 +164,20 @@ class WatchPrinter:
                 self._waiting.append(event)
             else:
                 self._dropped += 1
-            self._news.notify()
+            self._changed.notify()
 
-    def _print_as_they_come(self) -> None:
-        # With the output gone there is nobody to tell, and the next command meets the same error.
+    def _print_loop(self) -> None:
+        # If the output is closed, the next command reports it.
         with contextlib.suppress(OSError):
             while not self._closed:
-                with self._news:
-                    self._news.wait_for(lambda: self._waiting or self._closed)
-                with self._turn:
+                with self._changed:
+                    self._changed.wait_for(lambda: self._waiting or self._closed)
+                with self._output_lock:
                     if not self._closed:
                         self._print_waiting()
 
     def _print_waiting(self) -> None:
-        with self._news:
+        with self._changed:
             events, dropped, self._waiting, self._dropped = self._waiting, self._dropped, [], 0
         if not events:
             return

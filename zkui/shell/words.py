@@ -21,7 +21,7 @@ def locate(line: str) -> list[Word]:
 
 
 def split(line: str) -> list[str]:
-    """A blank line, and one that begins with #, have no words."""
+    """The words of a line. A comment, which begins with #, has none."""
     if line.lstrip().startswith("#"):
         return []
     return [double or single or bare for double, single, bare in _WORD.findall(line)]
@@ -29,8 +29,10 @@ def split(line: str) -> list[str]:
 
 def quote(word: str) -> str | None:
     """A spelling that splits back into this word, if there is one."""
-    return next((text for text in (word, f'"{word}"', f"'{word}'") if _is(text, word)), None)
+    return next(
+        (text for text in (word, f'"{word}"', f"'{word}'") if _splits_into(text, word)), None
+    )
 
 
-def _is(text: str, word: str) -> bool:
+def _splits_into(text: str, word: str) -> bool:
     return [found.text for found in locate(text)] == [word]

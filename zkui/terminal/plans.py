@@ -51,7 +51,7 @@ def print_plan(plan: Plan, stream: TextIO, *, whole: bool) -> None:
 
     write(_BOLD, f"{printable(plan.description)}: {preview.summary(plan)}")
     shown = (
-        itertools.chain.from_iterable(map(preview.lines, plan.changes)) if whole else _some(plan)
+        itertools.chain.from_iterable(map(preview.lines, plan.changes)) if whole else _sample(plan)
     )
     for style, text in shown:
         write(_COLOURS[style], text)
@@ -61,7 +61,7 @@ def print_plan(plan: Plan, stream: TextIO, *, whole: bool) -> None:
 
 
 def json_head(plan: "Differences") -> dict[str, object]:
-    """All but the changes."""
+    """A diff's JSON, without its changes."""
     counts = {preview.json_name(kind): count for kind, count in preview.counts(plan).items()}
     return {
         "same": plan.same,
@@ -74,15 +74,15 @@ def json_head(plan: "Differences") -> dict[str, object]:
 
 
 def print_json(plan: "Differences", stream: TextIO) -> None:
-    """One document, written a change at a time."""
+    """Write a diff as JSON, a change at a time."""
     stream.write(json.dumps(json_head(plan)).removesuffix("}") + ', "changes": [')
     for number, change in enumerate(plan.changes):
         stream.write(f"{',' if number else ''}\n{json.dumps(preview.as_json(change))}")
     stream.write("\n]}\n")
 
 
-def _some(plan: Plan) -> Iterator[Line]:
-    """Each kind has a share of its own, so that creates never crowd a delete out."""
+def _sample(plan: Plan) -> Iterator[Line]:
+    """The first few changes of each kind, so that creates never hide a delete."""
     counts = preview.counts(plan)
     for kind in filter(counts.get, _KINDS):
         changes = (change for change in plan.changes if preview.kind(change) == kind)
@@ -97,10 +97,10 @@ def _first(changes: Iterator[Change]) -> list[Change]:
 
 
 def _tops_first(deletes: list[Change]) -> list[Change]:
-    """The leaves of one large subtree must not hide that another goes too."""
-    doomed = {change.path for change in deletes}
-    tops = (change for change in reversed(deletes) if paths.parent(change.path) not in doomed)
-    below = (change for change in reversed(deletes) if paths.parent(change.path) in doomed)
+    """The deletes to show. Tops come first, so that one subtree's leaves hide no other."""
+    deleted = {change.path for change in deletes}
+    tops = (change for change in reversed(deletes) if paths.parent(change.path) not in deleted)
+    below = (change for change in reversed(deletes) if paths.parent(change.path) in deleted)
     return sorted(_first(itertools.chain(tops, below)), key=lambda change: tree_order(change.path))
 
 

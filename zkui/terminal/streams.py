@@ -21,7 +21,7 @@ class _LossyFile(io.FileIO):
             return memoryview(data).nbytes
 
 
-def settle_streams() -> None:
+def set_up_streams() -> None:
     """Set up the streams. A closed one is replaced, or the next socket would get its number."""
     if sys.stdin is None:
         _move_descriptor(os.open(os.devnull, os.O_RDONLY), _STDIN)

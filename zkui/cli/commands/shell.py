@@ -71,7 +71,7 @@ def _run_shell(argv: Sequence[str]) -> int:
         raise UsageError("Give one of a command, -c and -f.")
     # What was imported lives for ever.
     gc.freeze()
-    shell = _configured(Shell(target_of(target), StandardStreams()), options)
+    shell = _with_options(Shell(target_of(target), StandardStreams()), options)
     try:
         succeeded = _run(shell, options)
         if shell.transaction:
@@ -113,7 +113,7 @@ def _is_command(first_word: str) -> bool:
     return first_word in RESERVED_COMMANDS or not is_profile(first_word)
 
 
-def _configured(shell: Shell, options: Arguments) -> Shell:
+def _with_options(shell: Shell, options: Arguments) -> Shell:
     add_java_settings = _java_settings(options)
     timeout = options.number("-timeout", least=1)
 
@@ -128,7 +128,7 @@ def _configured(shell: Shell, options: Arguments) -> Shell:
     if isinstance(shell.target, Profile):
         shell.target = adjust(shell.target)
         if options.has("-waitforconnection"):
-            shell.patience = shell.target.session_timeout
+            shell.connect_wait = shell.target.session_timeout
     return shell
 
 
@@ -153,6 +153,8 @@ def _run(shell: Shell, options: Arguments) -> bool:
     shell.stdin_is_free = (
         bool(options.words) or options.has("-c") or options.value("-f") not in (None, "-")
     )
+    if isinstance(shell.target, DiskLocation):
+        _ = shell.source  # Read now, so that a bad file is reported once and not by every line.
     if options.words:
         return not runner.run_words(shell, options.words).failed
     if (

@@ -29,21 +29,22 @@ class Candidate(NamedTuple):
 def candidates(root: CommandGroup, line: list[str]) -> list[Candidate]:
     found: list[Candidate] = []
     with contextlib.suppress(ZkuiError, OSError):
-        found.extend(_shell(line[1:]) if line[:1] == ["shell"] and line[1:] else _walk(root, line))
+        is_shell = line[:1] == ["shell"] and line[1:]
+        found.extend(_for_shell(line[1:]) if is_shell else _for_command(root, line))
     return [c for c in found if c.text.startswith(line[-1]) and printable(c.text) == c.text]
 
 
-def _whole(names: Iterable[str]) -> Iterator[Candidate]:
+def _finished(names: Iterable[str]) -> Iterator[Candidate]:
     return (Candidate(name, True) for name in names)
 
 
-def _of(found: Found, lead: str = "") -> Iterator[Candidate]:
+def _from_found(found: Found, lead: str = "") -> Iterator[Candidate]:
     # Of a list that was cut, a shell would insert a beginning that the rest do not share.
     names = [*found.helps, *[found.shared] * (found.total > len(found.helps))]
     return (Candidate(lead + found.lead + name, False) for name in names)
 
 
-def _walk(command: Signature, line: list[str]) -> Iterator[Candidate]:
+def _for_command(command: Signature, line: list[str]) -> Iterator[Candidate]:
     if not line:
         return
     *before, typed = line
@@ -51,11 +52,11 @@ def _walk(command: Signature, line: list[str]) -> Iterator[Candidate]:
         command, before = inner, before[1:]
     role = roles.roles_in(command, [*before, "--" if typed == "-" else typed])[-1]
     if role is roles.FLAG:
-        yield from _whole(name for name, flag in command.spellings.items() if flag.help)
+        yield from _finished(name for name, flag in command.spellings.items() if flag.help)
     elif isinstance(command, CommandGroup):
-        yield from _whole(command.commands())
+        yield from _finished(command.commands())
     else:
-        yield from _whole(role.choices)
+        yield from _finished(role.choices)
         yield from _values(role.kind, typed)
 
 
@@ -65,15 +66,15 @@ def _values(kind: Kind, typed: str) -> Iterator[Candidate]:
     if is_location and (colon or typed.endswith(":")):
         target = target.removesuffix(":")
         with _connected(resolve_target(target)) as shell:
-            yield from _of(nodes(shell, f"/{path}"), f"{target}:")
+            yield from _from_found(nodes(shell, f"/{path}"), f"{target}:")
         return
     if kind is Kind.TARGET or is_location:
         yield from (Candidate(profile, not is_location) for profile in profiles())
     if kind in (Kind.FILE, Kind.SOURCE):
-        yield from _of(files(typed))
+        yield from _from_found(files(typed))
 
 
-def _shell(line: list[str]) -> Iterator[Candidate]:
+def _for_shell(line: list[str]) -> Iterator[Candidate]:
     *before, typed = line
     flag = SHELL.flags.get(before[-1]) if before else None
     if flag and flag.value and not parse_arguments(before[:-1])[1].words:
@@ -81,7 +82,7 @@ def _shell(line: list[str]) -> Iterator[Candidate]:
         return
     target, options = parse_arguments(before)
     if not options.words and typed.startswith("-"):
-        yield from _whole(SHELL.flags)
+        yield from _finished(SHELL.flags)
         return
     if target is None and not options.words:
         yield from _values(Kind.TARGET, typed)

@@ -90,7 +90,7 @@ class BrowserShell(Shell):
             [(printable(self.cwd), "muted"), (" : ", "muted"), (printable(shown), "strong")]
         )
         # Held so that no watch event comes between an error and its colouring.
-        with self.turn:
+        with self.output_lock:
             outcome = runner.run_line(self, line)
             if outcome.failed and not self.console.is_cancelled:
                 transcript.style_last(self.console.lines_of_last_notice, "bad")
@@ -124,7 +124,9 @@ class BrowserShell(Shell):
         """
         if self._watch_printer is None or self._watcher is None:
             self._watcher = self.client.twin().connect()
-            self._watch_printer = WatchPrinter(self._watcher, self.console, self.turn, self._report)
+            self._watch_printer = WatchPrinter(
+                self._watcher, self.console, self.output_lock, self._report
+            )
         if self._watcher.state is State.CONNECTED:
             # It may have reached a server that has yet to see the last write.
             self._watcher.sync()

@@ -1,4 +1,4 @@
-"""edit."""
+"""The command edit."""
 
 from zkui.errors import InputError, ZkuiError
 from zkui.shell.command import command

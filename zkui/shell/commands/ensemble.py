@@ -13,7 +13,7 @@ from zkui.reports.results import Result, Text
 from zkui.shell.command import command
 from zkui.shell.commands.reading import WITH_STAT
 from zkui.shell.context import Shell
-from zkui.shell.grammar import JSON, PATH, YES, Arguments, Flag, Kind, UsageError, WrongWords
+from zkui.shell.grammar import JSON, PATH, YES, Arguments, Flag, Kind, UsageError, UsageLineError
 from zkui.shell.node_results import NodeResult
 from zkui.writes import guards
 from zkui.writes.outcome import Declined
@@ -68,7 +68,7 @@ def _reconfiguration(arguments: Arguments) -> Reconfiguration:
     )
     file, version = arguments.value("-file"), arguments.value("-v")
     if not (joining or leaving or members or file):
-        raise WrongWords("reconfig", "Give -add or -remove, or -members, or -file.")
+        raise UsageLineError("reconfig", "Give -add or -remove, or -members, or -file.")
     if version is not None and not re.fullmatch("-1|[0-7]?[0-9a-fA-F]{1,15}", version):
         raise UsageError("-v must be followed by a long (configuration version)")
     if (file or members) and (joining or leaving):

@@ -1,4 +1,4 @@
-"""watch and wait."""
+"""The commands watch and wait."""
 
 import itertools
 import json
@@ -50,7 +50,7 @@ def watch(shell: Shell, arguments: Arguments) -> None:
         feed = ChangeFeed(vigil, path, recursive=arguments.has("-R"))
         console.notice(" ".join([f"Watching {printable(path)}.", *feed.notes]))
         for report in feed.reports():
-            shown = _Reported(report)
+            shown = _ChangeResult(report)
             # One line each, even where other JSON is laid out.
             console.show(Text([json.dumps(shown.json())]) if arguments.has("--json") else shown)
             console.flush()
@@ -83,7 +83,7 @@ def wait(shell: Shell, arguments: Arguments) -> Result:
     return Text([], {"path": path, "event": outcome})
 
 
-class _Reported(Result):
+class _ChangeResult(Result):
     def __init__(self, report: FeedEvent) -> None:
         self._report = report
 

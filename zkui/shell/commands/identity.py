@@ -1,4 +1,4 @@
-"""addauth, whoami, getEphemerals and digest: who this session is, and what it owns."""
+"""The commands addauth, whoami, getEphemerals and digest: who this session is, and what it owns."""
 
 from zkui.connections import requests
 from zkui.connections.digest_algorithm import find_algorithm

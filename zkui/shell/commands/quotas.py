@@ -80,9 +80,10 @@ def set_quota(shell: Shell, arguments: Arguments) -> Result | None:
 @command("listquota", "Print a subtree's quota and what it uses", JSON, PATH)
 def list_quota(shell: Shell, arguments: Arguments) -> Result:
     path = shell.path_to_read(arguments.words[0])
+    client = shell.client
     if not shell.console.interactive and not arguments.has("--json"):
         shell.console.notice(f"absolute path is {limits_path(path)}")
-    quota = quotas.read(shell.client, path)
+    quota = quotas.read(client, path)
     lines = [
         f"Output quota for {path} {spell_quota(quota.limits)}",
         f"Output stat for {path} {spell_quota(quota.usage)}",

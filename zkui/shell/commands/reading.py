@@ -1,4 +1,4 @@
-"""ls, get, stat, getAcl and getAllChildrenNumber."""
+"""The commands ls, get, stat, getAcl and getAllChildrenNumber."""
 
 import itertools
 from collections.abc import Iterator
@@ -64,7 +64,7 @@ def ls2(shell: Shell, arguments: Arguments) -> Result:
 
 
 def _descendants(shell: Shell, top: str, watch: bool) -> Iterator[list[str]]:
-    """In zkCli's order: all of a node's children before any of theirs."""
+    """The paths below a node, in zkCli's order: all of a node's children before any of theirs."""
     from zkui.trees.walk import Detail, walk
     from zkui.znodes.node import Presence
 

@@ -1,4 +1,4 @@
-"""tree, find, grep and du."""
+"""The commands tree, find, grep and du."""
 
 import heapq
 from collections.abc import Iterable, Iterator

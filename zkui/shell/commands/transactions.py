@@ -1,4 +1,4 @@
-"""txn, check, commit and abort."""
+"""The commands txn, check, commit and abort."""
 
 from zkui.connections.errors import ServerError
 from zkui.connections.requests import ANY_VERSION

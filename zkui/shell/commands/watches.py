@@ -1,9 +1,9 @@
-"""addWatch, removewatches and printwatches."""
+"""The commands addWatch, removewatches and printwatches."""
 
 from zkui.reports.results import Result, Text
 from zkui.shell.command import command
 from zkui.shell.context import Shell
-from zkui.shell.grammar import JSON, PATH, Arguments, Flag, Parameter, UsageError, WrongWords
+from zkui.shell.grammar import JSON, PATH, Arguments, Flag, Parameter, UsageError, UsageLineError
 from zkui.shell.watching import Watch
 
 _MODES = ("PERSISTENT", "PERSISTENT_RECURSIVE")
@@ -19,7 +19,7 @@ _KINDS = {"-c": Watch.CHILDREN, "-d": Watch.DATA, "-p": Watch.PERSISTENT, "-r": 
 def add_watch(shell: Shell, arguments: Arguments) -> None:
     mode = arguments.flags.get("-m", _MODES)[-1].upper()
     if mode not in _MODES:
-        raise WrongWords("addWatch", f"-m takes {' or '.join(_MODES)}.")
+        raise UsageLineError("addWatch", f"-m takes {' or '.join(_MODES)}.")
     shell.watch_printer.add(shell.path_to_read(arguments.words[0]), recursive=mode != "PERSISTENT")
 
 

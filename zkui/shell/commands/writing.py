@@ -1,4 +1,4 @@
-"""create, set, delete, deleteall and setAcl."""
+"""The commands create, set, delete, deleteall and setAcl."""
 
 import base64
 import binascii
@@ -17,7 +17,7 @@ from zkui.shell.grammar import (
     Kind,
     Parameter,
     UsageError,
-    WrongWords,
+    UsageLineError,
     whole_number,
 )
 from zkui.shell.node_results import NodeResult
@@ -49,7 +49,7 @@ _MODES = {
 
 
 def _version(arguments: Arguments, position: int) -> int:
-    """From -v, or from the trailing word that 3.4 took."""
+    """The expected version: from -v, or from the trailing word that 3.4 took."""
     word, version = arguments.word(position), arguments.number("-v")
     if word is None:
         return ANY_VERSION if version is None else version
@@ -64,7 +64,7 @@ def _stat_if_wanted(arguments: Arguments, path: str, applied: Applied | None) ->
 
 
 def _guard_against_lockout(shell: Shell, arguments: Arguments, path: str, acl: acls.Acl) -> None:
-    """Only a person is asked. A script gets what it wrote, as with zkCli."""
+    """At the prompt, ask before an ACL locks the user out. A script is not asked, as in zkCli."""
     if shell.console.interactive and not options_of(arguments).yes:
         confirm_access(shell.client, path, acl, shell.console)
 
@@ -130,7 +130,7 @@ def _setting(shell: Shell, arguments: Arguments) -> Planner:
     path, version = shell.path(arguments.words[0]), _version(arguments, 2)
     data = data_of(shell, arguments, arguments.word(1))
     if data is None:
-        raise WrongWords("set", "Give the data, as a word or with --file.")
+        raise UsageLineError("set", "Give the data, as a word or with --file.")
     if arguments.has("-b"):
         try:
             # Java's decoder does not insist on the padding.
