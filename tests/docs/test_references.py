@@ -14,6 +14,8 @@ from zkui.connections.profiles.names import PROFILE_KEYS
 from zkui.screens.keys import KEYS
 from zkui.shell import table
 
+ARCHITECTURE = "docs/architecture.md"
+
 
 def documented(*names):
     """The code spans on the task pages and the reference pages with these names."""
@@ -48,6 +50,18 @@ def test_the_files_that_a_page_names_exist(page):
     for span in code_spans(page):
         if path := re.match(r"(zkui|tests|scripts|benchmarks)/[\w/.-]*", span):
             assert (PROJECT / path[0]).exists(), span
+
+
+def test_the_files_that_the_architecture_names_exist():
+    named = [span for span in code_spans(ARCHITECTURE) if re.fullmatch(r"[\w/.]+(\.py|/)", span)]
+    assert named
+    folders = PROJECT / "zkui", PROJECT
+    assert [name for name in named if not any((each / name).exists() for each in folders)] == []
+
+
+def test_the_architecture_names_every_package():
+    packages = {f"{file.parent.name}/" for file in PROJECT.glob("zkui/*/__init__.py")}
+    assert packages - set(code_spans(ARCHITECTURE)) == set()
 
 
 @pytest.mark.parametrize("page", PAGES)
