@@ -136,8 +136,8 @@ class Reader:
         """It imports, and comes back as the same bytes."""
         (self._folder / "block.yaml").write_text(text)
         self.run(Example("zkui profile add sample zk1:2181/kafka --user ops --password-env OPS"))
-        self.run(Example("zkui import block.yaml sample"), OPS="example")
-        self.run(Example("zkui export sample:/config -o again.yaml"), OPS="example")
+        self.run(Example("zkui import block.yaml sample"), OPS=world.EXPORT_PASSWORD)
+        self.run(Example("zkui export sample:/config -o again.yaml"), OPS=world.EXPORT_PASSWORD)
         assert (self._folder / "again.yaml").read_text() == text
 
 

@@ -14,6 +14,7 @@ from tests.support.witness import witness
 from zkui.demo.ensemble import Ensemble
 
 PASSWORD = "sesame"
+EXPORT_PASSWORD = "example"
 KEEPER_HOST = "keeper1:9181"
 
 _EXAMPLE_HOST = re.compile(r"zk(\d)(?:\.example\.com|\.internal)?:(2181|2281|2888:3888)")
@@ -76,6 +77,8 @@ def planted(ensemble, staging, staging_root):
     """Gives a session on prod, whose tree is as the examples expect it."""
     with contextlib.ExitStack() as sessions:
         prod, *contenders = (sessions.enter_context(witness(ensemble.members[1])) for _ in range(4))
+        # An earlier page may have imported the sample export, which locks a node.
+        prod.add_auth("digest", f"ops:{EXPORT_PASSWORD}")
         for name in set(prod.get_children("/")) - {"zookeeper"}:
             prod.delete(f"/{name}", recursive=True)
         for path, data in _PROD.items():
