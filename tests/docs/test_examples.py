@@ -144,6 +144,8 @@ class Reader:
 def steady(text):
     """Without what differs from run to run: a lock's addresses and ages, and so its padding."""
     text = re.sub(r"(?m)127\.0\.0\.\d+:\d+ +\d+ m?s *$", "ADDRESS AGE", text)
+    # Only here is staging a chroot of the shared server, which a copy from it points out.
+    text = re.sub(r"(?m)^Note: The source is /test-.*\n", "", text)
     return "\n".join(re.sub(r"(?<=\S) +", " ", line.rstrip()) for line in text.strip().splitlines())
 
 
