@@ -75,7 +75,7 @@ def test_the_timeout_reaches_the_server(server):
     [
         (["-timeout", "soon", "sync", "/"], "whole number"),
         (["-timeout"], "needs its MS"),
-        (["-x"], "Unknown option"),
+        (["-x"], "No such option"),
         (["-c", "sync /", "sync", "/"], "Give one of"),
         (["-f", "no-such-script"], "Cannot read"),
     ],

@@ -46,8 +46,8 @@ def watch(shell: Shell, arguments: Arguments) -> None:
     path, console = shell.path_to_read(arguments.word(0)), shell.console
     count, timeout = arguments.number("--count", least=1), _timeout(arguments)
     client, seen = shell.client, 0
-    with console.job(streaming=True) as job, watch_session(client, job, timeout) as vigil:
-        feed = ChangeFeed(vigil, path, recursive=arguments.has("-R"))
+    with console.job(streaming=True) as job, watch_session(client, job, timeout) as session:
+        feed = ChangeFeed(session, path, recursive=arguments.has("-R"))
         console.notice(" ".join([f"Watching {printable(path)}.", *feed.notes]))
         for report in feed.reports():
             shown = _ChangeResult(report)
@@ -77,9 +77,9 @@ def wait(shell: Shell, arguments: Arguments) -> Result:
         raise UsageError("Give one of --exists, --changed and --gone.")
     client = shell.client
     shell.console.flush()
-    with shell.console.job(streaming=True) as job, watch_session(client, job, timeout) as vigil:
+    with shell.console.job(streaming=True) as job, watch_session(client, job, timeout) as session:
         job.begin("Waiting")
-        wait_for(vigil, path, outcome)
+        wait_for(session, path, outcome)
     return Text([], {"path": path, "event": outcome})
 
 
@@ -92,7 +92,8 @@ class _ChangeResult(Result):
 
     def styled(self) -> Iterator[Line]:
         report = self._report
-        missed = f"  ({units.count(report.missed, 'more change')} not seen)" * bool(report.missed)
+        count = units.count(report.missed, "more change")
+        missed = f"  ({count} not seen)" if report.missed else ""
         yield [
             (f"{units.clock(report.time)} ", "muted"),
             (f"{report.kind} ", _KIND_STYLES.get(report.kind, "accent")),
@@ -112,7 +113,7 @@ class _ChangeResult(Result):
             names = itertools.chain((f"+{n}" for n in added), (f"-{n}" for n in removed))
             more = len(added) + len(removed) - _MOST_NAMES
             shown = printable(" ".join(itertools.islice(names, _MOST_NAMES)))
-            return shown + f" and {more:,} more" * (more > 0)
+            return f"{shown} and {more:,} more" if more > 0 else shown
         if old and new:
             return changes.describe(old[0], new[0])
         if kind is FeedEventKind.DELETED:
