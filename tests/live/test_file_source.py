@@ -46,7 +46,9 @@ def test_nothing_is_read_twice(tree, monkeypatch):
     for module in (worker, row_stats):
         monkeypatch.setattr(module, "POLL_SECONDS", 0)
     reads, node = [], tree.source.node
-    monkeypatch.setattr(tree.source, "node", lambda path: reads.append(path) or node(path))
+    monkeypatch.setattr(
+        tree.source, "node", lambda path, **how: reads.append(path) or node(path, **how)
+    )
     tree.expand("/app")
     tree.set_view("/app/url", ["/app/pool"])
     tree.start()
