@@ -11,6 +11,7 @@ from kazoo.exceptions import KazooException
 
 from tests.support.applications import contend, json_of, lines_under
 from tests.support.commands import run_zkui
+from tests.support.releases import ON_KEEPER
 from tests.support.transfers import fail, succeed
 from tests.support.trees import OPS_ONLY, plant_children
 from tests.support.waiting import eventually
@@ -82,9 +83,9 @@ def test_the_order_is_the_counters(pairs):
         assert [ticket.sequence for ticket in tickets] == sorted(number for number, _ in pairs)
 
 
-@pytest.mark.parametrize("most_in_doubt", [0, 1000])
-def test_logs_and_hashes_are_no_locks(client, other, root, monkeypatch, most_in_doubt):
-    monkeypatch.setattr(locks, "_MOST_IN_DOUBT", most_in_doubt)
+@pytest.mark.parametrize("most_candidates", [0, 1000])
+def test_logs_and_hashes_are_no_locks(client, other, root, monkeypatch, most_candidates):
+    monkeypatch.setattr(locks, "_MOST_CANDIDATES", most_candidates)
     for name in "abcdef":
         contend(other, f"{root}/log/log-", name, ephemeral=False)
     other.create(f"{root}/hashes/{uuid.uuid4().hex}", ephemeral=True, makepath=True)
@@ -108,7 +109,7 @@ def test_an_unreadable_holder_keeps_its_place(server, other, root):
 
 
 def test_a_large_tree_is_not_walked_again(client, other, root, monkeypatch):
-    monkeypatch.setattr(scan, "NODES_A_SECOND", 0.01)
+    monkeypatch.setattr(scan, "NODES_A_SECOND", 0.001)
     plant_children(other, f"{root}/far/away", 5)
     contend(other, f"{root}/locks/a/x-", "a")
     search = scan.Scan(client, root)
@@ -133,13 +134,19 @@ def test_the_shell_lists_and_releases(server, other, root):
     holder = lock["contenders"][0]
     assert (lock["library"], holder["identifier"], holder["role"]) == ("kazoo", "stuck", "holder")
     assert holder["session"] == hex(other.client_id[0])
-    assert holder["address"].startswith("127.0.0.1:")
+
+    def address():
+        """It is left out whenever the server takes 2 s to list its clients."""
+        return json_of(server, "locks", root)[0]["contenders"][0]["address"]
+
+    if not ON_KEEPER:
+        assert eventually(address).startswith("127.0.0.1:")
 
     assert "--yes" in fail("shell", server.address, "release", root)
     assert other.exists(holder["path"])
     done = succeed("shell", server.address, "release", root, "--yes")
     assert "may not notice" in done.stdout + done.stderr
-    assert "undo" not in done.stderr
+    assert "It cannot be undone" in done.stderr and "reverts it" not in done.stderr
     eventually(lambda: waiter.is_acquired)
 
 

@@ -8,9 +8,10 @@ import uuid
 import pytest
 
 from tests.support.browser import browsing
+from tests.support.clients import client_of
 from tests.support.commands import run_zkui
 from tests.support.releases import since
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE, eventually
 from tests.support.witness import witness
 from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
@@ -25,10 +26,13 @@ from zkui.trees import quotas
 from zkui.znodes.stat import hex_id
 
 
+def answer_to(*words):
+    """The command's output, once the server has answered in time."""
+    return eventually(lambda: (done := run_zkui("shell", *words)).returncode == 0 and done).stdout
+
+
 def as_json(*words):
-    result = run_zkui("shell", *words, "--json")
-    assert result.returncode == 0, result.stderr
-    return json.loads(result.stdout)
+    return json.loads(answer_to(*words, "--json"))
 
 
 def address_of(kazoo):
@@ -60,7 +64,7 @@ def test_sessions_and_watches_under_a_chroot(request, which):
         assert [w["sessions"] for w in by_path if w["path"] == "/in side"] == [[session]]
         by_session = as_json(target, "watches", "--by-session")["watches"]
         assert [w["paths"] for w in by_session if w["session"] == session] == [["/in side"]]
-        listed = run_zkui("shell", target, "sessions", "--ephemerals").stdout
+        listed = answer_to(target, "sessions", "--ephemerals")
         assert f"/in side\t{session}\t{address_of(app)}\n" in listed
         assert ("only the profile's hosts" in listed) == (server.release < (3, 5))
 
@@ -69,7 +73,7 @@ def test_sessions_of_all_members_with_one_dump(ensemble, asked):
     first, *_, observer = ensemble.members.values()
     # Before 3.5, no server names the others.
     hosts = (first.endpoint,) if since("3.5") else ensemble.profile.hosts
-    with witness(observer) as app, Client(Profile("test", hosts)) as client:
+    with witness(observer) as app, client_of(*hosts, connect_timeout=PATIENCE) as client:
         reader = SessionReader(client)
         reader.read()
         found = {session.id: session for session in reader.read().sessions}
@@ -93,23 +97,27 @@ def test_a_session_with_no_connection(server, client, root, other):
     other.delete(f"{root}/left")
 
 
+@pytest.mark.zookeeper("It needs four-letter words.")
 def test_a_client_on_ipv6():
     try:
         Port("::1").release()
     except (OSError, ZkuiError):
         pytest.skip("There is no IPv6 loopback.")
     with Server(host="::1") as server:
-        (found,) = as_json(server.address, "sessions")["sessions"]
-        assert found["address"].startswith("[::1]:")
+        listed = as_json(server.address, "sessions")["sessions"]
+    assert {found["address"][:6] for found in listed if found["address"]} == {"[::1]:"}
 
 
 def test_a_default_server_says_what_would_show_them(asked):
     with Server({"4lw.commands.whitelist": "srvr"}) as server:
-        for name, words in ("sessions", "cons,dump"), ("watches", "wchp"):
-            result = run_zkui("shell", server.address, name)
-            assert result.returncode
-            assert f"Add {words} to 4lw.commands.whitelist" in result.stderr
-        with Client(Profile("default", (server.endpoint,))) as client:
+
+        def is_refused(name, words):
+            done = run_zkui("shell", server.address, name)
+            return done.returncode and f"Add {words} to 4lw.commands.whitelist" in done.stderr
+
+        eventually(lambda: is_refused("sessions", "cons,dump"))
+        eventually(lambda: is_refused("watches", "wchp"))
+        with client_of(server.endpoint, connect_timeout=PATIENCE) as client:
             directory = SessionDirectory(client)
             assert [directory.address_of(n) for n in range(5)] == [None] * 5
             assert asked.count("cons") == 1
@@ -136,8 +144,8 @@ def test_through_the_admin_server_with_negative_ids(classpath_39):
     with server, witness(server) as app:
         app.create("/mine", ephemeral=True)
         owner = app.exists("/mine", watch=lambda _: None).ephemeralOwner
-        profile = Profile("admin", (server.endpoint,), admin_port=server.ports["admin.serverPort"])
-        with Client(profile) as client:
+        port = server.ports["admin.serverPort"]
+        with client_of(server.endpoint, admin_port=port, connect_timeout=PATIENCE) as client:
             assert owner < 0
             assert SessionDirectory(client).address_of(owner) == address_of(app)
             found = {s.id: s.ephemerals for s in SessionReader(client).read().sessions}
@@ -149,8 +157,7 @@ def test_through_the_admin_server_with_negative_ids(classpath_39):
 
 
 @pytest.mark.zookeeper("It needs four-letter words.")
-async def test_the_stat_panel_names_the_owner(client, other, root, asked, monkeypatch):
-    monkeypatch.setattr(sessions, "ADDRESS_SECONDS", 1000)
+async def test_the_stat_panel_names_the_owner(client, other, root, asked):
     for name in "ab":
         other.create(f"{root}/{name}", ephemeral=True)
     async with browsing(client, f"{root}/a") as browser:

@@ -24,7 +24,7 @@ def own():
 
 @pytest.fixture
 def admin(own):
-    hosts = (own.members[own.leader()].endpoint,)
+    hosts = (own.members[eventually(own.leader)].endpoint,)
     profile = own.super_profile._replace(hosts=hosts, protected=True)
     with Client(profile, own.super_credentials) as client:
         yield client
@@ -36,11 +36,22 @@ def ids(client):
 
 def shell(own, line, login=True):
     lines = [f"addauth digest super:{own.super_password}"] * login
-    return run_lines(own.members[own.leader()].address, *lines, line)
+    return run_lines(own.members[eventually(own.leader)].address, *lines, line)
+
+
+def unless_slow(own, line, **options):
+    """Runs the line again if it was refused because a member did not answer in time."""
+    return eventually(
+        lambda: "quorum would be lost" not in (done := shell(own, line, **options)).stderr and done
+    )
 
 
 def test_the_preview_and_the_guards(own, admin):
-    preview = json.loads(shell(own, "members --remove 1 --dry-run --json").stdout)
+    def with_all_up():
+        found = json.loads(unless_slow(own, "members --remove 1 --dry-run --json").stdout)
+        return found["before"]["up"] == 3 and found
+
+    preview = eventually(with_all_up)
     figures = [
         [preview[when][k] for k in ("voters", "needed", "up", "survives")]
         for when in ("before", "after")
@@ -54,15 +65,15 @@ def test_the_preview_and_the_guards(own, admin):
         "--remove 1 --if-version ff --yes": "version is",
         "--remove 1": "--yes",
     }.items():
-        result = shell(own, f"members {words}")
+        result = unless_slow(own, f"members {words}")
         assert result.returncode
         assert cause in result.stderr
-    assert "super user" in shell(own, "members --remove 1 --yes", login=False).stderr
+    assert "super user" in unless_slow(own, "members --remove 1 --yes", login=False).stderr
     assert ids(admin) == [1, 2, 3]
 
 
 def test_losing_the_quorum_is_refused(own, admin):
-    down, other = (number for number in (1, 2, 3) if number != own.leader())
+    down, other = {1, 2, 3} - {eventually(own.leader)}
     own.members[down].stop()
     try:
         with pytest.raises(Refused, match="need 2 of 2 voters, with only 1 up"):
@@ -75,11 +86,11 @@ def test_a_voter_joins_and_a_stale_change_is_refused(own, admin):
     stale = quorum_change.preview(admin, membership.read(admin), [], [1])
     new = own.prepare()
     own.start(new)
-    added = shell(own, f"members --add {new}={own.lines[new]} --yes --json")
+    added = unless_slow(own, f"members --add {new}={own.lines[new]} --yes --json")
     assert json.loads(added.stdout)["quorum"]["voters"] == 4
     with pytest.raises(ZkuiError, match="changed since it was shown"):
         quorum_change.commit(admin, stale)
-    assert shell(own, f"members --remove {new} --yes").returncode == 0
+    assert unless_slow(own, f"members --remove {new} --yes").returncode == 0
     own.members[new].stop()
     eventually(lambda: ids(admin) == [1, 2, 3])
 

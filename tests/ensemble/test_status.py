@@ -6,7 +6,7 @@ from tests.support.certificates import TlsServer
 from tests.support.commands import run_zkui
 from tests.support.relay import Relay
 from tests.support.releases import classpath_of, since
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE, eventually
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectError
 from zkui.connections.profile import Credentials, Endpoint, Profile, Tls
@@ -23,19 +23,20 @@ DEFAULT_WORDS = {"4lw.commands.whitelist": "srvr"}
 
 def health_of(profile, *hosts):
     """With time enough for a loaded machine."""
-    return Monitor(profile._replace(hosts=hosts or profile.hosts), Credentials()).read(deadline=30)
+    profile = profile._replace(hosts=hosts or profile.hosts, connect_timeout=PATIENCE)
+    return Monitor(profile, Credentials()).read(deadline=PATIENCE)
 
 
 def roles(health):
     return sorted(member.role for member in health.members)
 
 
-def status(target, code):
-    """The report, once the command exits with this code."""
+def status(target, code, until=bool):
+    """The report, once the command exits with this code and `until` holds for the report."""
 
     def attempt():
         done = run_zkui("status", target, "--json")
-        return done.returncode == code and json.loads(done.stdout)
+        return done.returncode == code and until(report := json.loads(done.stdout)) and report
 
     return eventually(attempt)
 
@@ -68,11 +69,10 @@ def test_srvr_alone_and_one_host_are_enough(default_ensemble, config_file):
         f"profiles:\n  p:\n    hosts: {default_ensemble.members[4].address}/missing\n"
         "    digest: {user: ops}\n"
     )
-    report = status("p", 0)
+    report = status("p", 0, lambda r: r["survives"] == 1 and "mntr" in r["notes"][-1])
     assert [member["in_profile"] for member in report["members"]] == [False, False, False, True]
-    assert report["survives"] == 1
     assert "add mntr to 4lw.commands.whitelist" in report["notes"][-1]
-    assert "survives 1 more failure" in run_zkui("shell", "p", "status").stdout
+    eventually(lambda: "survives 1 more failure" in run_zkui("shell", "p", "status").stdout)
 
 
 @pytest.mark.parametrize("name", ["ensemble", "default_ensemble"])
@@ -94,17 +94,16 @@ def test_failures_one_after_another():
     with Ensemble(settings=DEFAULT_WORDS) as ensemble:
         target, members = address(ensemble), ensemble.members
         members[4].pause()
-        report = status(target, 1)
-        assert "no answer in 2 s" in report["members"][3]["problem"]
+        status(target, 1, lambda r: "no answer in 2 s" in (r["members"][3]["problem"] or ""))
         if since("3.5"):
-            eventually(lambda: status(target, 1)["survives"] == 1)
+            status(target, 1, lambda r: r["survives"] == 1)
         members[4].resume()
 
         first = eventually(ensemble.leader)
         members[first].stop()
         second = eventually(ensemble.leader)
         voters = "With 2 of 3 voters serving" if since("3.5") else "If these are its 3 voters"
-        eventually(lambda: f"{voters}, it survives no" in status(target, 1)["verdict"])
+        status(target, 1, lambda r: f"{voters}, it survives no" in r["verdict"])
 
         (last,) = {1, 2, 3} - {first, second}
         members[last].pause()
@@ -112,14 +111,16 @@ def test_failures_one_after_another():
 
         members[last].stop()
         eventually(lambda: roles(health_of(ensemble.profile)) == ["down"] * 2 + ["looking"] * 2)
-        assert "no quorum" in status(target, 2)["verdict"]
-        in_shell = run_zkui("shell", target, "status")
-        assert in_shell.returncode and "looking" in in_shell.stdout
+        status(target, 2, lambda r: "no quorum" in r["verdict"])
+        in_shell = eventually(
+            lambda: "looking" in (done := run_zkui("shell", target, "status")).stdout and done
+        )
+        assert in_shell.returncode
         with pytest.raises(ConnectError, match="zkui status"):
             Client(ensemble.profile).connect()
 
         ensemble.start(first, last)
-        assert status(target, 0)["survives"] == (1 if since("3.5") else None)
+        status(target, 0, lambda r: r["survives"] == (1 if since("3.5") else None))
 
 
 def test_a_read_only_member_is_not_serving():
@@ -191,8 +192,8 @@ def test_the_admin_server_stands_in_for_words(https, config_file, certificates):
             f"    tls: {{ca: {certificates.ca}}}\n"
             f"    admin_port: {port.number}\n    admin_tls: {https}\n"
         )
-        eventually(lambda: status("p", 0)["members"][0]["data_size"])
-        assert '"tracemask": 306' in run_zkui("shell", "p", "4lw", "stmk", "306").stdout
+        status("p", 0, lambda r: r["members"][0]["data_size"])
+        eventually(lambda: '"tracemask": 306' in run_zkui("shell", "p", "4lw", "stmk", 306).stdout)
         assert f"admin_port: {port.number}" in run_zkui("profile", "show", "p").stdout
     port.release()
 

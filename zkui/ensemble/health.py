@@ -37,7 +37,6 @@ class Monitor:
 
     def __init__(self, profile: Profile, credentials: Credentials) -> None:
         self.queries = AdminQueries(profile, credentials)
-        self.survey = self.queries
         self._credentials = credentials
         self._configuration, self._quorum_in_doubt = "", True
 

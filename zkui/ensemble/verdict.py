@@ -24,10 +24,6 @@ class MemberHealth(NamedTuple):
     def role(self) -> ServerRole:
         return self.stats.role
 
-    @property
-    def vitals(self) -> ServerStats:
-        return self.stats
-
 
 class Level(IntEnum):
     """The exit status of `zkui status`."""
