@@ -14,11 +14,9 @@ from tests.support.releases import since
 from tests.support.waiting import PATIENCE, eventually
 from tests.support.witness import witness
 from zkui.connections.capabilities import Capability
-from zkui.connections.client import Client
-from zkui.connections.profile import Profile
 from zkui.demo.ports import Port
 from zkui.demo.server import Server
-from zkui.ensemble import server_watches, sessions
+from zkui.ensemble import server_watches
 from zkui.ensemble.admin_queries import AdminQueries
 from zkui.ensemble.sessions import SessionDirectory, SessionReader
 from zkui.errors import ZkuiError

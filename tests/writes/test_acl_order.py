@@ -10,7 +10,7 @@ from kazoo.security import ACL, Id
 
 from tests.support.clients import client_of
 from tests.support.relay import Relay
-from tests.support.releases import since
+from tests.support.releases import ON_KEEPER, since
 from tests.support.subtrees import transfer, undo
 from tests.support.witness import witness
 from zkui.connections.errors import OutcomeUnknown, Refused
@@ -102,6 +102,8 @@ def some_acl(chance):
     # 3.4 takes no network.
     network = "ip:127.0.0.0/8" if since("3.5") else "ip:127.0.0.2"
     others = ["world:anyone", network, "ip:127.0.0.1", ANN, ANN, BOB, BOB]
+    if ON_KEEPER:
+        others = [who for who in others if not who.startswith("ip:")]
     chosen = dict.fromkeys(chance.sample(others, chance.randrange(3)))
     entries = [f"{who}:{chance.choice(['r', 'r', 'rw', 'cdrw', 'w'])}" for who in chosen]
     entries.append(f"{OPS}:{chance.choice(['cdrwa', 'cdrwa', 'ra', 'rwa'])}")

@@ -4,7 +4,7 @@ import pytest
 from kazoo.security import make_acl
 
 from tests.support.clients import client_of
-from tests.support.releases import since
+from tests.support.releases import SYSTEM_NODE, since
 from tests.support.subtrees import applied, contents, planned, transfer, undo
 from tests.support.trees import plant
 from tests.writes.moves import plan_move
@@ -135,8 +135,8 @@ def test_guards_stop_every_plan(server, other, root):
     with client_of(server.endpoint, protected=True) as client:
         with pytest.raises(InputError, match="Add --yes"):
             applied(client, planned(client, root, {"/": b"new"}), yes=False)
-        with pytest.raises(Refused, match="belongs to ZooKeeper"):
-            applied(client, Plan("", [Change(Action.DELETE, "/zookeeper/quota")]))
+        with pytest.raises(Refused, match=r"belongs to \w*Keeper"):
+            applied(client, Plan("", [Change(Action.DELETE, f"{SYSTEM_NODE}/quota")]))
     assert other.get(root)[0] == b""
 
 

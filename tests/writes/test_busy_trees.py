@@ -291,6 +291,7 @@ def test_no_question_is_asked_about_a_missing_node(client, root):
         write(client, plan, Agreeing(pytest.fail), WriteOptions())
 
 
+@pytest.mark.zookeeper("On Keeper, zkui first reads what it supports.")
 def test_a_plain_set_is_one_read_and_one_write(server, root):
     seen = []
     with Relay(server.endpoint, tap=lambda request: seen.append(request.op)) as relay:

@@ -188,6 +188,7 @@ def test_a_counter_is_read_past_the_point_where_cversion_turns_negative(counter,
     assert Stat(0, 0, 0, 0, 0, cversion, 0, 0, 0, children, 0).next_sequence == counter
 
 
+@pytest.mark.zookeeper("It edits ZooKeeper's snapshot.")
 def test_high_counters_on_a_real_server(tmp_path):
     high = {"negative": 2**30 + 5, "like-a-time": 1_700_000_000}
     behind = {"/a": 2, "/b": 2}

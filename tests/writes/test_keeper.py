@@ -148,8 +148,10 @@ def test_keepers_own_nodes_are_never_written(ops, action):
         applied(ops, Plan("", [Change(action, "/keeper/api_version", acl=acl.OPEN)]))
 
 
-def test_an_acl_for_the_whole_tree_leaves_out_keepers_own_nodes(ops):
-    plan = edits.plan_set_acl(ops, "/", acl.CREATOR, Job(), recursive=True)
+def test_an_acl_for_the_whole_tree_leaves_out_keepers_own_nodes():
+    # On the shared Keeper, other tests leave nodes that this session may not read.
+    with Keeper() as server, client_of(server.endpoint, login="ops:pw") as ops:
+        plan = edits.plan_set_acl(ops, "/", acl.CREATOR, Job(), recursive=True)
     assert not [change for change in plan.changes if change.path.startswith("/keeper")]
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from tests.support.clients import client_of
 from tests.support.history import history
+from tests.support.releases import ON_KEEPER
 from tests.support.subtrees import applied, contents, transfer, undo
 from tests.support.trees import plant
 from tests.support.witness import witness
@@ -24,6 +25,8 @@ from zkui.znodes import acl
 
 PATHS = ["/", "/a", "/a/b", "/a/b/c", "/d"]
 ACLS = [acl.OPEN, acl.parse("world:anyone:cdrwa,ip:10.0.0.1:r")]
+if ON_KEEPER:
+    ACLS[1] = acl.parse("world:anyone:cdra,world:anyone:w")
 NODE = st.fixed_dictionaries(
     {"data": st.sampled_from([None, b"", b"x", b"\xff"]), "acl": st.sampled_from(ACLS)}
 )

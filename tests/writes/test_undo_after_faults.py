@@ -1,11 +1,12 @@
 """Undo where the change, or an earlier try to undo it, did not run to its end."""
 
 import pytest
-from kazoo.security import make_acl
+from kazoo.security import make_acl, make_digest_acl
 
 from tests.support.clients import client_of
 from tests.support.history import history
 from tests.support.relay import Relay
+from tests.support.releases import NULL, ON_KEEPER, need
 from tests.support.shells import run_lines
 from tests.support.subtrees import applied, contents, planned, transfer, undo
 from tests.support.trees import plant
@@ -159,7 +160,7 @@ def test_a_parent_that_must_stay_is_closed_again(client, other, root):
     transfer(client, f"{root}/top", {"/": {"acl": FROZEN}, "/a": b"", "/b": b""})
     other.set(f"{root}/top/a", b"theirs")
     undo(client, skip_changed=True)
-    assert contents(other, f"{root}/top") == {"/": None, "/a": b"theirs"}
+    assert contents(other, f"{root}/top") == {"/": NULL, "/a": b"theirs"}
     assert client.get_acl(f"{root}/top")[0] == FROZEN
 
 
@@ -215,7 +216,7 @@ def test_a_parent_that_someone_deleted_is_named_and_can_be_made_again(client, ot
 
 def test_someone_elses_added_acl_entry_is_not_taken_for_an_opening(client, other, root):
     transfer(client, f"{root}/top", {"/": {"acl": FROZEN}})
-    theirs = [*other.get_acls(f"{root}/top")[0], make_acl("ip", "10.0.0.1", all=True)]
+    theirs = [*other.get_acls(f"{root}/top")[0], make_digest_acl("them", "pw", all=True)]
     other.set_acls(f"{root}/top", theirs)
     undo(client, skip_changed=True)
     assert other.get_acls(f"{root}/top")[0] == theirs
@@ -246,6 +247,7 @@ def test_an_unanswered_create_of_what_was_there_is_not_undone(
 ):
     path = other.create(f"{root}/a", b"x")
     if "ip:" in "".join(lines):
+        need("3.4")
         other.set_acls(path, [*other.get_acls(path)[0], make_acl("ip", "127.0.0.1", read=True)])
     cutter.countdown = 1
     script = [line.format(a=path, root=root) for line in lines]
@@ -276,4 +278,6 @@ def test_another_sessions_ephemeral_is_not_taken_for_an_unanswered_create(
     if not cutter.arrives:
         other.create(path, ephemeral=True)
     undo_all(cut_client, delete_unconfirmed=True)
-    assert bool(other.exists(path)) is not cutter.arrives
+    # Keeper resumes no session, so zkui's own ephemeral is then another session's too.
+    is_left = not cutter.arrives or (ON_KEEPER and mode is Mode.EPHEMERAL)
+    assert bool(other.exists(path)) is is_left

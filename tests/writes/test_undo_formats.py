@@ -59,6 +59,7 @@ def test_a_migration_that_fails_leaves_version_1_whole(monkeypatch):
     assert query(file, "SELECT * FROM entry") == entries
 
 
+@pytest.mark.zookeeper("The entry restores an ip: ACL.")
 def test_a_version_1_entry_that_knows_no_node_needs_the_users_word(server, other, root):
     journal_from(
         "journal-v1.sql",

@@ -188,6 +188,7 @@ def test_a_look_alike_is_left_alone(client, other, root, action):
     assert other.get(path)[0] == b"x"
 
 
+@pytest.mark.zookeeper("This Keeper always has a node of ClickHouse.")
 def test_an_ensemble_with_no_node_left_and_its_twin():
     def make_and_delete(server, **options):
         with witness(server) as kazoo:

@@ -6,6 +6,7 @@ import pytest
 from kazoo.security import make_acl, make_digest_acl
 
 from tests.support.clients import client_of
+from tests.support.releases import ON_KEEPER
 from tests.support.subtrees import applied, contents, planned, undo
 from tests.support.witness import witness
 from zkui.errors import ZkuiError
@@ -61,6 +62,8 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_the_caveat_agrees_with_undo(server, root, case):
     letters, planner, said = CASES[case]
+    if case == "a masked digest" and ON_KEEPER:
+        said = ""
     with witness(server) as judge, client_of(server.endpoint, login="ops:pw") as client:
         judge.add_auth("digest", "judge:pw")
         judge.create(f"{root}/top/a", b"value", makepath=True)
