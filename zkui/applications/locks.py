@@ -35,9 +35,7 @@ def find_locks(scan: Scan, job: Job, listings: Iterable[Listed] | None = None) -
 
 
 def _lock_names_in(listings: Iterable[Listed]) -> NamesByParent:
-    return {
-        parent: lock_names for parent, names in listings if (lock_names := tickets_among(names))
-    }
+    return {parent: parsed for parent, names in listings if (parsed := tickets_among(names))}
 
 
 def _add_companions(scan: Scan, found: NamesByParent, job: Job) -> None:
@@ -54,17 +52,18 @@ def _add_companions(scan: Scan, found: NamesByParent, job: Job) -> None:
             others = (n.name for n in found.pop(parent) if not n.pattern.needs_companion)
             found.update(_lock_names_in([(parent, list(others))]))
     for parent, lock_names in _lock_names_in(listed.items()).items():
-        if (locate := lock_names[0].pattern.companion) and companions.get(
-            locate(parent) or ""
-        ) == parent:
+        locate = lock_names[0].pattern.companion
+        if locate and companions.get(locate(parent) or "") == parent:
             found[parent] = lock_names
+
+
+def _common_names(found: NamesByParent) -> NamesByParent:
+    return {parent: names for parent, names in found.items() if names[0].pattern.only_if_ephemeral}
 
 
 def _drop_uncounted(scan: Scan, found: NamesByParent) -> None:
     """Drop names whose number is past their parent's counter, such as timestamps and UUIDs."""
-    parents = [
-        parent for parent, lock_names in found.items() if lock_names[0].pattern.only_if_ephemeral
-    ]
+    parents = list(_common_names(found))
     for parent, stat in zip(parents, scan.source.stats(parents), strict=True):
         lock_names = found[parent]
         if isinstance(stat, Stat) and stat.cversion >= 0 and lock_names[0].sequence >= 0:
@@ -76,9 +75,7 @@ def _drop_uncounted(scan: Scan, found: NamesByParent) -> None:
 
 def _drop_logs(scan: Scan, found: NamesByParent, job: Job) -> None:
     """Drop persistent sequential nodes, such as a huge log, after reading just a few of them."""
-    candidates = {
-        p: lock_names for p, lock_names in found.items() if lock_names[0].pattern.only_if_ephemeral
-    }
+    candidates = _common_names(found)
     if sum(map(len, candidates.values())) <= _MOST_CANDIDATES:
         return
     probes = {
@@ -94,11 +91,8 @@ def _drop_logs(scan: Scan, found: NamesByParent, job: Job) -> None:
 
 
 def _to_read(lock_names: list[LockName]) -> list[LockName]:
-    return (
-        lock_names[:QUEUE_ITEMS_READ]
-        if lock_names[0].pattern.kind is LockKind.QUEUE
-        else lock_names
-    )
+    is_queue = lock_names[0].pattern.kind is LockKind.QUEUE
+    return lock_names[:QUEUE_ITEMS_READ] if is_queue else lock_names
 
 
 def _lock(parent: str, lock_names: list[LockName], nodes: Mapping[str, Node]) -> Lock | None:

@@ -21,9 +21,7 @@ def find_instances(scan: Scan, job: Job) -> list[Instance]:
                 candidates[paths.join(parent, name)].append(registry)
     instances: list[Instance] = []
     for path, node in scan.read(candidates, job).items():
-        if readings := [
-            found for registry in candidates[path] if (found := registry.describe(node))
-        ]:
+        if readings := [found for each in candidates[path] if (found := each.describe(node))]:
             instances.append(max(readings, key=lambda found: found.address is not None))
     scan.follow(paths.parent(instance.node.path) for instance in instances)
     return sorted(instances, key=lambda i: (i.system, i.service, i.address or "", i.node.path))

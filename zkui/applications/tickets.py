@@ -38,10 +38,7 @@ def tickets_among(names: Iterable[str]) -> list[LockName]:
                 pattern = _pattern_of(stem := name[:-10])
                 priority = stem.rstrip("-") if pattern.has_priority else ""
                 found.append(LockName(priority, number, pattern.access == "read", name, pattern))
-    if any(
-        lock_name.pattern.sequential and not lock_name.pattern.only_if_ephemeral
-        for lock_name in found
-    ):
+    if any(n.pattern.sequential and not n.pattern.only_if_ephemeral for n in found):
         found = [lock_name for lock_name in found if not lock_name.pattern.only_if_ephemeral]
     return sorted(found)
 

@@ -30,7 +30,7 @@ Trial = Request[Any]
 def plan_together(
     client: Client, writes: list[Plan], *, inspect: bool
 ) -> Iterator[ScriptWrite | Trial]:
-    """One item for each write. They end before a write that cannot be planned ahead."""
+    """Plans each write in turn, and stops before one that cannot be planned ahead."""
     if not writes:
         return iter(())
     of_subtrees = isinstance(writes[0], SubtreeDelete)
@@ -115,5 +115,5 @@ def _detail_for(changes: list[Change]) -> Detail:
 
 
 def _trial(change: Change) -> Trial:
-    """Only the server knows which error comes first, so the write is sent with a failing check."""
+    """The write plus a failing check: it changes nothing, and gets the error that it would."""
     return requests.multi([request_for(change), request_for(_FAILING_CHECK)])

@@ -24,13 +24,13 @@ def plan_create(
     *,
     parents: bool = False,
 ) -> Plan:
-    """Missing parents take the ACL of their nearest existing ancestor, not the new node's.
+    """Plans a create. Missing parents take their nearest existing ancestor's ACL.
 
     With no `acl`, the node takes that one too if `parents` is on, and else is open, as in zkCli.
     """
     plan = (InheritingCreate if parents and not acl else Plan)(f"create {path}")
     if parents:
-        missing, inherited = missing_parents(client, path + "0" * mode.is_sequential)
+        missing, inherited = missing_parents(client, f"{path}0" if mode.is_sequential else path)
         if not (acl := acl or default_acl(client, inherited)):
             raise Refused(
                 f"The ACL above {printable(path)} is hidden from this session, so it cannot be "
@@ -44,7 +44,7 @@ def plan_create(
 
 
 def default_acl(client: Client, inherited: Acl | None) -> Acl:
-    """The parent's, or else one for this login alone. Never a wider one: it may be empty."""
+    """The ACL for a new node: its parent's, else this login's alone, else empty. Never wider."""
     if inherited and not any(entry.is_masked or entry.holds_password for entry in inherited):
         return inherited
     return acls.CREATOR if client.users or client.sasl_user else ()

@@ -29,7 +29,7 @@ class CounterDifference(NamedTuple):
 
 @dataclass(slots=True)
 class Differences(Plan):
-    """Its changes turn one subtree into the other, with paths relative to their tops."""
+    """The changes that turn one subtree into the other, with paths relative to their tops."""
 
     counters: list[CounterDifference] = field(default_factory=list)
     """Those that the changes do not explain."""
@@ -59,9 +59,9 @@ def differences(
     wanted = moved(comparison.readable(b, scope, job), b.root, paths.ROOT)
     if a.is_live:
         # Two walks at once would double the load on a server.
-        comparison.want(wanted)
+        comparison.add_wanted(wanted)
     present = moved(comparison.readable(a, scope, job), a.root, paths.ROOT)
-    comparison.meet(_in_step(present, wanted, comparison))
+    comparison.compare(_interleaved(present, wanted, comparison))
     comparison.finish()
     if a.provenance.has_counters and b.provenance.has_counters:
         plan.counters = _unexplained(comparison.counters, plan)
@@ -92,13 +92,13 @@ class _Diff(Comparison):
         self.counters: list[CounterDifference] = []
         self._versions: dict[str, int] = {}
 
-    def want(self, nodes: Iterable[Node]) -> None:
+    def add_wanted(self, nodes: Iterable[Node]) -> None:
         for node in nodes:
             if version := _data_version(node):
                 self._versions[node.path] = version
-            super().want([node])
+            super().add_wanted([node])
 
-    def _meet_state(self, old: Node, new: Node) -> None:
+    def _compare_state(self, old: Node, new: Node) -> None:
         if old.sequence != new.sequence:
             self.counters.append(CounterDifference(old.path, SEQUENCE, old.sequence, new.sequence))
         # Under another name, a copy may have the version without being known to need it.
@@ -109,12 +109,12 @@ class _Diff(Comparison):
 
 
 def _data_version(node: Node) -> int:
-    """A server gives every node's version, and a file only one that an application reads."""
+    """The node's data version. A file has only those that an application reads."""
     return node.stat.version if node.stat and node.stat.czxid != NO_ZXID else node.version
 
 
 def _unexplained(found: list[CounterDifference], plan: Plan) -> list[CounterDifference]:
-    """A side with one more child has a counter that is one higher, which goes without saying."""
+    """The differences that remain once added and removed children are allowed for."""
     gained: Counter[str] = Counter()
     for change in plan.changes if found else ():
         step = (change.action is Action.CREATE) - (change.action is Action.DELETE)
@@ -124,14 +124,14 @@ def _unexplained(found: list[CounterDifference], plan: Plan) -> list[CounterDiff
     ]
 
 
-def _in_step(
+def _interleaved(
     present: Iterator[Node], wanted: Iterator[Node], comparison: Comparison
 ) -> Iterator[Node]:
-    """Takes in the wanted nodes only as far as each present one, so that few are held at once."""
+    """Yields the present nodes, adding wanted ones only up to each, so that few are in memory."""
     ahead = next(wanted, None)
     for node in present:
         while ahead and (ahead.path == node.path or tree_order(ahead.path) < tree_order(node.path)):
-            comparison.want([ahead])
+            comparison.add_wanted([ahead])
             ahead = next(wanted, None)
         yield node
-    comparison.want(itertools.chain([ahead] if ahead else [], wanted))
+    comparison.add_wanted(itertools.chain([ahead] if ahead else [], wanted))

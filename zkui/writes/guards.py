@@ -9,7 +9,7 @@ from zkui.connections.profile import Profile
 
 
 def require_writable(profile: Profile, reason: str = "") -> None:
-    """`reason` says what would change, where that is not obvious."""
+    """Refuses a read-only profile. `reason` says what would change, where that is not obvious."""
     if profile.read_only:
         because = f", and {reason}" if reason else ""
         raise ReadOnly(f"The profile {profile.name} is read-only{because}.")

@@ -1,4 +1,4 @@
-"""All that an operation needs of whoever runs it."""
+"""The interface through which an operation shows plans, asks questions and reports."""
 
 from contextlib import AbstractContextManager
 from typing import Protocol
@@ -9,21 +9,18 @@ from zkui.writes.plan import Plan
 
 
 class Operator(Protocol):
-    """Text that it is given may hold names from a server or a file, and is not yet printable."""
+    """The front end that shows and asks. It must make the text that it is given printable."""
 
     def job(self, rate: float | None = None) -> AbstractContextManager[Job]:
         """Shows the job's progress, and lets the user cancel it, while the block runs."""
 
     def show_plan(self, plan: Plan, whole: bool) -> None:
-        """A whole plan is what the user asked for. Any other precedes a write, and may be cut."""
+        """Shows the plan. Unless `whole` is set, a long one may be cut short."""
 
     def confirm(self, question: str) -> bool: ...
 
     def waives_counters(self, question: str) -> bool:
-        """Whether to go on without counters that cost too much.
-
-        Only a front end that has no flags asks.
-        """
+        """Asks whether to skip counters that cost too much. A front end with flags says no."""
 
     def notice(self, text: str) -> None: ...
 

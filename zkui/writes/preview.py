@@ -70,7 +70,7 @@ def counts(plan: Plan) -> Counter[str]:
 
 
 def summary(plan: Plan) -> str:
-    """As in `2 nodes to create, 1 value to change, 40 unchanged`."""
+    """The counts in words, as in `2 nodes to create, 1 value to change, 40 unchanged`."""
     changes = tally(counts(plan))
     return f"{changes}, {plan.unchanged:,} unchanged" if plan.unchanged else changes
 
@@ -153,7 +153,7 @@ def value_diff(old: bytes | None, new: bytes | None) -> Iterator[Line]:
 
 
 def as_json(change: Change) -> dict[str, object]:
-    """Data is a string, null, or `{"base64": ...}`. An ACL that was not read is left out."""
+    """The change as JSON. Data is a string, null or `{"base64": ...}`; an unread ACL is absent."""
     entry: dict[str, object] = {"action": json_name(kind(change)), "path": change.path}
     if is_repeated(change):
         return entry | {"by": change.number}
@@ -253,7 +253,7 @@ def _contrast(old: str, new: str) -> tuple[str, str]:
         tail = len(os.path.commonprefix([old[head:][::-1], new[head:][::-1]]))  # noqa: RUF071
         head, tail = (max(same - _CONTEXT_CHARACTERS, 0) for same in (head, tail))
         old, new = (
-            "…" * bool(head) + text[head : len(text) - tail] + "…" * bool(tail)
+            ("…" if head else "") + text[head : len(text) - tail] + ("…" if tail else "")
             for text in (old, new)
         )
     spelt = _visible(old), _visible(new)
@@ -265,7 +265,7 @@ def _contrast(old: str, new: str) -> tuple[str, str]:
 
 
 def _visible(text: str) -> str:
-    """With trailing spaces as dots, and escapes for all that a terminal would not show."""
+    """The text with trailing spaces as dots, and escapes for what a terminal would not show."""
     kept = text.rstrip(" ")
     dots = "·" * (len(text) - len(kept))
     if not kept.isprintable():

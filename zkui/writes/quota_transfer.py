@@ -68,7 +68,7 @@ def carry_quotas(
     *,
     prune: bool,
 ) -> None:
-    """Add to an import or a copy what gives the target the source's quotas."""
+    """Adds the changes that give the target the source's quotas to an import or a copy."""
     covered = transfer_scope(source, target.root, scope)
     wanted = quotas_of(source, covered, job)
     if wanted is None and source.keeps_quotas:
@@ -87,13 +87,14 @@ def carry_quotas(
 
 
 class SubtreeQuotas:
-    """The quotas of a subtree on a server. It adds the changes to them to a plan."""
+    """The quotas of a subtree on a server. Changes to them are added to a plan."""
 
     def __init__(self, plan: Plan, subtree: Subtree[Client], job: Job) -> None:
         self._plan, self._client, self._top = plan, subtree.source, subtree.server_root
         folders = read_folders(self._client, self._top, job) if subtree.keeps_quotas else {}
         self.readable = folders is not None
         self.present: Quotas = limits_below(folders or {}, self._top)
+        self._notes = plan.notes
         self._editor = QuotaEditor(self._client, folders or {})
         self._identity = Identity(self._client)
         self._before_data: list[Change] = []
@@ -116,7 +117,9 @@ class SubtreeQuotas:
             )
         except (Refused, DamagedQuota) as error:
             reason = str(error).removesuffix(".")
-            self._note(f"Not set: the quota of {printable(whole)} ({_spell(limits)}): {reason}.")
+            self._notes.append(
+                f"Not set: the quota of {printable(whole)} ({_spell(limits)}): {reason}."
+            )
             return
         # A hard limit that is about to be raised must not stop the data either.
         raises = old is not None and all(
@@ -129,7 +132,7 @@ class SubtreeQuotas:
         try:
             self._require_permission(whole)
         except Refused as error:
-            self._note(f"Not removed: the quota of {printable(whole)}: {error}.")
+            self._notes.append(f"Not removed: the quota of {printable(whole)}: {error}.")
         else:
             self._after_data += self._editor.remove(whole)
 
@@ -148,7 +151,7 @@ class SubtreeQuotas:
         changes[:0] = self._before_data
 
     def _supported(self, whole: str, limits: Figures) -> Figures:
-        """Before 3.7 a server enforces no hard limit, and fails on a count beyond 32 bits."""
+        """The limits that the server takes. Before 3.7: no hard one, and no count over 32 bits."""
         newer = {
             key: amount
             for key, amount in limits.items()
@@ -156,13 +159,13 @@ class SubtreeQuotas:
         }
         if not newer or self._client.supports(Capability.HARD_QUOTAS):
             return limits
-        self._note(
+        self._notes.append(
             f"Not set: {_spell(newer)} on {printable(whole)}, which needs ZooKeeper 3.7 or later."
         )
         return {key: amount for key, amount in limits.items() if key not in newer}
 
     def _require_permission(self, whole: str) -> None:
-        """A refusal by the server would come after the data, and no second run would get by."""
+        """Refuses now what the server would refuse only after the data was written."""
         nodes = [limits_path(whole), *map(folder_of, (whole, *paths.ancestors(whole)))]
         nearest = next(
             node for node in nodes if node in self._editor.folders or node == paths.QUOTAS
@@ -175,9 +178,6 @@ class SubtreeQuotas:
                 acl = self._client.get_acl(paths.outside(self._client.chroot, nearest))[0]
         if not self._identity.is_allowed(acl or (), acls.CREATE | acls.DELETE | acls.WRITE):
             raise Refused(f"this session may not change {printable(nearest)}")
-
-    def _note(self, note: str) -> None:
-        self._plan.notes.append(note)
 
 
 def _coverage(scope: Scope, top: str) -> Callable[[str], bool]:

@@ -8,6 +8,6 @@ from zkui.writes.guards import require_consent
 def send_reconfig(
     client: Client, joining: str, leaving: str, members: str, version: int, *, confirmed: bool
 ) -> replies.Value:
-    """Gives the new configuration."""
+    """Sends the change, and returns the new configuration."""
     require_consent(client.profile, confirmed=confirmed)
     return client.call(requests.reconfig(joining, leaving, members, version))

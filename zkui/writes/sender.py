@@ -90,7 +90,7 @@ class Sender:
 
     def _start(self, batch: Batch, sent: list[Request[Any]]) -> Callable[[], list[Any]]:
         if batch.recorded:
-            self._recorder.intend(batch.changes)
+            self._recorder.record_intent(batch.changes)
         try:
             pending = self._client.send(sent)
         except ZkuiError:
@@ -117,7 +117,7 @@ class Sender:
             # No write can be made to depend on a czxid, but the reply shows if it was another.
             self.applied.replaced += (c.path for c, s in written if c.czxid not in (None, s.czxid))
             stats = ((change.path, stat) for change, stat in written)
-            self.applied.recorded |= self._recorder.settle(made, zxid, stats)
+            self.applied.recorded |= self._recorder.record_result(made, zxid, stats)
 
 
 def is_multi(batch: Batch) -> bool:

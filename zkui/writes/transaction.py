@@ -16,7 +16,7 @@ _MOST_NAMED = 3
 
 
 class Transaction:
-    """A node is read when a step first names it, and must still be so when the plan is applied."""
+    """The steps of a transaction. Each node is read once, and must be unchanged at the commit."""
 
     def __init__(self, known: Iterable[Node] = ()) -> None:
         self._changes: list[Change] = []
@@ -25,7 +25,7 @@ class Transaction:
         self._versions: dict[str, int] = {}
 
     def add(self, client: Client, step: Plan) -> Change:
-        """`step` is from `edits`, planned with `inspect` off: the server lacks the earlier ones."""
+        """Adds a step, planned with `inspect` off since the server lacks the earlier steps."""
         *parents, change = step.changes
         for parent in parents:
             if not self._nodes.get(parent.path):
@@ -40,7 +40,7 @@ class Transaction:
         return self._changes[-1]
 
     def node(self, path: str) -> Node | None:
-        """As the steps so far leave it, if it is known to exist."""
+        """The node as the steps so far leave it, if it is known to exist."""
         return self._nodes.get(path)
 
     def plan(self) -> Plan:
@@ -54,7 +54,7 @@ class Transaction:
         return plan
 
     def _inherit(self, create: Change) -> None:
-        """Its ACL came from the server, which lacks a parent that an earlier step made."""
+        """Gives the create the ACL of a parent that an earlier step made."""
         parent = self._nodes.get(paths.parent(create.path))
         if parent and parent.acl and not parent.stat:
             create.acl = parent.acl

@@ -60,12 +60,12 @@ def transfer_scope(source: Subtree[Source], top: str, scope: Scope) -> Scope:
     covered = scope.describing(source.local_root).joined(source.left_out)
     if paths.is_within(top, source.local_root):
         return covered
-    globs = _spelt_below(top, scope).exclude
+    globs = _globs_below(top, scope).exclude
     selective = tuple(glob for glob in globs if not matches_everything_below(glob, top))
     return covered.joined(Scope(selective, tops=(top,)))
 
 
-def _spelt_below(top: str, scope: Scope) -> Scope:
+def _globs_below(top: str, scope: Scope) -> Scope:
     """The globs that begin with the path of `top`."""
     prefix = top.rstrip("/") + "/"
     return Scope(tuple(glob for glob in scope.exclude if glob.startswith(prefix)))
@@ -84,15 +84,15 @@ def plan_transfer(
         for glob in options.scope.exclude + source.left_out.exclude
         if matches_everything_below(glob, root)
     )
-    is_kept = _spelt_below(top, options.scope).excluder(top)
+    is_kept = _globs_below(top, options.scope).excluder(top)
     comparison = Comparison(plan, options, (source.source, client), is_kept)
     scope = transfer_scope(source, top, options.scope)
-    comparison.want(moved(comparison.readable(source, scope, job), source.root, top))
+    comparison.add_wanted(moved(comparison.readable(source, scope, job), source.root, top))
     if (presence := comparison.wanted[top].presence) not in _WRITTEN:
         raise Refused(f"There is nothing to write: {printable(source.name)} is {presence}.")
     try:
         there = scope if options.prune else scope._replace(only=comparison.wanted.__contains__)
-        comparison.meet(target.nodes(there, job))
+        comparison.compare(target.nodes(there, job))
     except NoNode as missing:
         if missing.path != top:
             raise
@@ -128,7 +128,7 @@ def moved(nodes: Iterator[Node], root: str, top: str) -> Iterator[Node]:
 
 
 class Comparison:
-    """Holds the wanted nodes, and strikes them off as the present ones stream past."""
+    """Compares the wanted nodes with a stream of the present ones, and fills in the plan."""
 
     def __init__(
         self,
@@ -139,35 +139,32 @@ class Comparison:
         *,
         writing: bool = True,
     ) -> None:
-        """`is_kept` tells the present nodes that must not be pruned."""
+        """`is_kept` says which present nodes must not be pruned."""
         self.plan, self.options, self.writing, self._is_kept = plan, options, writing, is_kept
         self._null_is_empty = not all(each.supports(Capability.NULL_DATA) for each in sources)
         self.wanted: dict[str, Node] = {}
         self._updates: list[Change] = []
         self._deletes: list[Change] = []
-        self._spared: set[str] = set()
+        self._kept: set[str] = set()
         self._acl_of: dict[str, Acl | None] = {}
         self._counters: dict[str, int] = {}
         """The wanted sequence counters."""
         self._reached: Counter[str] = Counter()
         """Where those counters stand once the plan's creates are made."""
-        self._passed_over = {"ephemeral": 0, "unreadable": 0}
+        self._skipped = {"ephemeral": 0, "unreadable": 0}
 
     def readable(self, source: Subtree[Source], scope: Scope, job: Job) -> Iterator[Node]:
-        """The source's nodes. An unreadable one is an error only on a server.
-
-        A file's were left out on purpose when it was made.
-        """
+        """The source's nodes. An unreadable one is an error, unless an export left it out."""
         nodes = source.nodes(scope, job)
         strict = source.is_live and not self.options.skip_unreadable
         return require_readable(nodes) if strict else nodes
 
-    def want(self, nodes: Iterable[Node]) -> None:
+    def add_wanted(self, nodes: Iterable[Node]) -> None:
         for node in nodes:
             if node.presence is Presence.EPHEMERAL:
-                self._passed_over["ephemeral"] += 1
+                self._skipped["ephemeral"] += 1
             elif node.presence is Presence.UNREADABLE:
-                self._passed_over["unreadable"] += 1
+                self._skipped["unreadable"] += 1
             if node.sequence and self.options.sequence and self.writing:
                 self._counters[node.path] = node.sequence
             node.stat, node.children = None, ()
@@ -175,39 +172,39 @@ class Comparison:
                 node.acl = None
             self.wanted[node.path] = node
 
-    def meet(self, present: Iterator[Node]) -> None:
+    def compare(self, present: Iterator[Node]) -> None:
         skipped = ""
         for old in present:
             if skipped and paths.is_within(old.path, skipped):
                 continue
             new = self.wanted.pop(old.path, None)
             if old.presence in _UNKNOWN or (new and new.presence in _UNKNOWN):
-                self._pass_over(old, new)
+                self._skip(old, new)
                 skipped = old.path
             elif old.presence is Presence.EPHEMERAL:
-                self._meet_ephemeral(old, new)
+                self._compare_ephemeral(old, new)
             elif new is None and self._is_kept and self._is_kept(old.path):
-                self._spare(old.path)
+                self._keep(old.path)
                 skipped = old.path
             elif new is None or (new.presence is Presence.EPHEMERAL and not self.writing):
                 self._deletes.append(Change.of(Action.DELETE, old))
             else:
                 self._update(old, new)
 
-    def _pass_over(self, old: Node, new: Node | None) -> None:
+    def _skip(self, old: Node, new: Node | None) -> None:
         if old.presence is Presence.EXCLUDED and new and new.presence in _WRITTEN:
             # Every other exclusion holds on both sides.
             self.plan.notes.append(f"Left out: {old.path}, which belongs to the server itself.")
         elif old.presence is Presence.UNREADABLE and not (new and new.presence in _UNKNOWN):
             if self.writing and not self.options.skip_unreadable:
                 raise Unreadable(old.path)
-            self._passed_over["unreadable"] += 1
-        self._spare(old.path)
+            self._skipped["unreadable"] += 1
+        self._keep(old.path)
 
-    def _meet_ephemeral(self, old: Node, new: Node | None) -> None:
+    def _compare_ephemeral(self, old: Node, new: Node | None) -> None:
         if new is None or new.presence is Presence.EPHEMERAL:
-            self._passed_over["ephemeral"] += new is None
-            self._spare(old.path)
+            self._skipped["ephemeral"] += new is None
+            self._keep(old.path)
         elif self.writing:
             raise ZkuiError(
                 f"{printable(old.path)} is an ephemeral node there, and a persistent one in the "
@@ -217,9 +214,9 @@ class Comparison:
             self._acl_of[new.path] = new.acl
             self._updates.append(Change(Action.CREATE, new.path, new.data, new.acl))
 
-    def _spare(self, path: str) -> None:
-        while path not in self._spared:
-            self._spared.add(path)
+    def _keep(self, path: str) -> None:
+        while path not in self._kept:
+            self._kept.add(path)
             path = paths.parent(path)
 
     def _update(self, old: Node, new: Node) -> None:
@@ -231,7 +228,7 @@ class Comparison:
             if new.data != old.data and old.presence is Presence.PERSISTENT:
                 self._updates.append(Change.of(Action.SET_DATA, old, new.data))
             if old.presence is Presence.PERSISTENT:
-                self._meet_state(old, new)
+                self._compare_state(old, new)
             if new.acl and old.acl and not acls.same(new.acl, old.acl):
                 acl = acls.or_fallback(new.acl, self.options.fallback_acl)
                 if not acl or not acls.same(acl, old.acl):
@@ -241,7 +238,7 @@ class Comparison:
             self._reached[old.path] = old.sequence
         self.plan.unchanged += len(self._updates) == count
 
-    def _meet_state(self, old: Node, new: Node) -> None:
+    def _compare_state(self, old: Node, new: Node) -> None:
         """For a persistent node that both sides have: raises its data version, if that is state."""
         if not (new.version and old.stat):
             return
@@ -268,7 +265,7 @@ class Comparison:
         while remaining:
             new = remaining.pop()
             parent = paths.parent(new.path)
-            # A parent that is not known lies in a part that was passed over.
+            # A parent that is not known lies in a part that was skipped.
             if parent in self._acl_of and new.presence in _WRITTEN:
                 acl = acls.or_fallback(new.acl, self.options.fallback_acl)
                 if acl is None and self.writing:
@@ -285,7 +282,7 @@ class Comparison:
         for path, wanted in self._counters.items():
             if path in self._acl_of:
                 changes += counters.advance(path, wanted, self._reached[path])
-        changes += (change for change in reversed(self._deletes) if change.path not in self._spared)
-        for kind, count in self._passed_over.items():
+        changes += (change for change in reversed(self._deletes) if change.path not in self._kept)
+        for kind, count in self._skipped.items():
             if count:
                 self.plan.notes.append(f"Left out: {units.count(count, f'{kind} node')}.")

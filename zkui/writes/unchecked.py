@@ -16,7 +16,7 @@ from zkui.znodes.node import Node, Presence
 
 
 def reads_before(change: Change) -> list[Request[Any]]:
-    """The sync is for a follower or an observer that lags."""
+    """The reads to send just before the write. The sync is for a member that lags."""
     reads: list[Request[Any]] = [requests.sync(change.path)]
     if change.action is not Action.SET_DATA:
         reads.append(requests.get_acl(change.path))

@@ -33,7 +33,7 @@ _LEAST_TIMED_SESSION = 2**32
 
 
 @dataclass
-class _Learnt:
+class _NodeCache:
     """The nodes that one session has looked up for its fingerprints."""
 
     session: int
@@ -42,7 +42,7 @@ class _Learnt:
     asked: set[str] = field(default_factory=set)
 
 
-_learnt: weakref.WeakKeyDictionary[Client, _Learnt] = weakref.WeakKeyDictionary()
+_learnt: weakref.WeakKeyDictionary[Client, _NodeCache] = weakref.WeakKeyDictionary()
 
 
 class Fingerprinter:
@@ -51,7 +51,7 @@ class Fingerprinter:
     def __init__(self, client: Client) -> None:
         self._client, learnt, session = client, _learnt.get(client), client.session_id
         if not learnt or learnt.session != session or time.monotonic() > learnt.at + _FRESH_SECONDS:
-            learnt = _learnt[client] = _Learnt(session)
+            learnt = _learnt[client] = _NodeCache(session)
         self._learnt = learnt
 
     def before(self, plan: Plan) -> Fingerprint:

@@ -31,7 +31,7 @@ class History:
         self._here = f"+place IN ({', '.join(map(str, self._places))})"
 
     def runs(self, since: float | None = None) -> list[Run]:
-        """Newest first: those that wrote from `since` on, or else the latest `MOST_RUNS`."""
+        """The runs, newest first: those that wrote from `since` on, or the latest `MOST_RUNS`."""
         query = f"""SELECT time, id, entries, undone, incomplete, {", ".join(TOTALS)} FROM run
             WHERE place = ? AND listed AND time >= ? ORDER BY time DESC, id DESC LIMIT ?"""
         bounds = (0, MOST_RUNS) if since is None else (since, -1)
@@ -51,13 +51,13 @@ class History:
         return self.entry(max(ids)) if ids else None
 
     def entries_of(self, run: int) -> list[Entry]:
-        """Newest first, as are all lists of entries."""
+        """The run's entries, newest first like every list of entries."""
         return self._select("run = ?", run)
 
     def entries(self, since: float = 0) -> list[Entry]:
         return self._select("time >= ? AND description != ?", since, UNLISTED)
 
-    def begun_with(self, entry: Entry) -> list[Entry]:
+    def sent_with(self, entry: Entry) -> list[Entry]:
         """The lines of a script, up to this one, that went in one request."""
         return self._select("time = ? AND id <= ?", entry.time, entry.id)
 
@@ -82,7 +82,7 @@ class History:
             return bool(db.execute(query, (zxid, after)).fetchone())
 
     def unanswered_reverting(self, *, after: int) -> list[Change]:
-        """The changes of such entries that have no zxid."""
+        """The unanswered changes of later undos, and of later entries that are undone."""
         query = f"""SELECT changes FROM batch CROSS JOIN entry ON entry = entry.id
             WHERE zxid IS NULL AND entry > ? AND NOT ({STANDS}) AND {self._here}"""
         with self._journal.reading() as db:
@@ -97,7 +97,7 @@ class History:
         return self._first_changes("entry.id > ?", after, Action.SET_ACL)
 
     def _first_changes(self, condition: str, after: int, action: Action) -> dict[str, Change]:
-        """A delete counts too, since it takes both the value and the ACL."""
+        """For each path, the first change with this action, or a delete if that came first."""
         query = f"""SELECT changes FROM entry CROSS JOIN batch ON entry = entry.id
             WHERE {condition} AND {self._here} ORDER BY batch.id DESC"""
         with self._journal.reading() as db:

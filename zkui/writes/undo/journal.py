@@ -30,7 +30,7 @@ KEPT_BYTES = 2_000_000_000
 UNLISTED = ""
 """The description of an entry that is no part of the history."""
 
-_NONSENSE = (
+_DECODING_ERRORS = (
     AttributeError,
     LookupError,
     OverflowError,
@@ -72,7 +72,7 @@ class Journal:
         atexit.register(self._close)
 
     def _close(self) -> None:
-        """This folds the write-ahead log into the file, and removes it."""
+        """Closes the file, which merges the write-ahead log into it."""
         with self._lock:
             self._db.close()
 
@@ -83,7 +83,7 @@ class Journal:
         fingerprint: Fingerprint,
         reverted: Sequence[int] = (),
     ) -> list[int]:
-        """An entry for each description. An undo names the entries that it reverts."""
+        """Adds an entry for each description. An undo names the entries that it reverts."""
         now, key = time.time(), new_run() if reverted else current_run()
         where = (profile.chroot, json.dumps(addresses(profile)))
         reverts = (max(reverted, default=None), min(reverted, default=None))
@@ -110,7 +110,7 @@ class Journal:
         zxid: int | None = None,
         sent_after: int = 0,
     ) -> list[int]:
-        """Each goes to its entry. One with no zxid may or may not have been applied."""
+        """Adds each batch to its entry. One with no zxid may or may not have been applied."""
         return self._insert(
             "INSERT INTO batch VALUES (NULL, ?, ?, ?, ?)",
             (
@@ -178,13 +178,13 @@ class Journal:
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        """For queries. A value that cannot be decoded in the block is reported as damage."""
+        """A transaction for queries, in which a value that cannot be decoded is damage."""
         with self.transaction() as db, _decoding():
             yield db
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """One inside another joins it."""
+        """An SQLite transaction. A nested one joins the outer one."""
         with self._lock:
             if self._open_transaction:
                 yield self._db
@@ -202,7 +202,8 @@ class Journal:
             yield
         except (sqlite3.Error, OSError) as error:
             # SQLite's other failures, such as a full disk, are subclasses.
-            remedy = "Move it away to start a new one. " * (type(error) is sqlite3.DatabaseError)
+            is_damaged = type(error) is sqlite3.DatabaseError
+            remedy = "Move it away to start a new one. " if is_damaged else ""
             raise JournalError(
                 f"Cannot use the undo journal {self.path}: {getattr(error, 'strerror', error)}. "
                 f"{remedy}--no-undo writes without it."
@@ -211,10 +212,10 @@ class Journal:
 
 @contextlib.contextmanager
 def _decoding() -> Iterator[None]:
-    """SQLite has no checksums, so damage may show only as a value that makes no sense."""
+    """Reports a value that cannot be decoded as damage, since SQLite has no checksums."""
     try:
         yield
-    except _NONSENSE:
+    except _DECODING_ERRORS:
         raise sqlite3.DatabaseError("an entry is damaged") from None
 
 

@@ -11,7 +11,7 @@ from zkui.znodes.stat import Stat
 
 
 def record_outcome(client: Client, plan: Plan, made: tuple[str, Stat] | None) -> None:
-    """`made` is the plan's last node as it was found, or None if the write never arrived."""
+    """Updates the entry. `made` is the node that was found, or None if the write never arrived."""
     if not client.profile.undo:
         return
     with contextlib.suppress(JournalError), (journal := open_journal()).transaction():

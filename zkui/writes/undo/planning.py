@@ -66,7 +66,7 @@ def plan_undo(client: Client, job: Job, options: UndoOptions | None = None) -> P
         for path in effects.unnamed
     )
     # An unanswered line was made together with the lines before it in its request, or not at all.
-    shared = history.begun_with(last)[::-1] if len(entries) == 1 and not effects.last_zxid else []
+    shared = history.sent_with(last)[::-1] if len(entries) == 1 and not effects.last_zxid else []
     several = len(entries) > 1 and effects.in_doubt
     reversal = Reversal(
         client,
@@ -80,7 +80,7 @@ def plan_undo(client: Client, job: Job, options: UndoOptions | None = None) -> P
     wanted = reversal.paths_to_read()
     job.begin("Reading", len(wanted))
     for node in read_nodes(client, wanted, job):
-        reversal.meet(node)
+        reversal.add_node(node)
     reversal.finish(delete_unconfirmed=options.delete_unconfirmed)
     if reversal.lost_parents:
         # Never skipped: undoing a move would then delete the only copy of what belongs there.

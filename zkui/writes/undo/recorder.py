@@ -42,19 +42,19 @@ class Recorder:
                     f"{units.size(KEPT_BYTES)}. Export what it replaces, then use --no-undo."
                 )
 
-    def intend(self, changes: list[Change]) -> None:
+    def record_intent(self, changes: list[Change]) -> None:
         """Records changes that are about to be sent, as unanswered."""
         self._intended = worth_recording(changes) if self.enabled or self._plan.reverts else []
         try:
             if self._intended:
-                self._record_intended()
+                self._store_intended()
         except JournalError:
             if self.enabled:
                 raise
             # --no-undo is the way past a journal that cannot be written.
             self._intended = []
 
-    def _record_intended(self) -> None:
+    def _store_intended(self) -> None:
         plan, self._journal = self._plan, open_journal()
         # If a create goes unanswered, the latest zxid tells its node from one that was there.
         creates = not plan.reverts and any(
@@ -80,7 +80,9 @@ class Recorder:
         profile = self._client.profile
         return self._journal.begin(profile, descriptions, self._fingerprint, self._plan.reverts)
 
-    def settle(self, made: list[Change], zxid: int, stats: Iterator[tuple[str, Stat]]) -> bool:
+    def record_result(
+        self, made: list[Change], zxid: int, stats: Iterator[tuple[str, Stat]]
+    ) -> bool:
         """Records which of the intended changes were made. Returns whether any is on record.
 
         `stats` are those that the reply had, with their paths.

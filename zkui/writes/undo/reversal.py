@@ -1,4 +1,4 @@
-"""Compares what an entry did with what is there now, and plans the way back.
+"""Compares what an entry did with what is there now, and plans the changes that revert it.
 
 The entry may have stopped after any of its requests, and so may each earlier try to undo it.
 """
@@ -29,7 +29,7 @@ _UNCONFIRMED = (
 
 
 class Reversal:
-    """Meets each node that the effects concern, in tree order, and adds its way back to the plan.
+    """Takes each affected node in tree order, and adds the changes that revert it to the plan.
 
     `request` has the effects of an unanswered request that the entry shared with others.
     `answered` has those of several entries as they are if no unanswered write arrived.
@@ -69,11 +69,13 @@ class Reversal:
     def paths_to_read(self) -> list[str]:
         return sorted(self._effects.keys() | self._parents, key=tree_order)
 
-    def meet(self, node: Node) -> None:
+    def add_node(self, node: Node) -> None:
         path, stat, effect = node.path, node.stat, self._effects.pop(node.path, None)
         is_parent = path in self._parents
         if node.acl:
-            self._temporary.meet(node, is_parent, opened=self._was_opened(node, node.acl, effect))
+            self._temporary.add_node(
+                node, is_parent, opened=self._was_opened(node, node.acl, effect)
+            )
         if stat and (is_parent or (effect and effect.change.number)):
             self._counters[path] = stat.next_sequence
             if self._undos.restored(node):
@@ -122,7 +124,7 @@ class Reversal:
         }
 
     def _revert(self, effect: Effect, node: Node) -> str | None:
-        """Gives the conflict, if there is one."""
+        """Plans the changes that revert the node, or returns the conflict that prevents it."""
         change, changes, shared = effect.change, self._plan.changes, self._request.get(node.path)
         if node.presence is Presence.UNREADABLE:
             return "is unreadable"
@@ -196,7 +198,7 @@ class Reversal:
         return acls.or_fallback(change.old_acl, self._fallback_acl)
 
     def _was_opened(self, node: Node, acl: Acl, effect: Effect | None) -> bool:
-        """Whether its last entry is one that zkui added for a while, and then was stopped."""
+        """Whether the ACL ends with a temporary entry that an interrupted zkui left behind."""
         if len(acl) == 1 or not is_temporary(acl[-1]):
             return False
         if effect and not is_same_node(effect, node, self._undos):
@@ -217,7 +219,7 @@ class Reversal:
         return untouched and (by_undo or not effect.existed)
 
     def _is_as_before(self, effect: Effect, node: Node) -> bool:
-        """As after a write that never arrived, or an undo that was interrupted."""
+        """Whether there is nothing to revert: the write never arrived, or was already undone."""
         change = effect.change
         if not effect.existed:
             return node.stat is None or self._is_someone_elses(effect, node.stat)
@@ -270,7 +272,7 @@ class Reversal:
         return tried and self._temporary.is_between(acl, self._old_acl(change), change.acl)
 
     def _note_counters(self, effect: Effect) -> None:
-        """For a deleted node that is back, or will be."""
+        """Notes the counter to restore for a deleted node that is back, or will be."""
         path, wanted = effect.change.path, self._wanted_counters
         if effect.exists or not effect.existed:
             return

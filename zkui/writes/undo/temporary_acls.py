@@ -40,8 +40,8 @@ class TemporaryAcls:
         )
         return found == wanted
 
-    def meet(self, node: Node, is_parent: bool, *, opened: bool) -> None:
-        """A node that was left open is given its true ACL, to be compared by that."""
+    def add_node(self, node: Node, is_parent: bool, *, opened: bool) -> None:
+        """Notes the node, and takes any leftover temporary entries out of `node.acl`."""
         if node.acl and (is_parent or opened):
             true = self.closed(node.acl) if opened else node.acl
             self._closings[node.path] = Change.of(Action.SET_ACL, node, acl=true)
@@ -56,14 +56,14 @@ class TemporaryAcls:
         }
         for path, closing in self._closings.items():
             end, has = ends.get(path, closing), closing.old_acl or ()
-            # `order` sees to a node whose ACL changes anyway.
+            # `order` handles a node whose ACL changes anyway.
             changes_anyway = end is not closing and end.action is Action.SET_ACL
             true = closing.acl or ()
             if not changes_anyway and (wider := self._wider(has, true, needed[path])):
                 opening = Change(Action.SET_ACL, path, acl=wider, old_acl=has, czxid=end.czxid)
                 opening.aversion, has = end.aversion, wider
                 plan.changes.append(opening)
-                # A delete's second look may come before the opening, or after it.
+                # A delete's recheck may come before the opening, or after it.
                 end.aversion = ANY_VERSION if end.action is Action.DELETE else end.aversion + 1
                 opened += 1
             if end.action is Action.SET_ACL:
@@ -75,7 +75,7 @@ class TemporaryAcls:
             plan.notes.append(f"Opened to this session while the undo runs: {count}.")
 
     def _wider(self, has: Acl, true: Acl, needed: int) -> Acl | None:
-        """None where it is not called for, or cannot be done."""
+        """The ACL with a temporary entry added, or None if that is not needed or not allowed."""
         allows = self._identity.is_allowed
         if allows(has, needed & ~acls.WRITE) or not allows(has, acls.ADMIN):
             return None
@@ -83,5 +83,5 @@ class TemporaryAcls:
 
 
 def is_temporary(entry: AclEntry) -> bool:
-    """Whether it gives what a temporary entry does, whichever session's."""
+    """Whether the entry has the permissions of a temporary one, of any session."""
     return entry.permissions & TEMPORARY == TEMPORARY
