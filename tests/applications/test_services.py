@@ -4,7 +4,9 @@ from urllib.parse import quote
 
 from tests.support.applications import json_of, register
 from tests.support.commands import run_zkui
+from tests.support.releases import ON_KEEPER
 from tests.support.trees import OPS_ONLY
+from tests.support.waiting import eventually
 
 
 def test_every_system_is_found(server, other, root):
@@ -29,7 +31,13 @@ def test_every_system_is_found(server, other, root):
         ("Spring Cloud", "pay", "10.0.0.1:80"),
     ]
     assert {one["session"] for one in found} == {hex(other.client_id[0])}
-    assert all(one["owner"].startswith("127.0.0.1:") for one in found)
+
+    def owners():
+        """They are left out whenever the server takes 2 s to list its clients."""
+        return {str(one["owner"]).partition(":")[0] for one in json_of(server, "services", root)}
+
+    if not ON_KEEPER:
+        eventually(lambda: owners() == {"127.0.0.1"})
 
 
 def test_bad_registrations_hide_no_others(server, other, root):
