@@ -23,8 +23,7 @@ def test_a_file_differs_as_its_subtree_does(client, other, root, old, new, scope
     for side, tree in (a, old), (b, new):
         for path, data in sorted(tree.items()):
             other.create(f"{side.root}/{path}", data, makepath=True)
-    file = Subtree(
-        FileSource(FileContents("file", a.root, list(a.nodes(EVERYTHING, Job())))), a.root
-    )
+    contents = FileContents("file", a.root, list(a.nodes(EVERYTHING, Job())))
+    file = Subtree(FileSource(contents, read_once=True), a.root)
     from_file, from_server = (differences(side, b, scope, Job()) for side in (file, a))
     assert (from_file.changes, from_file.unchanged) == (from_server.changes, from_server.unchanged)
