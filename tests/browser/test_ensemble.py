@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.browser import browsing
 from tests.support.releases import since
 from zkui.connections.client import Client
@@ -37,6 +39,7 @@ async def test_a_word_by_hand_asks_first_on_a_protected_profile(ensemble):
             await driver.shows("Connection stats reset")
 
 
+@pytest.mark.zookeeper("The Keeper under test answers no four-letter word.")
 async def test_a_read_only_profile_resets_nothing(profile):
     with Client(profile._replace(read_only=True)) as client:
         async with browsing(client) as driver:

@@ -65,6 +65,7 @@ async def test_what_was_typed_survives_a_failure(client, other, root):
     assert [other.get(f"{root}/{name}")[0] for name in ("x", "x2")] == [b"theirs", b"mine"]
 
 
+@pytest.mark.zookeeper("Keeper does not mask digests.")
 async def test_a_hidden_acl_is_not_copied_and_not_replaced_by_an_open_one(server, other, root):
     anyone = make_acl("world", "anyone", read=True, create=True)
     other.create(f"{root}/p", acl=[anyone, make_digest_acl("owner", "pw", all=True)])
