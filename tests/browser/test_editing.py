@@ -13,6 +13,7 @@ from tests.support.browser import browsing
 from tests.support.clients import client_of
 from tests.support.prompt import Prompt
 from tests.support.waiting import eventually
+from zkui.connections.capabilities import Capability
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ def editing(server, other, root, node):
     [
         (b"\xef\xbb\xbfa\r\n\tb\r\n", b"\xef\xbb\xbfx\r\na\r\n\tb\r\n"),
         (b"[/x]", b"x\n[/x]"),
-        (None, b"x\n"),
+        pytest.param(None, b"x\n", marks=pytest.mark.needs(Capability.NULL_DATA)),
     ],
 )
 async def test_untouched_bytes_stay_and_undo_reverts(editing, other, node, before, after):

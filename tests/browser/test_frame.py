@@ -66,7 +66,8 @@ async def test_help_lists_every_key_and_the_marks(client):
             await ui.pilot.pause()
             seen += ui.text()
         await ui.shows("just changed")
-        assert [key.help for key in KEYS if key.help not in seen] == []
+        offered = [key for key in KEYS if not (key.needs and client.lacks(key.needs))]
+        assert [key.help for key in offered if key.help not in seen] == []
         await ui.press("escape")
         await ui.hides("just changed")
 

@@ -1,8 +1,11 @@
 """Bookmarks, back and forward, switching profile, and browsing a file."""
 
+import pytest
+
 from tests.support.browser import browsing
 from tests.support.commands import run_zkui
 from tests.support.trees import OPS_ONLY, plant
+from zkui.connections.capabilities import Capability
 from zkui.connections.session import State
 from zkui.job import Job
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
@@ -61,6 +64,7 @@ async def test_switching_profile_closes_the_old_session(client, server, other, r
         ui.app.source.close()
 
 
+@pytest.mark.needs(Capability.NULL_DATA)
 async def test_an_export_is_browsed_with_no_server(server, other, root, tmp_path):
     plant(other, root, {"/a/json": b'{"k":1}', "/a/null": None, "/secret": b""})
     other.set_acls(f"{root}/secret", OPS_ONLY)

@@ -9,6 +9,7 @@ from kazoo.security import make_acl
 
 from tests.support.browser import browsing
 from tests.support.trees import OPS_ONLY, plant
+from zkui.connections.capabilities import Capability
 from zkui.widgets.wrapping import Wrapped
 
 AWKWARD = "[/x][true]:smile:配置"
@@ -31,6 +32,7 @@ async def test_text_is_laid_out_and_highlighted(client, other, root, data, label
         assert ui.style_of("port", "data").color != ui.style_of("8080", "data").color
 
 
+@pytest.mark.needs(Capability.NULL_DATA)
 async def test_raw_hex_binary_null_and_empty(client, other, root):
     plant(other, root, {"/a": b'{"a":1}', "/b": b"\0\xffPK", "/c": None, "/d": b""})
     async with browsing(client, "/a") as ui:
@@ -46,6 +48,7 @@ async def test_raw_hex_binary_null_and_empty(client, other, root):
         await ui.shows("· empty", panel="data")
 
 
+@pytest.mark.needs(Capability.IP_ACLS)
 async def test_data_stat_and_acl_are_together_and_live(client, other, root):
     node = other.create(f"{root}/node", b"before", ephemeral=True)
     async with browsing(client, "/node") as ui:

@@ -3,6 +3,7 @@ import contextlib
 from textual.app import App
 
 from tests.support.profiles import load_profiles
+from tests.support.releases import SYSTEM_NAME
 from tests.support.waiting import eventually_async
 from zkui.screens.dialogs.password import PasswordPrompt
 from zkui.screens.profiles.form import ProfileForm
@@ -50,7 +51,7 @@ async def test_a_failure_shows_in_place_and_another_profile_connects(config_file
         await pilot.press("down", "enter")
         client = await eventually_async(lambda: app.client)
         assert client.profile.name == "third"
-        assert "zookeeper" in client.children("/")
+        assert SYSTEM_NAME in client.children("/")
 
 
 async def test_the_password_is_asked_for_and_can_be_refused(config_file, server):

@@ -7,7 +7,10 @@ from kazoo.security import OPEN_ACL_UNSAFE, make_acl
 from tests.support.commands import run_zkui
 from tests.support.transfers import succeed, tree_of
 from tests.support.witness import witness
+from zkui.connections.capabilities import Capability
 from zkui.demo.server import Server
+
+pytestmark = pytest.mark.needs(Capability.QUOTAS)
 
 QUOTAS = "/zookeeper/quota"
 TEN = "count=10,bytes=-1"

@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from kazoo.security import OPEN_ACL_UNSAFE, make_acl
 
-from tests.support.releases import since
+from tests.support.releases import has, since
 from tests.support.transfers import data_and_acl, succeed, tree_of
 from tests.support.trees import OPS_ONLY, plant
+from zkui.connections.capabilities import Capability
 from zkui.operations.export import export_tree
 from zkui.operations.transfer import transfer_tree
 from zkui.sources.location import DiskLocation
@@ -28,12 +29,13 @@ names = (st.sampled_from(WORDS) | st.text(letters, min_size=1, max_size=6)).filt
 texts = st.text() | st.lists(st.sampled_from(WORDS + BREAKS), max_size=6).map("".join)
 values = st.none() | st.binary() | texts.map(str.encode)
 NETWORK = "10.0.0.0/8" if since("3.5") else "10.0.0.1"  # 3.4 takes no mask.
+BY_ADDRESS = [make_acl("ip", "127.0.0.1", all=True), make_acl("ip", NETWORK, read=True)]
 acls = st.sampled_from(
     [
         OPEN_ACL_UNSAFE,
         [make_acl("world", "anyone", read=True)],
         [make_acl("world", "anyone", read=True, admin=True), *OPS_ONLY],
-        [make_acl("ip", "127.0.0.1", all=True), make_acl("ip", NETWORK, read=True)],
+        *([BY_ADDRESS] if has(Capability.IP_ACLS) else []),
     ]
 )
 trees = st.recursive(

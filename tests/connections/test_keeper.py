@@ -3,11 +3,13 @@
 import json
 
 import pytest
+import yaml
 
 from tests.support.clients import client_of
 from tests.support.keeper import Keeper
 from tests.support.relay import Relay
 from tests.support.shells import run_lines
+from tests.support.transfers import succeed
 from tests.support.waiting import eventually
 from tests.support.witness import witness
 from zkui.connections import errors, requests
@@ -30,6 +32,7 @@ REFUSALS = {
     "whoami": f"whoami {LACKS}",
     "getEphemerals": f"Listing ephemerals {LACKS}",
     "getAllChildrenNumber .": f"Counting descendants {LACKS}",
+    "setquota -n 5 .": f"A quota {LACKS}",
     "reconfig -remove 2": f"Reconfiguration {LACKS}",
     "addauth ip 127.0.0.1": "takes only `digest` logins",
     "addauth digest user:two:parts": "no colon in the password",
@@ -96,6 +99,15 @@ def test_what_it_lacks_is_refused_by_name_and_the_session_lives(keeper, root, li
 def test_other_acl_schemes_are_refused_by_name(client, root, entry):
     with pytest.raises(errors.InvalidAcl, match="Keeper takes only `world`, `auth` and `digest`"):
         client.call(requests.create(f"{root}/a", b"", acl.parse(entry)))
+
+
+def test_an_export_of_the_root_leaves_out_its_own_nodes():
+    with Keeper() as keeper, witness(keeper) as kazoo:
+        kazoo.create("/app", b"value")
+        nodes = yaml.safe_load(succeed("export", keeper.address).stdout)["nodes"]
+        assert kazoo.exists("/keeper/api_version")
+    assert nodes["/app"] == "value"
+    assert not [path for path in nodes if path.startswith("/keeper")]
 
 
 def test_sasl_is_refused_by_name(keeper):

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.extras import failing_script, script
+from tests.support.releases import NULL
 from tests.support.transfers import fail, finish, on_terminal, save_profiles, succeed, tree_of
 from tests.support.trees import plant
 from zkui.shell.console import StandardStreams
@@ -26,7 +27,7 @@ def test_later_steps_see_earlier_ones_and_all_is_undone(server, other, root, bef
     (queued,) = (path for path in after if path.startswith("/q-"))
     assert f"Created {root}{queued}" in result.stderr
     changed = {"/a": b"3", "/a/b": b"", "/a/b/c": b"x", "/old": b"6", "/gone": b"again"}
-    assert after == {"": b"", queued: None, **changed}
+    assert after == {"": b"", queued: NULL, **changed}
     assert len({other.exists(root + path).mzxid for path in changed}) == 1
     script(server, "undo --yes")
     assert tree_of(other, root) == before

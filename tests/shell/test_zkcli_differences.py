@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.commands import run_zkui
 from tests.support.shells import run_lines
+from zkui.connections.capabilities import Capability
 
 
 @pytest.mark.parametrize(
@@ -21,12 +22,18 @@ from tests.support.shells import run_lines
         ('deleteall ""', "length must be > 0"),
         ("deleteall {a}/", "must not end with /"),
         ("set /{a} x", "empty node name"),
-        ("deleteall /zookeeper", "never deleted"),
+        pytest.param(
+            "deleteall /zookeeper",
+            "never deleted",
+            marks=pytest.mark.zookeeper("It has no /zookeeper."),
+        ),
         ("deleteall /", "cannot be deleted"),
         ("delete {a} 7", "version No is not valid"),
         ("set {a} x 7", "version No is not valid"),
-        ("setquota -n 5 /", "cannot keep a quota"),
-        ("listquota {a}", "does not exist"),
+        pytest.param(
+            "setquota -n 5 /", "cannot keep a quota", marks=pytest.mark.needs(Capability.QUOTAS)
+        ),
+        pytest.param("listquota {a}", "does not exist", marks=pytest.mark.needs(Capability.QUOTAS)),
         ("printwatches ON", "on|off"),
         pytest.param("set {a} " + "x" * 2**20, "more than fit", id="too large"),
     ],
@@ -71,12 +78,14 @@ def test_ephemerals_under_a_chroot(server, root):
     assert sorted(json.loads(everything)) == ["/apple", "/pear"]
 
 
+@pytest.mark.needs(Capability.QUOTAS)
 def test_quotas_are_refused_under_a_chroot(server, other, root):
     result = run_lines(server.address + root, "create /a", "setquota -n 1 /a")
     assert "outside the chroot" in result.stderr
     assert other.get_children(root) == ["a"]
 
 
+@pytest.mark.needs(Capability.QUOTAS)
 def test_json(server, other, root):
     other.create(f"{root}/a", b"abc")
     reads = f"listquota {root}", "printwatches", "version"
