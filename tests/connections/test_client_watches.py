@@ -120,8 +120,9 @@ def test_both_modes_on_one_path_report_the_same_after_a_reconnect(any_server, mo
         for recursive in modes:
             client.watch(top, recursive=recursive)
         before = reported("before")
+        both_are_back = relay.connections + 2
         relay.cut()
-        eventually(lambda: relay.connections >= 4 and client.watch_count == 1)
+        eventually(lambda: relay.connections >= both_are_back and client.watch_count == 1)
         eventually(lambda: client.state is State.CONNECTED)
         client.await_persistent_events()
         assert reported("after") == before != []
