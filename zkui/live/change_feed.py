@@ -139,9 +139,12 @@ class ChangeFeed:
         (before, was), (after, now) = self._children, self._read_children()
         self._children = after, now
         count = now.cversion - (was.cversion if was else 0) if now else 0
-        if not now or count <= 0 or now.pzxid == (was.pzxid if was else now.czxid):
-            return
         added, removed = sorted({*after} - {*before}), sorted({*before} - {*after})
+        if not now or count <= 0:
+            return
+        # Keeper leaves pzxid alone when a child is deleted.
+        if not removed and now.pzxid == (was.pzxid if was else now.czxid):
+            return
         seen = len(added) + len(removed)
         if self._client.is_keeper:
             # Keeper's cversion counts sets too. If none is seen, a child was made and deleted.

@@ -68,7 +68,7 @@ class NodePanels:
         path, reading = self._live.selected, self.reading
         info = self._live.row_stats.known.get(path)
         stats = [found.stat for found in (info, reading) if found and found.stat]
-        newest = max(stats, key=lambda stat: (stat.mzxid, stat.pzxid, stat.aversion), default=None)
+        newest = max(stats, key=lambda s: (s.mzxid, s.pzxid, s.cversion, s.aversion), default=None)
         self.stat.show(newest, self._owner.of(newest))
         hidden = bool(info and info.is_unreadable and not info.acl)
         self.acl.show(info and info.acl, denied=hidden)
