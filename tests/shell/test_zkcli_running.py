@@ -3,9 +3,12 @@
 import pytest
 
 from tests.support.commands import run_zkui
+from tests.support.releases import has
 from tests.support.shells import conversation, run_lines
+from zkui.connections.capabilities import Capability
 from zkui.connections.four_letter import four_letter
 from zkui.demo.ports import Port
+from zkui.znodes.acl import digest_id
 
 WRITES = [
     "create {root}/new x",
@@ -14,12 +17,15 @@ WRITES = [
     "delete {root}/a/b",
     "deleteall {root}/a",
     "setAcl {root}/a world:anyone:rwa",
-    "setAcl -R {root}/a world:anyone:cdrwa,ip:10.0.0.1:r",
-    "setquota -n 9 {root}/a",
-    "setquota -b 9 {root}/limited",
-    "delquota -n {root}/limited",
-    "delquota {root}/limited",
+    "setAcl -R {root}/a world:anyone:cdrwa,digest:" + digest_id("bob", "pw") + ":r",
 ]
+if has(Capability.QUOTAS):
+    WRITES += [
+        "setquota -n 9 {root}/a",
+        "setquota -b 9 {root}/limited",
+        "delquota -n {root}/limited",
+        "delquota {root}/limited",
+    ]
 
 
 @pytest.fixture
@@ -42,7 +48,8 @@ def contents(server, other, root):
             found |= read(f"{path}/{name}")
         return found
 
-    yield lambda: read(root) | read("/zookeeper/quota")
+    quotas = has(Capability.QUOTAS)
+    yield lambda: read(root) | (read("/zookeeper/quota") if quotas else {})
     other.delete(f"/zookeeper/quota{root}", recursive=True)
 
 
@@ -63,6 +70,7 @@ def test_every_way_to_give_commands(server, other, root, tmp_path):
         assert (result.returncode, result.stdout, result.stderr) == (0, "here\n", "")
 
 
+@pytest.mark.zookeeper("The Keeper under test answers no four-letter word.")
 def test_the_timeout_reaches_the_server(server):
     with conversation("-timeout", "7654", server.address) as (say, hear):
         say("sync /")
