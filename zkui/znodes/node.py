@@ -23,6 +23,15 @@ class Presence(StrEnum):
     """Outside the scope, with all that is below it."""
 
 
+class NodeKind(StrEnum):
+    """Whether the server removes a node that no session owns. No client can read this."""
+
+    PLAIN = "plain"
+    """It does not, or the source cannot tell."""
+    CONTAINER = "container"
+    TTL = "ttl"
+
+
 @dataclass(slots=True)
 class Node:
     path: str
@@ -37,6 +46,30 @@ class Node:
     """Sorted. Like the stat, known only from a server."""
     version: int = 0
     """The data version, where an application uses it as state."""
+    kind: NodeKind = NodeKind.PLAIN
+    ttl: int = 0
+    """In milliseconds, for a TTL node."""
+
+
+_CONTAINER_OWNER = -(2**63)
+_TTL_OWNER = -(2**56)
+_TTL_BITS = 2**40 - 1
+
+
+def kind_of_owner(owner: int) -> tuple[NodeKind, int]:
+    """The kind and the TTL that a server keeps in a node's stored `ephemeralOwner`."""
+    if owner == _CONTAINER_OWNER:
+        return NodeKind.CONTAINER, 0
+    if owner & ~_TTL_BITS == _TTL_OWNER:
+        return NodeKind.TTL, owner & _TTL_BITS
+    return NodeKind.PLAIN, 0
+
+
+def owner_of_kind(kind: NodeKind, ttl: int) -> int:
+    """The `ephemeralOwner` that a server stores for a node of this kind."""
+    if kind is NodeKind.PLAIN:
+        return 0
+    return _CONTAINER_OWNER if kind is NodeKind.CONTAINER else _TTL_OWNER | ttl
 
 
 def tree_order(path: str) -> str:
