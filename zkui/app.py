@@ -16,7 +16,7 @@ from zkui.connections.profiles.secrets import look_up
 from zkui.screens.browser import Browser
 from zkui.screens.themes import DARK, LIGHT
 from zkui.sources.source import Source
-from zkui.terminal.controlling import restored_on_termination
+from zkui.terminal.dev_tty import restored_on_termination
 from zkui.terminal.prompts import ask
 from zkui.widgets.textual_internals import (
     LEAVE_FULL_SCREEN,

@@ -16,7 +16,7 @@ from tests.support.transfers import fail, succeed
 from tests.support.trees import OPS_ONLY, plant_children
 from tests.support.waiting import eventually
 from zkui.applications import locks, scan
-from zkui.applications.tickets import holders_among, tickets_among
+from zkui.applications.lock_names import holders_among, lock_names_among
 from zkui.job import Job
 
 
@@ -79,7 +79,7 @@ def test_queues_go_by_priority_and_show_what_is_taken(client, other, root):
 @given(st.lists(st.tuples(st.integers(-(2**31), 2**31 - 1), st.uuids()), unique_by=lambda p: p[0]))
 def test_the_order_is_the_counters(pairs):
     for spell in (lambda u: f"_c_{u}-lock-"), (lambda u: f"{u.hex}__lock__"):
-        tickets = tickets_among(f"{spell(who)}{number:010d}" for number, who in pairs)
+        tickets = lock_names_among(f"{spell(who)}{number:010d}" for number, who in pairs)
         assert [ticket.sequence for ticket in tickets] == sorted(number for number, _ in pairs)
 
 

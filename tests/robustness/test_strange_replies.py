@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from tests.support.mutations import mutated, mutated_json
 from zkui.applications import registries
-from zkui.applications.layouts import modules_of
-from zkui.applications.tickets import holders_among
+from zkui.applications.lock_names import holders_among
+from zkui.applications.module_discovery import modules_of
 from zkui.connections import replies, requests
 from zkui.connections.profile import Endpoint, Profile, Secret
 from zkui.connections.sasl.digest_md5 import DigestMd5

@@ -6,7 +6,7 @@ from tests.support.releases import SYSTEM_NODE
 from tests.support.transfers import save_profiles
 from tests.support.trees import plant, plant_children
 from zkui.connections.capabilities import Capability
-from zkui.shell import roles, runner, words
+from zkui.shell import partial_line, runner, words
 from zkui.shell.completion import complete, forget_names
 from zkui.shell.console import StandardStreams
 from zkui.shell.context import Shell
@@ -104,13 +104,13 @@ def test_a_name_never_changes_the_meaning_of_the_line(shell, other, root, name, 
 def test_any_line_can_be_completed_and_hinted(shell, parts, data):
     line = "".join(parts)
     cursor = data.draw(st.integers(0, len(line)))
-    roles.hint(line, cursor, 80)
+    partial_line.hint(line, cursor, 80)
     for item in complete(shell, line, cursor).items:
         assert not item.edit or item.edit.cursor <= len(item.edit.line)
 
 
 def test_a_hint_marks_the_place_and_fits():
-    usage, meaning = roles.hint("create /a ", 10, 40)
+    usage, meaning = partial_line.hint("create /a ", 10, 40)
     assert "".join(text for text, _ in usage) == "create [flags] path [data] [acl]"
     assert ("[data]", "match") in usage
     assert meaning == "Create a node"

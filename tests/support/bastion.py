@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from tests.support.waiting import eventually
-from zkui.connections.workspace import Workspace
+from zkui.connections.temporary_process import TemporaryProcess
 from zkui.demo.ports import Port
 
 UNPACKED = Path(__file__).parents[2] / ".venv" / "sshd"
@@ -28,7 +28,7 @@ class Bastion:
         self._ssh = shutil.which("ssh")
         if not self._ssh or not UNPACKED.exists():
             pytest.skip("OpenSSH's client and server are needed. scripts/test gets them with apt.")
-        self._workspace, self._port = Workspace(), Port()
+        self._workspace, self._port = TemporaryProcess(), Port()
         self.folder, self.port = self._workspace.folder, self._port.number
         # As root, sshd would need a user and a folder of the system's.
         self._uid, self._gid = (os.getuid(), os.getgid()) if os.getuid() else (60999, 60999)

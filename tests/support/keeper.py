@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.skips import OTHER_SERVER
-from zkui.connections.workspace import Workspace
+from zkui.connections.temporary_process import TemporaryProcess
 from zkui.demo.server import Server
 
 _PROGRAM = Path(__file__).with_name("keeper_process.py")
@@ -35,7 +35,7 @@ class Keeper(Server):
         }
 
     def launch(self):
-        self._workspace = self._workspace or Workspace()
+        self._workspace = self._workspace or TemporaryProcess()
         settings = "".join(f"<{key}>{value}</{key}>" for key, value in self.settings.items())
         (self.folder / "config.xml").write_text(
             "<clickhouse><keeper_server><coordination_settings>"

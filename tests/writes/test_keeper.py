@@ -22,10 +22,10 @@ from zkui.trees.subtree import Subtree
 from zkui.writes import edits
 from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.transfer_plan import TransferOptions, plan_transfer
+from zkui.writes.undo.changes_by_undo import ChangesByUndo
 from zkui.writes.undo.ensemble_fingerprint import EnsembleMatch, recognise
 from zkui.writes.undo.entries import Fingerprint
 from zkui.writes.undo.history import History
-from zkui.writes.undo.later_undos import LaterUndos
 from zkui.writes.undo.planning import UndoRefused
 from zkui.znodes import acl
 
@@ -157,7 +157,7 @@ def test_an_acl_for_the_whole_tree_leaves_out_keepers_own_nodes():
 
 def test_a_high_session_number_does_not_identify_a_keeper(ops, monkeypatch):
     monkeypatch.setattr(type(ops), "session_id", 70_001)
-    undos, known = LaterUndos(History(ops.profile), 0, 0), [Fingerprint(70_000, ())]
+    undos, known = ChangesByUndo(History(ops.profile), 0, 0), [Fingerprint(70_000, ())]
     assert recognise(ops, known, undos, last_zxid=0, root_pzxid=0) is EnsembleMatch.UNKNOWN
 
 

@@ -19,8 +19,8 @@ from zkui.connections.requests import Mode
 from zkui.demo.ensemble import Ensemble
 from zkui.demo.server import Server
 from zkui.writes import counters, sizes
-from zkui.writes.batches import request_for
 from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.request_batches import request_for
 from zkui.znodes import acl as acls
 
 LIMIT = 65_536

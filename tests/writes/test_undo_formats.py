@@ -14,10 +14,10 @@ from platformdirs import user_state_path
 from tests.support.transfers import fail, succeed
 from zkui.connections.profile import Endpoint, Profile
 from zkui.writes.undo import journal_schema
+from zkui.writes.undo.changes_by_undo import ChangesByUndo
 from zkui.writes.undo.effects import recorded_changes
 from zkui.writes.undo.history import History
 from zkui.writes.undo.journal import Journal, JournalError
-from zkui.writes.undo.later_undos import LaterUndos
 
 FORMATS = Path(__file__).parents[1] / "fixtures" / "formats"
 PROD = Profile("prod", (Endpoint("zk1.example.com"),))
@@ -86,4 +86,4 @@ def test_journal_2():
     (deleted,) = recorded_changes([delete])
     assert (deleted.path, deleted.old_data, deleted.czxid) == ("/app/b", b"2", 3)
     assert deleted.version == 0
-    assert LaterUndos(history, 1, 1).original("/app/b", 10) == 3
+    assert ChangesByUndo(history, 1, 1).original("/app/b", 10) == 3

@@ -16,11 +16,11 @@ from zkui.job import Job
 from zkui.writes import edits
 from zkui.writes.create_plan import plan_create
 from zkui.writes.undo import journal_codec
+from zkui.writes.undo.changes_by_undo import ChangesByUndo
 from zkui.writes.undo.ensemble_fingerprint import EnsembleMatch, recognise
 from zkui.writes.undo.entries import Fingerprint
 from zkui.writes.undo.history import History
 from zkui.writes.undo.journal import open_journal
-from zkui.writes.undo.later_undos import LaterUndos
 from zkui.writes.undo.planning import UndoRefused, UnknownEnsemble
 from zkui.znodes import acl
 
@@ -228,7 +228,7 @@ def test_any_member_recognises_a_session_of_another(ensemble):
     with client_of(first) as client:
         session = client.session_id
     with client_of(others[0]) as client:
-        undos = LaterUndos(History(client.profile), 0, 0)
+        undos = ChangesByUndo(History(client.profile), 0, 0)
 
         def verdict():
             return recognise(client, [Fingerprint(session, ())], undos, last_zxid=0, root_pzxid=0)

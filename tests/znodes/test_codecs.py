@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from zkui.demo.sample_values import hbase_master
 from zkui.errors import InputError
 from zkui.writes.preview import LineStyle, value_diff
-from zkui.znodes import changes, units, url_names
+from zkui.znodes import changes, percent_encoding, units
 from zkui.znodes.codecs import decode, protobuf, registry, searchable_text, solr
 from zkui.znodes.codecs.showing import present_decoded
 from zkui.znodes.values import ValueForm, present
@@ -196,4 +196,4 @@ def test_epoch_milliseconds_get_a_time():
 
 @pytest.mark.parametrize("name", ["100%", "a%20b", "dubbo%3A%2F%2F%ff"])
 def test_only_encoded_urls_are_decoded(name):
-    assert url_names.readable_name(name) == name
+    assert percent_encoding.readable_name(name) == name

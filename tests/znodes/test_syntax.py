@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zkui.znodes.syntax import Syntax, detect, lay_out
+from zkui.znodes.pretty_printing import Syntax, detect, lay_out
 from zkui.znodes.values import ValueForm, present
 
 awkward = st.text(' a\\"{}[],:\né', max_size=6)

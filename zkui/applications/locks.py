@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from zkui.applications.contenders import Contender, Lock, LockKind, LockName, LockRole, roles
+from zkui.applications.lock_names import RECIPES, lock_names_among
 from zkui.applications.scan import Listed, Scan
-from zkui.applications.tickets import RECIPES, tickets_among
 from zkui.job import Job
 from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence
@@ -35,7 +35,7 @@ def find_locks(scan: Scan, job: Job, listings: Iterable[Listed] | None = None) -
 
 
 def _lock_names_in(listings: Iterable[Listed]) -> NamesByParent:
-    return {parent: parsed for parent, names in listings if (parsed := tickets_among(names))}
+    return {parent: parsed for parent, names in listings if (parsed := lock_names_among(names))}
 
 
 def _add_companions(scan: Scan, found: NamesByParent, job: Job) -> None:

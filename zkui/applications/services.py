@@ -5,7 +5,7 @@ from types import ModuleType
 
 from zkui.applications import registries
 from zkui.applications.instances import Instance
-from zkui.applications.layouts import modules_of
+from zkui.applications.module_discovery import modules_of
 from zkui.applications.scan import Scan
 from zkui.job import Job
 from zkui.znodes import paths

@@ -43,7 +43,7 @@ class CliSignature(Signature):
             raise UsageError(f"Got an unexpected extra argument. Usage: {self.usage}")
 
     def hint(self, mistyped: str, known: Sequence[str]) -> str:
-        from zkui.spelling import nearest
+        from zkui.did_you_mean import nearest
 
         meant = nearest(mistyped, known)
         return f"Did you mean {meant}?" if meant else f"`{self.name} --help` lists them."

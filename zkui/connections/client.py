@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Self, TypeVar
 
 from zkui.connections import bulk, capabilities, error_hints, keeper, replies, requests
-from zkui.connections.auth_size import expanded_auth_size
+from zkui.connections.auth_acl_size import expanded_auth_size
 from zkui.connections.capabilities import NEEDS, Capability
 from zkui.connections.ephemerals import Ephemerals
 from zkui.connections.errors import (
@@ -131,6 +131,10 @@ class Client:
     def server_is_read_only(self) -> bool:
         """Whether that server has lost its quorum."""
         return self.session.is_read_only
+
+    def warn_if_stale(self, warn: Callable[[str], None]) -> None:
+        if self.server_is_read_only:
+            warn(f"{self.endpoint} has lost its quorum and is read-only. Its data may be stale.")
 
     @property
     def watches(self) -> Watches:

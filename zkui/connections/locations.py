@@ -6,8 +6,8 @@ from typing import NamedTuple
 from zkui.connections.hosts import parse_connect_string
 from zkui.connections.profile import DEFAULT_PORT, Profile
 from zkui.connections.profiles.names import could_name_profile
+from zkui.did_you_mean import nearest
 from zkui.errors import InputError
-from zkui.spelling import nearest
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 

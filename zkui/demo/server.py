@@ -11,7 +11,7 @@ from typing import Self
 
 from zkui.connections.four_letter import four_letter
 from zkui.connections.profile import Endpoint
-from zkui.connections.workspace import Workspace
+from zkui.connections.temporary_process import TemporaryProcess
 from zkui.demo.installation import find_classpath, find_java, release_of
 from zkui.demo.ports import Port
 from zkui.errors import ZkuiError
@@ -89,7 +89,7 @@ class Server:
         self._port_keys = ("clientPort", *extra_ports)
         self._reserved: list[Port] = []
         self._files = files or {}
-        self._workspace: Workspace | None = None
+        self._workspace: TemporaryProcess | None = None
         self._classpath = _absolute(classpath or find_classpath())
         self._command = [
             find_java(),
@@ -163,7 +163,7 @@ class Server:
 
     def launch(self) -> None:
         """Start without waiting, as members of an ensemble must: none serves alone."""
-        self._workspace = self._workspace or Workspace()
+        self._workspace = self._workspace or TemporaryProcess()
         self.reserve_ports()
         data = self.folder / "data"
         data.mkdir(exist_ok=True)

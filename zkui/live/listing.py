@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from zkui.znodes import names as name_lists
-from zkui.znodes import url_names
+from zkui.znodes import percent_encoding
 from zkui.znodes.stat import Stat
 
 WIDE = 5_000
@@ -53,7 +53,9 @@ class Listing:
         self.names = names
         """All the children, sorted by code point."""
         self.arrangement, self.readable = arrangement, readable
-        shown = url_names.containing(arrangement.filter, names) if arrangement.filter else names
+        shown = (
+            percent_encoding.containing(arrangement.filter, names) if arrangement.filter else names
+        )
         self._positions: dict[str, int] | None = None
         if len(shown) <= WIDE:
             shown = name_lists.sort_naturally(shown)

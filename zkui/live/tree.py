@@ -23,7 +23,7 @@ from zkui.live.watched_children import WatchedChildren
 from zkui.live.watched_values import NodeValue, WatchedValues
 from zkui.live.worker import Worker
 from zkui.sources.source import Source
-from zkui.znodes import changes, paths, units, url_names
+from zkui.znodes import changes, paths, percent_encoding, units
 
 DELETED_PINS_KEPT = 20
 DELETED_BRANCHES_KEPT = 100
@@ -141,7 +141,7 @@ class LiveTree:
         for step in (path, *paths.ancestors(path)):
             self.children.known_to_exist.add(step)
             arrangement = self.children.arrangement(paths.parent(step))
-            hidden = not url_names.containing(arrangement.filter, [paths.name(step)])
+            hidden = not percent_encoding.containing(arrangement.filter, [paths.name(step)])
             if hidden and step != paths.ROOT:
                 self.arrange(paths.parent(step), arrangement._replace(filter=""))
             siblings = self.children.listings.get(paths.parent(step))

@@ -6,7 +6,7 @@ from zkui.job import Job
 from zkui.operations.destinations import chroot_notes, default_destination, require_own_applications
 from zkui.sources.opening import Side, open_side
 from zkui.sources.source import Source, server_of
-from zkui.trees.same_node import in_step, share_node
+from zkui.trees.same_ensemble import in_step, share_node
 from zkui.trees.subtree import Subtree
 from zkui.writes.operator import Operator
 from zkui.writes.outcome import Applied

@@ -8,7 +8,7 @@ from zkui.ensemble.sessions import SessionDirectory
 from zkui.znodes import units
 from zkui.znodes.node import Node
 from zkui.znodes.stat import NO_ZXID, hex_id
-from zkui.znodes.styled import Span
+from zkui.znodes.text_spans import Span
 
 LONGEST_CELL = 200
 

@@ -8,7 +8,7 @@ from zkui.ensemble.server_stats import IN_QUORUM, ServerRole
 from zkui.reports.report import Report, Row
 from zkui.reports.results import Column
 from zkui.znodes import units
-from zkui.znodes.styled import Span
+from zkui.znodes.text_spans import Span
 
 _COLUMNS = (
     Column("id", right_aligned=True),

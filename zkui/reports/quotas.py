@@ -7,7 +7,7 @@ from zkui.reports.results import Column
 from zkui.trees import quotas
 from zkui.znodes import units
 from zkui.znodes.quota import UNLIMITED, Limit, Quota
-from zkui.znodes.styled import Span
+from zkui.znodes.text_spans import Span
 
 _NEARLY_FULL = 0.8
 _COLUMNS = (

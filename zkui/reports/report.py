@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from zkui.reports.results import Column, Result, Table
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Line, Span
+from zkui.znodes.text_spans import Line, Span
 
 
 class Row(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from zkui.znodes.printable import printable, printable_lines
-from zkui.znodes.styled import Line, Span
+from zkui.znodes.text_spans import Line, Span
 
 
 class Result:

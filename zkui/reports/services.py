@@ -8,7 +8,7 @@ from zkui.reports.findings import NodeOwner, address_note, cell, unreadable_note
 from zkui.reports.report import Report, Row
 from zkui.reports.results import Column
 from zkui.znodes import units
-from zkui.znodes.url_names import readable_path
+from zkui.znodes.percent_encoding import readable_path
 
 _COLUMNS = (
     Column("system", "muted"),

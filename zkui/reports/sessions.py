@@ -10,7 +10,7 @@ from zkui.reports.report import Report, Row
 from zkui.reports.results import Column
 from zkui.znodes import paths, units
 from zkui.znodes.stat import hex_id
-from zkui.znodes.styled import Span
+from zkui.znodes.text_spans import Span
 
 MOST_DETAILS = 500
 

@@ -8,7 +8,7 @@ from zkui.ensemble.verdict import Level, MemberHealth
 from zkui.reports.report import Report, Row
 from zkui.reports.results import Column
 from zkui.znodes import units
-from zkui.znodes.styled import Span
+from zkui.znodes.text_spans import Span
 
 _STYLES = {Level.HEALTHY: "good", Level.DEGRADED: "notice", Level.NOT_SERVING: "bad"}
 _FIGURES = ("lag", "ms", "queued", "conns", "znodes", "watches", "data")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from zkui.connections.profile import Endpoint
 from zkui.ensemble.verdict import MemberHealth
-from zkui.znodes.styled import Span
+from zkui.znodes.text_spans import Span
 
 READINGS = 40
 # Without the full block, which would join a line to the one above.

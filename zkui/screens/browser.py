@@ -27,8 +27,8 @@ from zkui.widgets.key_bar import KeyBar
 from zkui.widgets.lines import shorten
 from zkui.widgets.tree_view import RowState, TreeView
 from zkui.znodes import paths
+from zkui.znodes.percent_encoding import readable_path
 from zkui.znodes.printable import printable
-from zkui.znodes.url_names import readable_path
 
 _KEYS_OF_THE_FILTER_BAR = (KeyAction.OPEN, KeyAction.CLOSE, KeyAction.FILTER)
 

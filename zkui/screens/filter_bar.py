@@ -5,11 +5,11 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from zkui.live.tree import LiveTree
-from zkui.widgets.ordered_input import OrderedInput
+from zkui.widgets.line_input import LineInput
 from zkui.znodes import paths
 
 
-class FilterBar(OrderedInput):
+class FilterBar(LineInput):
     def __init__(self, live: LiveTree, tree: Widget) -> None:
         super().__init__(placeholder="Filter by part of a name", id="filter")
         self._live, self._tree = live, tree

@@ -10,7 +10,7 @@ from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.lines import FixedLines
 from zkui.widgets.tree_view import LEGEND
-from zkui.znodes.styled import Line, Span
+from zkui.znodes.text_spans import Line, Span
 
 
 class Help(Dialog[None]):

@@ -10,10 +10,10 @@ from zkui.connections.session import State
 from zkui.errors import ZkuiError
 from zkui.files import user_path
 from zkui.live.completion import NameCompleter
-from zkui.shell import roles, table, words
+from zkui.shell import partial_line, table, words
 from zkui.shell.context import Shell
 from zkui.shell.grammar import Kind
-from zkui.shell.roles import WordPosition
+from zkui.shell.partial_line import WordPosition
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
@@ -64,7 +64,7 @@ _NOTHING = Found("", {}, 0, "")
 
 
 def complete(shell: Shell, line: str, cursor: int) -> Completions:
-    place = roles.place_of(line, cursor)
+    place = partial_line.place_of(line, cursor)
     try:
         found = _NOTHING if line.lstrip().startswith("#") else _find(shell, place)
     except (ZkuiError, OSError):
@@ -106,7 +106,7 @@ def _insert(
 
 def _find(shell: Shell, place: WordPosition) -> Found:
     command, _, typed, role = place
-    if role is roles.FLAG and command:
+    if role is partial_line.FLAG and command:
         return _among({flag.name: flag.help for flag in command.flags.values()}, typed)
     if role.choices:
         return _among(dict.fromkeys(role.choices, ""), typed)

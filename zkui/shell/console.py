@@ -10,7 +10,7 @@ from zkui.connections.profile import Profile
 from zkui.reports.results import Result
 from zkui.terminal.boundary import notify
 from zkui.terminal.streams import colour_is_wanted
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 if TYPE_CHECKING:
     from zkui.job import Job
@@ -143,8 +143,8 @@ class TopLevelConsole(StandardStreams):
 def styled_lines(result: Result, as_json: bool) -> Iterable[Line]:
     if not as_json:
         return result.styled()
-    from zkui.znodes.highlighting import highlight
-    from zkui.znodes.syntax import Syntax
+    from zkui.znodes.pretty_printing import Syntax
+    from zkui.znodes.syntax_colours import highlight
 
     lines = json_lines(result.json(), pretty=True)
     return (highlight(line, Syntax.JSON, 0, len(line)) for line in lines)

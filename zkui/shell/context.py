@@ -14,7 +14,6 @@ from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
 from zkui.connections.requests import Request
 from zkui.connections.session import State
-from zkui.connections.stale_warning import warn_if_stale
 from zkui.shell.console import Console
 from zkui.shell.grammar import UsageError
 from zkui.sources.location import DiskLocation, parse_source
@@ -24,7 +23,7 @@ from zkui.znodes import paths
 
 if TYPE_CHECKING:
     from zkui.shell.transaction import OpenTransaction
-    from zkui.shell.watching import WatchPrinter
+    from zkui.shell.watch_printer import WatchPrinter
     from zkui.writes.policy import Planner
 
 T = TypeVar("T")
@@ -127,7 +126,7 @@ class Shell:
         self.target = profile = self.adjust(profile)
         self._source = client = Client(profile, look_up(profile, self.ask_password))
         client.connect(self.connect_wait)
-        warn_if_stale(client, self.console.notice)
+        client.warn_if_stale(self.console.notice)
         return client
 
     def claim_stdin(self) -> None:
@@ -162,7 +161,7 @@ class Shell:
     def watch_printer(self) -> "WatchPrinter":
         """The printer of watch events. The first command that sets a watch creates it."""
         if self._watch_printer is None:
-            from zkui.shell.watching import WatchPrinter
+            from zkui.shell.watch_printer import WatchPrinter
 
             self._watch_printer = WatchPrinter(self.client, self.console, self.output_lock)
             self._watch_printer.enabled = self._prints_watches
@@ -181,7 +180,7 @@ class Shell:
             return self.watch_printer.read(request)
         answer: T | None = self.intercept(request)
         if not isinstance(self.target, Profile):
-            from zkui.shell.stored_reads import read_stored
+            from zkui.shell.file_requests import read_stored
 
             answer = cast("T | None", read_stored(self.source, request))
         return self.client.call(request) if answer is None else answer

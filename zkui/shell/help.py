@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from zkui.reports.results import Result
 from zkui.shell.grammar import Signature
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 
 class _HelpText(Result):

@@ -9,7 +9,7 @@ from zkui.reports.results import Result
 from zkui.znodes.acl import Acl
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import NO_ZXID, Stat, hex_id
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 if TYPE_CHECKING:
     from zkui.znodes.codecs import Decoded
@@ -138,7 +138,7 @@ class Data(NodeResult):
     def styled(self) -> Iterator[Line]:
         from zkui.znodes.codecs import decode
         from zkui.znodes.codecs.showing import present_decoded
-        from zkui.znodes.highlighting import highlight
+        from zkui.znodes.syntax_colours import highlight
         from zkui.znodes.values import ValueForm, present
 
         if self._form == "text":

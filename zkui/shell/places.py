@@ -8,7 +8,6 @@ from zkui.connections.client import Client
 from zkui.connections.locations import Location, resolve_location, resolve_target
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
-from zkui.connections.stale_warning import warn_if_stale
 from zkui.errors import InputError
 from zkui.shell.context import Shell, parse_target
 from zkui.sources.location import DiskLocation, parse_file, parse_source
@@ -37,7 +36,7 @@ class Places(contextlib.ExitStack):
         if profile not in self._clients:
             client = Client(profile, look_up(profile, self._shell.ask_password))
             # As a listener, since the quorum may also be lost midway.
-            client.listeners.append(lambda _: warn_if_stale(client, self._warn_once))
+            client.listeners.append(lambda _: client.warn_if_stale(self._warn_once))
             self._clients[profile] = self.enter_context(client)
         return self._clients[profile]
 

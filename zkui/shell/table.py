@@ -78,9 +78,9 @@ _GROUPS: dict[str, dict[str, Callable[[], Command]]] = {
         "digest": lambda: commands.identity.digest,
     },
     "Watches": {
-        "addWatch": lambda: commands.watches.add_watch,
-        "removewatches": lambda: commands.watches.remove_watches,
-        "printwatches": lambda: commands.watches.print_watches,
+        "addWatch": lambda: commands.zkcli_watches.add_watch,
+        "removewatches": lambda: commands.zkcli_watches.remove_watches,
+        "printwatches": lambda: commands.zkcli_watches.print_watches,
     },
     "Quotas": {
         "setquota": lambda: commands.quotas.set_quota,
@@ -108,8 +108,8 @@ _GROUPS: dict[str, dict[str, Callable[[], Command]]] = {
         "undo": lambda: commands.undoing.undo,
     },
     "Follow": {
-        "watch": lambda: commands.following.watch,
-        "wait": lambda: commands.following.wait,
+        "watch": lambda: commands.watch_and_wait.watch,
+        "wait": lambda: commands.watch_and_wait.wait,
     },
     "Administer": {
         "locks": lambda: commands.applications.locks,
@@ -135,7 +135,7 @@ def require(name: str) -> Command:
     """Find a command, or raise the error that zkCli gives for an unknown one."""
     found = find(name)
     if found is None:
-        from zkui.spelling import nearest
+        from zkui.did_you_mean import nearest
 
         meant = nearest(name, COMMANDS)
         hint = f"Did you mean {meant}?" if meant else "`help` lists the commands."

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from zkui.errors import InputError, ZkuiError
 from zkui.files import read_limited
-from zkui.terminal.controlling import controlling_terminal, restored_on_termination
+from zkui.terminal.dev_tty import controlling_terminal, restored_on_termination
 from zkui.termination import notify_at_end, on_termination, stop_process
+from zkui.znodes.pretty_printing import Syntax, detect
 from zkui.znodes.printable import printable
-from zkui.znodes.syntax import Syntax, detect
 from zkui.znodes.values import as_text
 
 _STDERR = 2

@@ -12,7 +12,7 @@ from zkui import background
 from zkui.errors import ZkuiError
 from zkui.job import Job
 from zkui.terminal.boundary import Interrupted
-from zkui.terminal.controlling import restored_on_termination
+from zkui.terminal.dev_tty import restored_on_termination
 from zkui.znodes import units
 from zkui.znodes.printable import printable
 

@@ -11,7 +11,7 @@ def ask(prompt: str) -> str:
     """Read a password without echo. It never comes from stdin, which may hold a script."""
     from getpass import getpass
 
-    from zkui.terminal.controlling import controlling_terminal, restored_on_termination
+    from zkui.terminal.dev_tty import controlling_terminal, restored_on_termination
 
     with controlling_terminal() as terminal:
         if terminal is None:
@@ -28,7 +28,7 @@ def ask(prompt: str) -> str:
 
 def confirm(question: str) -> bool:
     """Ask on the terminal itself, since stdin may be the file that is being imported."""
-    from zkui.terminal.controlling import controlling_terminal
+    from zkui.terminal.dev_tty import controlling_terminal
 
     with controlling_terminal() as terminal:
         if terminal is None:

@@ -8,8 +8,8 @@ from zkui.errors import InputError
 from zkui.znodes.codecs import decode, searchable_text
 from zkui.znodes.codecs.charsets import check as check_charset
 from zkui.znodes.node import Node, Presence
+from zkui.znodes.percent_encoding import readable_name
 from zkui.znodes.printable import printable
-from zkui.znodes.url_names import readable_name
 
 MOST_HITS = 10_000
 SECONDS_A_TEXT = 2.0

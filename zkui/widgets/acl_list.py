@@ -4,7 +4,7 @@ from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten
 from zkui.znodes.acl import LETTERS, Acl
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 PERMISSIONS = ("create", "delete", "read", "write", "admin")
 """In the order of `LETTERS`, each starting with its letter."""

@@ -4,7 +4,7 @@ from zkui.widgets.lines import FixedLines
 from zkui.widgets.wrapping import Wrapped
 from zkui.znodes.acl import LETTERS, Acl, is_masked
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 _INDENT = " " * (len(LETTERS) + 1)
 

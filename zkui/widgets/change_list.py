@@ -7,7 +7,7 @@ from zkui.widgets.lines import shorten
 from zkui.writes import preview
 from zkui.writes.plan import Action, Change
 from zkui.writes.preview import LineStyle
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 STYLES = {
     LineStyle.CREATED: "good",

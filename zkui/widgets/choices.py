@@ -7,7 +7,7 @@ from textual import events
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 
 class Choices(CursorLines, can_focus=False):

@@ -4,9 +4,9 @@ from zkui.live.events import Event, EventLog
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten
 from zkui.znodes import units
+from zkui.znodes.percent_encoding import readable_path
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Line
-from zkui.znodes.url_names import readable_path
+from zkui.znodes.text_spans import Line
 
 _STYLES = {
     "created": "good",

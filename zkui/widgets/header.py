@@ -8,7 +8,7 @@ from zkui.connections.session import State
 from zkui.widgets.lines import FixedLines, shorten, spread, width_of
 from zkui.znodes import paths, units
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Span
+from zkui.znodes.text_spans import Span
 
 
 class Status(NamedTuple):

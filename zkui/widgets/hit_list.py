@@ -9,9 +9,9 @@ from zkui.trees.search import Excerpt, Hit
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten, width_of
 from zkui.znodes import paths
+from zkui.znodes.percent_encoding import readable_name, readable_path
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Line
-from zkui.znodes.url_names import readable_name, readable_path
+from zkui.znodes.text_spans import Line
 
 _SPACE = re.compile(r"\s+", re.ASCII)
 _LEAD = 12

@@ -12,7 +12,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from zkui.widgets.textual_internals import set_content_height
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 _STYLES = {
     "plain": "color: $foreground;",

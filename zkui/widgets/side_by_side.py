@@ -8,7 +8,7 @@ from rich.cells import set_cell_size
 from zkui.trees.line_diff import edits
 from zkui.widgets.lines import FixedLines
 from zkui.widgets.wrapping import Wrapped
-from zkui.znodes.styled import Line, Span
+from zkui.znodes.text_spans import Line, Span
 from zkui.znodes.values import ValueForm, present
 
 Pair = tuple[Span, Span]

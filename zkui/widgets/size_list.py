@@ -7,7 +7,7 @@ from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten, width_of
 from zkui.znodes import paths, units
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 _BAR = 16
 _EIGHTHS = " ▏▎▍▌▋▊▉"

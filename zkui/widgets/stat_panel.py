@@ -4,7 +4,7 @@ from zkui.widgets.lines import FixedLines, width_of
 from zkui.znodes import units
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import NO_ZXID, Stat, hex_id, split_zxid
-from zkui.znodes.styled import Line, Span
+from zkui.znodes.text_spans import Line, Span
 
 
 class StatPanel(FixedLines):

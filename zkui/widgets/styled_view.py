@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from zkui.widgets.lines import LinesView
 from zkui.widgets.wrapping import Wrapped
-from zkui.znodes.styled import Line, Span
+from zkui.znodes.text_spans import Line, Span
 
 
 class StyledView(LinesView):

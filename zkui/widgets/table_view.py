@@ -11,7 +11,7 @@ from zkui.reports.results import Column
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Line, Span
+from zkui.znodes.text_spans import Line, Span
 
 _ROWS_MEASURED = 300
 _NARROWEST = 8

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from zkui.widgets.lines import LinesView
 from zkui.widgets.textual_internals import refresh_scrollbars
 from zkui.widgets.wrapping import Wrapped
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 MOST_LINES = 12_000
 MOST_CHARACTERS = 5_000_000

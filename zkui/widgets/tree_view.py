@@ -10,9 +10,9 @@ from zkui.live.rows import Rows
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten, spread, width_of
 from zkui.znodes import paths
+from zkui.znodes.percent_encoding import readable_name
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Line, Span
-from zkui.znodes.url_names import readable_name
+from zkui.znodes.text_spans import Line, Span
 
 EPHEMERAL, SEQUENTIAL, WATCHED, PINNED, UNREADABLE, CHANGED = "◌", "#", "○", "◉", "⊘", "●"
 HOLDER = "★"
@@ -96,7 +96,7 @@ class TreeView(CursorLines):
         if siblings is None or not siblings.readable or len(siblings.names) > WIDE:
             return False
         if siblings not in self._holders:
-            from zkui.applications.tickets import holders_among
+            from zkui.applications.lock_names import holders_among
 
             self._holders[siblings] = holders_among(siblings.names)
         return name in self._holders[siblings]

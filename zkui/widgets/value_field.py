@@ -12,8 +12,8 @@ from textual.widgets.text_area import EditResult
 
 from zkui.widgets.value_view import ValueView
 from zkui.znodes.editing import InlineText, obstacle
-from zkui.znodes.highlighting import highlight
-from zkui.znodes.syntax import Syntax, detect
+from zkui.znodes.pretty_printing import Syntax, detect
+from zkui.znodes.syntax_colours import highlight
 from zkui.znodes.values import ValueForm, present
 
 _ACTIONS = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}

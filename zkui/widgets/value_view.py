@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from zkui.widgets.lines import LinesView
 from zkui.widgets.wrapping import Wrapped
-from zkui.znodes import epochs
-from zkui.znodes.highlighting import highlight
-from zkui.znodes.styled import Line
-from zkui.znodes.syntax import Syntax
+from zkui.znodes import json_timestamps
+from zkui.znodes.pretty_printing import Syntax
+from zkui.znodes.syntax_colours import highlight
+from zkui.znodes.text_spans import Line
 from zkui.znodes.values import Presented
 
 _MOST_LINES_TO_FIT = 20_000
@@ -26,7 +26,7 @@ class Layout(NamedTuple):
     def of(cls, value: Presented, width: int) -> "Layout":
         lines = value.lines
         if value.syntax is Syntax.JSON and len(lines) <= _MOST_LINES_TO_FIT:
-            lines = list(epochs.fitted(lines, width))
+            lines = list(json_timestamps.fitted(lines, width))
         return cls(value, width, Wrapped(lines, width))
 
 

@@ -9,9 +9,9 @@ from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, NoAuth, OutcomeUnknown, ServerError
 from zkui.errors import ZkuiError
 from zkui.job import Cancelled, Job
-from zkui.writes.batches import Batch, Batches
 from zkui.writes.outcome import Applied, CancelledPartway, Incomplete
 from zkui.writes.plan import Action, Plan, ReadAge
+from zkui.writes.request_batches import Batch, Batches
 from zkui.writes.retry import Retry
 from zkui.writes.sender import Failure, Sender, is_multi
 from zkui.writes.undo.limits import undo_caveat

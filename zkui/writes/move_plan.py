@@ -8,7 +8,7 @@ from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, Refused
 from zkui.connections.identity import Identity
 from zkui.job import Job
-from zkui.trees.same_node import share_node
+from zkui.trees.same_ensemble import share_node
 from zkui.trees.subtree import Subtree
 from zkui.trees.walk import Detail
 from zkui.writes import counters

@@ -20,12 +20,12 @@ from zkui.connections.client import Client
 from zkui.job import Job
 from zkui.writes import counters, guards, preview
 from zkui.writes.apply import apply
-from zkui.writes.batches import Batches
 from zkui.writes.exposure import note_exposure
 from zkui.writes.hard_quotas import check_hard_quotas
 from zkui.writes.operator import Operator
 from zkui.writes.outcome import Applied, Declined
 from zkui.writes.plan import Plan, ReadAge
+from zkui.writes.request_batches import Batches
 from zkui.writes.system_nodes import check_system_nodes
 from zkui.writes.undo.limits import undo_caveat
 from zkui.znodes import units

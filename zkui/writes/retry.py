@@ -14,8 +14,8 @@ from zkui.connections.errors import BadVersion, NoAuth, NoNode, NotEmpty, Server
 from zkui.connections.requests import ANY_VERSION
 from zkui.job import Job
 from zkui.trees.walk import Detail, read_nodes
-from zkui.writes.batches import Batches
 from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.request_batches import Batches
 from zkui.writes.sender import Failure, Sender
 from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence, tree_order

@@ -19,11 +19,11 @@ from zkui.connections.errors import OutcomeUnknown, ServerError
 from zkui.connections.requests import Request
 from zkui.errors import ZkuiError
 from zkui.writes import policy, sizes
-from zkui.writes.batch_planner import plan_together
 from zkui.writes.hard_quotas import count_before_quota
 from zkui.writes.operator import Operator
 from zkui.writes.outcome import Applied, Incomplete
 from zkui.writes.plan import Action, Plan, ReadAge, ScriptWrite
+from zkui.writes.script_planner import plan_together
 
 _FRESH_SECONDS = 0.5
 """For how long what was read beforehand counts as just read."""

@@ -9,10 +9,10 @@ from zkui.connections.errors import ServerError, TooLarge
 from zkui.connections.requests import Request
 from zkui.errors import ZkuiError
 from zkui.job import Job
-from zkui.writes import counters, unchecked
-from zkui.writes.batches import Batch
+from zkui.writes import counters, unversioned_writes
 from zkui.writes.outcome import Applied
 from zkui.writes.plan import Action, Change
+from zkui.writes.request_batches import Batch
 from zkui.writes.undo.recorder import Recorder
 from zkui.znodes import paths
 from zkui.znodes.stat import Stat
@@ -60,7 +60,10 @@ class Sender:
 
         Each node in `read_first` is read just ahead of its write, for the undo record.
         """
-        reads = [unchecked.reads_before(c) if c.path in read_first else [] for c in batch.changes]
+        reads = [
+            unversioned_writes.reads_before(c) if c.path in read_first else []
+            for c in batch.changes
+        ]
         sent: list[Request[Any]] = []
         for before, part in zip(reads, batch.parts, strict=True):
             sent += (*before, requests.with_zxid(part))
@@ -79,7 +82,9 @@ class Sender:
                 self.applied.results.append(_with_path(change, result))
                 record, is_exact = change, True
                 if read:
-                    record, is_exact = unchecked.corrected(self._client, change, read, result)
+                    record, is_exact = unversioned_writes.corrected(
+                        self._client, change, read, result
+                    )
                 made.append(record)
                 if not is_exact:
                     self.applied.inexact.append(change.path)

@@ -10,7 +10,7 @@ from zkui.connections.errors import NoNode, Refused
 from zkui.errors import ZkuiError
 from zkui.job import Job
 from zkui.sources.source import Source, server_of
-from zkui.trees.same_node import share_node
+from zkui.trees.same_ensemble import share_node
 from zkui.trees.subtree import Subtree
 from zkui.writes import counters
 from zkui.writes.create_plan import missing_parents

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from zkui.znodes import codecs, syntax, units
+from zkui.znodes import codecs, pretty_printing, units
 from zkui.znodes.codecs.registry import MOST_INFLATED
+from zkui.znodes.pretty_printing import Syntax
 from zkui.znodes.printable import printable_lines
-from zkui.znodes.syntax import Syntax
 from zkui.znodes.values import as_text
 
 # Past these the inline editor lags behind the keys.
@@ -76,7 +76,7 @@ def obstacle(content: bytes) -> str | None:
 def breakage(before: bytes | None, after: bytes | None) -> str | None:
     """A warning if an edit has made valid JSON, XML or YAML invalid, or else None."""
     old, new = as_text(before or b"") or "", as_text(after or b"")
-    kind = syntax.detect(old)
+    kind = pretty_printing.detect(old)
     check = _CHECKS.get(kind)
     if check is None or check(old.removeprefix(_BOM)) is not None:
         return None
@@ -103,7 +103,7 @@ def _yaml_problem(text: str) -> str | None:
 
 
 _CHECKS: dict[Syntax, Callable[[str], str | None]] = {
-    Syntax.JSON: syntax.json_problem,
-    Syntax.XML: syntax.xml_problem,
+    Syntax.JSON: pretty_printing.json_problem,
+    Syntax.XML: pretty_printing.xml_problem,
     Syntax.YAML: _yaml_problem,
 }

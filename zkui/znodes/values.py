@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from zkui.znodes import syntax as syntaxes
-from zkui.znodes.epochs import with_time
+from zkui.znodes import pretty_printing as syntaxes
+from zkui.znodes.json_timestamps import with_time
+from zkui.znodes.pretty_printing import Syntax
 from zkui.znodes.printable import printable_lines
-from zkui.znodes.syntax import Syntax
 
 # ESC is left out: coloured log lines are text.
 _BINARY = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")

@@ -11,7 +11,7 @@ from zkui.connections.locations import resolve_target
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
 from zkui.errors import InputError, ZkuiError
-from zkui.shell import roles, words
+from zkui.shell import partial_line, words
 from zkui.shell.completion import Found, complete, files, nodes, profiles
 from zkui.shell.console import StandardStreams
 from zkui.shell.context import Shell
@@ -50,8 +50,8 @@ def _for_command(command: Signature, line: list[str]) -> Iterator[Candidate]:
     *before, typed = line
     while before and isinstance(command, CommandGroup) and (inner := command.find(before[0])):
         command, before = inner, before[1:]
-    role = roles.roles_in(command, [*before, "--" if typed == "-" else typed])[-1]
-    if role is roles.FLAG:
+    role = partial_line.roles_in(command, [*before, "--" if typed == "-" else typed])[-1]
+    if role is partial_line.FLAG:
         yield from _finished(name for name, flag in command.spellings.items() if flag.help)
     elif isinstance(command, CommandGroup):
         yield from _finished(command.commands())
@@ -91,7 +91,7 @@ def _for_shell(line: list[str]) -> Iterator[Candidate]:
     *head, last = (words.quote(word) or "?" for word in [*options.words, typed])
     text = " ".join([*head, typed and last])
     cursor = len(text) - bool(typed and last != typed)
-    is_path = roles.place_of(text, cursor).role.kind is Kind.PATH
+    is_path = partial_line.place_of(text, cursor).role.kind is Kind.PATH
     with _connected(target_of(target) if is_path else None) as shell:
         items, total, shared = complete(shell, text, cursor)
     edits = [*(item.edit for item in items), shared if total > len(items) else None]

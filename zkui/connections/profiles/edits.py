@@ -27,9 +27,9 @@ from zkui.connections.profiles.file import (
 )
 from zkui.connections.profiles.names import check_name
 from zkui.connections.profiles.settings import format_profile
+from zkui.did_you_mean import nearest
 from zkui.errors import InputError
 from zkui.files import atomic_write, decode_text, lock_folder
-from zkui.spelling import nearest
 from zkui.znodes.printable import redact
 
 # What YAML counts as the end of a line, so that its marks index the split text.

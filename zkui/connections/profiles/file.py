@@ -10,9 +10,9 @@ from zkui.connections.profile import Profile
 from zkui.connections.profiles.names import PROFILE_KEYS, check_name
 from zkui.connections.profiles.section import Section, is_empty
 from zkui.connections.profiles.settings import read_profile
+from zkui.did_you_mean import nearest
 from zkui.errors import InputError
 from zkui.files import decode_text, read_limited, user_path
-from zkui.spelling import nearest
 
 MAX_BYTES = 1024 * 1024
 MAX_DEPTH = 20

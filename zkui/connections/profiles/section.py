@@ -9,9 +9,9 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from zkui.connections.hosts import is_port
 from zkui.connections.profile import PasswordSource, Secret
+from zkui.did_you_mean import nearest
 from zkui.errors import InputError
 from zkui.files import error_at, user_path
-from zkui.spelling import nearest
 
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _MAX_SECONDS = 86_400

@@ -16,9 +16,9 @@ import time
 
 from zkui.connections.errors import ConnectError, Stage
 from zkui.connections.profile import Endpoint, Ssh
+from zkui.connections.temporary_process import TemporaryProcess
 from zkui.connections.tunnels import ssh_control
 from zkui.connections.tunnels.bastions import check_bastion, format_bastion
-from zkui.connections.workspace import Workspace
 from zkui.errors import ZkuiError
 from zkui.znodes.printable import printable
 
@@ -50,7 +50,7 @@ class Tunnel:
         self._ssh = check_bastion(ssh)
         self.name = printable(format_bastion(ssh))
         self._lock = threading.Lock()
-        self._workspace: Workspace | None = None
+        self._workspace: TemporaryProcess | None = None
         self._failure, self._pause, self._retry_at = "", 0.25, 0.0
 
     def open(self) -> None:
@@ -94,12 +94,14 @@ class Tunnel:
             return Stage.LOOKUP, f"the name is unknown on {self.name} ({said})."
         return Stage.TCP, f"{self.name} cannot reach it ({said})."
 
-    def _running(self, *, may_ask: bool) -> Workspace:
+    def _running(self, *, may_ask: bool) -> TemporaryProcess:
         if (workspace := self._workspace) and _is_up(workspace):
             return workspace
         self.close()
         try:
-            workspace = self._workspace = Workspace("ssh", stop=signal.SIGTERM, socket=_CONTROL)
+            workspace = self._workspace = TemporaryProcess(
+                "ssh", stop=signal.SIGTERM, socket=_CONTROL
+            )
             self._log_in(workspace, may_ask=may_ask)
         except BaseException as error:
             self.close()
@@ -113,7 +115,7 @@ class Tunnel:
         self._pause, self._retry_at = 0.25, 0.0
         return workspace
 
-    def _log_in(self, workspace: Workspace, *, may_ask: bool) -> None:
+    def _log_in(self, workspace: TemporaryProcess, *, may_ask: bool) -> None:
         process = workspace.run(_command(self._ssh, may_ask=may_ask), on_terminal=may_ask)
         deadline = time.monotonic() + LOGIN_SECONDS
         while not _is_up(workspace):
@@ -137,7 +139,7 @@ def close_all() -> None:
         _tunnels.popitem()[1].close()
 
 
-def _is_up(workspace: Workspace) -> bool:
+def _is_up(workspace: TemporaryProcess) -> bool:
     """Whether ssh has logged in, which is when it creates the socket."""
     process = workspace.process
     return bool(process and process.poll() is None and (workspace.folder / _CONTROL).exists())

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from zkui.applications.release import RECORDED, plan_release
+from zkui.applications.lock_release import RECORDED, plan_release
 from zkui.applications.scan import Scan
 from zkui.ensemble.sessions import SessionDirectory
 from zkui.job import Job

@@ -17,7 +17,7 @@ from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.screens.dialogs.question import Question
 from zkui.widgets.styled_view import StyledView
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Span
+from zkui.znodes.text_spans import Span
 
 
 class Replies(Dialog[None]):

@@ -12,7 +12,7 @@ from zkui.reports.trends import Trends
 from zkui.screens.admin.four_letter import ask_for_word
 from zkui.screens.admin.report import ReportScreen, RowKey
 from zkui.screens.browser_base import BrowserBase
-from zkui.znodes.styled import Span
+from zkui.znodes.text_spans import Span
 
 _WIDE = 120
 _IN_DETAILS = ("version", "zxid")

@@ -25,7 +25,7 @@ from zkui.writes.undo.history import History
 from zkui.writes.undo.planning import UndoOptions
 from zkui.znodes import units
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Line, Span
+from zkui.znodes.text_spans import Line, Span
 
 T = TypeVar("T")
 

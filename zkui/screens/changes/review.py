@@ -15,7 +15,7 @@ from zkui.widgets.styled_view import StyledView
 from zkui.writes import preview
 from zkui.writes.plan import Change, Plan
 from zkui.znodes.printable import printable, printable_lines
-from zkui.znodes.styled import Span
+from zkui.znodes.text_spans import Span
 
 _MOST_DIFF_LINES = 5_000
 _ROWS_FOR_A_DIFF = 3

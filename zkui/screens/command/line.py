@@ -1,9 +1,9 @@
 """The command line, which also takes a paste of several lines."""
 
-from zkui.widgets.ordered_input import OrderedInput
+from zkui.widgets.line_input import LineInput
 
 
-class CommandLine(OrderedInput):
+class CommandLine(LineInput):
     def __init__(self) -> None:
         super().__init__(id="line")
         self.pasted: list[str] = []

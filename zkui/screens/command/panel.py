@@ -15,14 +15,14 @@ from zkui.screens.browser_base import BrowserBase
 from zkui.screens.command.line import CommandLine
 from zkui.screens.command.shell import BrowserShell
 from zkui.screens.dialogs.dialog import Dialog
-from zkui.shell import completion, roles, words
+from zkui.shell import completion, partial_line, words
 from zkui.shell.completion import Completions, Edit
 from zkui.terminal.progress import describe
 from zkui.widgets.choices import Choices
 from zkui.widgets.lines import FixedLines, shorten
 from zkui.widgets.transcript_view import TranscriptView
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 _REDRAW_SECONDS = 0.05
 _LONGEST_HINTED = 4096
@@ -124,7 +124,7 @@ class CommandPanel(Dialog[None]):
     def _hint_lines(self, menu: Completions | None) -> list[Line]:
         shell, line = self._shell, self._input.value[:_LONGEST_HINTED]
         cursor = min(self._input.cursor_position, len(line))
-        usage, meaning = roles.hint(line, cursor, self._hint.text_width) or (
+        usage, meaning = partial_line.hint(line, cursor, self._hint.text_width) or (
             [],
             "Any command of the shell. `help` lists them.",
         )

@@ -14,7 +14,7 @@ from zkui.screens.suspend_terminal import suspend_terminal
 from zkui.shell import completion, runner, words
 from zkui.shell.context import Shell
 from zkui.shell.grammar import UsageError
-from zkui.shell.watching import WatchPrinter
+from zkui.shell.watch_printer import WatchPrinter
 from zkui.widgets.transcript_view import Transcript
 from zkui.znodes import units
 from zkui.znodes.printable import printable

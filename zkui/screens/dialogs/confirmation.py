@@ -9,7 +9,7 @@ from textual.widget import Widget
 from textual.widgets import Button, Input
 
 from zkui.screens.dialogs.dialog import Dialog
-from zkui.widgets.ordered_input import OrderedInput
+from zkui.widgets.line_input import LineInput
 from zkui.widgets.too_small import has_room, show_too_small
 
 T = TypeVar("T")
@@ -85,7 +85,7 @@ class YesOrNo(Confirmation[bool]):
 
     def answers(self, refusal: str = "No") -> Widget:
         agree = (
-            OrderedInput(placeholder=f"Type {self.word} to confirm")
+            LineInput(placeholder=f"Type {self.word} to confirm")
             if self.word
             else Button("Yes", "error", compact=True, action="screen.agree")
         )

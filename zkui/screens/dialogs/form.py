@@ -12,7 +12,7 @@ from zkui.errors import ZkuiError
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.checkbox import PlainCheckbox
 from zkui.widgets.form_message import FormMessage
-from zkui.widgets.ordered_input import OrderedInput
+from zkui.widgets.line_input import LineInput
 
 T = TypeVar("T")
 
@@ -56,7 +56,7 @@ class Form(Dialog[T]):
         super().__init__()
         self._title, self._fields, self._read, self._hint = title, fields, read, hint
         self._touched = False
-        self.inputs = [OrderedInput(field.value, field.placeholder) for field in fields]
+        self.inputs = [LineInput(field.value, field.placeholder) for field in fields]
         self.switches = [PlainCheckbox(label, compact=True) for label in switches]
         self.message = FormMessage()
 

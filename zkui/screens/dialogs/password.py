@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
 from zkui.screens.dialogs.dialog import Dialog
-from zkui.widgets.ordered_input import OrderedInput
+from zkui.widgets.line_input import LineInput
 from zkui.znodes.printable import printable
 
 
@@ -21,7 +21,7 @@ class PasswordPrompt(Dialog[str]):
     def compose(self) -> ComposeResult:
         with self.frame("", "enter connect · esc cancel"):
             yield Static(printable(self._prompt), markup=False)
-            yield OrderedInput(password=True)
+            yield LineInput(password=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.value:

@@ -13,7 +13,7 @@ from zkui.screens.background import run_in_background
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.form import FIELD_KEYS
 from zkui.screens.editing.edit_dialog import EditDialog
-from zkui.widgets.ordered_input import OrderedInput
+from zkui.widgets.line_input import LineInput
 from zkui.widgets.picker import Picker
 from zkui.znodes import acl as acls
 from zkui.znodes.acl import AclEntry
@@ -46,8 +46,8 @@ class AclEntryForm(EditDialog[AclEntry]):
         self._scheme = Picker(list(self._schemes), entry.scheme, self._follow_scheme)
         shown = entry.id.removesuffix(":x") if entry.is_masked else entry.id
         self._shown = "" if entry.scheme in _FIXED_IDS else printable(shown)
-        self._identity, self._label = OrderedInput(self._shown), Label()
-        self._password, self._again = OrderedInput(password=True), OrderedInput(password=True)
+        self._identity, self._label = LineInput(self._shown), Label()
+        self._password, self._again = LineInput(password=True), LineInput(password=True)
 
     def compose(self) -> ComposeResult:
         with self.frame("ACL entry", "←→ scheme · tab next · enter take · esc cancel"):

@@ -18,8 +18,8 @@ from zkui.screens.browser_base import BrowserBase
 from zkui.screens.editing.acl_editor import AclChooser
 from zkui.screens.editing.value_dialog import ValueDialog
 from zkui.widgets.checkbox import PlainCheckbox
+from zkui.widgets.line_input import LineInput
 from zkui.widgets.lines import shorten
-from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.picker import Picker
 from zkui.widgets.value_field import ValueField
 from zkui.writes.create_plan import default_acl, missing_parents
@@ -64,11 +64,11 @@ class NewNodeForm(ValueDialog[str]):
     def __init__(self, browser: BrowserBase, parent: str, data: bytes | None = b"") -> None:
         super().__init__(browser, ValueField(data))
         self._under, self._creator = parent, Creator(browser.client)
-        self._name_input = OrderedInput(placeholder="a name, a/deeper/name, or a /full/path")
+        self._name_input = LineInput(placeholder="a name, a/deeper/name, or a /full/path")
         self._type = Picker(list(_TYPES), "persistent", self._check)
         self._sequential = PlainCheckbox("Sequential", compact=True)
         self._parents = PlainCheckbox("Create missing parents", value=True, compact=True)
-        self._ttl = OrderedInput(placeholder="as in 500 ms, 30 s, 10 min, 2 h or 7 d")
+        self._ttl = LineInput(placeholder="as in 500 ms, 30 s, 10 min, 2 h or 7 d")
         self._acl_button = Button("the parent's", compact=True, action="screen.choose_acl")
         self._chosen_acl: Acl | None = None
         self._default_acl: Acl = ()
@@ -77,7 +77,7 @@ class NewNodeForm(ValueDialog[str]):
     def again(cls, browser: BrowserBase, former: Node) -> "NewNodeForm":
         """A form that is filled in from a node that was deleted."""
         form = cls(browser, paths.parent(former.path), former.data)
-        form._name_input = OrderedInput(paths.name(former.path))
+        form._name_input = LineInput(paths.name(former.path))
         if former.stat and former.stat.is_ephemeral:
             form._type.value = "ephemeral"
         if former.acl:

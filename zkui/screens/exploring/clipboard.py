@@ -9,8 +9,8 @@ from textual.binding import Binding, BindingType
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.value_view import ValueView
+from zkui.znodes.percent_encoding import readable_path
 from zkui.znodes.printable import printable
-from zkui.znodes.url_names import readable_path
 from zkui.znodes.values import Presented, as_text
 
 

@@ -17,12 +17,12 @@ from zkui.screens.dialogs.dialog import Dialog
 from zkui.trees.search import Findings, Pattern
 from zkui.trees.walk import Detail, walk
 from zkui.widgets.hit_list import HitList
+from zkui.widgets.line_input import LineInput
 from zkui.widgets.lines import FixedLines, shorten
-from zkui.widgets.ordered_input import OrderedInput
 from zkui.widgets.value_view import ValueView
 from zkui.znodes import units
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 _REDRAW_SECONDS = 0.1
 
@@ -78,7 +78,7 @@ class Find(Dialog[str]):
         super().__init__()
         self._browser, self._top, self.search = browser, browser.selected, last
         self._is_regex = bool(last and last.is_regex)
-        self._input = OrderedInput(last.text if last else "", "Part of a name or a value")
+        self._input = LineInput(last.text if last else "", "Part of a name or a value")
         self._syntax = Static(id="syntax")
         self._hits, self._status, self._problem = HitList(), FixedLines(), ValueView()
         self._status.can_focus = self._problem.can_focus = False

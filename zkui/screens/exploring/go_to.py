@@ -15,7 +15,7 @@ from zkui.screens.background import run_in_background
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.choices import Choices
-from zkui.widgets.ordered_input import OrderedInput
+from zkui.widgets.line_input import LineInput
 from zkui.widgets.value_view import ValueView
 from zkui.znodes import paths, units
 from zkui.znodes.printable import printable
@@ -40,7 +40,7 @@ class GoTo(Dialog[str]):
         super().__init__()
         self._live = live
         self._completer = NameCompleter(live.source)
-        self._input = OrderedInput(placeholder="/path, or a path below the selection")
+        self._input = LineInput(placeholder="/path, or a path below the selection")
         self._choices = Choices()
         self._note = ValueView()
         self._note.can_focus = False

@@ -7,7 +7,6 @@ from zkui.connections.client import Client
 from zkui.connections.locations import Location
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
-from zkui.connections.stale_warning import warn_if_stale
 from zkui.errors import InputError
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.form import Field
@@ -33,7 +32,7 @@ def connected(location: Location | Side, operator: ScreenOperator) -> Iterator[S
 
         def connect(profile: Profile) -> Client:
             client = stack.enter_context(Client(profile, look_up(profile, operator.ask_password)))
-            warn_if_stale(client, operator.notice)
+            client.warn_if_stale(operator.notice)
             return client
 
         yield connect_side(location, connect)

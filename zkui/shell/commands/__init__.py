@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from zkui.shell.commands import applications as applications
     from zkui.shell.commands import editing as editing
     from zkui.shell.commands import ensemble as ensemble
-    from zkui.shell.commands import following as following
     from zkui.shell.commands import health as health
     from zkui.shell.commands import identity as identity
     from zkui.shell.commands import quotas as quotas
@@ -22,8 +21,9 @@ if TYPE_CHECKING:
     from zkui.shell.commands import transactions as transactions
     from zkui.shell.commands import transferring as transferring
     from zkui.shell.commands import undoing as undoing
-    from zkui.shell.commands import watches as watches
+    from zkui.shell.commands import watch_and_wait as watch_and_wait
     from zkui.shell.commands import writing as writing
+    from zkui.shell.commands import zkcli_watches as zkcli_watches
 else:
 
     def __getattr__(name: str) -> object:

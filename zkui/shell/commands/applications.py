@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from zkui.applications import properties as spring
-from zkui.applications.release import RECORDED, plan_release
+from zkui.applications.lock_release import RECORDED, plan_release
 from zkui.applications.scan import Scan
 from zkui.ensemble.sessions import SessionDirectory
 from zkui.job import Job

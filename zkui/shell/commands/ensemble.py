@@ -18,7 +18,7 @@ from zkui.shell.node_results import NodeResult
 from zkui.writes import guards
 from zkui.writes.outcome import Declined
 from zkui.znodes import paths
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 
 class _Members(NodeResult):

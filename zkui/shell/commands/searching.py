@@ -16,7 +16,7 @@ from zkui.trees.walk import Detail
 from zkui.znodes import paths, units
 from zkui.znodes.node import Node, Presence
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 _HEAVIEST = 20
 

@@ -9,7 +9,7 @@ from prompt_toolkit.styles import Style
 
 from zkui.connections.profile import Profile
 from zkui.connections.session import State
-from zkui.shell import roles, table, words
+from zkui.shell import partial_line, table, words
 from zkui.shell.context import Shell
 from zkui.shell.grammar import Kind
 from zkui.znodes.printable import printable
@@ -60,7 +60,7 @@ def _end_of(text: str, room: int) -> str:
 def toolbar(document: Document, status: str, width: int) -> StyleAndTextTuples:
     """The usage of the command being typed, over a hint. Always two lines, so nothing jumps."""
     line, cursor = document.current_line[:_LONGEST_READ], document.cursor_position_col
-    hint = roles.hint(line, min(cursor, len(line)), width - 1)
+    hint = partial_line.hint(line, min(cursor, len(line)), width - 1)
     if document.line_count > 1:
         status = status or f"Enter runs these {document.line_count:,} lines; Ctrl+C drops them"
     usage, meaning = hint or ([], _KEYS)
@@ -81,22 +81,22 @@ def _highlight(line: str) -> StyleAndTextTuples:
     found = words.locate(line[:_LONGEST_READ])
     spans: StyleAndTextTuples = []
     end = 0
-    for word, role in zip(found, roles.roles_of([word.text for word in found]), strict=True):
+    for word, role in zip(found, partial_line.roles_of([word.text for word in found]), strict=True):
         style = _style(found[0].text, word.text, role, finished=word.end < len(line))
         spans += [("", line[end : word.start]), (f"class:{style}", line[word.start : word.end])]
         end = word.end
     return [*spans, ("", line[end:])]
 
 
-def _style(name: str, word: str, role: roles.Role, *, finished: bool) -> str:
+def _style(name: str, word: str, role: partial_line.Role, *, finished: bool) -> str:
     """The style of one word. A word is not marked as wrong while it is still being typed."""
     command, wrong = table.find(name), "bad" if finished else "plain"
-    if role is roles.NAME:
+    if role is partial_line.NAME:
         return "strong" if command else wrong
     if command is None:
         return "plain"
-    if role is roles.FLAG:
-        return "flag" if word == "--" or roles.last_flag(command, word)[0] else wrong
-    if role is roles.SURPLUS:
+    if role is partial_line.FLAG:
+        return "flag" if word == "--" or partial_line.last_flag(command, word)[0] else wrong
+    if role is partial_line.SURPLUS:
         return "bad"
     return "path" if role.kind in (Kind.PATH, Kind.FILE) else "plain"

@@ -15,7 +15,7 @@ from zkui.shell.prompt import appearance
 from zkui.shell.prompt.history import PrivateHistory
 from zkui.shell.prompt.output import PromptConsole
 from zkui.shell.prompt.tab import TabKey
-from zkui.terminal.controlling import restored_on_termination
+from zkui.terminal.dev_tty import restored_on_termination
 
 _REFRESH_SECONDS = 0.05
 _EVENTS_PER_REFRESH = 2000

@@ -10,7 +10,7 @@ from prompt_toolkit.history import History
 
 from zkui.errors import ZkuiError
 from zkui.files import atomic_write, lock_folder
-from zkui.shell import roles, runner, words
+from zkui.shell import partial_line, runner, words
 from zkui.shell.context import Shell
 from zkui.shell.grammar import Kind
 from zkui.znodes.printable import printable
@@ -59,7 +59,7 @@ class PrivateHistory(History):
         # The steps of a txn are whole lines, values and all.
         if not has_value and command.name != "txn":
             return line
-        rest = list(zip(found, roles.roles_of(texts), strict=True))[1:]
+        rest = list(zip(found, partial_line.roles_of(texts), strict=True))[1:]
         return next(
             (
                 line[: word.start]

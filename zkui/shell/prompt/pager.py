@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterable, Iterator
 from prompt_toolkit.utils import get_cwidth
 
 from zkui import background
-from zkui.terminal.controlling import restored_on_termination
+from zkui.terminal.dev_tty import restored_on_termination
 from zkui.termination import on_termination, stop_process
 from zkui.znodes.printable import printable
 

@@ -11,11 +11,11 @@ from yaml import (
     SequenceStartEvent,
 )
 
+from zkui.did_you_mean import nearest
 from zkui.errors import InputError
 from zkui.sources.export.contents import FileContents
 from zkui.sources.export.document import Document, Event, Value, is_simple, shown
 from zkui.sources.export.tree_builder import TreeBuilder
-from zkui.spelling import nearest
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl, AclError, parse_entry
 from zkui.znodes.node import Node, Presence

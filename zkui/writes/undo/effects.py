@@ -7,9 +7,9 @@ from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.connections.requests import ANY_VERSION
 from zkui.writes.plan import Action, Change
+from zkui.writes.undo.changes_by_undo import ChangesByUndo
 from zkui.writes.undo.entries import Entry
 from zkui.writes.undo.journal import open_journal
-from zkui.writes.undo.later_undos import LaterUndos
 from zkui.znodes import access
 from zkui.znodes import acl as acls
 from zkui.znodes.acl import Acl
@@ -71,7 +71,7 @@ class Effect:
             self.czxid = later.czxid
         self.exists, self.last_zxid = later.action is not Action.DELETE, zxid
 
-    def leads_to(self, later: Change, undos: LaterUndos) -> bool:
+    def leads_to(self, later: Change, undos: ChangesByUndo) -> bool:
         """Whether a later entry found the node as the earlier ones left it."""
         net, creates = self.change, later.action is Action.CREATE
         if self.last_zxid is None or not later.reversible:
@@ -124,7 +124,7 @@ def recorded_changes(entries: Iterable[Entry]) -> Iterator[Change]:
 
 
 def effects_of(
-    client: Client, entries: Iterable[Entry], undos: LaterUndos, *, answered: bool = False
+    client: Client, entries: Iterable[Entry], undos: ChangesByUndo, *, answered: bool = False
 ) -> Effects:
     """The net effects of the entries, given oldest first. `answered` omits unanswered writes."""
     effects, journal, keeps_null = Effects(), open_journal(), client.supports(Capability.NULL_DATA)
@@ -143,7 +143,7 @@ def effects_of(
 
 
 def _add(
-    effects: Effects, entry: Entry, change: Change, zxid: int | None, undos: LaterUndos
+    effects: Effects, entry: Entry, change: Change, zxid: int | None, undos: ChangesByUndo
 ) -> None:
     effect = effects.of.get(change.path)
     if effect is None or _never_created(effect, change):

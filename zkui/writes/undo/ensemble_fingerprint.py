@@ -19,8 +19,8 @@ from zkui.connections.client import Client
 from zkui.connections.errors import ConnectionLost, ServerError
 from zkui.errors import ZkuiError
 from zkui.writes.plan import Action, Change, Plan, ReadAge
+from zkui.writes.undo.changes_by_undo import ChangesByUndo
 from zkui.writes.undo.entries import Entry, Fingerprint, KnownNode
-from zkui.writes.undo.later_undos import LaterUndos
 from zkui.znodes import paths
 from zkui.znodes.stat import Stat
 
@@ -139,7 +139,7 @@ def merged_fingerprints(entries: Iterable[Entry]) -> list[Fingerprint]:
 def recognise(
     client: Client,
     fingerprints: list[Fingerprint],
-    undos: LaterUndos,
+    undos: ChangesByUndo,
     *,
     last_zxid: int,
     root_pzxid: int,
@@ -161,7 +161,7 @@ def recognise(
 class _Recogniser:
     """Compares fingerprints with the ensemble that answers now."""
 
-    def __init__(self, client: Client, undos: LaterUndos, root: Stat | ServerError) -> None:
+    def __init__(self, client: Client, undos: ChangesByUndo, root: Stat | ServerError) -> None:
         self._client, self._undos, self._root = client, undos, root
         self._stats: dict[str, Stat | ServerError] = {}
         self._verdicts: dict[Fingerprint, EnsembleMatch] = {}

@@ -1,12 +1,12 @@
 """Decides whether the node at a path is still the one that an entry wrote."""
 
 from zkui.connections.requests import ANY_VERSION
+from zkui.writes.undo.changes_by_undo import ChangesByUndo
 from zkui.writes.undo.effects import Effect, adds_readers, was_set_between
-from zkui.writes.undo.later_undos import LaterUndos
 from zkui.znodes.node import Node
 
 
-def is_same_node(effect: Effect, node: Node, undos: LaterUndos) -> bool:
+def is_same_node(effect: Effect, node: Node, undos: ChangesByUndo) -> bool:
     """Whether it is that node, or one that an undo brought back in its place.
 
     A version says nothing here, since a node that is made again counts from 0 once more.
@@ -31,7 +31,7 @@ def is_same_node(effect: Effect, node: Node, undos: LaterUndos) -> bool:
     return node.stat.ctime <= effect.entry.time * 1000
 
 
-def shows_later_value(effect: Effect, node: Node, undos: LaterUndos) -> bool:
+def shows_later_value(effect: Effect, node: Node, undos: ChangesByUndo) -> bool:
     """Whether putting back the ACL would let more readers see a value that was written under it."""
     assert node.stat
     old_acl = effect.change.old_acl
@@ -50,7 +50,7 @@ def shows_later_value(effect: Effect, node: Node, undos: LaterUndos) -> bool:
     )
 
 
-def shows_earlier_value(effect: Effect, node: Node, undos: LaterUndos) -> bool:
+def shows_earlier_value(effect: Effect, node: Node, undos: ChangesByUndo) -> bool:
     """Whether the old value could come back under an ACL that lets more readers see it.
 
     The record of a `set` has only the ACL's version. The ACL itself is known where zkui was the

@@ -7,11 +7,11 @@ from zkui.errors import ZkuiError
 from zkui.job import Job
 from zkui.trees.walk import read_nodes
 from zkui.writes.plan import Plan
+from zkui.writes.undo.changes_by_undo import ChangesByUndo
 from zkui.writes.undo.effects import Effects, effects_of
 from zkui.writes.undo.ensemble_fingerprint import EnsembleMatch, merged_fingerprints, recognise
 from zkui.writes.undo.entries import Entry, EntryState
 from zkui.writes.undo.history import History, describe
-from zkui.writes.undo.later_undos import LaterUndos
 from zkui.writes.undo.reversal import Reversal
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
@@ -54,7 +54,7 @@ def plan_undo(client: Client, job: Job, options: UndoOptions | None = None) -> P
     options, history = options or UndoOptions(), History(client.profile)
     entries = _choose(client, history, options)
     first, last = entries[0], entries[-1]
-    name, undos = describe(first, len(entries)), LaterUndos(history, first.id, last.id)
+    name, undos = describe(first, len(entries)), ChangesByUndo(history, first.id, last.id)
     plan = Plan(f"undo of {name}", reverts=[entry.id for entry in entries])
     effects = effects_of(client, entries, undos)
     _require_same_ensemble(client, entries, effects, undos, vouched=options.same_ensemble)
@@ -118,7 +118,7 @@ def _choose(client: Client, history: History, options: UndoOptions) -> list[Entr
 
 
 def _require_same_ensemble(
-    client: Client, entries: list[Entry], effects: Effects, undos: LaterUndos, *, vouched: bool
+    client: Client, entries: list[Entry], effects: Effects, undos: ChangesByUndo, *, vouched: bool
 ) -> None:
     # The root remembers the last create or delete of a child, even when no child is left.
     tops = (

@@ -10,9 +10,9 @@ from zkui.connections.identity import Identity
 from zkui.connections.requests import Mode
 from zkui.writes import counters
 from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.undo.changes_by_undo import ChangesByUndo
 from zkui.writes.undo.effects import Effect
 from zkui.writes.undo.entries import Restore
-from zkui.writes.undo.later_undos import LaterUndos
 from zkui.writes.undo.node_identity import is_same_node, shows_earlier_value, shows_later_value
 from zkui.writes.undo.temporary_acls import TemporaryAcls, is_temporary
 from zkui.znodes import acl as acls
@@ -40,7 +40,7 @@ class Reversal:
         client: Client,
         plan: Plan,
         effects: dict[str, Effect],
-        undos: LaterUndos,
+        undos: ChangesByUndo,
         *,
         request: dict[str, Effect],
         answered: dict[str, Effect],

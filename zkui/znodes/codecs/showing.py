@@ -1,7 +1,7 @@
 """A decoded value, made ready to show."""
 
 from zkui.znodes.codecs.decoded import Decoded
-from zkui.znodes.syntax import Syntax
+from zkui.znodes.pretty_printing import Syntax
 from zkui.znodes.values import Checkpoint, Presented, ValueForm, present
 
 

@@ -9,7 +9,7 @@ from zkui.writes.undo.journal import open_journal
 from zkui.znodes.node import Node
 
 
-class LaterUndos:
+class ChangesByUndo:
     """What undos have done since the entries from `first` to `last`."""
 
     def __init__(self, history: History, first: int, last: int) -> None:

@@ -11,9 +11,9 @@ from zkui.connections.errors import BadVersion, NoNode
 from zkui.connections.requests import Request
 from zkui.job import Job
 from zkui.trees.walk import Detail, read_nodes, walk_each
-from zkui.writes.batches import request_for
 from zkui.writes.edits import SubtreeDelete
 from zkui.writes.plan import Action, Change, Plan, ScriptWrite
+from zkui.writes.request_batches import request_for
 from zkui.writes.sizes import multi_size
 from zkui.writes.transaction import Transaction
 from zkui.znodes import acl as acls

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from zkui.applications import recipes
 from zkui.applications.contenders import LockKind, LockName, LockRole, NamePattern, roles
-from zkui.applications.layouts import modules_of
+from zkui.applications.module_discovery import modules_of
 from zkui.znodes import paths
 
 RECIPES = modules_of(recipes)
@@ -25,7 +25,7 @@ def _pattern_of(stem: str) -> NamePattern:
     return next(pattern for matches, pattern in _SEQUENTIAL if matches(stem))
 
 
-def tickets_among(names: Iterable[str]) -> list[LockName]:
+def lock_names_among(names: Iterable[str]) -> list[LockName]:
     """The lock names, sorted. Beside a library's own nodes, other sequential ones are ignored."""
     found = []
     for name in names:
@@ -46,6 +46,6 @@ def tickets_among(names: Iterable[str]) -> list[LockName]:
 def holders_among(names: Iterable[str]) -> set[str]:
     """The names that hold a lock or lead an election. Names do not say who holds a semaphore."""
     counted = (name for name in names if not _TIME_OR_UUID.fullmatch(name))
-    lock_names = [n for n in tickets_among(counted) if n.pattern.kind is not LockKind.SEMAPHORE]
+    lock_names = [n for n in lock_names_among(counted) if n.pattern.kind is not LockKind.SEMAPHORE]
     their_roles = zip(lock_names, roles(lock_names), strict=True)
     return {n.name for n, role in their_roles if role in (LockRole.HOLDER, LockRole.LEADER)}

@@ -2,8 +2,8 @@
 
 import re
 
-from zkui.znodes.styled import Span
-from zkui.znodes.syntax import Syntax
+from zkui.znodes.pretty_printing import Syntax
+from zkui.znodes.text_spans import Span
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _LITERAL = r"-?\d[\d.eE+-]*|true|false|null"

@@ -15,7 +15,7 @@ from zkui.shell.node_results import data_json
 from zkui.writes.preview import LineStyle, value_diff
 from zkui.znodes import changes, units
 from zkui.znodes.printable import printable
-from zkui.znodes.styled import Line
+from zkui.znodes.text_spans import Line
 
 _MOST_NAMES = 20
 _KIND_STYLES = {

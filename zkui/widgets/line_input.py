@@ -10,7 +10,7 @@ from zkui.widgets.textual_internals import bindings_for
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-class OrderedInput(Input):
+class LineInput(Input):
     """An input that handles bound keys and letters in the order in which they were typed.
 
     Textual acts on a bound key only once it has bubbled up, after letters that came later.

@@ -4,7 +4,7 @@ from zkui.reports.results import Result, Text
 from zkui.shell.command import command
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH, Arguments, Flag, Parameter, UsageError, UsageLineError
-from zkui.shell.watching import Watch
+from zkui.shell.watch_printer import Watch
 
 _MODES = ("PERSISTENT", "PERSISTENT_RECURSIVE")
 _KINDS = {"-c": Watch.CHILDREN, "-d": Watch.DATA, "-p": Watch.PERSISTENT, "-r": Watch.RECURSIVE}

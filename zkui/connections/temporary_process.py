@@ -28,7 +28,7 @@ _IGNORE_INTERRUPTS = "trap '' INT; "
 _LONGEST_SOCKET_PATH = 103
 
 
-class Workspace:
+class TemporaryProcess:
     def __init__(
         self, purpose: str = "server", stop: signal.Signals = signal.SIGKILL, socket: str = ""
     ) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zkui.shell import table, words
 from zkui.shell.grammar import Flag, Kind, Parameter, Signature, UsageError, is_flag
 from zkui.shell.words import Word
-from zkui.znodes.styled import Line, Span
+from zkui.znodes.text_spans import Line, Span
 
 NAME = Parameter("command", Kind.COMMAND)
 FLAG = Parameter("flag")
