@@ -3,6 +3,7 @@
 A test that stops, pauses or reconfigures a server starts a `Server` of its own.
 """
 
+import functools
 import os
 import signal
 import uuid
@@ -11,6 +12,7 @@ import hypothesis
 import pytest
 
 from tests.support.certificates import Certificates, TlsServer
+from tests.support.data_directories import RELEASES, record
 from tests.support.keeper import Keeper
 from tests.support.relay import Relay
 from tests.support.releases import ON_KEEPER, choose_release, classpath_of, need, server_under_test
@@ -177,3 +179,15 @@ def server_39(classpath_39):
 def server_34():
     with Server(classpath=classpath_of("3.4")) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def recording_of(tmp_path_factory):
+    """Gives the data directory of a release after the known work. Change only a `copy` of it."""
+    need("3.4")
+    return functools.cache(lambda release: record(release, tmp_path_factory.mktemp("zk") / "data"))
+
+
+@pytest.fixture(scope="session", params=RELEASES)
+def recording(request, recording_of):
+    return recording_of(request.param)
