@@ -92,6 +92,7 @@ class Parameter(NamedTuple):
         return f"{name}..." if self.repeats else name
 
 
+LOG_DIR = Flag("--log-dir", "where a data directory's logs are, if elsewhere", "DIR", Kind.FILE)
 JSON = Flag("--json", "print JSON")
 YES = Flag("--yes", "do not ask", short="-y")
 NO_UNDO = Flag("--no-undo", "keep no undo record")

@@ -26,6 +26,8 @@ class DiskLocation(NamedTuple):
     """The whole path that the node had on its server. None for all that the file holds."""
     moment: str | None = None
     """The WHEN of `FILE@WHEN`, as it was typed."""
+    log_dir: Path | None = None
+    """For a data directory, where its transaction logs are kept if that is elsewhere."""
 
 
 def parse_source(text: str, *, bare_hosts: bool = True) -> Location | DiskLocation:

@@ -5,10 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from zkui.sources.source import Source
 from zkui.znodes import paths
-from zkui.znodes.node import Node, Presence
-
-_KAFKA_BROKER_IDS = "/brokers/seqid"
-_CLICKHOUSE_METADATA = b"metadata format version: "
+from zkui.znodes.node import Node, Presence, version_is_state
 
 _MOST_NODES_HELD = 10_000
 _MOST_BYTES_HELD = 4_000_000
@@ -20,20 +17,8 @@ def fill_counters(source: Source, batch: list[Node]) -> None:
         if stat := node.stat:
             if stat.cversion or stat.num_children:
                 node.sequence = stat.next_sequence
-            if stat.version and _version_is_state(source.chroot, node):
+            if stat.version and version_is_state(paths.under(source.chroot, node.path), node.data):
                 node.version = stat.version
-
-
-def _version_is_state(chroot: str, node: Node) -> bool:
-    """Whether a known application reads the node's data version.
-
-    Kafka takes each new broker id from it. ClickHouse compares that of a table's `metadata` with
-    the one that each replica has noted.
-    """
-    whole = paths.under(chroot, node.path)
-    if whole.endswith("/metadata"):
-        return (node.data or b"").startswith(_CLICKHOUSE_METADATA)
-    return whole.endswith(_KAFKA_BROKER_IDS)
 
 
 def without_implied_counters(nodes: Iterable[Node]) -> Iterator[Node]:

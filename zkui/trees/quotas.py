@@ -1,8 +1,5 @@
 """Reads quotas, which are ordinary nodes under /zookeeper/quota."""
 
-import contextlib
-from collections.abc import Mapping
-
 from zkui.connections import requests
 from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
@@ -17,9 +14,9 @@ from zkui.znodes.quota import (
     LIMITS_NODE,
     DamagedQuota,
     Figures,
-    Limit,
     Quota,
     folder_of,
+    limits_below,
     limits_path,
     parse_figures,
 )
@@ -78,20 +75,6 @@ def read_folders(client: Client, whole: str, job: Job) -> dict[str, Node] | None
     hidden = (path for path, node in found.items() if node.presence is Presence.UNREADABLE)
     if any(paths.is_within(path, folder) or paths.is_within(folder, path) for path in hidden):
         return None
-    return found
-
-
-def limits_below(folders: Mapping[str, Node], whole: str) -> dict[str, Figures]:
-    """The limits that are set on a path and below it, by relative paths, less damaged ones."""
-    found: dict[str, Figures] = {}
-    top = folder_of(whole)
-    for path, node in folders.items():
-        if paths.name(path) == LIMITS_NODE and paths.is_within(folder := paths.parent(path), top):
-            with contextlib.suppress(DamagedQuota):
-                figures = parse_figures(path, node.data)
-                found[paths.relative(folder, top)] = {
-                    key.value: figures[key] for key in Limit if 0 <= figures.get(key, -1) < 2**63
-                }
     return found
 
 

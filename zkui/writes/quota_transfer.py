@@ -13,7 +13,7 @@ from zkui.connections.errors import NoAuth, Refused
 from zkui.connections.identity import Identity
 from zkui.job import Job
 from zkui.sources.source import Source
-from zkui.trees.quotas import limits_below, read_folders
+from zkui.trees.quotas import read_folders
 from zkui.trees.subtree import Subtree
 from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.quota_plans import QuotaEditor
@@ -29,6 +29,7 @@ from zkui.znodes.quota import (
     Limit,
     amounts,
     folder_of,
+    limits_below,
     limits_path,
 )
 from zkui.znodes.scope import Scope

@@ -75,3 +75,14 @@ def owner_of_kind(kind: NodeKind, ttl: int) -> int:
 def tree_order(path: str) -> str:
     """A sort key that puts a node's descendants straight after it."""
     return path.replace("/", "\0")
+
+
+def version_is_state(whole_path: str, data: bytes | None) -> bool:
+    """Whether a known application reads the node's data version.
+
+    Kafka takes each new broker id from it. ClickHouse compares that of a table's `metadata` with
+    the one that each replica has noted.
+    """
+    if whole_path.endswith("/metadata"):
+        return (data or b"").startswith(b"metadata format version: ")
+    return whole_path.endswith("/brokers/seqid")

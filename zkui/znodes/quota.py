@@ -1,5 +1,6 @@
 """A quota's limits and usage, and how a server stores them under /zookeeper/quota."""
 
+import contextlib
 import re
 from collections.abc import Mapping
 from enum import StrEnum
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 from zkui.errors import ZkuiError
 from zkui.znodes import paths
+from zkui.znodes.node import Node
 from zkui.znodes.printable import printable
 
 UNLIMITED = -1
@@ -78,3 +80,17 @@ def parse_figures(node: str, data: bytes | None) -> dict[str, int]:
             raise DamagedQuota(node)
         figures[figure[1]] = int(figure[2])
     return figures
+
+
+def limits_below(folders: Mapping[str, Node], whole: str) -> dict[str, Figures]:
+    """The limits that are set on a path and below it, by relative paths, less damaged ones."""
+    found: dict[str, Figures] = {}
+    top = folder_of(whole)
+    for path, node in folders.items():
+        if paths.name(path) == LIMITS_NODE and paths.is_within(folder := paths.parent(path), top):
+            with contextlib.suppress(DamagedQuota):
+                figures = parse_figures(path, node.data)
+                found[paths.relative(folder, top)] = {
+                    key.value: figures[key] for key in Limit if 0 <= figures.get(key, -1) < 2**63
+                }
+    return found
