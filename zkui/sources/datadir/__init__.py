@@ -1,0 +1,1 @@
+"""A server's data directory: its snapshots and transaction logs."""
