@@ -19,7 +19,7 @@ def test_the_subtree_commands_load_no_user_interface_library(server, here, tmp_p
         report = succeed(*line, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
         loaded = {row.rpartition("|")[2].strip() for row in report.splitlines()}
         assert "kazoo" in loaded
-        assert not loaded & {"rich", "textual", "prompt_toolkit"}, line
+        assert not loaded & {"rich", "textual", "prompt_toolkit", "typer"}, line
 
 
 @pytest.mark.parametrize("name", ZKUI.commands())

@@ -24,11 +24,15 @@ class CliSignature(Signature):
     def usage(self) -> str:
         return " ".join([self.name, "[OPTIONS]", *(each.usage for each in self.parameters)])
 
+    def commands(self) -> Mapping[str, "CliSignature"]:
+        """A group's commands, by the word that chooses each."""
+        return {}
+
     def help(self) -> str:
-        rows = {each.name: each.help for each in self.parameters if each.help}
-        flags = {flag.heading: flag.help for flag in self.flags.values() if flag.help}
-        sections = [_section("Arguments", rows), _section("Options", flags)]
-        return "\n\n".join([f"Usage: {self.usage}", self.summary, *filter(None, sections)])
+        # Imported only now: no command may pay for Typer.
+        from zkui.cli.help import render_help
+
+        return render_help(self, self.commands().values())
 
     def unknown_flag(self, word: str) -> UsageError:
         name = word.partition("=")[0]
@@ -87,15 +91,10 @@ class CommandGroup(CliSignature):
         self._commands = [each for each in members if isinstance(each, CliSignature)]
 
     def commands(self) -> Mapping[str, CliSignature]:
-        """Its commands, by the word that chooses each."""
         return {command.name.split()[-1]: command for command in self._commands}
 
     def find(self, name: str) -> CliSignature | None:
         return self.commands().get(name)
-
-    def help(self) -> str:
-        rows = {name: each.summary.partition("\n")[0] for name, each in self.commands().items()}
-        return f"{super().help()}\n\n{_section('Commands', rows)}"
 
     def execute(self, words: Sequence[str]) -> int:
         return _guarded(lambda: self.run(self.split(words, flags_first=True)), FAILED)
@@ -123,9 +122,3 @@ def _guarded(run: Callable[[], int | None], failed: int) -> int:
             return BAD_USAGE
 
     return run_guarded(report_bad_usage, failed)
-
-
-def _section(title: str, rows: Mapping[str, str]) -> str:
-    width = max(map(len, rows), default=0)
-    lines = [f"  {name:{width}}  {text}" for name, text in rows.items()]
-    return "\n".join([f"{title}:", *lines]) if lines else ""
