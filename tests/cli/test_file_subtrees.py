@@ -45,6 +45,25 @@ def test_diff_compares_the_subtree_with_its_own_place(server, other, root, here,
     assert "drifted" in run_zkui("diff", f"{nightly}:{root}/y", server.address).stdout
 
 
+def test_diff_of_two_files_takes_one_path_for_both(other, root, here, nightly, tmp_path):
+    later = tmp_path / "later.yaml"
+    succeed("export", here, "-o", nightly)
+    other.set(f"{root}/y", b"drifted")
+    succeed("export", here, "-o", later)
+    succeed("diff", f"{nightly}:{root}/x", later)
+    succeed("diff", nightly, f"{later}:{root}/x")
+    changed = run_zkui("diff", f"{nightly}:{root}/y", later)
+    assert changed.returncode == 1
+    assert changed.stdout == run_zkui("diff", f"{nightly}:{root}/y", f"{later}:{root}/y").stdout
+
+
+def test_diff_takes_plain_yaml_whole_beside_part_of_an_export(other, root, here, nightly, tmp_path):
+    plant(other, root, {"/app": b"", "/app/port": b"80"})
+    succeed("export", here, "-o", nightly)
+    (plain := tmp_path / "app.yaml").write_text("port: 80\n")
+    succeed("diff", f"{nightly}:{root}/app", plain)
+
+
 @pytest.mark.parametrize(
     "option", [("--exclude", "x/logs"), ("--exclude", "old"), ("--depth", "2")]
 )

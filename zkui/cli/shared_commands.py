@@ -7,8 +7,9 @@ from zkui.cli.command import CliCommand
 from zkui.connections.locations import Location
 from zkui.shell.command import Command, Invocation, TopLevel
 from zkui.shell.console import TopLevelConsole
-from zkui.shell.context import Shell, parse_target
+from zkui.shell.context import Shell
 from zkui.shell.grammar import Arguments
+from zkui.sources.location import parse_source
 
 
 def at_top_level(command: Command | None) -> CliCommand | None:
@@ -26,7 +27,9 @@ def at_top_level(command: Command | None) -> CliCommand | None:
 
 
 def _run(command: Command, top_level: TopLevel, arguments: Arguments) -> int:
-    target = parse_target(arguments.words.pop(0)) if top_level.target_first else None
+    target = (
+        parse_source(arguments.words.pop(0), profile_wins=True) if top_level.target_first else None
+    )
     shell = Shell(target.profile if isinstance(target, Location) else target, TopLevelConsole())
     shell.is_top_level = shell.stdin_is_free = True
     # Nodes and changes hold no cycles, and the collector would scan a million again and again.

@@ -34,6 +34,8 @@ def compare(
         raise InputError("Only one side can come from stdin.")
     with operator.job(rate) as job:
         left, right = (open_side(side, job, read_once=True) for side in (a, b))
+        if isinstance(a, DiskLocation) and isinstance(b, DiskLocation):
+            left, right = _at_one_path(left, right, a.path, b.path)
         old, new = _subtree(left, right, acls), _subtree(right, left, acls)
         plan = differences(old, new, scope, job, acls=acls, skip_unreadable=skip_unreadable)
         plan.quotas = quota_differences(old, new, diff_scope(old, new, scope), job)
@@ -66,6 +68,18 @@ def _state_notes(plan: Differences) -> list[str]:
     if (more := len(plan.counters) - _MOST_NAMED) > 0:
         notes.append(f"… and {more:,} more; --json lists every counter that differs.")
     return notes + plan.quotas
+
+
+def _at_one_path(left: Place, right: Place, *given: str | None) -> tuple[Place, Place]:
+    """Two files at the path that only one was given. Plain YAML's paths are not an export's."""
+    named = [path for path in given if path]
+    kinds = {
+        Subtree(each.source, each.path or paths.ROOT).provenance.knows_root
+        for each in (left, right)
+    }
+    if len(named) != 1 or len(kinds) != 1:
+        return left, right
+    return Place(left.source, named[0]), Place(right.source, named[0])
 
 
 def _subtree(place: Place, other: Place, acls: bool) -> Subtree[Source]:

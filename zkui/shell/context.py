@@ -1,6 +1,5 @@
 """A shell's state: its target, session, current node and history."""
 
-import os.path
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -9,14 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectionLost, Refused
-from zkui.connections.locations import Location, is_profile, resolve_location
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
 from zkui.connections.requests import Request
 from zkui.connections.session import State
 from zkui.shell.console import Console
 from zkui.shell.grammar import UsageError
-from zkui.sources.location import DiskLocation, parse_source
+from zkui.sources.location import DiskLocation
 from zkui.sources.source import Source
 from zkui.terminal.prompts import ask
 from zkui.znodes import paths
@@ -35,12 +33,6 @@ class NotConnected(ConnectionLost):
 
 class NeedsServer(Refused):
     """The shell is on a file. Whoever runs the command adds its name to the message."""
-
-
-def parse_target(text: str) -> Location | DiskLocation:
-    """Read a SOURCE, where a profile wins over a file of the same name."""
-    is_both = os.path.exists(text) and is_profile(text)  # noqa: PTH110
-    return resolve_location(text) if is_both else parse_source(text)
 
 
 class Shell:

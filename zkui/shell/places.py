@@ -2,15 +2,14 @@
 
 import contextlib
 import functools
-import os.path
 
 from zkui.connections.client import Client
 from zkui.connections.locations import Location, resolve_location, resolve_target
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
 from zkui.errors import InputError
-from zkui.shell.context import Shell, parse_target
-from zkui.sources.location import DiskLocation, parse_file, parse_source
+from zkui.shell.context import Shell
+from zkui.sources.location import DiskLocation, names_file, parse_file, parse_source
 from zkui.sources.opening import Place, Side, connect_side
 from zkui.znodes.paths import PathError
 from zkui.znodes.printable import printable
@@ -51,11 +50,9 @@ class Places(contextlib.ExitStack):
         """What cp, mv and export read: a node anywhere, or at the top level a file too."""
         if word is None or self._is_path(word):
             return Place(self._shell.source, self._shell.path_to_read(word))
-        if self._shell.is_top_level:
-            return self._connected(parse_target(word))
-        if word.endswith(":"):
+        if word.endswith(":") and not self._shell.is_top_level:
             raise InputError(f"Give a path after {printable(word)}, as in {printable(word)}/app.")
-        return self._connected(parse_target(word))
+        return self._connected(parse_source(word, profile_wins=True))
 
     def file(self, word: str) -> Side:
         """`FILE`, `FILE:/path` or `-`."""
@@ -68,8 +65,8 @@ class Places(contextlib.ExitStack):
         if word == "-" or word.startswith("@"):
             return self.file(word.removeprefix("@"))
         if not self._is_path(word):
-            return self._connected(parse_target(word) if ":/" in word else self._location(word))
-        if not os.path.isfile(os.path.expanduser(word.partition(":/")[0])):  # noqa: PTH111, PTH113
+            return self._connected(parse_source(word) if ":/" in word else self._location(word))
+        if not names_file(word):
             return self.source(word)
         with contextlib.suppress(PathError):
             if self._shell.source.exists(path := self._shell.path(word)):

@@ -30,11 +30,14 @@ class DiskLocation(NamedTuple):
     """For a data directory, where its transaction logs are kept if that is elsewhere."""
 
 
-def parse_source(text: str, *, bare_hosts: bool = True) -> Location | DiskLocation:
+def parse_source(
+    text: str, *, bare_hosts: bool = True, profile_wins: bool = False
+) -> Location | DiskLocation:
     """Read `prod`, `prod:/config`, `zk1:2181:/config`, `FILE`, `FILE:/config` or `-`.
 
     A word that names something on disk is never a host. With `bare_hosts` off, neither is any
-    other dotted word that has no port and no path.
+    other dotted word that has no port and no path. A word that is both a file and a profile is
+    refused, unless `profile_wins`.
     """
     word, moment, path = _split(text)
     if word == "-" or word.startswith((".", "/", "~")) or moment is not None:
@@ -42,7 +45,7 @@ def parse_source(text: str, *, bare_hosts: bool = True) -> Location | DiskLocati
     if os.path.exists(word):
         if not is_profile(word):
             return parse_file(text)
-        if path is None and not os.path.isdir(word):
+        if path is None and not profile_wins and not os.path.isdir(word):
             raise InputError(
                 f"{word} is both a file and a profile. For the file, write ./{word}; "
                 f"for the profile, write {word}:/."
@@ -61,6 +64,11 @@ def parse_file(text: str) -> DiskLocation:
     word, moment, path = _split(text)
     file = None if word == "-" else user_path(word)
     return DiskLocation(file, path and paths.check(path), moment)
+
+
+def names_file(text: str) -> bool:
+    """Whether the word of `WORD` or `WORD:/path` is a file that exists."""
+    return os.path.isfile(user_path(_split(text)[0]))
 
 
 def _split(text: str) -> tuple[str, str | None, str | None]:

@@ -15,9 +15,9 @@ from zkui.errors import InputError
 from zkui.files import read_limited, user_path
 from zkui.shell import runner, table
 from zkui.shell.console import StandardStreams
-from zkui.shell.context import Shell, parse_target
+from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, NO_UNDO, YES, Arguments, Flag, Kind, Parameter, UsageError
-from zkui.sources.location import DiskLocation
+from zkui.sources.location import DiskLocation, parse_source
 from zkui.terminal.boundary import run_guarded
 
 DEFAULT_TARGET = "localhost:2181"
@@ -83,7 +83,7 @@ def _run_shell(argv: Sequence[str]) -> int:
 
 def target_of(word: str | None) -> Profile | DiskLocation:
     text = word or os.environ.get("ZKUI_PROFILE") or DEFAULT_TARGET
-    found = parse_target(text)
+    found = parse_source(text, profile_wins=True)
     if isinstance(found, DiskLocation):
         return found
     if found.path:
