@@ -8,6 +8,7 @@ import sys
 import pexpect
 import pytest
 
+from tests.support.terminal import spawn
 from tests.support.trees import plant
 from tests.support.waiting import eventually
 
@@ -44,9 +45,9 @@ def test_tab_completes_commands_profiles_and_paths(
     stand_in.chmod(0o755)
     (tmp_path / "backup one.yaml").touch()
     path = f"{stand_in.parent}{os.pathsep}{os.environ['PATH']}"
-    environment = {**os.environ, "PATH": path, "HOME": str(tmp_path), "TERM": "xterm"}
+    environment = {"PATH": path, "HOME": str(tmp_path)}
     flags, setup = SHELLS[name]
-    shell = pexpect.spawn(name, flags, env=environment, cwd=tmp_path, dimensions=(40, 200))
+    shell = spawn(*flags, program=[name], columns=200, rows=40, variables=environment, cwd=tmp_path)
 
     def ran():
         shell.expect([".+", pexpect.TIMEOUT], timeout=0.05)

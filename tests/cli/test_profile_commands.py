@@ -1,9 +1,9 @@
 import socket
 
-import pexpect
 import pytest
 
-from tests.support.commands import ZKUI, run_zkui
+from tests.support.commands import run_zkui
+from tests.support.terminal import spawn
 
 
 def test_add_list_show_remove(tmp_path):
@@ -52,7 +52,7 @@ def test_a_password_is_asked_for_on_the_terminal_only(server):
     assert piped.returncode == 1
     assert "no terminal" in piped.stderr
 
-    with pexpect.spawn(ZKUI[0], [*ZKUI[1:], "profile", "test", "p"], timeout=60) as child:
+    with spawn("profile", "test", "p") as child:
         child.expect("Password for ops on p: ")
         child.sendline("hunter2")
         output = child.read()

@@ -2,11 +2,11 @@
 
 import os
 
-import pexpect
 import pytest
 
-from tests.support.commands import ZKUI, run_zkui
+from tests.support.commands import run_zkui
 from tests.support.keyring import python, secret_service
+from tests.support.terminal import spawn
 
 __all__ = ["secret_service"]
 
@@ -24,7 +24,7 @@ def test_a_password_is_stored_used_and_forgotten(secret_service, server, other, 
     run_zkui("profile", "add", "p", server.address, "--user", "ops")
     assert "no terminal to ask on" in run_zkui("shell", "p", "ls", "/").stderr
 
-    child = pexpect.spawn(ZKUI[0], [*ZKUI[1:], "profile", "password", "p"], encoding="utf-8")
+    child = spawn("profile", "password", "p", encoding="utf-8")
     child.expect("Password for p")
     child.sendline("pässword")
     child.expect("Stored the digest password")

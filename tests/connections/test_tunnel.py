@@ -19,6 +19,7 @@ from tests.support.clients import client_of
 from tests.support.commands import ZKUI, run_zkui
 from tests.support.prompt import CTRL_C, Prompt
 from tests.support.releases import since
+from tests.support.terminal import spawn
 from tests.support.waiting import PATIENCE, eventually
 from zkui.connections import dial, requests
 from zkui.connections.capabilities import Capability
@@ -264,7 +265,7 @@ def test_undo_does_not_cross_bastions(save, server, root):
 def test_ssh_asks_on_the_terminal_while_stdin_is_a_script(save, host, question, answer):
     save(host)
     script = 'echo "stat /" | "$@" shell far'
-    with pexpect.spawn("sh", ["-c", script, "sh", *ZKUI], timeout=PATIENCE) as child:
+    with spawn(program=["sh", "-c", script, "sh", *ZKUI]) as child:
         child.expect(question)
         child.sendline(answer)
         child.expect("cZxid")
@@ -275,7 +276,7 @@ def test_ssh_asks_on_the_terminal_while_stdin_is_a_script(save, host, question, 
 def test_ctrl_c_at_its_question_gives_the_terminal_back(save):
     save("locked")
     script = 'trap : INT; "$@" shell far ls /; echo "status $?"; read line'
-    with pexpect.spawn("sh", ["-c", script, "sh", *ZKUI], timeout=PATIENCE) as child:
+    with spawn(program=["sh", "-c", script, "sh", *ZKUI]) as child:
         child.expect("passphrase")
         child.send(CTRL_C)
         child.expect("status 130")
@@ -284,9 +285,7 @@ def test_ctrl_c_at_its_question_gives_the_terminal_back(save):
 
 def test_ssh_never_asks_over_the_browser(save):
     save("stranger")
-    environment = {**os.environ, "TERM": "xterm"}
-    arguments = [*ZKUI[1:], "connect"]
-    with pexpect.spawn(ZKUI[0], arguments, env=environment, timeout=PATIENCE) as child:
+    with spawn("connect") as child:
         child.expect("via stranger")
         child.send("\r")
         assert child.expect(["verification", "authenticity"]) == 0

@@ -17,6 +17,7 @@ from tests.support.keyring import secret_service
 from tests.support.keytool import KEY_PASSWORD, PASSWORD, stores_of
 from tests.support.prompt import CTRL_D, Prompt
 from tests.support.sasl import digest_module, sasl_server
+from tests.support.terminal import spawn
 from tests.support.transfers import export_text
 from zkui.connections.locations import resolve_target
 from zkui.errors import InputError
@@ -252,9 +253,8 @@ def test_on_a_malformed_line_of_yaml(config_file, slip):
 
 def test_in_a_crash_of_a_thread_or_of_the_browser(zkui, server):
     zkui.run("shell", server.address, "ls", "/", CRASH="thread")
-    arguments, variables = [*SPIED[1:], "connect", server.address], {"CRASH": "browser"}
-    child = pexpect.spawn(SPIED[0], arguments, env={**os.environ, "TERM": "xterm", **variables})
-    child.expect(pexpect.EOF, timeout=60)
+    child = spawn("connect", server.address, program=SPIED, variables={"CRASH": "browser"})
+    child.expect(pexpect.EOF)
     child.close()
     zkui.said.append(child.before.decode())
     assert "bug in zkui" in zkui.said[-1]

@@ -17,16 +17,25 @@ from tests.support.waiting import PATIENCE
 _READ_SIZE = 1 << 16
 
 
+def spawn(*arguments, program=ZKUI, columns=100, rows=24, variables=None, **options):
+    """A process on a pty, as a pexpect child: for tests that read its output and need no screen."""
+    inherited = {k: v for k, v in os.environ.items() if k not in ("PAGER", "LESS", "NO_COLOR")}
+    return pexpect.spawn(
+        program[0],
+        [*program[1:], *map(str, arguments)],
+        dimensions=(rows, columns),
+        env={**inherited, "TERM": "xterm", "LESSHISTFILE": "-", **(variables or {})},
+        timeout=PATIENCE,
+        **options,
+    )
+
+
 class Terminal:
     """A process on a pty. Its output is read and emulated only while the caller waits."""
 
     def __init__(self, *arguments, program=ZKUI, columns=100, rows=24, **variables):
-        inherited = {k: v for k, v in os.environ.items() if k not in ("PAGER", "LESS", "NO_COLOR")}
-        self.child = pexpect.spawn(
-            program[0],
-            [*program[1:], *arguments],
-            dimensions=(rows, columns),
-            env={**inherited, "TERM": "xterm", "LESSHISTFILE": "-", **variables},
+        self.child = spawn(
+            *arguments, program=program, columns=columns, rows=rows, variables=variables
         )
         self.child.delaybeforesend = None
         self.screen = pyte.Screen(columns, rows)

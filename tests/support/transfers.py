@@ -1,10 +1,9 @@
 """What the tests of export, import, diff, copy and undo share."""
 
-import os
-
 import pexpect
 
 from tests.support.commands import ZKUI, run_zkui
+from tests.support.terminal import spawn
 from zkui.sources.export.writer import export_file, write_export
 
 
@@ -25,9 +24,8 @@ def fail(*args, status=1, **options):
 
 def on_terminal(*args, script='exec "$@"', env=None):
     """zkui on a pty. In `script`, "$@" stands for it."""
-    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **(env or {})}
-    arguments = ["-c", script, "sh", *ZKUI, *map(str, args)]
-    return pexpect.spawn("sh", arguments, env=environment, encoding="utf-8", timeout=60)
+    program = ["sh", "-c", script, "sh", *ZKUI]
+    return spawn(*args, program=program, columns=80, variables=env, encoding="utf-8")
 
 
 def finish(child):
