@@ -2,7 +2,6 @@
 
 import struct
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,7 +26,7 @@ from zkui.sources.datadir.records import (
     decode_string,
 )
 from zkui.sources.datadir.snapshot_ending import END_MARK, read_ending
-from zkui.sources.datadir.snapshot_file import SnapshotFile
+from zkui.sources.datadir.snapshot_file import ReadAhead, SnapshotFile
 from zkui.znodes.acl import ALL, AclEntry
 
 OPEN_ACL_KEY = -1
@@ -230,20 +229,14 @@ class Snapshot:
     def _contents(self) -> tuple[_Tables, NodeIndex]:
         end = self._ending.end_of_nodes
         seal = end + len(END_MARK)
-        with ThreadPoolExecutor(1) as pool:
-            checksum = pool.submit(self._content.checksum, seal)
-            try:
-                tables = self._read_tables()
-                index = index_nodes(self._content, tables.end, end)
-            finally:
-                # This is the cause of any fault that was found meanwhile.
-                if checksum.result() != self._ending.checksum:
-                    raise DamagedFile(self.file.path, seal, "the checksum of its nodes is wrong")
-        return tables, index
+        if self._content.checksum(seal) != self._ending.checksum:
+            raise DamagedFile(self.file.path, seal, "the checksum of all before that is wrong")
+        tables = self._read_tables()
+        return tables, index_nodes(self._content, tables.end, end)
 
     def _read_tables(self) -> _Tables:
         end = min(self._ending.end_of_nodes, limits.MAX_TABLE_BYTES)
-        reader = RecordReader(self.file.path, self._content, FILE_HEADER.size, end)
+        reader = RecordReader(self.file.path, ReadAhead(self._content), FILE_HEADER.size, end)
         listed = reader.take(reader.count(_SESSION.size) * _SESSION.size)
         sessions = dict(_SESSION.iter_unpack(listed))
         acls = {reader.int64(): reader.acl() for _ in range(reader.count(_SMALLEST_ACL))}

@@ -67,3 +67,21 @@ class SnapshotFile:
 
     def _unreadable(self, error: OSError) -> InputError:
         return InputError(printable(f"Cannot read {self.path}: {error.strerror}."))
+
+
+class ReadAhead:
+    """Serves many small slices of a file, in ascending order, from few reads."""
+
+    def __init__(self, file: SnapshotFile) -> None:
+        self._file = file
+        self._start = 0
+        self._block = b""
+
+    def __len__(self) -> int:
+        return len(self._file)
+
+    def __getitem__(self, part: slice) -> bytes:
+        if part.stop > self._start + len(self._block):
+            self._start = part.start
+            self._block = self._file[part.start : max(part.stop, part.start + _BLOCK)]
+        return self._block[part.start - self._start : part.stop - self._start]

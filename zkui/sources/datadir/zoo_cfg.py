@@ -5,7 +5,6 @@ from pathlib import Path
 from zkui.connections.java.properties import MAX_BYTES, Setting, key_of, parse_properties
 from zkui.errors import InputError
 from zkui.files import read_limited
-from zkui.sources.datadir.files import VERSION_FOLDER
 from zkui.znodes.printable import printable
 
 
@@ -44,7 +43,7 @@ def _locate(setting: Setting, file: Path) -> Path:
         starts = (folder, folder.parent, folder.parent / "bin")
         candidates += [start / setting.value for start in starts]
     folders = {path.resolve() for path in candidates if path.is_dir()}
-    found = sorted({path for path in folders if (path / VERSION_FOLDER).is_dir()} or folders)
+    found = sorted({path for path in folders if any(path.glob("version-*"))} or folders)
     if len(found) == 1:
         return found[0]
     if found:
