@@ -13,11 +13,11 @@ from benchmarks import tools
 from benchmarks.shapes import bushy
 from tests.support.certificates import Certificates, TlsServer
 from tests.support.relay import Relay
+from tests.support.servers import Server
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
 from zkui.demo.sample_values import service_instance
-from zkui.demo.server import Server
 from zkui.job import Job
 from zkui.terminal.operator import TerminalOperator
 from zkui.writes.edits import plan_delete_all

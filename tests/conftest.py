@@ -16,14 +16,13 @@ from tests.support.data_directories import RELEASES, record
 from tests.support.keeper import Keeper
 from tests.support.relay import Relay
 from tests.support.releases import ON_KEEPER, choose_release, classpath_of, need, server_under_test
+from tests.support.servers import Ensemble, Server
 from tests.support.skips import OTHER_SERVER, fail_if_skipped
 from tests.support.waiting import PATIENCE
 from tests.support.witness import witness
 from zkui import termination
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
-from zkui.demo.ensemble import Ensemble
-from zkui.demo.server import Server
 
 # No test, and no process that one starts, may reach the developer's keyring.
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.null.Keyring"

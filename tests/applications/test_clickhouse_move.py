@@ -3,9 +3,9 @@
 import pytest
 
 from tests.support.clickhouse import PROGRAM, ClickHouse
+from tests.support.servers import Server
 from tests.support.transfers import succeed
 from tests.support.witness import witness
-from zkui.demo.server import Server
 
 pytestmark = pytest.mark.skipif(not PROGRAM.exists(), reason="ClickHouse is not unpacked.")
 

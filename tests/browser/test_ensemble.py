@@ -2,10 +2,10 @@ import pytest
 
 from tests.support.browser import browsing
 from tests.support.releases import since
+from tests.support.servers import Ensemble
 from zkui.connections.client import Client
 from zkui.connections.profiles.secrets import look_up
 from zkui.demo import sample
-from zkui.demo.ensemble import Ensemble
 from zkui.demo.running import running_demo
 from zkui.ensemble import membership
 

@@ -4,10 +4,10 @@ import pytest
 
 from tests.support.browser import browsing
 from tests.support.clients import client_of
+from tests.support.servers import Server
 from tests.support.shells import run_lines
 from tests.support.snapshots import restart_with_counters
 from tests.support.witness import witness
-from zkui.demo.server import Server
 from zkui.widgets.tree_view import SEQUENTIAL
 
 

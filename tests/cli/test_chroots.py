@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from tests.support.releases import ON_KEEPER, SYSTEM_NAME
+from tests.support.servers import Server
 from tests.support.transfers import export_text, fail, save_profiles, succeed, tree_of
 from tests.support.witness import witness
-from zkui.demo.server import Server
 from zkui.job import Job
 from zkui.sources.location import DiskLocation
 from zkui.sources.opening import open_side

@@ -6,11 +6,11 @@ import yaml
 
 from tests.support.commands import run_zkui
 from tests.support.releases import since
+from tests.support.servers import Server
 from tests.support.transfers import fail, finish, on_terminal, succeed, tree_of
 from tests.support.trees import OPS_ONLY, plant, plant_children
 from tests.support.witness import witness
 from zkui.connections.capabilities import Capability
-from zkui.demo.server import Server
 
 
 def exported(*args):

@@ -5,10 +5,10 @@ from kazoo.exceptions import QuotaExceededError
 from kazoo.security import OPEN_ACL_UNSAFE, make_acl
 
 from tests.support.commands import run_zkui
+from tests.support.servers import Server
 from tests.support.transfers import succeed, tree_of
 from tests.support.witness import witness
 from zkui.connections.capabilities import Capability
-from zkui.demo.server import Server
 
 pytestmark = pytest.mark.needs(Capability.QUOTAS)
 

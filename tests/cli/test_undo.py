@@ -1,5 +1,6 @@
 import json
 
+from tests.support.servers import Server
 from tests.support.transfers import (
     data_and_acl,
     export_text,
@@ -10,7 +11,6 @@ from tests.support.transfers import (
 )
 from tests.support.trees import OPS_ONLY, plant
 from tests.support.witness import witness
-from zkui.demo.server import Server
 
 
 def write(location, text, *flags):

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.clients import client_of
+from tests.support.servers import Server
 from tests.support.shells import run_lines
 from tests.support.subtrees import applied, contents, transfer, undo
 from tests.support.transfers import succeed
@@ -13,7 +14,6 @@ from zkui.connections.client import Client
 from zkui.connections.errors import ConnectError, Stage, TooLarge
 from zkui.connections.session import Session, State
 from zkui.connections.watches import WatchEvent
-from zkui.demo.server import Server
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes.acl import OPEN
 

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.clients import client_of
+from tests.support.servers import Server
 from tests.support.waiting import eventually
 from zkui.connections import errors, replies, requests
 from zkui.connections.capabilities import Capability
 from zkui.connections.requests import Mode, Op, Request
-from zkui.demo.server import Server
 from zkui.znodes.acl import OPEN
 
 

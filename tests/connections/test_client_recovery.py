@@ -10,6 +10,7 @@ from kazoo.security import make_digest_acl
 from tests.support.clients import client_of, logins_of
 from tests.support.relay import Relay
 from tests.support.releases import since
+from tests.support.servers import Server
 from tests.support.waiting import eventually
 from tests.support.witness import witness
 from zkui.connections import errors, requests
@@ -20,7 +21,6 @@ from zkui.connections.requests import Mode
 from zkui.connections.session import State
 from zkui.connections.watches import EventKind, WatchEvent
 from zkui.demo.ports import Port
-from zkui.demo.server import Server
 from zkui.znodes.acl import OPEN
 from zkui.znodes.stat import hex_id
 

@@ -9,12 +9,12 @@ from kazoo.security import make_acl
 
 from tests.support.browser import browsing
 from tests.support.clients import client_of
+from tests.support.servers import Server
 from tests.support.subtrees import contents, transfer, undo
 from tests.support.transfers import succeed
 from tests.support.witness import witness
 from zkui.connections.digest_algorithm import find_algorithm
 from zkui.connections.requests import Mode
-from zkui.demo.server import Server
 from zkui.operations.creating import Creator, NewNode
 from zkui.terminal.operator import TerminalOperator
 from zkui.writes.lockout import confirm_access

@@ -5,12 +5,12 @@ import pytest
 from tests.support.browser import browsing
 from tests.support.clients import client_of
 from tests.support.commands import run_zkui
+from tests.support.servers import Ensemble
 from tests.support.shells import run_lines
 from tests.support.trees import plant
 from tests.support.waiting import eventually
 from tests.support.witness import witness
 from zkui.connections.four_letter import four_letter
-from zkui.demo.ensemble import Ensemble
 from zkui.errors import ZkuiError
 
 STALE = "has lost its quorum and is read-only. Its data may be stale."

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from tests.support.releases import since
+from tests.support.servers import Server
 from tests.support.waiting import eventually
 from zkui.connections import requests
 from zkui.connections.client import Client
@@ -14,7 +15,6 @@ from zkui.connections.profile import Credentials, Profile
 from zkui.demo import sample
 from zkui.demo.activity import PINS, Activity
 from zkui.demo.running import demo_pins, running_demo
-from zkui.demo.server import Server
 from zkui.znodes import paths
 
 

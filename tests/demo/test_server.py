@@ -3,22 +3,24 @@ import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
 
+from tests.support.servers import Server
 from tests.support.waiting import eventually
 from tests.support.witness import witness
 from zkui.connections.four_letter import four_letter
 from zkui.demo import installation
 from zkui.demo.installation import NotInstalled
 from zkui.demo.ports import Port
-from zkui.demo.server import Server, StartError
+from zkui.demo.server import StartError
 from zkui.errors import ZkuiError
 
 LAUNCH_AND_WAIT = """
 import time
-from zkui.demo.server import Server
+from tests.support.servers import Server
 with Server() as server:
     server.restart()
     server.pause()
@@ -55,7 +57,9 @@ def test_leaves_nothing_behind(scratch):
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_leaves_nothing_behind_when_its_process_group_is_signalled(scratch, name):
     command = [sys.executable, "-c", LAUNCH_AND_WAIT]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as owner:
+    with subprocess.Popen(
+        command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE, start_new_session=True
+    ) as owner:
         try:
             assert owner.stdout.readline() == b"ready\n"
             children = psutil.Process(owner.pid).children(recursive=True)

@@ -10,8 +10,8 @@ from pathlib import Path
 from tests.support import keytool
 from tests.support.certificates import TlsServer
 from tests.support.sasl import PROVIDER, digest_module
+from tests.support.servers import Ensemble
 from tests.support.witness import witness
-from zkui.demo.ensemble import Ensemble
 
 PASSWORD = "sesame"
 EXPORT_PASSWORD = "example"

@@ -11,11 +11,11 @@ from tests.support.browser import browsing
 from tests.support.clients import client_of
 from tests.support.commands import run_zkui
 from tests.support.releases import since
+from tests.support.servers import Server
 from tests.support.waiting import PATIENCE, eventually
 from tests.support.witness import witness
 from zkui.connections.capabilities import Capability
 from zkui.demo.ports import Port
-from zkui.demo.server import Server
 from zkui.ensemble import server_watches
 from zkui.ensemble.admin_queries import AdminQueries
 from zkui.ensemble.sessions import SessionDirectory, SessionReader

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from tests.support.browser import browsing
+from tests.support.servers import Ensemble
 from tests.support.shells import run_lines
 from tests.support.waiting import eventually
 from zkui.connections.client import Client
 from zkui.connections.errors import Refused
-from zkui.demo.ensemble import Ensemble
 from zkui.ensemble import membership, quorum_change
 from zkui.errors import ZkuiError
 

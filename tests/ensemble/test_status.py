@@ -6,14 +6,13 @@ from tests.support.certificates import TlsServer
 from tests.support.commands import run_zkui
 from tests.support.relay import Relay
 from tests.support.releases import classpath_of, since
+from tests.support.servers import Ensemble, Server
 from tests.support.waiting import PATIENCE, eventually
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectError
 from zkui.connections.profile import Credentials, Endpoint, Profile, Tls
-from zkui.demo.ensemble import Ensemble
 from zkui.demo.installation import DEBIAN_JARS, find_classpath
 from zkui.demo.ports import Port
-from zkui.demo.server import Server
 from zkui.ensemble.health import Monitor
 from zkui.ensemble.member_addresses import members_of
 from zkui.ensemble.verdict import Level

@@ -10,10 +10,11 @@ from kazoo.client import KazooClient
 from kazoo.exceptions import KazooException
 
 from tests.support.relay import Relay, packets
+from tests.support.servers import Ensemble
 from tests.support.waiting import eventually
 from tests.support.witness import witness
 from zkui.connections.requests import Op
-from zkui.demo.ensemble import SUPER_USER, Ensemble
+from zkui.demo.ensemble import SUPER_USER
 
 # A restarted member has little log to replay, and none holds 500 large proposals in memory.
 _SETTINGS = {"snapCount": 5_000, "commitLogCount": 50}

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.faults.soak.run import INTERVALS, Sample, growth, soak
-from zkui.demo.server import Server
+from tests.support.servers import Server
 
 
 @pytest.mark.since("3.6")

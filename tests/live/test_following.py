@@ -9,13 +9,13 @@ from kazoo.exceptions import NodeExistsError, NoNodeError, NotEmptyError
 
 from tests.support.relay import Relay
 from tests.support.releases import has
+from tests.support.servers import Server
 from tests.support.trees import ADMIN_ONLY, OPS_ONLY, logged, plant, plant_children, shown
 from tests.support.waiting import eventually
 from tests.support.witness import witness
 from zkui.connections.capabilities import Capability
 from zkui.connections.four_letter import four_letter
 from zkui.connections.session import State
-from zkui.demo.server import Server
 from zkui.live.listing import WIDE, Arrangement, Order
 from zkui.live.tree import DELETED_BRANCHES_KEPT, DELETED_PINS_KEPT
 from zkui.znodes.stat import hex_id

@@ -4,9 +4,9 @@ import pytest
 
 from tests.support.commands import run_zkui
 from tests.support.releases import since
+from tests.support.servers import Server
 from zkui.connections.four_letter import four_letter
 from zkui.demo.ports import Port
-from zkui.demo.server import Server
 
 
 def test_on_all_members_or_one(ensemble):

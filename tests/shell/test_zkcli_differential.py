@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from tests.support.servers import Server
 from tests.support.zkcli import SUPERUSER_OPTION, through_both
-from zkui.demo.server import Server
 from zkui.znodes.acl import digest_id
 
 BOB = digest_id("bob", "pw")

@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.support.servers import Server
 from tests.support.zkcli import SUPERUSER_OPTION, through_both
 from zkui.connections.errors import ServerError
-from zkui.demo.server import Server
 
 PERMISSIONS = ["cdrwa", "r", "cdwa", "dra", "rw", "c"]
 COMMANDS = [

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from tests.support.servers import Server
 from tests.support.shells import events_in, run_lines
 from tests.support.zkcli import SUPERUSER, SUPERUSER_OPTION, through_both
 from zkui.demo.ports import Port
-from zkui.demo.server import Server
 from zkui.ensemble.membership import members_in
 from zkui.errors import InputError
 

@@ -5,9 +5,9 @@ import socket
 import trustme
 from cryptography.hazmat.primitives import serialization
 
+from tests.support.servers import Server
 from tests.support.waiting import eventually
 from zkui.connections.profile import Endpoint
-from zkui.demo.server import Server
 
 
 class Certificates:

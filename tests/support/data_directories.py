@@ -18,9 +18,9 @@ from kazoo.protocol.states import ZnodeStat
 from kazoo.security import ACL, OPEN_ACL_UNSAFE, make_acl, make_digest_acl
 
 from tests.support.releases import classpath_of
+from tests.support.servers import Server
 from tests.support.waiting import eventually
 from tests.support.witness import witness
-from zkui.demo.server import Server
 
 RELEASES = ("3.4", "3.8", "3.9")
 LOGIN = [("digest", "alice:secret")]

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.servers import Server
 from tests.support.skips import OTHER_SERVER
 from zkui.connections.temporary_process import TemporaryProcess
-from zkui.demo.server import Server
+from zkui.demo.server import Server as DemoServer
 
 _PROGRAM = Path(__file__).with_name("keeper_process.py")
 
@@ -60,8 +61,8 @@ def replace_servers():
     def choose(cls, *arguments, classpath=None, heap_mb=None, full_speed=None, **options):
         if cls is Keeper or classpath:
             return object.__new__(cls)
-        if cls is not Server or arguments or options:
+        if cls not in (Server, DemoServer) or arguments or options:
             pytest.skip(f"{OTHER_SERVER} It needs ZooKeeper's own settings.")
         return object.__new__(Keeper)
 
-    Server.__new__ = staticmethod(choose)
+    DemoServer.__new__ = staticmethod(choose)

@@ -1,6 +1,6 @@
 """Servers that take SASL logins."""
 
-from zkui.demo.server import Server
+from tests.support.servers import Server
 
 PROVIDER = {"authProvider.sasl": "org.apache.zookeeper.server.auth.SASLAuthenticationProvider"}
 ENFORCED = "-Dzookeeper.sessionRequireClientSASLAuth=true"

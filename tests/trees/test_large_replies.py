@@ -10,12 +10,12 @@ import pytest
 from tests.support.clients import client_of
 from tests.support.commands import run_zkui
 from tests.support.releases import classpath_of
+from tests.support.servers import Server
 from tests.support.shells import run_lines
 from tests.support.trees import plant_children
 from tests.support.witness import witness
 from zkui.connections import bulk
 from zkui.connections.four_letter import four_letter
-from zkui.demo.server import Server
 from zkui.job import Job
 from zkui.live.tree_reader import TreeReader
 from zkui.trees import reading

@@ -5,12 +5,12 @@ from kazoo.security import make_acl
 
 from tests.support.clients import client_of
 from tests.support.releases import SYSTEM_NODE, since
+from tests.support.servers import Server
 from tests.support.subtrees import applied, contents, planned, transfer, undo
 from tests.support.trees import plant
 from tests.writes.moves import plan_move
 from zkui.connections.errors import BadVersion, OutcomeUnknown, ReadOnly, Refused, TooLarge
 from zkui.connections.identity import Identity
-from zkui.demo.server import Server
 from zkui.errors import InputError
 from zkui.job import Job
 from zkui.writes.edits import plan_set_acl

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.servers import Server
 from tests.support.snapshots import restart_with_counters
 from tests.support.subtrees import applied, planned
 from tests.support.transfers import export_text, fail, succeed
 from tests.support.witness import witness
 from tests.writes.moves import plan_move
 from zkui.connections.errors import BadVersion
-from zkui.demo.server import Server
 from zkui.job import Job
 from zkui.operations.export import export_tree
 from zkui.operations.move import move_subtree

@@ -7,6 +7,7 @@ import pytest
 from tests.support.clients import client_of
 from tests.support.releases import classpath_of, since
 from tests.support.sasl import digest_module, sasl_server
+from tests.support.servers import Ensemble, Server
 from tests.support.shells import run_lines
 from tests.support.subtrees import applied, transfer, undo
 from tests.support.transaction_log import logged_sizes
@@ -16,8 +17,6 @@ from zkui.connections.client import Client
 from zkui.connections.errors import ServerError, TooLarge
 from zkui.connections.profile import Credentials, Login, Profile, Secret, Tls
 from zkui.connections.requests import Mode
-from zkui.demo.ensemble import Ensemble
-from zkui.demo.server import Server
 from zkui.writes import counters, sizes
 from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.request_batches import request_for

@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.support.servers import Server
 from tests.support.shells import run_lines
 from tests.support.transfers import export_text, fail, succeed
-from zkui.demo.server import Server
 
 pytestmark = pytest.mark.since("3.7")
 

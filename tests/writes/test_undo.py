@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from tests.support.clients import client_of
 from tests.support.history import history
 from tests.support.releases import ON_KEEPER
+from tests.support.servers import Server
 from tests.support.subtrees import applied, contents, transfer, undo
 from tests.support.trees import plant
 from tests.support.witness import witness
 from zkui.connections.errors import OutcomeUnknown, Refused
-from zkui.demo.server import Server
 from zkui.job import Job
 from zkui.writes import edits
 from zkui.writes.outcome import Incomplete

@@ -8,10 +8,10 @@ from kazoo.exceptions import NoAuthError
 from kazoo.security import OPEN_ACL_UNSAFE, make_digest_acl
 
 from tests.support.clients import client_of
+from tests.support.servers import Server
 from tests.support.subtrees import applied, undo
 from tests.support.witness import witness
 from zkui.connections.requests import Mode
-from zkui.demo.server import Server
 from zkui.job import Job
 from zkui.writes import edits
 from zkui.writes.create_plan import plan_create

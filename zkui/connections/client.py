@@ -83,9 +83,9 @@ class Client:
             raise
         return self
 
-    def twin(self, chroot: str | None = None) -> "Client":
+    def twin(self) -> "Client":
         """A new client with the same logins, not yet connected."""
-        twin = Client(self.profile._replace(chroot=chroot or self.profile.chroot), self.credentials)
+        twin = Client(self.profile, self.credentials)
         for login in self._logins[len(twin._logins) :]:
             twin._remember_login(*login)
         return twin

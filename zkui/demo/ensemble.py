@@ -5,11 +5,9 @@ import secrets
 from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
-from zkui.connections.four_letter import four_letter
 from zkui.connections.profile import Credentials, Login, PasswordSource, Profile, Secret
 from zkui.demo.ports import Port
 from zkui.demo.server import Server
-from zkui.errors import ZkuiError
 from zkui.znodes.acl import digest_id
 
 SUPER_USER = "super"
@@ -87,13 +85,6 @@ class Ensemble:
             server.launch()
         for number in ids:
             self.members[number].wait_until_serving()
-
-    def leader(self) -> int | None:
-        for number, server in self.members.items():
-            with contextlib.suppress(ZkuiError):
-                if "Mode: leader" in four_letter(server.endpoint, "srvr", via=None):
-                    return number
-        return None
 
     @property
     def profile(self) -> Profile:

@@ -1,8 +1,6 @@
 """A real, throwaway ZooKeeper server on loopback."""
 
 import os
-import shutil
-import signal
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
@@ -134,16 +132,12 @@ class Server:
         return self._workspace.folder
 
     @property
-    def pid(self) -> int:
-        return self._process.pid
-
-    @property
     def _process(self) -> subprocess.Popen[bytes]:
         assert self._workspace and self._workspace.process, "the server is not running"
         return self._workspace.process
 
     def start(self) -> None:
-        """Start the server and wait until it serves. After `stop`, it keeps its ports and data."""
+        """Start the server and wait until it serves. A second start keeps its ports and data."""
         retries = 0 if self.ports else PORT_ATTEMPTS - 1
         while True:
             self.launch()
@@ -198,24 +192,6 @@ class Server:
             return False
         # A server launched at the same moment may have won the port. `conf` can be switched off.
         return self.folder.name in configuration or "dataDir=" not in configuration
-
-    def stop(self) -> None:
-        """Kill the server, as a crash would. Its data stays until `close`."""
-        if self._workspace:
-            self._workspace.kill()
-
-    def restart(self, wipe: bool = False) -> None:
-        self.stop()
-        if wipe:
-            shutil.rmtree(self.folder / "data")
-        self.start()
-
-    def pause(self) -> None:
-        """Freeze the server: connections stay open and nothing is answered."""
-        self._process.send_signal(signal.SIGSTOP)
-
-    def resume(self) -> None:
-        self._process.send_signal(signal.SIGCONT)
 
     def close(self) -> None:
         if self._workspace:

@@ -35,9 +35,6 @@ class NameCompleter:
         self._names: list[str] = []
         self._expires = 0.0
 
-    def forget(self) -> None:
-        self._expires = 0.0
-
     def complete(self, parent: str, prefix: str) -> Matches:
         with self._lock:
             began = time.monotonic()

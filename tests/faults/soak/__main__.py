@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from tests.faults.soak.run import soak
-from zkui.demo.server import Server
+from tests.support.servers import Server
 
 parser = argparse.ArgumentParser(prog="python -m tests.faults.soak")
 parser.add_argument("--minutes", type=float, default=30)
