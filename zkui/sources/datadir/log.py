@@ -1,0 +1,275 @@
+"""A server's transaction logs, as one sequence that can be searched by zxid and by path."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zkui.sources.datadir.files import NumberedFile
+from zkui.sources.datadir.log_file import WINDOW_BYTES, LogFile
+from zkui.sources.datadir.log_index import Damage, LogIndex
+from zkui.sources.datadir.log_window import FRAME_HEAD
+from zkui.sources.datadir.path_hashes import Integers, hash_path, hash_spans
+from zkui.sources.datadir.records import RecordReader, decode_string
+from zkui.sources.datadir.transactions import (
+    LAYOUTS,
+    Op,
+    Step,
+    Transaction,
+    read_step,
+    read_transaction,
+)
+
+__all__ = ["Damage", "EpochChange", "Gap", "Rows", "TransactionLog"]
+
+Rows = NDArray[np.integer[Any]]
+
+_ROWS_AT_ONCE = 1 << 16
+_MAX_SKIP_BYTES = 1 << 17
+_MAX_DIGEST_SEARCH = 100
+_COUNTER = 0xFFFFFFFF
+
+
+class Gap(NamedTuple):
+    """Transactions are missing before the one at `index`: between zxids `after` and `before`."""
+
+    index: int  # type: ignore[assignment]  # It hides a method of tuple.
+    after: int
+    before: int
+
+
+class EpochChange(NamedTuple):
+    """A new leader's first transaction is at `index`.
+
+    Zxids do not show whether the end of the old epoch is missing, or a whole epoch. Nor do they
+    show whether the old epoch's last proposals were dropped by the new leader.
+    """
+
+    index: int  # type: ignore[assignment]  # It hides a method of tuple.
+    after: int
+    before: int
+    is_confirmed: bool
+    """Whether the server's digests show the same tree on both sides."""
+
+
+class _Batch(NamedTuple):
+    """Steps that lie close together in a file."""
+
+    file: LogFile
+    offset: int
+    size: int
+    rows: Rows
+    starts: Integers
+    """Counted from `offset`."""
+
+
+class TransactionLog:
+    """The sound transactions of some log files, in order of zxid, each once.
+
+    A transaction is named by its index in the columns, and a step by its row in `steps`.
+    Paths are looked up by their 64-bit hashes.
+    """
+
+    def __init__(self, files: Sequence[NumberedFile]) -> None:
+        self._index = LogIndex()
+        self.steps = self._index.steps
+        self.damage = self._index.damage
+        self.partial_records = self._index.partial_records
+        """Where a file ends in part of a record. A server ignores that, so it is not damage."""
+        self.gaps: list[Gap] = []
+        self.epoch_changes: list[EpochChange] = []
+        """Those that are not known to be gaps."""
+        self.refresh(files)
+
+    def __len__(self) -> int:
+        return len(self._index.transactions)
+
+    @property
+    def zxids(self) -> NDArray[np.int64]:
+        return self._index.transactions.zxids
+
+    @property
+    def times(self) -> NDArray[np.int64]:
+        return self._index.transactions.times
+
+    @property
+    def sessions(self) -> NDArray[np.int64]:
+        return self._index.transactions.sessions
+
+    @property
+    def ops(self) -> NDArray[np.int8]:
+        return self._index.transactions.ops
+
+    @property
+    def sizes(self) -> NDArray[np.int32]:
+        """Of each record's body, which is what `jute.maxbuffer` limits."""
+        return self._index.transactions.sizes
+
+    def refresh(self, files: Sequence[NumberedFile]) -> int:
+        """Read what the server has added, given the files as they are now.
+
+        Returns the index of the first new transaction. That is below the old length if the
+        server has cut its log. No other thread may use the log meanwhile.
+        """
+        old_zxids, old_times = self.zxids, self.times
+        self._index.update(files)
+        first = min(len(old_zxids), len(self))
+        if first and (self.zxids[first - 1], self.times[first - 1]) != (
+            old_zxids[first - 1],
+            old_times[first - 1],
+        ):
+            is_same = self.zxids[:first] == old_zxids[:first]
+            first = int((is_same & (self.times[:first] == old_times[:first])).argmin())
+        self._find_breaks(first)
+        return first
+
+    def count_until(self, zxid: int) -> int:
+        """The number of transactions up to and with this zxid."""
+        return int(self.zxids.searchsorted(zxid, side="right"))
+
+    def location(self, index: int) -> tuple[NumberedFile, int]:
+        """The file and offset of a transaction's record."""
+        file = self._index.file_of(index)
+        return NumberedFile(file.path, file.zxid), int(self._index.transactions.offsets[index])
+
+    def transaction(self, index: int) -> Transaction:
+        index = range(len(self))[index]
+        offset = int(self._index.transactions.offsets[index])
+        return read_transaction(self._index.file_of(index).record(offset, int(self.sizes[index])))
+
+    def rows_before(self, index: int) -> int:
+        """The number of steps before a transaction, and so the row of its first."""
+        return self._index.rows_before(index)
+
+    def steps_on(self, path: str) -> Integers:
+        return np.flatnonzero(self.steps.path_hashes == hash_path(path))
+
+    def steps_of_children(self, path: str) -> Integers:
+        return np.flatnonzero(self.steps.parent_hashes == hash_path(path))
+
+    def steps_below(self, path: str) -> Integers:
+        """The rows of all descendants, without those of the node itself."""
+        prefix = path.rstrip("/") + "/"
+        size = len(prefix.encode(errors="surrogateescape"))
+        is_below = self.steps.path_sizes > size
+        if prefix != "/":
+            wanted = hash_path(prefix)
+            for batch in self._batches(np.flatnonzero(is_below)):
+                window = batch.file.window(batch.offset, batch.size)
+                sizes = np.full(len(batch.rows), size)
+                is_below[batch.rows] = hash_spans(window.bytes, batch.starts + 4, sizes) == wanted
+        return np.flatnonzero(is_below)
+
+    def step(self, row: int) -> Step:
+        steps, table = self.steps, self._index.transactions
+        index, place = int(steps.transactions[row]), int(steps.places[row])
+        op = Op(int(steps.ops[row]))
+        size = FRAME_HEAD + int(table.sizes[index]) - place
+        if row + 1 < len(steps) and steps.transactions[row + 1] == index:
+            size = int(steps.places[row + 1]) - place
+        reader = self._index.file_of(index).reader(int(table.offsets[index]) + place, size)
+        return read_step(reader, op)
+
+    def read_steps(self, rows: Rows) -> Iterator[Step]:
+        """Many steps, far quicker than one by one if the rows are in order."""
+        ops = {op.value: op for op in LAYOUTS}
+        for batch in self._batches(rows):
+            reader = batch.file.reader(batch.offset, batch.size)
+            numbers = self.steps.ops[batch.rows].tolist()
+            for reader.position, number in zip(batch.starts.tolist(), numbers, strict=True):
+                yield read_step(reader, ops[number])
+
+    def paths(self, rows: Rows) -> list[str]:
+        order = np.argsort(rows, kind="stable")
+        paths: list[str] = []
+        for batch, content in self._contents(rows[order]):
+            starts = batch.starts + 4
+            ends = starts + self.steps.path_sizes[batch.rows]
+            spans = zip(starts.tolist(), ends.tolist(), strict=True)
+            paths += [decode_string(content[start:end]) for start, end in spans]
+        return [paths[place] for place in np.argsort(order, kind="stable").tolist()]
+
+    def values(self, rows: Rows) -> list[bytes | None]:
+        """What each step wrote: None for a null value, and for a step that writes none."""
+        order = np.argsort(rows, kind="stable")
+        values: list[bytes | None] = []
+        for batch, content in self._contents(rows[order]):
+            starts = batch.starts + 8 + self.steps.path_sizes[batch.rows]
+            spans = zip(starts.tolist(), self.steps.data_sizes[batch.rows].tolist(), strict=True)
+            values += [None if size < 0 else content[start : start + size] for start, size in spans]
+        return [values[place] for place in np.argsort(order, kind="stable").tolist()]
+
+    def _contents(self, rows: Rows) -> Iterator[tuple[_Batch, bytes]]:
+        for batch in self._batches(rows):
+            reader: RecordReader = batch.file.reader(batch.offset, batch.size)
+            yield batch, reader.take(batch.size)
+
+    def _batches(self, all_rows: Rows) -> Iterator[_Batch]:
+        table = self._index.transactions
+        for skipped in range(0, len(all_rows), _ROWS_AT_ONCE):
+            rows = all_rows[skipped : skipped + _ROWS_AT_ONCE]
+            indexes = self.steps.transactions[rows]
+            offsets = table.offsets[indexes]
+            starts = offsets + self.steps.places[rows]
+            ends = offsets + table.sizes[indexes] + FRAME_HEAD
+            files = np.searchsorted(self._index.first_indexes, indexes, side="right") - 1
+            is_apart = (np.diff(files) != 0) | (np.diff(starts // WINDOW_BYTES) != 0)
+            is_apart |= np.abs(np.diff(starts)) > _MAX_SKIP_BYTES
+            firsts = np.append(0, np.flatnonzero(is_apart) + 1)
+            columns = (
+                firsts,
+                np.append(firsts[1:], len(rows)),
+                files[firsts],
+                np.minimum.reduceat(starts, firsts),
+                np.maximum.reduceat(ends, firsts),
+            )
+            for first, stop, file, low, high in zip(*map(np.ndarray.tolist, columns), strict=True):
+                part = slice(first, stop)
+                yield _Batch(
+                    self._index.files[file], low, high - low, rows[part], starts[part] - low
+                )
+
+    def _find_breaks(self, first: int) -> None:
+        """Find the gaps and changes of epoch from this index on."""
+        self.gaps = [gap for gap in self.gaps if gap.index < first]
+        self.epoch_changes = [change for change in self.epoch_changes if change.index < first]
+        first = max(first, 1)
+        damaged = {damage.index for damage in self.damage}
+        for index in (np.flatnonzero(np.diff(self.zxids[first - 1 :]) != 1) + first).tolist():
+            after, before = self.zxids[index - 1 : index + 1].tolist()
+            starts_epoch = before >> 32 > after >> 32 and before & _COUNTER == 1
+            if not starts_epoch or index in damaged:
+                self.gaps.append(Gap(index, after, before))
+                continue
+            old, new = self._digest_before(index), self._digest_at_start(index)
+            if old is None or new is None or old == new:
+                is_confirmed = old is not None and old == new
+                self.epoch_changes.append(EpochChange(index, after, before, is_confirmed))
+            else:
+                self.gaps.append(Gap(index, after, before))
+
+    def _digest_before(self, index: int) -> int | None:
+        """The tree's digest after the transactions before `index`."""
+        for earlier in range(index - 1, max(index - _MAX_DIGEST_SEARCH, 0) - 1, -1):
+            transaction = self.transaction(earlier)
+            if transaction.zxid != self.zxids[index - 1] - (index - 1 - earlier):
+                break
+            if transaction.digest is not None or _may_write(transaction):
+                return transaction.digest
+        return None
+
+    def _digest_at_start(self, index: int) -> int | None:
+        """The tree's digest before the transaction at `index`, if one is logged before a write."""
+        for later in range(index, min(index + _MAX_DIGEST_SEARCH, len(self))):
+            transaction = self.transaction(later)
+            if _may_write(transaction) or transaction.zxid != self.zxids[index] + later - index:
+                break
+            if transaction.digest is not None:
+                return transaction.digest
+        return None
+
+
+def _may_write(transaction: Transaction) -> bool:
+    is_unlisted = transaction.op is Op.CLOSE_SESSION and not transaction.lists_ephemerals
+    return bool(transaction.steps) or is_unlisted
