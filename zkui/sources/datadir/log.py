@@ -234,9 +234,8 @@ class TransactionLog:
         """Find the gaps and changes of epoch from this index on."""
         self.gaps = [gap for gap in self.gaps if gap.index < first]
         self.epoch_changes = [change for change in self.epoch_changes if change.index < first]
-        first = max(first, 1)
         damaged = {damage.index for damage in self.damage}
-        for index in (np.flatnonzero(np.diff(self.zxids[first - 1 :]) != 1) + first).tolist():
+        for index in _jumps(self.zxids, first):
             after, before = self.zxids[index - 1 : index + 1].tolist()
             starts_epoch = before >> 32 > after >> 32 and before & _COUNTER == 1
             if not starts_epoch or index in damaged:
@@ -268,6 +267,13 @@ class TransactionLog:
             if transaction.digest is not None:
                 return transaction.digest
         return None
+
+
+def _jumps(zxids: Integers, first: int) -> Iterator[int]:
+    """The indexes, from `first` on, whose zxid is not the one before plus one."""
+    for start in range(max(first, 1), len(zxids), _ROWS_AT_ONCE):
+        rises = np.diff(zxids[start - 1 : start + _ROWS_AT_ONCE])
+        yield from (np.flatnonzero(rises != 1) + start).tolist()
 
 
 def _may_write(transaction: Transaction) -> bool:

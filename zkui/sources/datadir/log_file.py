@@ -52,10 +52,12 @@ class LogFile:
         """Where the last sound record ends. The next scan starts there."""
         self._last_zxid = file.zxid - 1
         self._descriptor: int | None = None
-        if keep_open:
-            with self._opened() as descriptor:
+        with self._opened() as descriptor:
+            self.disk_bytes = os.fstat(descriptor).st_blocks * 512
+            """Without the preallocated hole."""
+            if keep_open:
                 self._descriptor = os.dup(descriptor)
-            weakref.finalize(self, os.close, self._descriptor)
+                weakref.finalize(self, os.close, self._descriptor)
 
     def has_shrunk(self) -> bool:
         try:

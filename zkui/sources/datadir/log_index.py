@@ -16,6 +16,8 @@ from zkui.sources.datadir.path_hashes import hash_spans_and_parents
 from zkui.sources.datadir.records import DamagedFile
 
 _MAX_OPEN_FILES = 100
+_SMALL_RECORD_BYTES = 80
+_MAX_RESERVED_ROWS = 2**24
 
 
 class Damage(NamedTuple):
@@ -67,6 +69,10 @@ class LogIndex:
                 continue
         if self.files:
             self._scan(self.files[-1])
+        else:
+            rows = sum(file.disk_bytes for file in opened) // _SMALL_RECORD_BYTES
+            self.transactions.reserve(min(rows, _MAX_RESERVED_ROWS))
+            self.steps.reserve(min(rows, _MAX_RESERVED_ROWS))
         for file in opened:
             self.files.append(file)
             self.first_indexes.append(len(self.transactions))

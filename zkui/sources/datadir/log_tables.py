@@ -11,21 +11,27 @@ class _Table:
 
     def __init__(self) -> None:
         self._storage: dict[str, NDArray[Any]] = dict(vars(self))
-        self._length = 0
+        self._length = self._capacity = 0
 
     def __len__(self) -> int:
         return self._length
 
+    def reserve(self, capacity: int) -> None:
+        """Make room for so many rows. Room that is never written takes no memory."""
+        self._capacity = capacity
+        for name, old in self._storage.items():
+            storage = np.empty(capacity, old.dtype)
+            storage[: self._length] = old[: self._length]
+            self._storage[name] = storage
+            setattr(self, name, storage[: self._length])
+
     def append(self, **columns: NDArray[Any]) -> None:
         start = self._length
         end = start + len(next(iter(columns.values())))
+        if end > self._capacity:
+            self.reserve(2 * end)
         for name, values in columns.items():
             storage = self._storage[name]
-            if end > len(storage):
-                # Room that is never written takes no memory.
-                old, storage = storage, np.empty(4 * end, storage.dtype)
-                storage[:start] = old[:start]
-                self._storage[name] = storage
             storage[start:end] = values
             setattr(self, name, storage[:end])
         self._length = end
@@ -33,9 +39,7 @@ class _Table:
     def cut(self, length: int) -> None:
         """Keep the first rows. They are copied, so that columns handed out never change."""
         self._length = length
-        for name, storage in self._storage.items():
-            self._storage[name] = storage[:length].copy()
-            setattr(self, name, self._storage[name])
+        self.reserve(self._capacity)
 
 
 class TransactionTable(_Table):
