@@ -235,7 +235,9 @@ class TransactionLog:
         self.gaps = [gap for gap in self.gaps if gap.index < first]
         self.epoch_changes = [change for change in self.epoch_changes if change.index < first]
         damaged = {damage.index for damage in self.damage}
-        for index in _jumps(self.zxids, first):
+        conflicts = {self.count_until(zxid - 1) for zxid in self._index.conflicts}
+        conflicts = {index for index in conflicts if max(first, 1) <= index < len(self)}
+        for index in sorted(conflicts.union(_jumps(self.zxids, first))):
             after, before = self.zxids[index - 1 : index + 1].tolist()
             starts_epoch = before >> 32 > after >> 32 and before & _COUNTER == 1
             if not starts_epoch or index in damaged:

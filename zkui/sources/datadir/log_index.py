@@ -1,6 +1,7 @@
 """Builds one index, in order of zxid, from log files that may overlap, grow and be cut."""
 
 import bisect
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from zkui import background
 from zkui.sources.datadir.files import NumberedFile
 from zkui.sources.datadir.log_file import Fault, LogFile, PurgedLog, Records
 from zkui.sources.datadir.log_steps import find_steps
@@ -42,6 +44,8 @@ class LogIndex:
         """For each file, the number of transactions before it."""
         self.damage: list[Damage] = []
         self.partial_records: list[Damage] = []
+        self.conflicts: set[int] = set()
+        """The zxids at which a record replaced another, so that two histories meet there."""
 
     def file_of(self, index: int) -> LogFile:
         return self.files[bisect.bisect_right(self.first_indexes, index) - 1]
@@ -81,8 +85,12 @@ class LogIndex:
     def _scan(self, file: LogFile) -> None:
         for faults in (self.damage, self.partial_records):
             faults[:] = [old for old in faults if old.file != file.path or old.offset < file.end]
+        # The next window is read and checksummed on another core while this one is indexed.
+        read_next = functools.partial(next, file.scan(), None)
+        ahead = background.submit("log reader", read_next)
         try:
-            for found in file.scan():
+            while found := ahead.result():
+                ahead = background.submit("log reader", read_next)
                 if isinstance(found, Fault):
                     self._note(file, found)
                 else:
@@ -107,6 +115,7 @@ class LogIndex:
             if len(known) and zxids[first] <= known[-1]:
                 cause = f"zxid {zxids[first]:#x} follows {known[-1]:#x}, and replaces the overlap"
                 self._cut(int(known.searchsorted(zxids[first])))
+                self.conflicts.add(int(zxids[first]))
                 self._note(file, Fault(window.offset + int(starts[first]), cause))
             rising = slice(first, stop)
             self._append(file, Records(window, starts[rising], sizes[rising]), heads[rising])
