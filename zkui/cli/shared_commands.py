@@ -6,7 +6,7 @@ import gc
 from zkui.cli.command import CliCommand
 from zkui.connections.locations import Location
 from zkui.shell.command import Command, Invocation, TopLevel
-from zkui.shell.console import TopLevelConsole
+from zkui.shell.console import StandardStreams
 from zkui.shell.context import Shell
 from zkui.shell.grammar import Arguments
 from zkui.sources.location import parse_source
@@ -30,7 +30,8 @@ def _run(command: Command, top_level: TopLevel, arguments: Arguments) -> int:
     target = (
         parse_source(arguments.words.pop(0), profile_wins=True) if top_level.target_first else None
     )
-    shell = Shell(target.profile if isinstance(target, Location) else target, TopLevelConsole())
+    console = StandardStreams(top_level=True)
+    shell = Shell(target.profile if isinstance(target, Location) else target, console)
     shell.is_top_level = shell.stdin_is_free = True
     # Nodes and changes hold no cycles, and the collector would scan a million again and again.
     gc.disable()

@@ -22,7 +22,8 @@ from zkui.znodes import paths
 from zkui.znodes.stat import Stat
 
 T = TypeVar("T")
-_Pending = Callable[[], list[T | ServerError]]
+Pending = Callable[[], list[T | ServerError]]
+"""Waits for the replies to what was sent. Call it once."""
 
 PIPELINE = 500
 """Requests in flight. Past 1,000 in all, a server stops reading from every client."""
@@ -60,7 +61,7 @@ class BulkReader:
     def __init__(
         self,
         session: Session,
-        send: Callable[[Sequence[Request[Any]]], _Pending[Any]],
+        send: Callable[[Sequence[Request[Any]]], Pending[Any]],
         error: Callable[[int, str], ServerError],
         supports: Callable[[Capability], bool],
     ) -> None:
@@ -82,7 +83,7 @@ class BulkReader:
 
     def _send_groups(
         self, kind: Read[T], wanted: Sequence[str], stats: Sequence[object] | None
-    ) -> Iterator[_Pending[T]]:
+    ) -> Iterator[Pending[T]]:
         for start in range(0, len(wanted), PIPELINE):
             share = wanted[start : start + PIPELINE]
             if kind.op not in _SIZED or (stats is None and len(share) == 1):
@@ -93,7 +94,7 @@ class BulkReader:
             for part in _split(sizes):
                 yield self._send_group(kind, share[part], sum(sizes[part]))
 
-    def _send_group(self, kind: Read[T], wanted: Sequence[str], size: int) -> _Pending[T]:
+    def _send_group(self, kind: Read[T], wanted: Sequence[str], size: int) -> Pending[T]:
         prefix = self._session.prefix
         if prefix:
             encoded = [paths.on_server(prefix, path).encode() for path in wanted]
@@ -111,7 +112,7 @@ class BulkReader:
 
     def _send_pipelined(
         self, kind: Read[T], wanted: Sequence[str], encoded: list[bytes]
-    ) -> _Pending[T]:
+    ) -> Pending[T]:
         session, pack, tail = self._session, int_struct.pack, kind.tail
         xid = session.next_xid()
         head, fixed = HEADER.pack(0, xid, kind.op)[4:], HEADER.size + len(tail)
@@ -132,7 +133,7 @@ class BulkReader:
 
     def _send_multi_read(
         self, kind: Read[T], wanted: Sequence[str], encoded: list[bytes]
-    ) -> _Pending[T]:
+    ) -> Pending[T]:
         read_part, head, pack = kind.read_part, requests.part_header(kind.op), int_struct.pack
         assert read_part
         parts = [b"".join((head, pack(len(path)), path, kind.tail)) for path in encoded]
@@ -159,7 +160,7 @@ class BulkReader:
         return results
 
 
-def _one_group_at_a_time(groups: Iterator[_Pending[T]]) -> Iterator[T | ServerError]:
+def _one_group_at_a_time(groups: Iterator[Pending[T]]) -> Iterator[T | ServerError]:
     """Send the first group now, and each of the others once the one before it has been taken."""
     first = list(itertools.islice(groups, 1))
     return itertools.chain.from_iterable(wait() for wait in itertools.chain(first, groups))

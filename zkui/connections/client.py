@@ -11,6 +11,7 @@ from typing import Self, TypeVar
 
 from zkui.connections import bulk, capabilities, error_hints, keeper, replies, requests
 from zkui.connections.auth_acl_size import expanded_auth_size
+from zkui.connections.bulk import Pending
 from zkui.connections.capabilities import NEEDS, Capability
 from zkui.connections.ephemerals import Ephemerals
 from zkui.connections.errors import (
@@ -38,8 +39,6 @@ from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
 
 T = TypeVar("T")
-Pending = Callable[[], list[T | ServerError]]
-"""Waits for the replies to what was sent. Call it once."""
 
 
 class Client:

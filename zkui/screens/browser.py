@@ -37,8 +37,8 @@ class Browser(BrowserBase):
     AUTO_FOCUS = "#tree"
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = keys.bindings()
-    HORIZONTAL_BREAKPOINTS = [(0, "-thin"), (70, "-narrow"), (130, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-flat"), (15, "-tiny"), (22, "-short"), (32, "-tall")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-thin"), (70, "-narrow"), (130, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-flat"), (15, "-tiny"), (22, "-short"), (32, "-tall")]
     CSS_PATH = "browser.tcss"
 
     def __init__(self, source: Source, path: str = paths.ROOT, pins: Sequence[str] = ()) -> None:

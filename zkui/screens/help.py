@@ -1,9 +1,7 @@
 """The help dialog: the keys, and the marks in the tree."""
 
-from typing import ClassVar
-
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from zkui.screens import keys
 from zkui.screens.browser_base import BrowserBase
@@ -14,7 +12,7 @@ from zkui.znodes.text_spans import Line, Span
 
 
 class Help(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("q,question_mark", "dismiss(None)")]
+    BINDINGS = [Binding("q,question_mark", "dismiss(None)")]
     DEFAULT_CSS = "Help FixedLines { height: 1fr; }"
 
     def __init__(self, offered: list[keys.Key]) -> None:

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Protocol
 
 from zkui.connections.profile import Profile
 from zkui.reports.results import Result
-from zkui.terminal.boundary import notify
+from zkui.terminal.operator import TerminalOperator
 from zkui.terminal.streams import colour_is_wanted
+from zkui.writes.operator import Operator
 from zkui.znodes.text_spans import Line
 
 if TYPE_CHECKING:
     from zkui.job import Job
-    from zkui.terminal.operator import TerminalOperator
-    from zkui.writes.plan import Plan
 
 _LINES_A_WRITE = 1000
 _COLOURS = {
@@ -33,8 +32,8 @@ _COLOURS = {
 }
 
 
-class Console(Protocol):
-    """An `operations.Operator` that can also show results."""
+class Console(Operator, Protocol):
+    """An `Operator` that can also show results."""
 
     interactive: bool
     """Whether a person is typing the commands, and so can be asked before a risky one."""
@@ -44,22 +43,17 @@ class Console(Protocol):
         """Show the result that a command ends with. Only this one may go to a pager."""
 
     def flush(self) -> None: ...
-    def notice(self, text: str) -> None: ...
     def job(
         self, rate: float | None = None, *, streaming: bool = False
     ) -> "AbstractContextManager[Job]":
         """`streaming` says that results are shown while it runs."""
 
-    def show_plan(self, plan: "Plan", whole: bool) -> None: ...
-    def confirm(self, question: str) -> bool: ...
-    def waives_counters(self, question: str) -> bool: ...
-    def undo_hint(self, profile: Profile) -> str: ...
 
-
-class StandardStreams:
-    def __init__(self) -> None:
-        self.interactive = False
-        self.on_terminal = sys.stdout.isatty()
+class StandardStreams(TerminalOperator):
+    def __init__(self, *, top_level: bool = False) -> None:
+        """`top_level` is for a command that is run as `zkui NAME`."""
+        super().__init__()
+        self.interactive, self._top_level = False, top_level
         self._coloured = colour_is_wanted()
 
     def show(self, result: Result, as_json: bool = False) -> None:
@@ -100,44 +94,8 @@ class StandardStreams:
         finally:
             write(b"".join(batch))
 
-    def flush(self) -> None:
-        sys.stdout.flush()
-
-    def notice(self, text: str) -> None:
-        self.flush()
-        notify(text)
-
-    def job(
-        self, rate: float | None = None, *, streaming: bool = False
-    ) -> "AbstractContextManager[Job]":
-        from zkui.terminal import progress
-
-        return progress.running(rate, shown=not (streaming and self.on_terminal))
-
-    def show_plan(self, plan: "Plan", whole: bool) -> None:
-        self._operator().show_plan(plan, whole)
-
-    def confirm(self, question: str) -> bool:
-        return self._operator().confirm(question)
-
-    def waives_counters(self, question: str) -> bool:
-        return False
-
     def undo_hint(self, profile: Profile) -> str:
-        return "`undo` reverts it."
-
-    def _operator(self) -> "TerminalOperator":
-        from zkui.terminal.operator import TerminalOperator
-
-        self.flush()
-        return TerminalOperator()
-
-
-class TopLevelConsole(StandardStreams):
-    """The console of a command that is run as `zkui NAME`."""
-
-    def undo_hint(self, profile: Profile) -> str:
-        return self._operator().undo_hint(profile)
+        return super().undo_hint(profile) if self._top_level else "`undo` reverts it."
 
 
 def styled_lines(result: Result, as_json: bool) -> Iterable[Line]:

@@ -53,12 +53,8 @@ class WatchPrinter:
         report: Callable[[str, str], None] | None = None,
     ) -> None:
         """`report` takes an event's type and path, in the place of zkCli's lines."""
-        self._client, self._console, self._output_lock, self._report = (
-            client,
-            console,
-            output_lock,
-            report,
-        )
+        self._client, self._console = client, console
+        self._output_lock, self._report = output_lock, report
         self.enabled = True
         self._paths: dict[Watch, set[str]] = {watch: set() for watch in Watch}
         self._waiting: list[WatchEvent] = []

@@ -8,11 +8,12 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from zkui.errors import InputError, ZkuiError
 from zkui.files import read_limited
+from zkui.terminal.boundary import Interrupted
 from zkui.terminal.dev_tty import controlling_terminal, restored_on_termination
 from zkui.termination import notify_at_end, on_termination, stop_process
 from zkui.znodes.pretty_printing import Syntax, detect
@@ -73,6 +74,24 @@ class Draft:
     def discard(self) -> None:
         _remove_draft(self.path)
         self._registration.close()
+
+
+@contextlib.contextmanager
+def drafting(data: bytes | None, notice: Callable[[str], None]) -> Iterator[Draft]:
+    """A draft that is removed after the block. If that fails, edits are kept and the user told."""
+    draft = Draft(data)
+    try:
+        yield draft
+    except BaseException as error:
+        if not draft.holds_work:
+            draft.discard()
+            raise
+        kept = draft.keep()
+        if isinstance(error, ZkuiError) and not isinstance(error, Interrupted):
+            raise ZkuiError(f"{error} {kept}") from error
+        notice(kept)
+        raise
+    draft.discard()
 
 
 def keep_unsaved(data: bytes | None) -> None:

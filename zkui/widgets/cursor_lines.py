@@ -1,10 +1,9 @@
 """A panel whose lines can be picked, by key or by mouse."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.message import Message
 
 from zkui.widgets.lines import LinesView
@@ -13,7 +12,7 @@ _MARGIN = 2
 
 
 class CursorLines(LinesView):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("down,j", "step(1)", show=False, priority=True),
         Binding("up,k", "step(-1)", show=False, priority=True),
         Binding("pagedown,ctrl+f", "page(1)", show=False, priority=True),

@@ -1,12 +1,11 @@
 """The base of every panel: it draws only the lines in view, from text that is never markup."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -50,11 +49,11 @@ def spread(left: Line, right: Line, width: int) -> Line:
 
 
 class LinesView(ScrollView):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {
+    COMPONENT_CLASSES = {
         "cursor",
         *(f"style-{style_name}" for style_name in _STYLES),
     }
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("j", "scroll_down", show=False),
         Binding("k", "scroll_up", show=False),
         Binding("G", "scroll_end", show=False),

@@ -1,16 +1,15 @@
 """One of a few words, picked with the left and right keys or a click."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar
 
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 from textual.widget import Widget
 
 
 class Picker(Widget, can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("right,space", "step(1)", priority=True),
         Binding("left", "step(-1)", priority=True),
     ]

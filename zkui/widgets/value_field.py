@@ -1,6 +1,6 @@
 """A value to edit: in a text area where that keeps every byte, and otherwise only shown."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from rich.text import Text
 from textual import events
@@ -27,7 +27,7 @@ _STYLES = {
 
 
 class _Area(TextArea):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {f"style-{style}" for style in _STYLES}
+    COMPONENT_CLASSES = {f"style-{style}" for style in _STYLES}
     DEFAULT_CSS = "".join(
         f"_Area > .style-{style} {{ color: {c}; }}\n" for style, c in _STYLES.items()
     )

@@ -1,20 +1,22 @@
 """The interface through which an operation shows plans, asks questions and reports."""
 
 from contextlib import AbstractContextManager
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from zkui.connections.profile import Profile
-from zkui.job import Job
-from zkui.writes.plan import Plan
+
+if TYPE_CHECKING:
+    from zkui.job import Job
+    from zkui.writes.plan import Plan
 
 
 class Operator(Protocol):
     """The front end that shows and asks. It must make the text that it is given printable."""
 
-    def job(self, rate: float | None = None) -> AbstractContextManager[Job]:
+    def job(self, rate: float | None = None) -> "AbstractContextManager[Job]":
         """Shows the job's progress, and lets the user cancel it, while the block runs."""
 
-    def show_plan(self, plan: Plan, whole: bool) -> None:
+    def show_plan(self, plan: "Plan", whole: bool) -> None:
         """Shows the plan. Unless `whole` is set, a long one may be cut short."""
 
     def confirm(self, question: str) -> bool: ...

@@ -2,28 +2,14 @@
 
 import re
 
+from zkui.connections.profile import Profile
 from zkui.connections.profiles.reserved_names import RESERVED_COMMANDS
 from zkui.errors import InputError
 from zkui.znodes.printable import redact
 
 # A profile with one of these names is a setting that has lost its indentation.
-PROFILE_KEYS = (
-    "hosts",
-    "chroot",
-    "digest",
-    "tls",
-    "protected",
-    "read_only",
-    "undo",
-    "max_request",
-    "timeout",
-    "connect_timeout",
-    "session_timeout",
-    "admin_port",
-    "admin_tls",
-    "sasl",
-    "kerberos",
-    "ssh",
+PROFILE_KEYS = tuple(
+    key for key in Profile._fields if key not in ("name", "accept_read_only_server")
 )
 
 

@@ -1,9 +1,8 @@
 """Live reports on the locks and the service instances under the selected node."""
 
 from collections.abc import Callable
-from typing import ClassVar
 
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from zkui.applications.lock_release import RECORDED, plan_release
 from zkui.applications.scan import Scan
@@ -22,7 +21,7 @@ _NOTICEABLE_SECONDS = 3
 class ScanScreen(ReportScreen):
     """A report on what a scan finds under the selected node."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("r", "search_again")]
+    BINDINGS = [Binding("r", "search_again")]
 
     def __init__(
         self,

@@ -1,10 +1,9 @@
 """Asks for a four-letter word, runs it, and shows the replies."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from zkui.connections.profile import Endpoint
 from zkui.ensemble import four_letter_words as words
@@ -21,7 +20,7 @@ from zkui.znodes.text_spans import Span
 
 
 class Replies(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("q", "dismiss(None)")]
+    BINDINGS = [Binding("q", "dismiss(None)")]
     DEFAULT_CSS = """
     Replies > .frame { width: 100%; height: 100%; }
     Replies StyledView { height: 1fr; }

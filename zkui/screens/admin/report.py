@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 from textual.timer import Timer
 from textual.widgets import Static
@@ -39,7 +39,7 @@ class RowKey(NamedTuple):
 class ReportScreen(Dialog[str]):
     """Shows a report as a table. Dismisses with the path of a row, to jump there."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("q", "dismiss(None)"),
         Binding("r", "read_now"),
     ]

@@ -2,11 +2,11 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from zkui.connections.profile import Profile
 from zkui.errors import ZkuiError
@@ -49,7 +49,7 @@ class _Runs(CursorLines):
 class HistoryDialog(Dialog[UndoOptions]):
     """A line for each run, or for each entry of one run. Dismisses with what to undo."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("u", "undo"),
         Binding("s", "undo_since"),
         Binding("l", "list_entries"),

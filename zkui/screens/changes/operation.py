@@ -4,10 +4,10 @@ import contextlib
 import functools
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.screen import Screen
 from textual.widgets import ProgressBar, Static
 
@@ -96,7 +96,7 @@ class Operation(Dialog[Callable[[], object]], Generic[T]):
     It dismisses with a function that reports the outcome.
     """
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+c", "cancel", priority=True)]
+    BINDINGS = [Binding("escape,ctrl+c", "cancel", priority=True)]
     DEFAULT_CSS = """
     Operation { background: transparent; }
     Operation > .frame { width: 60; display: none; }

@@ -1,11 +1,10 @@
 """A plan as a diff to move through, with or without the question whether to apply it."""
 
 import itertools
-from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.widgets import Input, Static
 
 from zkui.screens.background import run_in_background
@@ -32,7 +31,7 @@ def diff_of(change: Change) -> list[Span]:
 class Review(YesOrNo):
     """Shows a plan. Dismisses with True only if it asked a question and the user agreed."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("q", "dismiss(None)"),
         Binding("down", "step(1)", priority=True),
         Binding("up", "step(-1)", priority=True),

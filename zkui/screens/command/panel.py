@@ -1,11 +1,10 @@
 """The command line, with its hint, its completions and the results above it."""
 
 import time
-from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Input, Static
@@ -35,7 +34,7 @@ _OWN_ROWS = 6
 class CommandPanel(Dialog[None]):
     """The shell's dialog. It never closes by itself, or typed text would become browser keys."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("enter", "run"),
         Binding("escape,ctrl+c", "cancel"),
         Binding("tab", "complete(1)"),

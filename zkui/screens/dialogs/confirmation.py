@@ -1,9 +1,9 @@
 """The base of dialogs that ask for agreement. The user cannot agree to text that is hidden."""
 
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 from textual import on
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Button, Input
@@ -24,7 +24,7 @@ class ScrollingText(VerticalScroll, can_focus=False):
 
 
 class Confirmation(Dialog[T]):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("down,pagedown", "scroll_text(1)"),
         Binding("up,pageup", "scroll_text(-1)"),
     ]
@@ -73,7 +73,7 @@ class YesOrNo(Confirmation[bool]):
     """Dismisses with True if the user agrees. With a `word`, the user must type it."""
 
     AUTO_FOCUS = "Input, #no"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "agree"), Binding("n", "dismiss(None)")]
+    BINDINGS = [Binding("y", "agree"), Binding("n", "dismiss(None)")]
 
     def __init__(self, word: str = "") -> None:
         super().__init__()

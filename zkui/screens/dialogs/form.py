@@ -1,7 +1,7 @@
 """A dialog of a few fields, checked as they are typed."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -37,7 +37,7 @@ class Answers(NamedTuple):
 class Form(Dialog[T]):
     """A form that dismisses with `read(answers)`. A ZkuiError from `read` is shown under it."""
 
-    BINDINGS: ClassVar[list[BindingType]] = FIELD_KEYS
+    BINDINGS = FIELD_KEYS
     DEFAULT_CSS = """
     Form > .frame { padding: 1 2 0 2; overflow-y: auto; scrollbar-size-vertical: 1; }
     Form FormMessage { dock: bottom; min-height: 2; max-height: 50vh; }

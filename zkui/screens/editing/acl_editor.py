@@ -1,10 +1,8 @@
 """Edits an ACL: its entries, and their permissions by key."""
 
-from typing import ClassVar
-
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Checkbox, Static
 
@@ -27,7 +25,7 @@ _MASKED = "A digest is hidden, since you lack ADMIN. Give its password again, or
 class AclChooser(EditDialog[Acl]):
     """Edits an ACL and dismisses with it, writing nothing."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         *(Binding(key, f"switch({bit})", priority=True) for key, bit in acls.LETTERS.items()),
         Binding("n,plus", "add", priority=True),
         Binding("enter", "change", priority=True),
@@ -106,7 +104,7 @@ class AclChooser(EditDialog[Acl]):
 class AclEditor(AclChooser):
     """Writes the ACL to a node."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("R", "switch_recursive", priority=True)]
+    BINDINGS = [Binding("R", "switch_recursive", priority=True)]
     VERB = "apply"
 
     def __init__(self, browser: BrowserBase, path: str, acl: Acl, stat: Stat) -> None:

@@ -1,10 +1,8 @@
 """The form for one ACL entry's scheme and id. A password is hashed here, and never stored."""
 
 import ipaddress
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.widgets import Label
 
 from zkui.connections.digest_algorithm import find_algorithm
@@ -32,7 +30,7 @@ _FIXED_IDS = {"world": "anyone", "auth": ""}
 
 
 class AclEntryForm(EditDialog[AclEntry]):
-    BINDINGS: ClassVar[list[BindingType]] = FIELD_KEYS
+    BINDINGS = FIELD_KEYS
     DEFAULT_CSS = """
     AclEntryForm > .frame { height: 13; padding: 1 2 0 2; }
     AclEntryForm #verdict { dock: bottom; height: 2; }

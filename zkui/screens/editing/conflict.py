@@ -1,10 +1,9 @@
 """Someone else's version of a value beside the user's, and what to do about it."""
 
 from enum import StrEnum
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Button, Label, Static
 
@@ -26,12 +25,12 @@ class Resolution(StrEnum):
 class Conflict(Confirmation[Resolution]):
     AUTO_FOCUS = "SideBySide"
     # The dialog appears unasked, so the keys that lose work are capitals.
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("e", "choose('merge')"),
         Binding("O", "choose('overwrite')"),
         Binding("D", "choose('discard')"),
     ]
-    HORIZONTAL_BREAKPOINTS = [(0, "-thin"), (72, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-thin"), (72, "-wide")]
     DEFAULT_CSS = """
     Conflict > .frame { width: 100%; max-width: 160; height: 100%; border: round $warning; }
     Conflict Horizontal { height: 1; margin-top: 1; }

@@ -1,9 +1,9 @@
 """Dialogs that hold the user's work: they stay open when a write fails, and ask before leaving."""
 
 from collections.abc import Callable
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from zkui.errors import ZkuiError
 from zkui.screens.browser_base import BrowserBase
@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class EditDialog(Dialog[T]):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("escape", "after_typed_keys('leave')", priority=True),
         Binding("ctrl+s", "after_typed_keys('submit')", priority=True),
     ]

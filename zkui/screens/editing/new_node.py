@@ -1,11 +1,10 @@
 """The form for a new node: its name, type, ACL and data."""
 
 import re
-from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Button, Checkbox, Input
 
@@ -44,7 +43,7 @@ _KEYS = "^s create · tab next · ^o $EDITOR · ^r read file · esc cancel"
 class NewNodeForm(ValueDialog[str]):
     """Creates a node, and dismisses with its path."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("tab", "app.focus_next", priority=True),
         Binding("shift+tab", "app.focus_previous", priority=True),
         Binding("down", "app.focus_next"),

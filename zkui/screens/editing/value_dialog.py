@@ -2,11 +2,10 @@
 
 import contextlib
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
-from zkui.errors import ZkuiError
 from zkui.files import atomic_write, read_limited
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.operation import ScreenOperator
@@ -14,7 +13,7 @@ from zkui.screens.dialogs.file_names import confirm_replacing, file_named
 from zkui.screens.dialogs.form import Field, Form
 from zkui.screens.editing.edit_dialog import EditDialog
 from zkui.screens.suspend_terminal import suspend_terminal
-from zkui.terminal.editor import Draft, keep_unsaved
+from zkui.terminal.editor import drafting, keep_unsaved
 from zkui.termination import on_termination
 from zkui.widgets.value_field import ValueField
 from zkui.znodes import units
@@ -23,7 +22,7 @@ T = TypeVar("T")
 
 
 class ValueDialog(EditDialog[T]):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("ctrl+o", "after_typed_keys('open_editor')", priority=True),
         Binding("ctrl+r", "after_typed_keys('read_file')", priority=True),
         Binding("ctrl+t", "after_typed_keys('write_file')", priority=True),
@@ -56,18 +55,9 @@ class ValueDialog(EditDialog[T]):
     async def action_open_editor(self) -> None:
         app, before = self.app, self.field.content
 
-        def edit(_: ScreenOperator) -> bytes | None:
-            draft = Draft(before)
-            try:
-                with suspend_terminal(app):
-                    edited = draft.edit(self.limit)
-            except ZkuiError as error:
-                if draft.holds_work:
-                    raise ZkuiError(f"{error} {draft.keep()}") from error
-                draft.discard()
-                raise
-            draft.discard()
-            return edited
+        def edit(operator: ScreenOperator) -> bytes | None:
+            with drafting(before, operator.notice) as draft, suspend_terminal(app):
+                return draft.edit(self.limit)
 
         def returned(edited: bytes | None) -> None:
             if edited == before:

@@ -1,11 +1,10 @@
 """Adds and removes bookmarks, and lists them to jump to one."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from zkui.errors import ZkuiError
 from zkui.live.bookmarks import bookmarks_of, remove_bookmark, toggle_bookmark
@@ -15,7 +14,7 @@ from zkui.widgets.choices import Choices
 
 
 class Bookmarks(Dialog[str]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("x,delete", "remove")]
+    BINDINGS = [Binding("x,delete", "remove")]
     DEFAULT_CSS = "Bookmarks Choices { height: 1fr; max-height: 12; }"
 
     def __init__(self, browser: BrowserBase, marked: Sequence[str]) -> None:

@@ -1,10 +1,9 @@
 """Copies the selected node's path or value, and shows a long path in full."""
 
 import base64
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.dialog import Dialog
@@ -17,7 +16,7 @@ from zkui.znodes.values import Presented, as_text
 class WholePath(Dialog[bool]):
     """Shows a path in full. Dismisses with True to have it copied."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("y", "dismiss(True)"),
         Binding("i,q,enter", "dismiss(None)"),
     ]

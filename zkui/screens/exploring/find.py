@@ -1,11 +1,10 @@
 """Searches the names and values under a node, and lists the matches as they arrive."""
 
-from typing import ClassVar
 from weakref import WeakKeyDictionary
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Static
 
@@ -52,7 +51,7 @@ class Search:
 class Find(Dialog[str]):
     """Asks what to search for, and dismisses with the path of a match."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("enter", "enter"),
         Binding("escape,ctrl+c", "stop_or_close"),
         Binding("ctrl+r", "switch_syntax"),

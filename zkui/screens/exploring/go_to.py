@@ -2,11 +2,10 @@
 
 import functools
 from collections.abc import Callable
-from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.widgets import Input
 
 from zkui.live.completion import Matches, NameCompleter
@@ -24,7 +23,7 @@ from zkui.znodes.printable import printable
 class GoTo(Dialog[str]):
     """Asks for a path, and dismisses with one that exists."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("tab", "complete", priority=True),
         Binding("down", "step(1)"),
         Binding("up", "step(-1)"),

@@ -1,12 +1,11 @@
 """Measures a subtree, and ranks its parts by size or count, one level at a time."""
 
 import time
-from typing import ClassVar
 from weakref import WeakKeyDictionary
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 
 from zkui.screens.background import run_in_background
@@ -46,7 +45,7 @@ class Measurement:
 class Sizes(Dialog[str]):
     """Lists a measurement. Dismisses with a path to show in the tree, or with AGAIN."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("right,l", "step_in", priority=True),
         Binding("enter", "choose", priority=True),
         Binding("left,h,backspace", "step_out", priority=True),

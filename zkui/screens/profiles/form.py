@@ -3,9 +3,8 @@
 import os
 from collections.abc import Collection
 from pathlib import Path
-from typing import ClassVar
 
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from zkui.connections.hosts import parse_connect_string
 from zkui.connections.profile import Login, PasswordSource, Profile, Tls
@@ -33,9 +32,7 @@ _HINT = "A name and a host are enough."
 class ProfileForm(Form[Profile]):
     """Saves a new profile and dismisses with it. There is no field for a password."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+s", "after_typed_keys('submit')", priority=True)
-    ]
+    BINDINGS = [Binding("ctrl+s", "after_typed_keys('submit')", priority=True)]
     DEFAULT_CSS = "ProfileForm { background: $background; }"
     SUBMIT_KEYS = "enter save and connect"
 

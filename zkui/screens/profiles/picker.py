@@ -2,10 +2,9 @@
 
 import functools
 from dataclasses import dataclass
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Footer, OptionList, Static
@@ -42,7 +41,7 @@ class _ConnectAttempt:
 class ProfilePicker(Dialog[Client]):
     """Lists the profiles. Dismisses with a connected client, which the caller must close."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("enter", "connect", "Connect", priority=True),
         Binding("n", "new", "New profile"),
         Binding("r", "reload", "Reload"),

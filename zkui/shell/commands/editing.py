@@ -1,11 +1,10 @@
 """The command edit."""
 
-from zkui.errors import InputError, ZkuiError
+from zkui.errors import InputError
 from zkui.shell.command import command
 from zkui.shell.context import Shell
 from zkui.shell.grammar import PATH, WRITE_FLAGS, Arguments, Flag
 from zkui.shell.writes import write
-from zkui.terminal.boundary import Interrupted
 from zkui.writes.edits import plan_edit
 from zkui.znodes.node import Node
 from zkui.znodes.printable import printable
@@ -19,7 +18,7 @@ from zkui.znodes.printable import printable
     PATH,
 )
 def edit(shell: Shell, arguments: Arguments) -> None:
-    from zkui.terminal.editor import Draft
+    from zkui.terminal.editor import drafting
     from zkui.znodes.editing import Editable
 
     path, client = shell.path(arguments.words[0]), shell.client
@@ -28,22 +27,11 @@ def edit(shell: Shell, arguments: Arguments) -> None:
     value = Editable(data, arguments.value("--charset"))
     if value.problem and arguments.has("--charset"):
         raise InputError(f"Cannot edit {printable(path)}. {value.problem}")
-    draft = Draft(value.content)
-    try:
+    with drafting(value.content, shell.console.notice) as draft:
         shell.console.flush()
         with shell.suspend_terminal():
             edited = value.encode(draft.edit(value.limit(client.profile.max_request)))
         if edited != data:
             plan = plan_edit(Node(path, data, stat=stat), edited)
             write(shell, arguments, lambda *_: plan)
-    except BaseException as error:
-        if not draft.holds_work:
-            draft.discard()
-            raise
-        kept = draft.keep()
-        if isinstance(error, ZkuiError) and not isinstance(error, Interrupted):
-            raise ZkuiError(f"{error} {kept}") from error
-        shell.console.notice(kept)
-        raise
-    draft.discard()
     shell.console.notice(f"{'No change to' if edited == data else 'Saved'} {printable(path)}")
