@@ -102,7 +102,7 @@ class ZkuiApp(QuietCrashApp):
         if not any(getattr(screen, "unsaved", False) for screen in self.screen_stack):
             self.exit()
             return
-        from zkui.screens.dialogs.question import Question
+        from zkui.screens.dialogs.confirmation import Question
 
         question = Question("Your changes are not saved. Quit and lose them?")
         await self.push_screen(question, lambda agreed: self.exit() if agreed else None)

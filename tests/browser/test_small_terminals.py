@@ -9,7 +9,7 @@ from tests.support.trees import plant
 from zkui.errors import ZkuiError
 from zkui.live.bookmarks import toggle_bookmark
 from zkui.screens.changes.review import Review
-from zkui.screens.dialogs.question import Question
+from zkui.screens.dialogs.confirmation import Question
 from zkui.widgets.styled_view import StyledView
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes.acl import OPEN

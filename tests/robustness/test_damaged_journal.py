@@ -14,7 +14,7 @@ from tests.support.subtrees import transfer
 from tests.support.transfers import fail, succeed
 from zkui.errors import ZkuiError
 from zkui.job import Job
-from zkui.terminal import undo_list
+from zkui.shell.commands import undoing
 from zkui.writes import preview
 from zkui.writes.undo.history import History
 from zkui.writes.undo.journal import open_journal
@@ -73,7 +73,7 @@ def test_a_damaged_entry_gives_a_plan_or_a_clear_error(client, db, place, data):
     db.execute(update, [data.draw(damage_to(value))])
     try:
         with contextlib.suppress(ZkuiError):
-            assert all(map(undo_list.as_line, History(client.profile).runs()))
+            assert all(map(undoing.as_line, History(client.profile).runs()))
             assert all(list(preview.lines(c)) for c in plan_undo(client, Job()).changes)
     finally:
         db.execute(update, [value])

@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 
-from zkui.connections.profiles.reserved_names import RESERVED_COMMANDS
+from zkui.connections.profiles.names import RESERVED_COMMANDS
 from zkui.shell import commands, table
 from zkui.shell.command import Command
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from zkui.connections import replies, requests
 from zkui.connections.keeper import FeatureFlag, KeeperFeatures
 from zkui.connections.requests import Op, Request, WatchKind
+from zkui.connections.session import Session
 from zkui.znodes import paths
 
 
@@ -110,3 +111,28 @@ def refusal(capability: Capability, keeper: KeeperFeatures | None) -> str:
     if keeper.has(flag):
         return f"{name} needs a newer ClickHouse Keeper, such as 26.12."
     return f"{name} needs ClickHouse Keeper's feature flag `{flag.name.lower()}`, which is off."
+
+
+class ServerCapabilities:
+    """What one client's server can do. Keeper lists it, and ZooKeeper is probed once for each."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._knows: dict[Op, bool] = {}
+
+    def supports(self, capability: Capability) -> bool:
+        if (keeper := self._session.keeper_features()) is not None:
+            return keeper_has(keeper, capability)
+        probe = REQUIREMENTS[capability].probe
+        if probe is None:
+            return True
+        if probe.op not in self._knows:
+            self._knows[probe.op] = self._session.probe(probe)
+        return self._knows[probe.op]
+
+    def known_to_lack(self, capability: Capability) -> bool:
+        """Whether the answer was "no" already. This asks nothing, so it works while offline."""
+        if (keeper := self._session.known_keeper_features) is not None:
+            return not keeper_has(keeper, capability)
+        probe = REQUIREMENTS[capability].probe
+        return probe is not None and self._knows.get(probe.op) is False

@@ -9,10 +9,10 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Self, TypeVar
 
-from zkui.connections import bulk, capabilities, error_hints, keeper, replies, requests
+from zkui.connections import bulk, capabilities, errors, keeper, replies, requests
 from zkui.connections.auth_acl_size import expanded_auth_size
 from zkui.connections.bulk import Pending
-from zkui.connections.capabilities import NEEDS, Capability
+from zkui.connections.capabilities import NEEDS, Capability, ServerCapabilities
 from zkui.connections.ephemerals import Ephemerals
 from zkui.connections.errors import (
     AuthFailed,
@@ -30,7 +30,6 @@ from zkui.connections.errors import (
 from zkui.connections.profile import Credentials, Endpoint, Profile
 from zkui.connections.request_limit import RequestLimit
 from zkui.connections.requests import Request, WatchKind
-from zkui.connections.server_capabilities import ServerCapabilities
 from zkui.connections.session import Listener, Session, State
 from zkui.connections.watches import Watches, WatchEvent
 from zkui.znodes import paths
@@ -346,9 +345,9 @@ class Client:
 
     def error(self, code: int, path: str | None) -> ServerError:
         kind = ServerError.by_code.get(code, ServerError)
-        hint = error_hints.permission_hint(self.users, self.sasl_user) if kind is NoAuth else ""
-        if kind in error_hints.ON_KEEPER and self.session.known_keeper_features is not None:
-            hint = error_hints.ON_KEEPER[kind]
+        hint = errors.permission_hint(self.users, self.sasl_user) if kind is NoAuth else ""
+        if kind in errors.ON_KEEPER and self.session.known_keeper_features is not None:
+            hint = errors.ON_KEEPER[kind]
         return kind(code, path or paths.ROOT, hint)
 
     def _result(self, request: Request[T], reply: bytes) -> T | ServerError:

@@ -1,5 +1,6 @@
 """The errors of connecting to a server and of its replies."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import ClassVar
 
@@ -187,3 +188,23 @@ class QuotaExceeded(ServerError, code=-125, template="Writing {path} would excee
 
 class Throttled(ServerError, code=-127, template="The server is overloaded and dropped {path}."):
     pass
+
+
+ON_KEEPER: dict[type[ServerError], str] = {
+    InvalidAcl: "ClickHouse Keeper takes only `world`, `auth` and `digest` entries.",
+    AuthFailed: "ClickHouse Keeper has no SASL. It takes only `digest` logins, with no colon in "
+    "the password.",
+}
+"""The advice that follows an error, where the kind of server explains it."""
+
+
+def permission_hint(digest_users: Sequence[str], sasl_user: str | None) -> str:
+    """The advice that follows NoAuth, from the session's logins."""
+    sasl = [f"sasl:{sasl_user}"] if sasl_user else []
+    users = printable(" or ".join([*sasl, *digest_users]))
+    if not digest_users:
+        return f"Its ACL does not allow {users}." if sasl else "This session has no digest login."
+    return (
+        f"Either its ACL does not allow {users}, or the password "
+        "is wrong: ZooKeeper accepts any password at login."
+    )

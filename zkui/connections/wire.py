@@ -26,8 +26,7 @@ from kazoo.protocol.connection import AUTH_XID, PING_XID, WATCH_XID, ConnectionH
 from kazoo.protocol.serialization import SASL, Watch, int_struct, reply_header_struct
 
 from zkui.connections import dial, keeper
-from zkui.connections.error_hints import ON_KEEPER
-from zkui.connections.errors import AuthFailed, ConnectError, Stage
+from zkui.connections.errors import ON_KEEPER, AuthFailed, ConnectError, Stage
 from zkui.connections.profile import Endpoint, Profile
 from zkui.connections.request_limit import SMALL
 from zkui.connections.sasl.mechanism import LoginFailed, Mechanism, Rejected

@@ -10,7 +10,7 @@ from pathlib import Path
 from zkui.cli.command import HELP, CliSignature
 from zkui.connections.locations import is_profile
 from zkui.connections.profile import Profile
-from zkui.connections.profiles.reserved_names import RESERVED_COMMANDS
+from zkui.connections.profiles.names import RESERVED_COMMANDS
 from zkui.errors import InputError
 from zkui.files import read_limited, user_path
 from zkui.shell import runner, table

@@ -11,9 +11,9 @@ from zkui.ensemble.admin_queries import AdminQueries
 from zkui.errors import ZkuiError
 from zkui.screens.background import run_in_background
 from zkui.screens.browser_base import BrowserBase
+from zkui.screens.dialogs.confirmation import Question
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.screens.dialogs.form import Answers, Field, Form
-from zkui.screens.dialogs.question import Question
 from zkui.widgets.styled_view import StyledView
 from zkui.znodes.printable import printable
 from zkui.znodes.text_spans import Span

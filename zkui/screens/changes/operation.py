@@ -16,9 +16,9 @@ from zkui.errors import ZkuiError
 from zkui.job import Cancelled, Job
 from zkui.screens.background import ask_from_thread, run_in_background
 from zkui.screens.changes.review import Review
+from zkui.screens.dialogs.confirmation import Question
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.screens.dialogs.password import PasswordPrompt
-from zkui.screens.dialogs.question import Question
 from zkui.terminal.progress import describe
 from zkui.writes import preview
 from zkui.writes.outcome import Declined

@@ -11,13 +11,13 @@ from textual.widgets import Input, Static
 
 from zkui.screens.background import finished_within, run_in_background
 from zkui.screens.browser_base import BrowserBase
-from zkui.screens.command.line import CommandLine
 from zkui.screens.command.shell import BrowserShell
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.shell import completion, partial_line, words
 from zkui.shell.completion import Completions, Edit
 from zkui.terminal.progress import describe
 from zkui.widgets.choices import Choices
+from zkui.widgets.line_input import LineInput
 from zkui.widgets.lines import FixedLines, shorten
 from zkui.widgets.transcript_view import TranscriptView
 from zkui.znodes.printable import printable
@@ -29,6 +29,26 @@ _MENU_ROWS = 6
 _SECONDS_TO_COMPLETE = 3.0
 _OWN_ROWS = 6
 """The frame, the line, its hint and the rule above them."""
+
+
+class CommandLine(LineInput):
+    """The command line, which also takes a paste of several lines."""
+
+    def __init__(self) -> None:
+        super().__init__(id="line")
+        self.pasted: list[str] = []
+        """The lines before the one in the input. They wait for Enter too."""
+
+    def paste_lines(self, lines: list[str]) -> None:
+        start, stop = sorted(self.selection)
+        before, after = self.value[:start], self.value[stop:]
+        self.pasted += [before + lines[0], *lines[1:-1]]
+        self.replace_all(lines[-1] + after, len(lines[-1]))
+
+    def take_lines(self) -> list[str]:
+        lines, self.pasted = [*self.pasted, self.value], []
+        self.replace_all("")
+        return lines
 
 
 class CommandPanel(Dialog[None]):

@@ -1,16 +1,18 @@
-"""The base of dialogs that ask for agreement. The user cannot agree to text that is hidden."""
+"""Dialogs that ask for agreement. The user cannot agree to text that is hidden."""
 
 from typing import TypeVar
 
 from textual import on
+from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
-from textual.widgets import Button, Input
+from textual.widgets import Button, Input, Static
 
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.line_input import LineInput
 from zkui.widgets.too_small import has_room, show_too_small
+from zkui.znodes.printable import printable_lines
 
 T = TypeVar("T")
 
@@ -102,3 +104,21 @@ class YesOrNo(Confirmation[bool]):
             self.accept(True)
         else:
             event.input.value = ""
+
+
+class Question(YesOrNo):
+    """A question to answer with yes or no."""
+
+    DEFAULT_CSS = """
+    Question > .frame { width: 64; padding: 1 2; border: round $warning; }
+    Question.-roomy Static { padding-bottom: 1; }
+    """
+
+    def __init__(self, question: str, title: str = "Are you sure?") -> None:
+        super().__init__()
+        self._question, self._title = question, title
+
+    def compose(self) -> ComposeResult:
+        with self.frame(self._title, self.answer_keys):
+            yield ScrollingText(Static(printable_lines(self._question), markup=False))
+            yield self.answers()

@@ -1,6 +1,8 @@
-"""A dialog of a few fields, checked as they are typed."""
+"""A dialog of a few fields, checked as they are typed, and the files that are named in one."""
 
+import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from textual import on
@@ -8,11 +10,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Checkbox, Input, Label
 
-from zkui.errors import ZkuiError
+from zkui.errors import InputError, ZkuiError
+from zkui.files import user_path
 from zkui.screens.dialogs.dialog import Dialog
-from zkui.widgets.checkbox import PlainCheckbox
-from zkui.widgets.form_message import FormMessage
+from zkui.widgets.form_parts import FormMessage, PlainCheckbox
 from zkui.widgets.line_input import LineInput
+from zkui.writes.operator import Operator
+from zkui.writes.outcome import Declined
 
 T = TypeVar("T")
 
@@ -106,3 +110,14 @@ class Form(Dialog[T]):
             self.dismiss(self._read(self.answers))
         except ZkuiError as error:
             self.message.show(str(error), problem=True)
+
+
+def file_named(text: str) -> Path:
+    if not text.strip():
+        raise InputError("Name a file.")
+    return user_path(text.strip())
+
+
+def confirm_replacing(file: Path, operator: Operator) -> None:
+    if os.path.exists(file) and not operator.confirm(f"{file} exists. Replace it?"):  # noqa: PTH110
+        raise Declined("No file was written.")

@@ -10,8 +10,8 @@ from zkui.operations.editing import replace_acl
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.editing.acl_entry import AclEntryForm
 from zkui.screens.editing.edit_dialog import EditDialog
-from zkui.widgets.acl_list import PERMISSIONS, AclList
-from zkui.widgets.checkbox import PlainCheckbox
+from zkui.widgets.acl_panel import PERMISSIONS, AclList
+from zkui.widgets.form_parts import PlainCheckbox
 from zkui.widgets.lines import shorten
 from zkui.znodes import acl as acls
 from zkui.znodes.acl import Acl, AclEntry

@@ -11,8 +11,8 @@ from zkui.screens.background import run_in_background
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.form import FIELD_KEYS
 from zkui.screens.editing.edit_dialog import EditDialog
+from zkui.widgets.form_parts import Picker
 from zkui.widgets.line_input import LineInput
-from zkui.widgets.picker import Picker
 from zkui.znodes import acl as acls
 from zkui.znodes.acl import AclEntry
 from zkui.znodes.printable import printable

@@ -7,9 +7,9 @@ from textual.binding import Binding
 
 from zkui.errors import ZkuiError
 from zkui.screens.browser_base import BrowserBase
+from zkui.screens.dialogs.confirmation import Question
 from zkui.screens.dialogs.dialog import Dialog
-from zkui.screens.dialogs.question import Question
-from zkui.widgets.form_message import FormMessage
+from zkui.widgets.form_parts import FormMessage
 from zkui.writes.outcome import Declined
 
 T = TypeVar("T")

@@ -16,10 +16,9 @@ from zkui.screens.background import run_in_background
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.editing.acl_editor import AclChooser
 from zkui.screens.editing.value_dialog import ValueDialog
-from zkui.widgets.checkbox import PlainCheckbox
+from zkui.widgets.form_parts import Picker, PlainCheckbox
 from zkui.widgets.line_input import LineInput
 from zkui.widgets.lines import shorten
-from zkui.widgets.picker import Picker
 from zkui.widgets.value_field import ValueField
 from zkui.writes.create_plan import default_acl, missing_parents
 from zkui.znodes import acl as acls

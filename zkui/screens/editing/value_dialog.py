@@ -9,8 +9,7 @@ from textual.binding import Binding
 from zkui.files import atomic_write, read_limited
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.operation import ScreenOperator
-from zkui.screens.dialogs.file_names import confirm_replacing, file_named
-from zkui.screens.dialogs.form import Field, Form
+from zkui.screens.dialogs.form import Field, Form, confirm_replacing, file_named
 from zkui.screens.editing.edit_dialog import EditDialog
 from zkui.screens.suspend_terminal import suspend_terminal
 from zkui.terminal.editor import drafting, keep_unsaved

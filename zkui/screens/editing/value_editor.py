@@ -9,7 +9,7 @@ from textual.widgets import Static, TextArea
 from zkui.errors import ZkuiError
 from zkui.operations.editing import Overtaken, save_value
 from zkui.screens.browser_base import BrowserBase
-from zkui.screens.dialogs.question import Question
+from zkui.screens.dialogs.confirmation import Question
 from zkui.screens.editing.conflict import Conflict, Resolution
 from zkui.screens.editing.new_node import NewNodeForm
 from zkui.screens.editing.value_dialog import ValueDialog

@@ -21,7 +21,7 @@ from zkui.screens.background import ask_from_thread, run_in_background
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.screens.dialogs.password import PasswordPrompt
 from zkui.screens.profiles.form import ProfileForm
-from zkui.widgets.form_message import FormMessage
+from zkui.widgets.form_parts import FormMessage
 from zkui.znodes.printable import printable
 
 _MARK_STYLES = {

@@ -5,8 +5,7 @@ import re
 from zkui.operations.export import export_tree
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.operation import ScreenOperator
-from zkui.screens.dialogs.file_names import confirm_replacing, file_named
-from zkui.screens.dialogs.form import Answers, Field, Form
+from zkui.screens.dialogs.form import Answers, Field, Form, confirm_replacing, file_named
 from zkui.sources.opening import Place
 from zkui.znodes import paths
 from zkui.znodes.printable import printable

@@ -1,8 +1,10 @@
-"""The command undo."""
+"""The command undo, and the journal's runs as `undo --list` shows them."""
 
 import time
+from collections.abc import Callable
 
 from zkui.connections.locations import resolve_target
+from zkui.connections.profile import Profile
 from zkui.errors import InputError
 from zkui.operations.undo import undo_change
 from zkui.reports.results import Result, Text
@@ -12,8 +14,12 @@ from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, Arguments, Kind, Parameter
 from zkui.shell.places import Places
 from zkui.shell.writes import options_of
-from zkui.terminal import undo_list
+from zkui.writes.preview import tally
+from zkui.writes.undo.entries import Run
+from zkui.writes.undo.history import MOST_RUNS, History
 from zkui.writes.undo.planning import UndoOptions
+from zkui.znodes import units
+from zkui.znodes.printable import printable
 from zkui.znodes.when import parse_when
 
 
@@ -35,10 +41,10 @@ def undo(shell: Shell, arguments: Arguments) -> Result | None:
     with Places(shell) as places:
         client = shell.client if target is None else places.client_of(resolve_target(target))
         if listing:
-            rows = undo_list.rows(client.profile, options, shell.console.notice)
+            rows = _runs(client.profile, options, shell.console.notice)
             if not rows and not arguments.has(JSON.name):
-                shell.console.notice(undo_list.EMPTY)
-            return Text(map(undo_list.as_line, rows), list(map(undo_list.as_json, rows)))
+                shell.console.notice("The journal holds no changes to this ensemble.")
+            return Text(map(as_line, rows), list(map(as_json, rows)))
         undo_change(client, shell.console, writing, options)
     return None
 
@@ -57,3 +63,35 @@ def _undo_options(arguments: Arguments) -> UndoOptions:
         same_ensemble=arguments.has("--same-ensemble"),
         delete_unconfirmed=arguments.has("--delete-unconfirmed"),
     )
+
+
+def _runs(profile: Profile, options: UndoOptions, notice: Callable[[str], None]) -> list[Run]:
+    """A row for each run, or with `options.run` for each entry of one."""
+    history, id = History(profile), options.entry_id
+    if options.run:
+        entry = history.latest_standing() if id is None else history.entry(id)
+        if entry is None and id is not None:
+            raise InputError(f"There is no entry {id} for {profile.name}.")
+        return list(map(Run.of, history.entries_of(entry.run))) if entry else []
+    runs = history.runs(options.since)
+    if options.since is None and len(runs) == MOST_RUNS:
+        notice(f"These are the latest {MOST_RUNS:,}. --since WHEN goes further back.")
+    return runs
+
+
+def as_line(run: Run) -> str:
+    what = f"{printable(run.description)}: {tally(run.counts, done=True)}"
+    if run.entries > 1:
+        what += f" (--run --id {run.last.id})"
+    return f"{run.last.id:>4}  {units.moment(int(run.time * 1000))}  {run.state:11}  {what}"
+
+
+def as_json(run: Run) -> dict[str, object]:
+    return {
+        "id": run.last.id,
+        "time": run.time,
+        "description": run.description,
+        "counts": {action.name.lower(): count for action, count in run.counts.items()},
+        "state": run.state,
+        "entries": run.entries,
+    }

@@ -1,4 +1,4 @@
-"""One of a few words, picked with the left and right keys or a click."""
+"""The small parts of a form: its message, a checkbox and a picker."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,9 +6,38 @@ from textual import events
 from textual.binding import Binding
 from textual.content import Content
 from textual.widget import Widget
+from textual.widgets import Checkbox, Static
+
+from zkui.znodes.printable import printable_lines
+
+
+class FormMessage(Static):
+    """The message under a form: a hint, or what is wrong."""
+
+    DEFAULT_CSS = """
+    FormMessage { color: $text-muted; }
+    FormMessage.problem { color: $text-error; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__(id="verdict", markup=False)
+
+    def show(self, text: str, *, problem: bool = False) -> None:
+        self.update(printable_lines(text))
+        self.set_class(problem, "problem")
+
+
+class PlainCheckbox(Checkbox):
+    """A checkbox that is empty when off. Textual's shows an X either way, and needs colour."""
+
+    def render(self) -> Content:
+        self.BUTTON_INNER = "X" if self.value else " "
+        return super().render()
 
 
 class Picker(Widget, can_focus=True):
+    """One of a few words, picked with the left and right keys or a click."""
+
     BINDINGS = [
         Binding("right,space", "step(1)", priority=True),
         Binding("left", "step(-1)", priority=True),
