@@ -18,7 +18,10 @@ VERSION_FOLDER = "version-2"
 
 _SNAPSHOT_NAME = re.compile(r"snapshot\.([0-9a-f]{1,16})(\.gz|\.snappy)?", re.IGNORECASE)
 _LOG_NAME = re.compile(r"log\.([0-9a-f]{1,16})", re.IGNORECASE)
-_DATA_DIR_LINE = re.compile(rb"(?:^|\r|\xef\xbb\xbf)[ \t]*dataDir[ \t]*=", re.MULTILINE)
+_RENAMED_SNAPSHOT = re.compile(r"snapshot\.([0-9a-f]{1,16})(?:\.[a-z]+)*$", re.IGNORECASE)
+_COMPRESSED_LOG = re.compile(r"(log\.[0-9a-f]{1,16})\.(gz|bz2|xz|zst|zip)", re.IGNORECASE)
+_CONFIGURATION_SUFFIXES = {".cfg", ".conf", ".properties"}
+_EXPORT_SUFFIXES = {".yaml", ".yml", ".json"}
 _HEAD_BYTES = 16 * 1024
 _FIRST_ZXID = slice(40, 48)
 """In a log: after the file's header, and the record's checksum, length, session and cxid."""
@@ -66,7 +69,7 @@ def _files_at(path: Path, with_logs: bool) -> tuple[list[NumberedFile], list[Num
     path.stat()  # Raises if there is no such file.
     match _file_kind(path):
         case "snapshot":
-            name = _SNAPSHOT_NAME.fullmatch(path.name)
+            name = _RENAMED_SNAPSHOT.search(path.name)
             return [NumberedFile(path, _zxid_in(name) if name else NO_ZXID)], []
         case "log":
             name = _LOG_NAME.fullmatch(path.name)
@@ -86,6 +89,10 @@ def _list_folder(folder: Path) -> tuple[list[NumberedFile], list[NumberedFile]]:
     if (folder / VERSION_FOLDER).is_dir():
         folder /= VERSION_FOLDER
     paths = sorted(folder.iterdir())
+    for path in paths:
+        # Leaving it out would pass off an earlier moment as the latest.
+        if (name := _COMPRESSED_LOG.fullmatch(path.name)) and not (folder / name[1]).exists():
+            raise _error(f"{path} is a compressed log. Unpack it, or move it out of the folder.")
     return _numbered(paths, _SNAPSHOT_NAME), _numbered(paths, _LOG_NAME)
 
 
@@ -118,13 +125,10 @@ def _file_kind(path: Path) -> str | None:
     if _LOG_NAME.fullmatch(path.name):
         return "log"
     suffixes = {suffix.lower() for suffix in path.suffixes}
-    if suffixes & {".yaml", ".yml", ".json"}:
-        return None
-    # An export may hold a zoo.cfg as a value, but only after a line like `nodes:`.
-    setting = _DATA_DIR_LINE.search(head)
-    if setting and not re.search(rb"(?m)^[^#=\n]*:(\s*$| [|>])", head[: setting.start()]):
+    if suffixes & _CONFIGURATION_SUFFIXES and not suffixes & _EXPORT_SUFFIXES:
         return "configuration"
-    return "configuration" if path.suffix.lower() == ".cfg" else None
+    # Indented, it may be a value in an export.
+    return "configuration" if re.search(rb"(?m)^dataDir *=", head) else None
 
 
 def _head(path: Path) -> bytes:

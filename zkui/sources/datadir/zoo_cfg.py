@@ -16,6 +16,8 @@ def configured_folder(file: Path, *names: str) -> Path:
         # To a server, `datalogdir` is some other setting, and the logs stay in dataDir.
         if setting and setting.name == name and setting.value:
             return _locate(setting, file)
+    if setting and setting.value:
+        raise setting.error(f"must be spelled {name}, for a server too.")
     raise InputError(
         printable(f"{file} has no {names[-1]}= line. Give the data directory itself instead.")
     )
@@ -52,4 +54,6 @@ def _locate(setting: Setting, file: Path) -> Path:
         problem = f"names {setting.value}, and there is no such folder here"
         if "#" in setting.value:
             problem += " (a # after a value is part of it, for a server too)"
+        elif setting.value.startswith(("'", '"')):
+            problem += " (quotes are part of a value, for a server too)"
     raise setting.error(f"{problem}. Give the data directory itself, and --log-dir for its logs.")
