@@ -2,7 +2,6 @@
 
 import base64
 import gzip
-import os
 import random
 import re
 import shutil
@@ -18,9 +17,9 @@ from kazoo.security import make_acl
 
 from tests.support.data_directories import is_finished, read_tree, zxid_of
 from tests.support.releases import classpath_of, need
+from tests.support.servers import Server
 from tests.support.waiting import eventually
 from tests.support.witness import witness
-from tests.support.servers import Server
 from zkui.errors import InputError
 from zkui.sources.datadir import limits
 from zkui.sources.datadir.files import SNAPPY_MAGIC, find_files
@@ -168,7 +167,7 @@ def test_a_cut_or_changed_file_is_refused_whatever_its_compression(awkward, load
 def test_unpacking_leaves_no_named_file(awkward, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     snapshot = load(awkward[1])
-    assert os.listdir(tmp_path) == []
+    assert list(tmp_path.iterdir()) == []
     assert snapshot.path(0) == "/"
 
 
@@ -239,16 +238,28 @@ IMPOSSIBLE = {
 }
 
 
-@pytest.mark.parametrize("name", IMPOSSIBLE)
-def test_an_impossible_file_is_refused_in_little_memory(name, load_bytes):
-    content, message = IMPOSSIBLE[name]
+def peak_memory_of_refusal(load_bytes, content, message):
     tracemalloc.start()
     try:
         with pytest.raises(DamagedFile, match=message):
             load_bytes(content)
-        assert tracemalloc.get_traced_memory()[1] < 20 * 2**20
+        return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("name", IMPOSSIBLE)
+def test_an_impossible_file_is_refused_in_little_memory(name, load_bytes):
+    assert peak_memory_of_refusal(load_bytes, *IMPOSSIBLE[name]) < 20 * 2**20
+
+
+def test_many_sessions_are_read_but_a_false_count_builds_none(load_bytes):
+    count = 500_000
+    sessions = b"".join(struct.pack(">qi", session, 4000) for session in range(count))
+    content = made_up(record(b""), tables=struct.pack(">i", count) + sessions + bytes(4))
+    assert len(load_bytes(content).sessions) == count
+    damaged = content[:16] + struct.pack(">i", count - 1) + content[20:]
+    assert peak_memory_of_refusal(load_bytes, damaged, "checksum") < 20 * 2**20
 
 
 def test_changed_bytes_under_a_right_checksum_cause_no_other_error(recording_of, load_bytes):
@@ -272,7 +283,7 @@ def test_changed_bytes_under_a_right_checksum_cause_no_other_error(recording_of,
     [
         ("MAX_UNPACKED_BYTES", 2**20, "over 100 times its size.* gunzip"),
         ("MIN_FREE_BYTES", 2**62, "too little room. Set TMPDIR"),
-        ("MAX_NODES", 1, "has over 1 nodes"),
+        ("MAX_NODES", 1, "more nodes than the limit of 1"),
     ],
 )
 def test_limits(limit, value, message, load_bytes, monkeypatch):

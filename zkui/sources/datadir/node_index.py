@@ -4,15 +4,18 @@ A record can only be found from the one before it. So every place in a window of
 like a record's start is measured at once, and the true ones are those that the first leads to.
 """
 
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from zkui.errors import InputError
 from zkui.sources.datadir import limits
-from zkui.sources.datadir.path_hash import hash_path, hash_paths
+from zkui.sources.datadir.path_hashes import hash_path, hash_spans
 from zkui.sources.datadir.records import DamagedFile
-from zkui.sources.datadir.snapshot_file import SnapshotFile
+from zkui.sources.datadir.snapshot_file import ChecksumReader
+from zkui.znodes.printable import printable
 
 Column = NDArray[Any]
 
@@ -25,7 +28,7 @@ STAT_FIELDS = np.dtype(
 )
 """What follows a node's data."""
 STAT_BYTES = STAT_FIELDS.itemsize
-_WINDOW = 2 * limits.MAX_PATH_BYTES
+_WINDOW = 2**20
 _SLASH = ord("/")
 _BAD_RECORD = (
     f"a node has a false length, no path, a path of over {limits.MAX_PATH_BYTES:,} bytes "
@@ -65,21 +68,23 @@ def values_at(content: bytes, positions: Column, layout: Any) -> Column:
     return values
 
 
-def index_nodes(file: SnapshotFile, position: int, end: int) -> NodeIndex:
-    parts: dict[str, list[Column]] = {}
+def index_nodes(file: ChecksumReader, position: int, end: int) -> NodeIndex:
+    # A bytearray grows in place, where joining arrays would take twice the memory.
+    parts: defaultdict[str, bytearray] = defaultdict(bytearray)
     count = highest_zxid = 0
     while position < end:
         columns, position, zxid = _scan_window(file, position, end, count)
         highest_zxid = max(highest_zxid, zxid)
         count += len(columns["offsets"])
         if count > limits.MAX_NODES:
-            raise DamagedFile(file.path, position, f"it has over {limits.MAX_NODES:,} nodes")
+            problem = f"{file.path} has more nodes than the limit of {limits.MAX_NODES:,}."
+            raise InputError(printable(problem))
         for name, column in columns.items():
-            parts.setdefault(name, []).append(column)
+            parts[name] += column.data
     if not count:
         raise DamagedFile(file.path, position, "it has no root node")
-    parts["offsets"].append(np.array([position]))
-    whole = {name: np.concatenate(parts.pop(name)) for name in list(parts)}
+    parts["offsets"] += np.int64(position).tobytes()
+    whole = {name: np.frombuffer(parts.pop(name), column.dtype) for name, column in columns.items()}
     whole["hashes"][0] = hash_path("/")
     parents, ends = _link(whole.pop("depths"))
     is_misplaced = (parents < 0) | (whole["path_lengths"][parents] != whole.pop("parent_lengths"))
@@ -91,12 +96,14 @@ def index_nodes(file: SnapshotFile, position: int, end: int) -> NodeIndex:
 
 
 def _scan_window(
-    file: SnapshotFile, base: int, limit: int, count: int
+    file: ChecksumReader, base: int, limit: int, count: int
 ) -> tuple[dict[str, Column], int, int]:
     """The columns of some records from `base`, where they end, and their highest zxid."""
-    window = file[base : min(base + _WINDOW, limit)]
+    first_path = min(int.from_bytes(file[base : base + 4]), limits.MAX_PATH_BYTES)
+    window = file[base : min(base + first_path + _WINDOW, limit)]
+    octets = np.frombuffer(window, np.uint8)
     # Counted from byte 4, so that each is also the start of a record if its path begins there.
-    slashes = np.flatnonzero(np.frombuffer(window, np.uint8)[4:] == _SLASH)
+    slashes = np.flatnonzero(octets[4:] == _SLASH)
     if count == 0:
         if not window.startswith(bytes(4)):
             raise DamagedFile(file.path, base, "the root node is missing")
@@ -104,8 +111,9 @@ def _scan_window(
     lengths = values_at(window, slashes, ">u4")
     ranks = np.flatnonzero(lengths <= limits.MAX_PATH_BYTES)
     starts, path_lengths = slashes[ranks], lengths[ranks].astype(np.int32)
-    fits = (starts + path_lengths + 8 <= len(window)) & (path_lengths > 1)
-    fits[:1] |= count == 0 and len(window) >= 8
+    # The hash reads eight bytes past a path.
+    fits = (starts + path_lengths + 12 <= len(window)) & (path_lengths > 1)
+    fits[:1] |= count == 0 and len(window) >= 12
     ranks, starts, path_lengths = ranks[fits], starts[fits], path_lengths[fits]
     data_lengths = values_at(window, starts + 4 + path_lengths, ">i4").astype(np.int32)
     stops = starts + path_lengths + np.maximum(data_lengths, 0) + (8 + STAT_BYTES)
@@ -128,7 +136,7 @@ def _scan_window(
         "offsets": starts + base,
         "path_lengths": path_lengths,
         "data_lengths": data_lengths[true],
-        "hashes": hash_paths(window, starts + 4, path_lengths),
+        "hashes": hash_spans(octets, starts + 4, path_lengths.astype(np.int64)),
         "depths": (past_path - ranks).astype(np.int32),
         "parent_lengths": (slashes[past_path - 1] - starts).astype(np.int32),
         "owned": (owned + count).astype(np.int32),

@@ -17,7 +17,7 @@ from zkui.sources.datadir.node_index import (
     index_nodes,
     values_at,
 )
-from zkui.sources.datadir.path_hash import hash_path
+from zkui.sources.datadir.path_hashes import hash_path
 from zkui.sources.datadir.records import (
     FILE_HEADER,
     FORMAT_VERSION,
@@ -26,13 +26,14 @@ from zkui.sources.datadir.records import (
     decode_string,
 )
 from zkui.sources.datadir.snapshot_ending import END_MARK, read_ending
-from zkui.sources.datadir.snapshot_file import ReadAhead, SnapshotFile
+from zkui.sources.datadir.snapshot_file import ChecksumReader, SnapshotFile
 from zkui.znodes.acl import ALL, AclEntry
 
 OPEN_ACL_KEY = -1
 _SESSION = struct.Struct(">qi")
 _STAT = struct.Struct(">5q3i2q")
 _SMALLEST_ACL = 12
+_UNCHECKED_TABLE_BYTES = 2**20
 _BLOCK = 2**20
 _LARGEST_GAP = 16 * 1024
 """Between records that are read together."""
@@ -121,7 +122,7 @@ class Snapshot:
     def find(self, path: str) -> int | None:
         if path == "/":
             return 0
-        wanted = np.uint64(hash_path(path))
+        wanted = hash_path(path)
         self._searches += 1
         if self._searches < _SEARCHES_BEFORE_SORTING:
             matches = np.flatnonzero(self.index.hashes == wanted)
@@ -228,15 +229,28 @@ class Snapshot:
     @cached_property
     def _contents(self) -> tuple[_Tables, NodeIndex]:
         end = self._ending.end_of_nodes
-        seal = end + len(END_MARK)
-        if self._content.checksum(seal) != self._ending.checksum:
-            raise DamagedFile(self.file.path, seal, "the checksum of all before that is wrong")
-        tables = self._read_tables()
-        return tables, index_nodes(self._content, tables.end, end)
+        content = ChecksumReader(self._content, end + len(END_MARK))
+        try:
+            tables = self._read_tables(content, _UNCHECKED_TABLE_BYTES)
+        except DamagedFile:
+            # Large tables are built only once it is known that their lengths are not damaged.
+            self._compare_checksum(content)
+            tables = self._read_tables(content, limits.MAX_TABLE_BYTES)
+        try:
+            index = index_nodes(content, tables.end, end)
+        except DamagedFile:
+            self._compare_checksum(content)  # A wrong one says more than what followed from it.
+            raise
+        self._compare_checksum(content)
+        return tables, index
 
-    def _read_tables(self) -> _Tables:
-        end = min(self._ending.end_of_nodes, limits.MAX_TABLE_BYTES)
-        reader = RecordReader(self.file.path, ReadAhead(self._content), FILE_HEADER.size, end)
+    def _compare_checksum(self, content: ChecksumReader) -> None:
+        if content.checksum() != self._ending.checksum:
+            raise DamagedFile(content.path, len(content), "the checksum of all before it is wrong")
+
+    def _read_tables(self, content: ChecksumReader, limit: int) -> _Tables:
+        end = min(self._ending.end_of_nodes, limit)
+        reader = RecordReader(content.path, content, FILE_HEADER.size, end)
         listed = reader.take(reader.count(_SESSION.size) * _SESSION.size)
         sessions = dict(_SESSION.iter_unpack(listed))
         acls = {reader.int64(): reader.acl() for _ in range(reader.count(_SMALLEST_ACL))}

@@ -10,6 +10,7 @@ from zkui.sources.datadir.files import GZIP_MAGIC, SNAPPY_MAGIC
 from zkui.znodes.printable import printable
 
 _BLOCK = 2**20
+_READ_AHEAD = 16 * 1024
 
 
 class SnapshotChanged(InputError):
@@ -54,13 +55,6 @@ class SnapshotFile:
             raise SnapshotChanged(printable(problem))
         return content
 
-    def checksum(self, stop: int) -> int:
-        """The Adler-32 of the bytes before `stop`."""
-        checksum = 1
-        for position in range(0, stop, _BLOCK):
-            checksum = zlib.adler32(self[position : min(position + _BLOCK, stop)], checksum)
-        return checksum
-
     def _current_state(self) -> tuple[int, int]:
         status = os.fstat(self._descriptor)
         return status.st_size, status.st_mtime_ns
@@ -69,19 +63,38 @@ class SnapshotFile:
         return InputError(printable(f"Cannot read {self.path}: {error.strerror}."))
 
 
-class ReadAhead:
-    """Serves many small slices of a file, in ascending order, from few reads."""
+class ChecksumReader:
+    """Reads ascending slices of a file's first bytes, and checksums those bytes on the way."""
 
-    def __init__(self, file: SnapshotFile) -> None:
+    def __init__(self, file: SnapshotFile, length: int) -> None:
+        self.path = file.path
         self._file = file
+        self._length = length
         self._start = 0
         self._block = b""
+        self._summed = 0
+        self._checksum = 1
 
     def __len__(self) -> int:
-        return len(self._file)
+        return self._length
 
     def __getitem__(self, part: slice) -> bytes:
-        if part.stop > self._start + len(self._block):
-            self._start = part.start
-            self._block = self._file[part.start : max(part.stop, part.start + _BLOCK)]
+        if part.start < self._start or part.stop > self._start + len(self._block):
+            self._sum_until(part.start)
+            stop = min(max(part.stop, part.start + _READ_AHEAD), self._length)
+            self._start, self._block = part.start, self._file[part.start : stop]
+            self._add(memoryview(self._block)[self._summed - self._start :])
         return self._block[part.start - self._start : part.stop - self._start]
+
+    def checksum(self) -> int:
+        """The Adler-32 of all the bytes, with those that were never asked for."""
+        self._sum_until(self._length)
+        return self._checksum
+
+    def _sum_until(self, stop: int) -> None:
+        while self._summed < stop:
+            self._add(self._file[self._summed : min(self._summed + _BLOCK, stop)])
+
+    def _add(self, content: bytes | memoryview) -> None:
+        self._checksum = zlib.adler32(content, self._checksum)
+        self._summed += len(content)
