@@ -89,4 +89,11 @@ class Places(contextlib.ExitStack):
     def _connected(self, location: Location | DiskLocation) -> Side:
         if isinstance(location, DiskLocation) and location.file is None:
             self._shell.claim_stdin()
+        own = self._shell.target
+        if (
+            isinstance(location, DiskLocation)
+            and isinstance(own, DiskLocation)
+            and location.file == own.file
+        ):
+            return location._replace(log_dir=own.log_dir)
         return connect_side(location, self.client_of)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from zkui.shell.grammar import WRITE_FLAGS, Arguments, Flag, Kind
+from zkui.shell.grammar import LOG_DIR, WRITE_FLAGS, Arguments, Flag, Kind
 from zkui.znodes import acl as acls
 from zkui.znodes.scope import Scope
 
@@ -28,6 +28,7 @@ READING = (
     DEPTH,
     Flag("--no-acl", "leave ACLs out"),
     Flag("--skip-unreadable", "go on past nodes that may not be read"),
+    LOG_DIR,
 )
 WRITING = (Flag("--dry-run", "show the whole plan, and change nothing"), RATE, *WRITE_FLAGS)
 EXPORT = (OUTPUT, *READING, Flag("--ephemeral", "include ephemeral nodes, marked as such"), RATE)

@@ -15,6 +15,7 @@ from zkui.znodes.printable import printable
 
 # These endings, also mistyped or with one more after them, mark a file and not a host.
 _FILE_ENDING = re.compile(r"(?i)\.(?:y[aml]{1,4}|j[son]{2,4}|gz|bak|txt|(?:ya?ml|json)\.\w+)\Z")
+_MOMENT = re.compile(r"\A[^:]+@(?:0[xX]|-[0-9]|[0-9]{1,2}:[0-9]{2}|[0-9]{4}-[0-9]{2}-)")
 
 
 class DiskLocation(NamedTuple):
@@ -50,6 +51,8 @@ def parse_source(
                 f"{word} is both a file and a profile. For the file, write ./{word}; "
                 f"for the profile, write {word}:/."
             )
+    elif "@" in word and not is_profile(word) and _MOMENT.search(word):
+        raise InputError(f"There is no directory {printable(word.rpartition('@')[0])}.")
     elif (
         "." in word and ":" not in word and (_FILE_ENDING.search(word) or not (bare_hosts or path))
     ):
@@ -67,8 +70,9 @@ def parse_file(text: str) -> DiskLocation:
 
 
 def names_file(text: str) -> bool:
-    """Whether the word of `WORD` or `WORD:/path` is a file that exists."""
-    return os.path.isfile(user_path(_split(text)[0]))
+    """Whether the word of `WORD` or `WORD:/path` is a file that exists, or has an @WHEN."""
+    word, moment, _ = _split(text)
+    return moment is not None or os.path.isfile(user_path(word))
 
 
 def _split(text: str) -> tuple[str, str | None, str | None]:

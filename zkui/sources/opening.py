@@ -1,14 +1,22 @@
 """Opens any SOURCE. A new kind on disk is a `StoredSource` and one branch in `open_side`."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from zkui.connections.client import Client
 from zkui.connections.locations import Location
 from zkui.connections.profile import Profile
+from zkui.errors import InputError
+from zkui.files import user_path
 from zkui.job import Job
 from zkui.sources.location import DiskLocation
 from zkui.sources.source import Source
+from zkui.znodes import paths
+
+if TYPE_CHECKING:
+    from zkui.sources.datadir.directory import DataDirectory
+
+T = TypeVar("T")
 
 Connect = Callable[[Profile], Client]
 """A front end's way to connect, which asks for passwords and closes the client afterwards."""
@@ -45,7 +53,50 @@ def open_side(
         return side
 
     # Each kind is imported only when it is chosen: a command on a server must not pay for PyYAML.
+    if is_directory(side):
+        directory = open_directory(side, job)
+        return Place(directory.tree(directory.resolve(side.moment).zxid), side.path or paths.ROOT)
+
     from zkui.sources.export.file_source import open_file
 
     source = open_file(side, job, read_once=read_once, max_value=max_value)
     return Place(source, side.path or source.top)
+
+
+def open_directory(location: DiskLocation, job: Job) -> "DataDirectory":
+    """Open a data directory, whatever moment and path the location has."""
+    if location.file is None:
+        raise InputError("A data directory cannot come from stdin.")
+    job.begin("Reading the data directory")
+
+    from zkui.sources.datadir.directory import DataDirectory
+
+    return DataDirectory(location.file, location.log_dir)
+
+
+def is_directory(side: object) -> bool:
+    """Whether it is a server's data directory, or a part of one, that is not open yet."""
+    if not isinstance(side, DiskLocation) or side.file is None:
+        return False
+
+    from zkui.sources.datadir.files import is_data_directory
+
+    return is_data_directory(side.file)
+
+
+def with_log_dir(sides: Sequence[T], log_dir: str | None) -> list[T]:
+    """The sides, with the value of --log-dir given to the data directory among them."""
+    if log_dir is None:
+        return list(sides)
+    found = [side for side in sides if isinstance(side, DiskLocation) and is_directory(side)]
+    if not found:
+        raise InputError("--log-dir is only for a SOURCE that is a data directory or a snapshot.")
+    if len({side.file and side.file.resolve() for side in found}) > 1:
+        raise InputError("--log-dir cannot be for two directories. Name their zoo.cfg files.")
+    folder = user_path(log_dir)
+    return [
+        cast("T", side._replace(log_dir=folder))
+        if isinstance(side, DiskLocation) and side in found
+        else side
+        for side in sides
+    ]

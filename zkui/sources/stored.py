@@ -67,6 +67,10 @@ class StoredSource(ABC):
         Without `with_data`, its data need not be read.
         """
 
+    def node_alone(self, path: str, *, with_data: bool) -> Node | None:
+        """The same, but its children need not be listed."""
+        return self.node(path, with_data=with_data)
+
     @abstractmethod
     def provenance(self, root: str) -> Provenance:
         """What is known about the subtree at `root`. Raises if the source lacks part of it."""
@@ -128,7 +132,7 @@ class StoredSource(ABC):
     def child_names(
         self, wanted: Sequence[str], stats: Sequence[object] | None = None
     ) -> Iterator[list[str] | ServerError]:
-        return self._read(wanted, lambda node, _: list(node.children))
+        return self._read(wanted, lambda node, _: list(node.children), with_children=True)
 
     def values(
         self, wanted: Sequence[str], stats: Sequence[object] | None = None
@@ -136,10 +140,16 @@ class StoredSource(ABC):
         return self._read(wanted, lambda node, stat: (node.data, stat), with_data=True)
 
     def _read(
-        self, wanted: Sequence[str], part: Callable[[Node, Stat], T], *, with_data: bool = False
+        self,
+        wanted: Sequence[str],
+        part: Callable[[Node, Stat], T],
+        *,
+        with_data: bool = False,
+        with_children: bool = False,
     ) -> Iterator[T | ServerError]:
+        read = self.node if with_children else self.node_alone
         for path in wanted:
-            node = self.node(path, with_data=with_data)
+            node = read(path, with_data=with_data)
             if node is None:
                 yield self.error(NoNode.code, path)
             elif node.presence is Presence.UNREADABLE or node.stat is None:

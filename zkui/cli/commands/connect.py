@@ -2,21 +2,24 @@
 
 from zkui.cli.command import cli_command
 from zkui.errors import InputError
-from zkui.shell.grammar import Arguments, Kind, Parameter
+from zkui.shell.grammar import LOG_DIR, Arguments, Kind, Parameter
 from zkui.sources.location import DiskLocation, parse_source
+from zkui.sources.opening import open_side, with_log_dir
 from zkui.terminal.prompts import require_terminal
 from zkui.znodes import paths
 
-_HELP = "a profile, host:port[,...][/chroot] or a file, then :/path to open there"
+_HELP = "a profile, host:port[,...][/chroot], FILE or DIR[@WHEN], then :/path to open there"
 
 
 @cli_command(
     "zkui connect",
-    "Browse a live ZooKeeper, or an export. With no argument, pick a profile.",
+    "Browse a live ZooKeeper, an export or a data directory. With no argument, pick a profile.",
+    LOG_DIR,
     Parameter("SOURCE", Kind.SOURCE, optional=True, help=_HELP),
 )
 def connect(arguments: Arguments) -> None:
     location = parse_source(arguments.words[0]) if arguments.words else None
+    [location] = with_log_dir([location], arguments.value(LOG_DIR.name))
     if isinstance(location, DiskLocation) and location.file is None:
         raise InputError("The browser needs stdin for its keys. Name a file.")
     require_terminal("connect")
@@ -24,7 +27,6 @@ def connect(arguments: Arguments) -> None:
     from zkui.app import browse
 
     if isinstance(location, DiskLocation):
-        from zkui.sources.opening import open_side
         from zkui.terminal.progress import running
 
         with running() as job:

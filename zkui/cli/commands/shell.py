@@ -16,8 +16,19 @@ from zkui.files import read_limited, user_path
 from zkui.shell import runner, table
 from zkui.shell.console import StandardStreams
 from zkui.shell.context import Shell
-from zkui.shell.grammar import JSON, NO_UNDO, YES, Arguments, Flag, Kind, Parameter, UsageError
+from zkui.shell.grammar import (
+    JSON,
+    LOG_DIR,
+    NO_UNDO,
+    YES,
+    Arguments,
+    Flag,
+    Kind,
+    Parameter,
+    UsageError,
+)
 from zkui.sources.location import DiskLocation, parse_source
+from zkui.sources.opening import with_log_dir
 from zkui.terminal.boundary import run_guarded
 
 DEFAULT_TARGET = "localhost:2181"
@@ -26,7 +37,7 @@ LARGEST_SCRIPT = 1_000_000_000
 _SUMMARY = """\
 A zkCli-compatible shell: a prompt, one command, or a script.
 With no command it reads commands from the prompt or from stdin. `zkui shell help` lists them."""
-_TARGET_HELP = f"a profile, host:port or a file; by default $ZKUI_PROFILE, then {DEFAULT_TARGET}"
+_TARGET_HELP = f"a profile, host:port, FILE or DIR[@WHEN]; else $ZKUI_PROFILE or {DEFAULT_TARGET}"
 # zkCli.sh gives them to java in this order.
 _JVM_VARIABLES = ("CLIENT_JVMFLAGS", "JVMFLAGS")
 
@@ -52,6 +63,7 @@ SHELL = _ShellCommandLine(
     YES,
     NO_UNDO,
     JSON,
+    LOG_DIR,
     Flag("-server", "the same as TARGET", "TARGET", Kind.TARGET),
     Flag("-timeout", "the session's timeout", "MS"),
     Flag("-r", "accept a server that has lost its quorum, for reading"),
@@ -71,7 +83,8 @@ def _run_shell(argv: Sequence[str]) -> int:
         raise UsageError("Give one of a command, -c and -f.")
     # What was imported lives for ever.
     gc.freeze()
-    shell = _with_options(Shell(target_of(target), StandardStreams()), options)
+    [opened] = with_log_dir([target_of(target)], options.value(LOG_DIR.name))
+    shell = _with_options(Shell(opened, StandardStreams()), options)
     try:
         succeeded = _run(shell, options)
         if shell.transaction:

@@ -9,16 +9,18 @@ from zkui.reports.results import Result, Text
 from zkui.shell import subtree_flags as flags
 from zkui.shell.command import TopLevel, command
 from zkui.shell.context import Shell
-from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Kind, Parameter
+from zkui.shell.grammar import JSON, LOG_DIR, PATH_OR_HERE, Arguments, Kind, Parameter
 from zkui.shell.places import Places
-from zkui.sources.opening import Place
+from zkui.sources.opening import Place, with_log_dir
 from zkui.sources.source import require_server
 from zkui.terminal.boundary import TROUBLE
 from zkui.znodes import paths
 
 _EXPORT_IN_MEMORY = 64_000_000
 _FROM_TO = (Parameter("source", Kind.PATH), Parameter("destination", Kind.PATH))
-_SOURCE = Parameter("SOURCE", Kind.SOURCE, help="TARGET[:/path], FILE[:/path], or - for stdin")
+_SOURCE = Parameter(
+    "SOURCE", Kind.SOURCE, help="TARGET[:/path], FILE[:/path], DIR[@WHEN][:/path], or - for stdin"
+)
 _DESTINATION = Parameter(
     "LOCATION", Kind.LOCATION, help="TARGET:/path, or TARGET for the source's own path"
 )
@@ -31,6 +33,7 @@ def _transfer(shell: Shell, arguments: Arguments, *, from_file: bool) -> None:
     writing, options, word = options_of(arguments), flags.transfer(arguments), arguments.words[0]
     with Places(shell) as places:
         source = places.file(word) if from_file else places.source(word)
+        [source] = with_log_dir([source], arguments.value(LOG_DIR.name))
         client, top = places.on_server(arguments.word(1))
         transfer_tree(source, client, top, shell.console, options, writing)
 
@@ -59,7 +62,11 @@ def copy(shell: Shell, arguments: Arguments) -> None:
     top_level=TopLevel(
         "Make a subtree match a file, after showing the plan.",
         [
-            Parameter("FILE", Kind.FILE, help="an export, a dump or plain YAML; FILE:/path; or -"),
+            Parameter(
+                "FILE",
+                Kind.FILE,
+                help="an export, a dump, YAML or DIR@WHEN[:/path]; or -",
+            ),
             _DESTINATION,
         ],
     ),
@@ -104,9 +111,11 @@ def diff(shell: Shell, arguments: Arguments) -> Result | None:
 
     scope, rate = flags.scope(arguments), flags.rate(arguments)
     with Places(shell) as places:
+        sides = [places.side(word) for word in arguments.words]
+        a, b = with_log_dir(sides, arguments.value(LOG_DIR.name))
         plan = compare(
-            places.side(arguments.words[0]),
-            places.side(arguments.words[1]),
+            a,
+            b,
             shell.console,
             scope=scope,
             acls=not arguments.has("--no-acl"),
@@ -144,7 +153,7 @@ def export(shell: Shell, arguments: Arguments) -> None:
     # The shell's console may be a pager or the browser, so there the YAML is collected first.
     streams = shell.is_top_level and not file and not as_json
     with Places(shell) as places, tempfile.SpooledTemporaryFile(_EXPORT_IN_MEMORY) as spool:
-        source = places.source(arguments.word(0))
+        [source] = with_log_dir([places.source(arguments.word(0))], arguments.value(LOG_DIR.name))
 
         def deliver(summary: ExportSummary) -> None:
             spool.seek(0)

@@ -1,0 +1,259 @@
+"""A server's data directory: which moments it holds, and the tree at each."""
+
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from zkui.errors import InputError
+from zkui.sources.datadir.base import Base, empty_snapshot
+from zkui.sources.datadir.digest import nodes_digest
+from zkui.sources.datadir.files import NumberedFile, find_files
+from zkui.sources.datadir.log import TransactionLog
+from zkui.sources.datadir.log_runs import LogRuns
+from zkui.sources.datadir.moments import (
+    Moment,
+    NoSuchMoment,
+    Span,
+    count_until_time,
+    moment_at,
+    parse_zxid,
+    spell_spans,
+)
+from zkui.sources.datadir.past_tree import PastTree
+from zkui.sources.datadir.snapshot import Snapshot
+from zkui.sources.datadir.transactions import DIGEST_VERSION
+from zkui.znodes.printable import printable
+from zkui.znodes.stat import NO_ZXID, hex_id, split_zxid
+
+_MOST_DAMAGE_NAMED = 3
+_LARGEST_EMPTY_SNAPSHOT = 1024
+_NEW_SERVER = NumberedFile(Path(), 0)
+"""Stands among the snapshots for the empty tree."""
+
+
+class DataDirectory:
+    """A data directory as it was when it was opened. Any thread may read it.
+
+    The log is indexed at once, and a snapshot when a moment needs it.
+    """
+
+    def __init__(self, path: Path, log_dir: Path | None = None) -> None:
+        self.path, self.log_dir = path, log_dir
+        self.files = find_files(path, log_dir)
+        self.name = printable(self.files.name)
+        self.log = TransactionLog(self.files.logs)
+        self.damaged_snapshots: dict[NumberedFile, InputError] = {}
+        """Those that have been tried so far and could not be read."""
+        self._snapshots: dict[NumberedFile, Snapshot] = {}
+        self._spans: list[Span] | None = None
+        self._lock = threading.RLock()
+        self._forget_moments()
+
+    def refresh(self) -> int:
+        """Take in what the server has written since. Returns the first new transaction's index."""
+        with self._lock:
+            old, old_length = self.files, len(self.log)
+            self.files = find_files(self.path, self.log_dir)
+            first_new = self.log.refresh(self.files.logs)
+            if self.files == old and first_new == old_length == len(self.log):
+                return first_new
+            self.damaged_snapshots = {}
+            self._snapshots = {
+                f: s for f, s in self._snapshots.items() if f in self.files.snapshots
+            }
+            self._forget_moments()
+            return first_new
+
+    def moments(self) -> list[Span]:
+        """The moments that can be had, oldest first."""
+        with self._lock:
+            if self._spans is None:
+                self._spans = self._find_spans()
+            return self._spans
+
+    def has_moment(self, zxid: int) -> bool:
+        return self.base_for(zxid) is not None
+
+    def resolve(self, when: str | None) -> Moment:
+        """The moment at a zxid or a time as people type them, or with None the last one."""
+        if when is None:
+            zxid = self._last_zxid()
+        elif (given := parse_zxid(when)) is None:
+            zxid = self._zxid_at_time(when)
+        else:
+            zxid = given
+            is_known = moment_at(self.log, zxid).time is not None
+            if not is_known and not any(
+                zxid in (s.first.zxid, s.last.zxid) for s in self.moments()
+            ):
+                raise self._refusal(f"has no transaction {hex_id(zxid)}")
+        return self.tree(zxid).moment
+
+    def tree(self, zxid: int) -> PastTree:
+        """The tree after all transactions up to the zxid. Raises NoSuchMoment if it is unknown."""
+        if (base := self.base_for(zxid)) is None:
+            moment = moment_at(self.log, zxid)
+            raise self._refusal(f"cannot give the tree at {moment}: {self._why_not(zxid)}")
+        return PastTree(self, base, moment_at(self.log, zxid))
+
+    def base_for(self, zxid: int) -> Base | None:
+        """A base that gives the moment: one that is open if possible, or else the newest."""
+        with self._lock:
+            files = [file for file in reversed(self._starts()) if file.zxid <= zxid]
+            for file in sorted(files, key=lambda file: file not in self._snapshots):
+                # The log may also go on from where a snapshot's digest was taken.
+                may_reach = self._runs.reach(file.zxid) >= zxid or file is files[0]
+                if may_reach and (base := self.base_of(file)) and base.gives(zxid):
+                    return base
+            return None
+
+    def base_of(self, file: NumberedFile) -> Base | None:
+        """One snapshot as a base, or None if it is damaged or gives no exact moment."""
+        with self._lock:
+            if file not in self._bases:
+                snapshot = self._snapshot(file)
+                self._bases[file] = None if snapshot is None else self._as_base(snapshot)
+            return self._bases[file]
+
+    def _forget_moments(self) -> None:
+        self._runs = LogRuns(self.log, [file.zxid for file in self.files.snapshots])
+        self._bases: dict[NumberedFile, Base | None] = {}
+        self._spans = None
+
+    def _starts(self) -> list[NumberedFile]:
+        """What a replay may start from, oldest first."""
+        snapshots = self.files.snapshots
+        # A directory may also have begun with a full snapshot.0, such as a restored one.
+        is_empty_start = self._runs.is_from_new_server() and all(
+            _size(file) <= _LARGEST_EMPTY_SNAPSHOT and self._snapshot(file) is None
+            for file in snapshots
+            if file.zxid == 0
+        )
+        return [_NEW_SERVER, *snapshots] if is_empty_start else snapshots
+
+    def _snapshot(self, file: NumberedFile) -> Snapshot | None:
+        if file is _NEW_SERVER and file not in self._snapshots:
+            has_digests = self.log.transaction(0).digest is not None
+            self._snapshots[file] = empty_snapshot(with_config=has_digests)
+        elif file not in self._snapshots and file not in self.damaged_snapshots:
+            try:
+                snapshot = Snapshot(file)
+                snapshot.check()
+                self._snapshots[file] = snapshot
+            except InputError as error:
+                self.damaged_snapshots[file] = error
+        return self._snapshots.get(file)
+
+    def _as_base(self, snapshot: Snapshot) -> Base | None:
+        zxid, digest = snapshot.zxid, snapshot.digest
+        if zxid != NO_ZXID:
+            later = (file.zxid for file in self.files.snapshots if file.zxid > zxid)
+            last = self._runs.reach(zxid, digest)
+            is_empty = zxid == 0 and snapshot.index.highest_zxid == 0
+            base = Base(snapshot, self.log, zxid, last, next(later, None), is_exact=is_empty)
+            if base.first <= last:
+                return base
+        # Without the log for its fuzz it is still exact, if it adds up to the server's own digest.
+        if (
+            digest is None
+            or digest.version != DIGEST_VERSION
+            or snapshot.index.highest_zxid > digest.zxid
+        ):
+            return None
+        if nodes_digest(snapshot.nodes(range(len(snapshot)))) != digest.value:
+            return None
+        last = self._runs.reach(digest.zxid, digest)
+        return Base(snapshot, self.log, digest.zxid, last, is_exact=True)
+
+    def _find_spans(self) -> list[Span]:
+        found: list[tuple[int, int]] = []
+        for file in self._starts():
+            if found and self._runs.reach(file.zxid) <= found[-1][1]:
+                continue
+            if (base := self.base_of(file)) is None or (found and base.last <= found[-1][1]):
+                continue
+            if found and self._follows(found[-1][1], base):
+                found[-1] = found[-1][0], base.last
+            else:
+                found.append((base.first, base.last))
+        return [Span(*(moment_at(self.log, zxid) for zxid in ends)) for ends in found]
+
+    def _follows(self, zxid: int, base: Base) -> bool:
+        """Whether the base's first moment is at most the next one after the zxid."""
+        is_new_epoch = base.first == base.zxid and not split_zxid(base.zxid)[1]
+        is_next = self.log.count_until(base.first) == self.log.count_until(zxid)
+        return base.first <= zxid + 1 or (
+            is_new_epoch and is_next and base.snapshot.index.highest_zxid <= zxid
+        )
+
+    def _last_zxid(self) -> int:
+        """The last zxid that the directory knows of. An earlier tree must not pass for that one."""
+        if self._runs.is_damaged_at_end():
+            raise self._refusal("cannot give its last moment: the end of its log is damaged")
+        logged = self.log.zxids.item(-1) if len(self.log) else NO_ZXID
+        if self.files.snapshots and (newest := self.files.snapshots[-1]).zxid >= logged:
+            if base := self.base_of(newest):
+                return base.last
+            if newest.zxid == NO_ZXID:
+                raise self._refusal(f"cannot be used: {self._why_not(NO_ZXID)}")
+            if split_zxid(newest.zxid)[1] or logged == NO_ZXID:
+                return newest.zxid
+        if logged == NO_ZXID:
+            raise self._refusal("has no snapshot, and no transaction in its logs")
+        return logged
+
+    def _zxid_at_time(self, when: str) -> int:
+        log, count = self.log, count_until_time(self.log, when)
+        if not len(log):
+            raise self._refusal("has no transaction log, and only a log has the times")
+        if not count:
+            raise self._refusal(f"starts after {when}")
+        zxid = log.zxids.item(count - 1)
+        # Lost transactions may have been made before that time.
+        if count < len(log):
+            following = log.zxids.item(count)
+            is_certain = not self._runs.breaks_before(count) or any(
+                span.first.zxid <= zxid and following <= span.last.zxid for span in self.moments()
+            )
+        else:
+            last = self._last_zxid()
+            base = None if last == zxid else self.base_for(last)
+            is_certain = last == zxid or (base is not None and self._follows(zxid, base))
+        if not is_certain:
+            raise self._refusal(f"lacks the transactions around {when}")
+        return zxid
+
+    def _why_not(self, zxid: int) -> str:
+        earlier = [file for file in self._starts() if file.zxid <= zxid]
+        if not earlier:
+            return "it has no snapshot from before that"
+        file = earlier[-1]
+        if file in self.damaged_snapshots:
+            return "the snapshot before it cannot be read"
+        if file.zxid == NO_ZXID:
+            return "no digest shows that the snapshot is exact. Name it snapshot.ZXID, as it was"
+        if self._runs.reach(file.zxid) < zxid:
+            return "the log lacks transactions between the snapshot before it and that"
+        reason = f"{file.path.name} was written during later transactions, and holds part of them"
+        return reason if len(self.log) else f"{reason}. Give the logs too, with --log-dir"
+
+    def _refusal(self, problem: str) -> NoSuchMoment:
+        spans = self.moments()
+        lines = [f"{self.name} {problem}.", *self._damage()]
+        if spans:
+            lines.append(f"It holds {spell_spans(spans)}.")
+            lines.append(f"The latest is {self.name}@{hex_id(spans[-1].last.zxid)}.")
+        else:
+            lines.append("It holds no exact moment.")
+        return NoSuchMoment("\n".join(map(printable, lines)))
+
+    def _damage(self) -> Iterator[str]:
+        yield from map(str, list(self.damaged_snapshots.values())[:_MOST_DAMAGE_NAMED])
+        yield from map(str, self.log.damage[:_MOST_DAMAGE_NAMED])
+
+
+def _size(file: NumberedFile) -> int:
+    try:
+        return file.path.stat().st_size
+    except OSError:
+        return 0

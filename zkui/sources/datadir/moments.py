@@ -1,0 +1,96 @@
+"""Moments of a data directory, and which one a time stands for."""
+
+import re
+import time
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+
+from zkui.errors import InputError
+from zkui.sources.datadir.log import TransactionLog
+from zkui.znodes import units
+from zkui.znodes.stat import hex_id
+from zkui.znodes.when import parse_when
+
+_MOST_NAMED = 8
+_CLOCK_SKEW = 3600
+"""How many seconds the leader's clock may be ahead of this machine's."""
+
+
+class Moment(NamedTuple):
+    """The state after one transaction."""
+
+    zxid: int
+    time: int | None
+    """In milliseconds, by the leader's clock. None if no log has the transaction."""
+
+    def __str__(self) -> str:
+        zxid = hex_id(self.zxid)
+        return zxid if self.time is None else f"{zxid} ({units.moment(self.time)})"
+
+
+class Span(NamedTuple):
+    """Consecutive moments that can all be rebuilt exactly."""
+
+    first: Moment
+    last: Moment
+
+    def __str__(self) -> str:
+        return str(self.first) if self.first == self.last else f"{self.first} to {self.last}"
+
+
+class NoSuchMoment(InputError):
+    """A moment that cannot be rebuilt exactly. The message names those that can."""
+
+
+def spell_spans(spans: Sequence[Span]) -> str:
+    return units.first_few(list(map(str, reversed(spans))), _MOST_NAMED)
+
+
+def moment_at(log: TransactionLog, zxid: int) -> Moment:
+    """The moment with its time, if the log has that."""
+    count = log.count_until(zxid)
+    is_logged = count and log.zxids.item(count - 1) == zxid
+    return Moment(zxid, log.times.item(count - 1) if is_logged else None)
+
+
+def parse_zxid(text: str) -> int | None:
+    """The zxid in `0x1f4`, or None if the text is not one."""
+    return int(text, 16) if re.fullmatch("0[xX][0-9a-fA-F]{1,16}", text.strip()) else None
+
+
+def count_until_time(log: TransactionLog, when: str) -> int:
+    """How many of the log's transactions had been made at a time, as people type it."""
+    now = time.time()
+    seconds = parse_when(when, now)
+    if not len(log):
+        return 0
+    is_past = log.times <= round(seconds * 1000)
+    # Each place where the clock passed that time. It does so twice if it was set back between.
+    counts = (np.flatnonzero(is_past & ~np.append(is_past[1:], False)) + 1).tolist()
+    if len(counts) > 1:
+        zxids = [hex_id(log.zxids.item(count - 1)) for count in counts]
+        raise NoSuchMoment(
+            f"The leader's clock was set back, so {when} came more than once. "
+            f"Give one of these zxids: {units.first_few(zxids, _MOST_NAMED)}."
+        )
+    if counts == [len(log)]:
+        _require_known_day(when, seconds, now, moment_at(log, log.zxids.item(-1)))
+    return counts[0] if counts else 0
+
+
+def _require_known_day(when: str, seconds: float, now: float, last: Moment) -> None:
+    """Refuse a time after the last transaction that is likely a mistake.
+
+    In a copy from last week, `03:11` would be today's, and give the state after the accident.
+    """
+    last_day = date.fromtimestamp((last.time or 0) / 1000)
+    if seconds > now + _CLOCK_SKEW:
+        raise NoSuchMoment(f"{when} is in the future. The last transaction is {last}.")
+    if re.match(r"\s*[0-9]{1,2}:", when) and date.fromtimestamp(seconds) != last_day:
+        raise NoSuchMoment(
+            f"The last transaction is {last}, so it is unclear which day's {when} is meant. "
+            f"Add the date, as in {last_day}T03:11."
+        )

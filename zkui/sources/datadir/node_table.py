@@ -1,0 +1,204 @@
+"""Lays the log's writes over a snapshot, as columns with no Python object for each node."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from zkui.sources.datadir.base import Base
+from zkui.sources.datadir.node_index import Column
+from zkui.sources.datadir.path_hashes import hash_path
+from zkui.sources.datadir.snapshot import StoredNode
+from zkui.sources.datadir.transactions import CREATES, DELETES, Op, Step
+from zkui.znodes.node import NodeKind, owner_of_kind
+
+NONE = -1
+"""In a column of indexes, rows or slots."""
+
+
+class NodeTable:
+    """Some nodes at one moment. Each path that the snapshot or the log knows has a slot.
+
+    Nothing is replayed in order. Each part of a node comes from the last step that wrote it, or
+    else from the snapshot, so it does not matter which of those steps a fuzzy snapshot holds.
+    Paths are matched by their 64-bit hashes.
+    """
+
+    def __init__(self, base: Base, count: int, indexes: Column, rows: Column) -> None:
+        """`indexes` are the snapshot's nodes and `rows` the log's steps, both ascending.
+
+        `count` is how many of the log's transactions have been made. A node's counter, pzxid and
+        number of children are right only if its children are in the table too.
+        """
+        self._snapshot, self._log = snapshot, log = base.snapshot, base.log
+        steps = log.steps
+        self.hashes = snapshot.index.hashes[indexes]
+        slots = self._add_paths(steps.path_hashes[rows])
+        size = len(self.hashes)
+        self.indexes = np.full(size, NONE, np.int32)
+        """Where each is in the snapshot."""
+        self.indexes[: len(indexes)] = indexes
+        self.parents = np.full(size, NONE, np.int32)
+        self.parents[: len(indexes)] = _find_sorted(snapshot.index.parents[indexes], indexes)
+        is_new = slots >= len(indexes)
+        self.parents[slots[is_new]] = _find(steps.parent_hashes[rows[is_new]], self.hashes)
+
+        ops = steps.ops[rows]
+
+        def last_step(*wanted: Op) -> Column:
+            is_wanted = np.logical_or.reduce([ops == op for op in wanted])
+            return _greatest(size, slots[is_wanted], rows[is_wanted])
+
+        self.creates, deletes = last_step(*CREATES), last_step(*DELETES)
+        self.writes = last_step(Op.SET_DATA, Op.RECONFIG)
+        self.acl_writes = last_step(Op.SET_ACL)
+        self.writes[self.writes < self.creates] = NONE
+        self.acl_writes[self.acl_writes < self.creates] = NONE
+        came_or_went = np.maximum(self.creates, deletes)
+        self.exists = np.where(came_or_went == NONE, self.indexes != NONE, self.creates > deletes)
+        changed = np.flatnonzero(came_or_went != NONE)
+        last_change = np.full(size, NONE, np.int32)
+        last_change[changed] = steps.transactions[came_or_went[changed]]
+        self.owned, self.owners = self._find_owners()
+        """The slots of the ephemeral nodes, and their sessions."""
+        self._close_sessions(base.start, count, last_change)
+
+        changed = np.flatnonzero((last_change != NONE) & (self.parents != NONE))
+        self._child_changes = _greatest(size, self.parents[changed], last_change[changed])
+        self._child_creates = _greatest(size, self.parents[changed], self.creates[changed])
+        self._child_creates[self._child_creates < self.creates] = NONE
+        parents = self.parents[self.exists & (self.parents != NONE)]
+        self.child_counts = np.bincount(parents, minlength=size).astype(np.int32)
+
+    def slot_of(self, path: str) -> int | None:
+        """The slot of the node, or None if it does not exist."""
+        found = np.flatnonzero((self.hashes == hash_path(path)) & self.exists)
+        return found.item(0) if len(found) else None
+
+    def data_sizes(self, slots: Column) -> Column:
+        """The bytes of data in each node that exists."""
+        rows = np.maximum(self.creates[slots], self.writes[slots])
+        sizes = self._snapshot.index.data_lengths[self.indexes[slots]]
+        sizes[rows != NONE] = self._log.steps.data_sizes[rows[rows != NONE]]
+        return np.maximum(sizes, 0)
+
+    def paths(self, slots: Column) -> Iterator[str]:
+        """The paths of nodes that exist, for ascending slots."""
+        indexes = self.indexes[slots]
+        yield from self._snapshot.paths(indexes[indexes != NONE])
+        rows = self.creates[slots[indexes == NONE]]
+        order = np.argsort(rows)
+        found = list(self._log.paths(rows[order]))
+        yield from map(found.__getitem__, np.argsort(order).tolist())
+
+    def nodes(self, slots: Column) -> list[StoredNode]:
+        """Nodes that exist, for slots in any order."""
+        log = self._log
+        creates = self.creates[slots]
+        kept = np.flatnonzero(creates == NONE)
+        kept = kept[np.argsort(slots[kept])]
+        nodes = dict(
+            zip(kept.tolist(), self._snapshot.nodes(self.indexes[slots[kept]]), strict=True)
+        )
+        for at, step, zxid, time, session in self._steps(creates):
+            owner = session if step.is_ephemeral else _owner_of_type(step)
+            stat = zxid, zxid, time, time, 0, 0, 0, owner, zxid
+            nodes[at] = StoredNode(step.path, step.data, step.acl, *stat)
+        for at, step, zxid, time, _ in self._steps(self.writes[slots]):
+            path, _, acl, czxid, _, ctime, _, _, *rest = nodes[at]
+            nodes[at] = StoredNode(
+                path, step.data, acl, czxid, zxid, ctime, time, step.version, *rest
+            )
+        for at, step, *_ in self._steps(self.acl_writes[slots]):
+            nodes[at] = nodes[at]._replace(acl=step.acl, aversion=step.version)
+        for at, step, *_ in self._steps(self._child_creates[slots]):
+            nodes[at] = nodes[at]._replace(counter=max(nodes[at].counter, step.parent_counter))
+        changes = self._child_changes[slots]
+        changed = np.flatnonzero(changes != NONE)
+        for at, zxid in zip(changed.tolist(), log.zxids[changes[changed]].tolist(), strict=True):
+            nodes[at] = nodes[at]._replace(pzxid=max(nodes[at].pzxid, zxid))
+        return list(map(nodes.__getitem__, range(len(slots))))
+
+    def _steps(self, rows: Column) -> Iterator[tuple[int, Step, int, int, int]]:
+        """For each row that is not NONE: its position, step, zxid, time and session."""
+        log = self._log
+        positions = np.flatnonzero(rows != NONE)
+        if not len(positions):
+            return iter(())
+        positions = positions[np.argsort(rows[positions])]
+        made_in = log.steps.transactions[rows[positions]]
+        return zip(
+            positions.tolist(),
+            log.read_steps(rows[positions]),
+            log.zxids[made_in].tolist(),
+            log.times[made_in].tolist(),
+            log.sessions[made_in].tolist(),
+            strict=True,
+        )
+
+    def _add_paths(self, hashes: Column) -> Column:
+        """The slot of each hash, with new slots for those that the snapshot lacks."""
+        distinct, inverse = np.unique(hashes, return_inverse=True)
+        slots = _find_distinct(distinct, self.hashes)
+        is_new = slots == NONE
+        slots[is_new] = np.arange(is_new.sum()) + len(self.hashes)
+        self.hashes = np.concatenate([self.hashes, distinct[is_new]])
+        return slots[inverse]
+
+    def _find_owners(self) -> tuple[Column, Column]:
+        snapshot, log = self._snapshot, self._log
+        kept = np.flatnonzero(self.exists & (self.creates == NONE))
+        found = _find_sorted(self.indexes[kept], snapshot.index.owned)
+        kept, owners = kept[found != NONE], snapshot.index.owners[found[found != NONE]]
+        made = np.flatnonzero(self.exists & (self.creates != NONE))
+        made = made[log.steps.is_ephemeral[self.creates[made]].astype(bool)]
+        sessions = log.sessions[log.steps.transactions[self.creates[made]]]
+        return np.concatenate([kept, made]), np.concatenate([owners, sessions])
+
+    def _close_sessions(self, start: int, count: int, last_change: Column) -> None:
+        """Delete the ephemerals of closed sessions. Before 3.6 the log has no step for them."""
+        if not len(self.owned):
+            return
+        closes = np.flatnonzero(self._log.ops[start:count] == Op.CLOSE_SESSION) + start
+        # A client's close and the session's expiry can both be logged. The first one counts.
+        sessions, firsts = np.unique(self._log.sessions[closes], return_index=True)
+        closed_in = np.append(closes[firsts], NONE)[_find_sorted(self.owners, sessions)]
+        is_gone = closed_in > last_change[self.owned]
+        self.exists[self.owned[is_gone]] = False
+        last_change[self.owned[is_gone]] = closed_in[is_gone]
+        self.owned, self.owners = self.owned[~is_gone], self.owners[~is_gone]
+
+
+def _owner_of_type(step: Step) -> int:
+    if step.op is Op.CREATE:
+        return 0
+    kind = NodeKind.CONTAINER if step.op is Op.CREATE_CONTAINER else NodeKind.TTL
+    return owner_of_kind(kind, step.ttl)
+
+
+def _greatest(size: int, slots: Column, values: Column) -> Column:
+    """The greatest value for each slot, or NONE."""
+    greatest = np.full(size, NONE, np.int32)
+    np.maximum.at(greatest, slots, values.astype(np.int32))
+    return greatest
+
+
+def _find_sorted(wanted: Column, among: Column) -> Column:
+    """The position of each wanted value in a sorted column, or NONE."""
+    if not len(among):
+        return np.full(len(wanted), NONE)
+    positions = np.minimum(among.searchsorted(wanted), len(among) - 1)
+    return np.where(among[positions] == wanted, positions, NONE)
+
+
+def _find_distinct(wanted: Column, among: Column) -> Column:
+    """The same where only the wanted values are sorted, and neither column repeats one."""
+    found = _find_sorted(among, wanted)
+    positions = np.full(len(wanted), NONE)
+    positions[found[found != NONE]] = np.flatnonzero(found != NONE)
+    return positions
+
+
+def _find(wanted: Column, among: Column) -> Column:
+    """The same where neither is sorted, and wanted values may repeat."""
+    distinct, inverse = np.unique(wanted, return_inverse=True)
+    return _find_distinct(distinct, among)[inverse]

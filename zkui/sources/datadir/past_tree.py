@@ -1,0 +1,182 @@
+"""The tree of a data directory at one moment, as a `Source`."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from zkui.connections.errors import NoNode, ServerError
+from zkui.sources.datadir.base import Base
+from zkui.sources.datadir.moments import Moment
+from zkui.sources.datadir.node_index import Column
+from zkui.sources.datadir.node_table import NodeTable
+from zkui.sources.datadir.path_hashes import hash_path
+from zkui.sources.datadir.snapshot import StoredNode
+from zkui.sources.datadir.table_walk import batches, walk_order
+from zkui.sources.datadir.transactions import Op
+from zkui.sources.stored import Provenance, StoredSource
+from zkui.znodes import paths
+from zkui.znodes.node import Node, NodeKind, Presence, kind_of_owner, version_is_state
+from zkui.znodes.quota import folder_of, limits_below
+from zkui.znodes.scope import Scope
+from zkui.znodes.stat import COUNTER_RANGE, Stat, hex_id
+
+if TYPE_CHECKING:
+    from zkui.sources.datadir.directory import DataDirectory
+
+_USAGE_ENDING = f"/{paths.QUOTA_USAGE}"
+
+
+class PastTree(StoredSource):
+    """One moment of a data directory. Making one costs nothing, and any thread may read it."""
+
+    system_node = paths.SYSTEM
+
+    def __init__(self, directory: "DataDirectory", base: Base, moment: Moment) -> None:
+        super().__init__(f"{directory.name}@{hex_id(moment.zxid)}", paths.ROOT)
+        self.directory, self.base, self.moment = directory, base, moment
+        self._log = log = base.log
+        self._count = max(log.count_until(moment.zxid), base.start)
+        self.rows = range(log.rows_before(base.start), log.rows_before(self._count))
+        """The log's steps that are laid over the snapshot."""
+
+    def stored(self, path: str) -> StoredNode | None:
+        """The node as the server kept it, or None if there is none."""
+        table, slot = self._family(path)
+        return None if slot is None else self._read_slots(table, np.array([slot]))[0]
+
+    def stored_nodes(self, top: str) -> Iterator[StoredNode]:
+        """The same for a subtree, in no order, which is quicker than a walk."""
+        table = self.table(top)
+        for slots in batches(table, np.flatnonzero(table.exists)):
+            yield from self._read_slots(table, slots)
+
+    def table(self, top: str) -> NodeTable:
+        """A subtree as columns."""
+        snapshot, log = self.base.snapshot, self._log
+        index = snapshot.find(top)
+        below = range(0) if index is None else snapshot.subtree(index)
+        if top == paths.ROOT:
+            rows = np.arange(self.rows.start, self.rows.stop)
+        else:
+            rows = np.sort(np.concatenate([log.steps_on(top), log.steps_below(top)]))
+            rows = rows[(rows >= self.rows.start) & (rows < self.rows.stop)]
+        indexes = np.arange(below.start, below.stop, dtype=np.int32)
+        return NodeTable(self.base, self._count, indexes, rows)
+
+    def sessions(self) -> dict[int, int]:
+        """The timeout of each open session, in milliseconds."""
+        log, start = self._log, self.base.start
+        sessions = dict(self.base.snapshot.sessions)
+        ops = log.ops[start : self._count]
+        events = np.flatnonzero((ops == Op.CREATE_SESSION) | (ops == Op.CLOSE_SESSION)) + start
+        last_events = dict(zip(log.sessions[events].tolist(), events.tolist(), strict=True))
+        for session, index in last_events.items():
+            if log.ops[index] == Op.CLOSE_SESSION:
+                sessions.pop(session, None)
+            else:
+                sessions[session] = log.transaction(index).timeout
+        return sessions
+
+    def ephemerals_of(self, session: int) -> list[str]:
+        """The sorted paths of the nodes that a session owns."""
+        snapshot, log, steps = self.base.snapshot, self._log, self._log.steps
+        window = slice(self.rows.start, self.rows.stop)
+        made = np.flatnonzero(steps.is_ephemeral[window]) + window.start
+        made = made[log.sessions[steps.transactions[made]] == session]
+        indexes = snapshot.index.owned[snapshot.index.owners == session]
+        hashes = np.concatenate([snapshot.index.hashes[indexes], steps.path_hashes[made]])
+        rows = np.flatnonzero(np.isin(steps.path_hashes[window], hashes)) + window.start
+        table = NodeTable(self.base, self._count, indexes, rows)
+        return sorted(table.paths(np.sort(table.owned[table.owners == session])))
+
+    def node(self, path: str, *, with_data: bool) -> Node | None:
+        table, slot = self._family(path)
+        if slot is None:
+            return None
+        below = np.flatnonzero(table.exists & (table.parents == slot))
+        start = len(path.rstrip("/")) + 1
+        names = sorted([child[start:] for child in table.paths(below)])
+        return _as_node(self._read_slots(table, np.array([slot]))[0], len(names), names)
+
+    def node_alone(self, path: str, *, with_data: bool) -> Node | None:
+        table, slot = self._family(path)
+        if slot is None:
+            return None
+        stored = self._read_slots(table, np.array([slot]))[0]
+        return _as_node(stored, table.child_counts.item(slot), ())
+
+    def walk(self, top: str, scope: Scope, *, with_data: bool) -> Iterator[Node]:
+        table = self.table(top)
+        if (slot := table.slot_of(top)) is None:
+            return
+        order = walk_order(table, slot, top, scope)
+        for slots in batches(table, order.slots):
+            for slot, stored in zip(slots.tolist(), self._read_slots(table, slots), strict=True):
+                if slot in order.excluded:
+                    yield Node(stored.path, presence=Presence.EXCLUDED)
+                else:
+                    names = order.children.pop(slot, ())
+                    yield _as_node(stored, len(names), names)
+
+    def count_descendants(self, path: str) -> int | None:
+        count = int(self.table(path).exists.sum())
+        return count - 1 if count else None
+
+    def provenance(self, root: str) -> Provenance:
+        if self.stored(root) is None:
+            raise self.error(NoNode.code, root)
+        folders = self.stored_nodes(folder_of(root))
+        limits = limits_below({node.path: Node(node.path, node.data) for node in folders}, root)
+        name = f"{self.name}:{root}"
+        notes = [f"The source is {self.directory.name} as it was at {self.moment}."]
+        return Provenance(
+            name, root, chroot=paths.ROOT, has_counters=True, quotas=limits, notes=notes
+        )
+
+    def error(self, code: int, path: str | None) -> ServerError:
+        return ServerError.by_code.get(code, ServerError)(code, path or paths.ROOT, "")
+
+    def _family(self, path: str) -> tuple[NodeTable, int | None]:
+        """A table of a node and its children, and the node's slot if it exists."""
+        snapshot, steps = self.base.snapshot, self._log.steps
+        index, wanted = snapshot.find(path), hash_path(path)
+        indexes = np.empty(0, int) if index is None else np.append(index, snapshot.children(index))
+        window = slice(self.rows.start, self.rows.stop)
+        is_near = (steps.path_hashes[window] == wanted) | (steps.parent_hashes[window] == wanted)
+        table = NodeTable(self.base, self._count, indexes, np.flatnonzero(is_near) + window.start)
+        return table, table.slot_of(path)
+
+    def _read_slots(self, table: NodeTable, slots: Column) -> list[StoredNode]:
+        return [
+            self._recounted(node) if node.path.endswith(_USAGE_ENDING) else node
+            for node in table.nodes(slots)
+        ]
+
+    def _recounted(self, node: StoredNode) -> StoredNode:
+        """A quota's usage, counted afresh. The server updates it without logging that."""
+        folder = paths.parent(node.path)
+        if not folder.startswith(f"{paths.QUOTAS}/"):
+            return node
+        table = self.table(paths.relative(folder, paths.QUOTAS))
+        sizes = table.data_sizes(np.flatnonzero(table.exists))
+        return node._replace(data=f"count={len(sizes)},bytes={sizes.sum(dtype=int)}".encode())
+
+
+def _as_node(stored: StoredNode, count: int, children: Sequence[str]) -> Node:
+    """The node as a client saw it, and its kind, which a client cannot see."""
+    path, data, acl, czxid, mzxid, ctime, mtime, version, counter, aversion, owner, pzxid = stored
+    cversion = (2 * counter - count + 2**31) % 2**32 - 2**31
+    node = Node(path, data, acl, Presence.PERSISTENT, counter % COUNTER_RANGE, None, children)
+    if owner:
+        node.kind, node.ttl = kind_of_owner(owner)
+        if node.kind is NodeKind.PLAIN:
+            node.presence = Presence.EPHEMERAL
+        else:
+            owner = 0
+    if version and version_is_state(path, data):
+        node.version = version
+    size = len(data) if data else 0
+    stat = czxid, mzxid, ctime, mtime, version, cversion, aversion, owner, size, count, pzxid
+    node.stat = tuple.__new__(Stat, stat)
+    return node

@@ -1,0 +1,64 @@
+"""Puts the nodes of a `NodeTable` in tree order, and into batches for reading."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from zkui.sources.datadir.node_index import Column
+from zkui.sources.datadir.node_table import NONE, NodeTable
+from zkui.znodes.scope import Scope
+
+_BATCH_BYTES = 16 * 2**20
+_NODE_BYTES = 512
+"""About what a node takes in memory besides its data."""
+
+
+class WalkOrder(NamedTuple):
+    slots: Column
+    children: dict[int, Sequence[str]]
+    """The sorted names below each slot that has any."""
+    excluded: set[int]
+
+
+def walk_order(table: NodeTable, top_slot: int, top: str, scope: Scope) -> WalkOrder:
+    """The slots that a walk visits. Nothing below an excluded one is among them."""
+    present = np.flatnonzero(table.exists)
+    names = np.empty(len(table.exists), object)
+    names[present] = [path[path.rfind("/") + 1 :] for path in table.paths(present)]
+    name_of = names.tolist().__getitem__
+    below = present[table.parents[present] != NONE]
+    by_parent = below[np.argsort(table.parents[below], kind="stable")].data
+    counts, ends = table.child_counts.data, np.cumsum(table.child_counts).data
+
+    order: list[int] = []
+    children: dict[int, Sequence[str]] = {}
+    excluded: set[int] = set()
+    is_excluded, is_wanted = scope.excluder(top), scope.only
+    pending = [("", iter([top_slot]))]
+    while pending:
+        prefix, siblings = pending[-1]
+        for slot in siblings:
+            if not (counts[slot] or is_excluded or is_wanted):
+                order.append(slot)
+                continue
+            path = prefix + name_of(slot) if order else top
+            if order and is_wanted and not is_wanted(path):
+                continue
+            order.append(slot)
+            if is_excluded and is_excluded(path):
+                excluded.add(slot)
+            elif counts[slot]:
+                slots = sorted(by_parent[ends[slot] - counts[slot] : ends[slot]], key=name_of)
+                children[slot] = list(map(name_of, slots))
+                pending.append((f"{path.rstrip('/')}/", iter(slots)))
+                break
+        else:
+            pending.pop()
+    return WalkOrder(np.array(order), children, excluded)
+
+
+def batches(table: NodeTable, slots: Column) -> Iterator[Column]:
+    """The slots, cut where their nodes would take too much memory."""
+    totals = np.cumsum(table.data_sizes(slots) + _NODE_BYTES, dtype=np.int64)
+    yield from np.split(slots, np.flatnonzero(np.diff(totals // _BATCH_BYTES)) + 1)
