@@ -102,7 +102,7 @@ def _read_latest(client: Client, path: str) -> Node | None:
 
 
 def after_reconnecting(look: Callable[[], T], operator: Operator) -> T:
-    """Write the plan. If the reply is lost, find out whether it took effect."""
+    """Run `look` once the connection is back, to find out whether a write took effect."""
     deadline = time.monotonic() + _SECONDS_TO_RECONNECT
     with operator.job() as job:
         job.begin("Checking whether the write arrived")

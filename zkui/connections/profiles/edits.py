@@ -10,7 +10,6 @@ import re
 import stat
 import textwrap
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from pathlib import Path
 
 import yaml
@@ -125,7 +124,7 @@ def _cut(text: str, file: Path, name: str) -> str:
 
 
 def _edit(file: Path, change: Callable[[str, Entries], tuple[str, Entries]]) -> None:
-    with _locked(file):
+    with lock_folder(Path(os.path.realpath(file)).parent):
         content = read_content(file)
         text = decode_text(content, file)
         text, intended = change(text, parse_profiles(text, file))
@@ -150,7 +149,3 @@ def _reads_back_as(text: str, file: Path, intended: Entries) -> bool:
         return comparable(parse_profiles(text, file)) == comparable(intended)
     except InputError:
         return False
-
-
-def _locked(file: Path) -> AbstractContextManager[None]:
-    return lock_folder(Path(os.path.realpath(file)).parent)
