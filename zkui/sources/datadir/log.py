@@ -53,7 +53,7 @@ class EpochChange(NamedTuple):
     """Whether the server's digests show the same tree on both sides."""
 
 
-class _Batch(NamedTuple):
+class _NearbySteps(NamedTuple):
     """Steps that lie close together in a file."""
 
     file: LogFile
@@ -200,12 +200,12 @@ class TransactionLog:
             values += [None if size < 0 else content[start : start + size] for start, size in spans]
         return [values[place] for place in np.argsort(order, kind="stable").tolist()]
 
-    def _contents(self, rows: Rows) -> Iterator[tuple[_Batch, bytes]]:
+    def _contents(self, rows: Rows) -> Iterator[tuple[_NearbySteps, bytes]]:
         for batch in self._batches(rows):
             reader: RecordReader = batch.file.reader(batch.offset, batch.size)
             yield batch, reader.take(batch.size)
 
-    def _batches(self, all_rows: Rows) -> Iterator[_Batch]:
+    def _batches(self, all_rows: Rows) -> Iterator[_NearbySteps]:
         table = self._index.transactions
         for skipped in range(0, len(all_rows), _ROWS_AT_ONCE):
             rows = all_rows[skipped : skipped + _ROWS_AT_ONCE]
@@ -226,7 +226,7 @@ class TransactionLog:
             )
             for first, stop, file, low, high in zip(*map(np.ndarray.tolist, columns), strict=True):
                 part = slice(first, stop)
-                yield _Batch(
+                yield _NearbySteps(
                     self._index.files[file], low, high - low, rows[part], starts[part] - low
                 )
 

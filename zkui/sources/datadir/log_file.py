@@ -23,7 +23,8 @@ MAX_RECORD_BYTES = 256 * 2**20
 MAX_FAULTS = 100
 """After so many damaged places, the rest of a file is not searched for sound records."""
 
-_MAX_FALSE_STARTS = 100
+_SEARCH_BYTES = 2**16
+_MAX_WASTED_BYTES = 4 * MAX_RECORD_BYTES
 _FRAME_HEAD = struct.Struct(">qi")
 _WRONG_CHECKSUM = "a record has a wrong checksum"
 
@@ -156,7 +157,7 @@ class LogFile:
             if not _has_right_checksum(descriptor, place, checksum, written - place - FRAME):
                 return Fault(place, "the last record is not complete", is_partial=True), None
             cause = f"a record has the false length {size:,}"
-        elif is_possible and os.pread(descriptor, 1, end - 1) == b"B":
+        elif _has_end_mark(descriptor, place, size):
             cause = _WRONG_CHECKSUM
         elif size > MAX_RECORD_BYTES:
             cause = f"a record's length is {size:,}, over the limit of {MAX_RECORD_BYTES:,} bytes"
@@ -168,11 +169,11 @@ class LogFile:
 
     def _next_record(self, descriptor: int, place: int, claimed_end: int, end: int) -> int | None:
         """The first sound record after the unsound one at `place`."""
-        false_starts = 0
-        for offset in range(place, end, WINDOW_BYTES):
-            window = LogWindow(descriptor, offset, WINDOW_BYTES + FRAME + BODY_HEAD)
-            starts = window.possible_starts()
-            starts = starts[(starts > 0) & (starts <= WINDOW_BYTES)]
+        wasted_bytes = 0
+        for offset in range(place + 1, end, _SEARCH_BYTES):
+            window = LogWindow(descriptor, offset, _SEARCH_BYTES + FRAME + BODY_HEAD)
+            starts = window.checksum_places()
+            starts = starts[starts < _SEARCH_BYTES]
             heads = window.heads(starts)
             starts += offset
             # A value may hold a log. So what may be inside it needs a zxid that could follow.
@@ -181,11 +182,14 @@ class LogFile:
             steps = np.where(is_new_epoch, zxids & 0xFFFFFFFF, zxids - self._last_zxid)
             could_follow = (steps > 0) & (steps <= (starts - self.end) // (FRAME + BODY_HEAD) + 1)
             fits = (heads["size"] >= BODY_HEAD) & (starts + heads["size"] + FRAME <= end)
-            for start in starts[fits & (could_follow | (starts >= claimed_end))].tolist():
-                if _sound_size(descriptor, start) is not None:
-                    return int(start)
-                if (false_starts := false_starts + 1) > _MAX_FALSE_STARTS:
-                    return None
+            is_likely = fits & (could_follow | (starts >= claimed_end))
+            sizes = heads["size"][is_likely].tolist()
+            for start, size in zip(starts[is_likely].tolist(), sizes, strict=True):
+                if _has_end_mark(descriptor, start, size):
+                    if _sound_size(descriptor, start) is not None:
+                        return int(start)
+                    if (wasted_bytes := wasted_bytes + size) > _MAX_WASTED_BYTES:
+                        return None
         return None
 
     @contextmanager
@@ -216,13 +220,16 @@ def _sound_size(descriptor: int, place: int) -> int | None:
     return int(size) if _has_right_checksum(descriptor, place, checksum, size) else None
 
 
+def _has_end_mark(descriptor: int, place: int, size: int) -> bool:
+    is_possible = BODY_HEAD <= size <= MAX_RECORD_BYTES
+    return is_possible and os.pread(descriptor, 1, place + FRAME_HEAD + size) == bytes([END_MARK])
+
+
 def _has_right_checksum(descriptor: int, place: int, checksum: int, size: int) -> bool:
     """Reads in pieces, since the size may be false."""
-    start, end = place + FRAME_HEAD, place + FRAME_HEAD + size
-    if not BODY_HEAD <= size <= MAX_RECORD_BYTES or os.pread(descriptor, 1, end) != bytes(
-        [END_MARK]
-    ):
+    if not _has_end_mark(descriptor, place, size):
         return False
+    start, end = place + FRAME_HEAD, place + FRAME_HEAD + size
     actual = 1
     for offset in range(start, end, WINDOW_BYTES):
         actual = zlib.adler32(os.pread(descriptor, min(WINDOW_BYTES, end - offset), offset), actual)
@@ -240,7 +247,7 @@ def _end_of_data(descriptor: int, place: int) -> int:
             if error.errno == errno.ENXIO:
                 return end
             raise
-        piece = os.pread(descriptor, WINDOW_BYTES // 8, place)
+        piece = os.pread(descriptor, _SEARCH_BYTES, place)
         if not piece:
             return end
         if piece != bytes(len(piece)):

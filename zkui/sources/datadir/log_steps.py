@@ -86,8 +86,10 @@ def _split_multis(window: LogWindow, multis: _Parts, is_malformed: Flags) -> _Pa
     records, starts = _list_items(window, multis, 8, is_malformed)
     ops = window.integers(starts)
     has_failed = np.zeros(len(is_malformed), bool)
-    has_failed[records[ops == Op.ERROR]] = True
-    parts = _Parts(records, ops, starts + 8, starts + 8 + window.integers(starts + 4))
+    sizes, is_error = window.integers(starts + 4), ops == Op.ERROR
+    has_failed[records[is_error]] = True
+    is_malformed[records[is_error & (sizes < 4)]] = True
+    parts = _Parts(records, ops, starts + 8, starts + 8 + sizes)
     return _select(parts, ~has_failed[records]) if has_failed.any() else parts
 
 
@@ -102,7 +104,7 @@ def _list_items(
 ) -> tuple[Integers, Integers]:
     """The record and start of each item of these lists. An item's head ends with its length."""
     records, places, ends = lists.records, lists.starts + 4, lists.ends
-    counts = np.maximum(window.integers(lists.starts), 0)
+    counts = window.lengths(lists.starts)
     is_sound = places + counts * head <= ends
     is_malformed[records[~is_sound]] = True
     counts[~is_sound] = 0
@@ -147,16 +149,16 @@ def _read_parts(window: LogWindow, parts: _Parts, is_malformed: Flags) -> FoundS
     past = ends + 1
 
     def skip_buffer(places: Integers, past: Integers) -> Integers:
-        return np.minimum(places + 4 + np.maximum(window.integers(places), 0), past)
+        return np.minimum(places + 4 + window.lengths(places), past)
 
     path_sizes = window.integers(starts)
     places = np.minimum(starts + 4 + np.maximum(path_sizes, 0), past)
     has_data = _HAS_DATA.take(ops, mode="clip")
-    data_sizes = np.where(has_data, np.maximum(window.integers(places), -1), -1)
+    data_sizes = np.where(has_data, window.integers(places), -1)
     places = np.minimum(places + has_data * (4 + np.maximum(data_sizes, 0)), past)
 
     with_acl = np.flatnonzero(_HAS_ACL.take(ops, mode="clip"))
-    entries = window.integers(places[with_acl])
+    entries = window.lengths(places[with_acl])
     places[with_acl] += 4
     is_false = entries * 12 > (ends - places)[with_acl]
     places[with_acl[is_false]] = past[with_acl[is_false]]
@@ -166,7 +168,7 @@ def _read_parts(window: LogWindow, parts: _Parts, is_malformed: Flags) -> FoundS
         limits = past[with_acl]
         places[with_acl] = skip_buffer(skip_buffer(places[with_acl] + 4, limits), limits)
 
-    is_sound = _IS_KNOWN.take(ops, mode="clip") & (path_sizes > 0)
+    is_sound = _IS_KNOWN.take(ops, mode="clip") & (path_sizes > 0) & (data_sizes >= -1)
     is_sound &= places + _TAIL_SIZES.take(ops, mode="clip") <= ends
     is_malformed[records[~is_sound]] = True
     ops = np.where(ops == Op.CREATE2, Op.CREATE.value, ops)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-class _Table:
+class _GrowingColumns:
     """Columns of one length that grow at their end. Each attribute is a column."""
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class _Table:
         self.reserve(self._capacity)
 
 
-class TransactionTable(_Table):
+class TransactionTable(_GrowingColumns):
     def __init__(self) -> None:
         self.zxids = np.empty(0, np.int64)
         self.times = np.empty(0, np.int64)
@@ -53,7 +53,7 @@ class TransactionTable(_Table):
         super().__init__()
 
 
-class StepTable(_Table):
+class StepTable(_GrowingColumns):
     """A row for each path written, in the order in which they took effect."""
 
     def __init__(self) -> None:

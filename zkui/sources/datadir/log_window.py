@@ -47,11 +47,22 @@ class LogWindow:
         """The 32-bit integers at these places, none of which may be far past the end."""
         return self._integers[places].astype(np.int64)
 
+    def lengths(self, places: Integers) -> Integers:
+        """The lengths or counts at these places: 0 for null, and too large if below that."""
+        lengths = self.integers(places)
+        lengths[lengths == -1] = 0
+        return lengths & 0xFFFFFFFF
+
+    def checksum_places(self) -> Integers:
+        """Each place that could hold a checksum: four zeros, and four bytes that are not."""
+        integers = self._integers
+        return np.flatnonzero((integers[: self.size] == 0) & (integers[4 : self.size + 4] != 0))
+
     def heads(self, starts: Integers) -> NDArray[np.void]:
         """The fixed fields of the records that start at these places."""
         return self._at_every_byte(np.dtype((np.void, _HEAD.itemsize)))[starts].view(_HEAD)
 
-    def possible_starts(self) -> Integers:
+    def _possible_starts(self) -> Integers:
         """Each place that follows an end mark and starts with a checksum's four zeros."""
         found = [np.zeros(1, np.int64)]
         for start in range(0, self.size, _SEARCH_BYTES):
@@ -63,7 +74,7 @@ class LogWindow:
 
     def records(self) -> tuple[Integers, Integers]:
         """The starts and body sizes of the whole records that follow each other from the start."""
-        starts = self.possible_starts()
+        starts = self._possible_starts()
         sizes = self.integers(starts + 8)
         ends = starts + sizes + FRAME
         is_whole = (sizes >= BODY_HEAD) & (ends <= self.size)

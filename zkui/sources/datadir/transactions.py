@@ -39,7 +39,7 @@ DELETES = (Op.DELETE, Op.DELETE_CONTAINER)
 SETS = (Op.SET_DATA, Op.RECONFIG)
 
 
-class Layout(NamedTuple):
+class StepFields(NamedTuple):
     """What follows the path in a transaction on one node."""
 
     has_data: bool
@@ -48,18 +48,18 @@ class Layout(NamedTuple):
     tail_fields: tuple[str, ...] = ()
 
 
-_CREATE = Layout(True, True, struct.Struct(">?i"), ("is_ephemeral", "parent_counter"))
+_CREATE = StepFields(True, True, struct.Struct(">?i"), ("is_ephemeral", "parent_counter"))
 LAYOUTS = {
     Op.CREATE: _CREATE,
     Op.CREATE2: _CREATE,
-    Op.CREATE_CONTAINER: Layout(True, True, INT, ("parent_counter",)),
-    Op.CREATE_TTL: Layout(True, True, struct.Struct(">iq"), ("parent_counter", "ttl")),
-    Op.DELETE: Layout(False, False),
-    Op.DELETE_CONTAINER: Layout(False, False),
-    Op.SET_DATA: Layout(True, False, INT, ("version",)),
-    Op.RECONFIG: Layout(True, False, INT, ("version",)),
-    Op.SET_ACL: Layout(False, True, INT, ("version",)),
-    Op.CHECK: Layout(False, False, INT, ("version",)),
+    Op.CREATE_CONTAINER: StepFields(True, True, INT, ("parent_counter",)),
+    Op.CREATE_TTL: StepFields(True, True, struct.Struct(">iq"), ("parent_counter", "ttl")),
+    Op.DELETE: StepFields(False, False),
+    Op.DELETE_CONTAINER: StepFields(False, False),
+    Op.SET_DATA: StepFields(True, False, INT, ("version",)),
+    Op.RECONFIG: StepFields(True, False, INT, ("version",)),
+    Op.SET_ACL: StepFields(False, True, INT, ("version",)),
+    Op.CHECK: StepFields(False, False, INT, ("version",)),
 }
 
 
