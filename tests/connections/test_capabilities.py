@@ -8,7 +8,7 @@ from tests.support.releases import KEEPER_HAS, has
 from tests.support.witness import witness
 from zkui.connections import errors, keeper, requests
 from zkui.connections.capabilities import Capability
-from zkui.connections.requests import Mode, Op, WatchKind
+from zkui.connections.requests import Mode, Opcode, WatchKind
 from zkui.connections.session import State
 from zkui.znodes.acl import OPEN
 
@@ -68,7 +68,7 @@ def test_zookeeper_is_told_from_keeper_with_no_request(server_39):
         assert (client.is_keeper, client.system_node) == (False, "/zookeeper")
         assert client.supports(Capability.QUOTAS)
         client.get("/")
-        assert [request.op for request in seen] == [Op.GET_DATA]
+        assert [request.op for request in seen] == [Opcode.GET_DATA]
 
 
 def test_a_zookeeper_that_holds_a_copy_of_keepers_nodes_is_not_keeper(server_39, monkeypatch):

@@ -10,7 +10,7 @@ from tests.support.servers import Server
 from tests.support.waiting import eventually
 from zkui.connections import errors, replies, requests
 from zkui.connections.capabilities import Capability
-from zkui.connections.requests import Mode, Op, Request
+from zkui.connections.requests import Mode, Opcode, Request
 from zkui.znodes.acl import OPEN
 
 
@@ -42,7 +42,7 @@ def test_multi_read_gives_a_result_or_an_error_for_each(client, other, root):
     other.set(root, b"top")
     parts = [requests.get(path) for path in (root, f"{root}/missing", root)]
     body = b"".join(requests.part_header(part.op) + part.body("") for part in parts)
-    reply = client.call(Request(Op.MULTI_READ, None, body + requests.MULTI_END, bytes))
+    reply = client.call(Request(Opcode.MULTI_READ, None, body + requests.MULTI_END, bytes))
     found = client.get(root)
     assert replies.multi_read(reply, 3, replies.value_at) == [found, -101, found]
 

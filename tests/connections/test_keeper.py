@@ -19,7 +19,7 @@ from zkui.connections.client import Client
 from zkui.connections.digest_algorithm import find_algorithm
 from zkui.connections.keeper import KeeperFeatures
 from zkui.connections.profile import Credentials, Login, Profile, Secret
-from zkui.connections.requests import Mode, Op
+from zkui.connections.requests import Mode, Opcode
 from zkui.connections.session import State
 from zkui.connections.watches import EventKind, WatchEvent
 from zkui.znodes import acl
@@ -176,7 +176,7 @@ def test_watches_return_in_the_new_session_and_report_what_was_missed(
         other.set(f"{root}/quiet", b"new")
         eventually(lambda: WatchEvent(EventKind.CHANGED, "/quiet") in client.events)
         assert client.session_id != session
-        assert any(request.op == Op.SET_WATCHES for request in seen) == has_set_watches
+        assert any(request.op == Opcode.SET_WATCHES for request in seen) == has_set_watches
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from tests.support.relay import Relay, packets
 from tests.support.servers import Ensemble
 from tests.support.waiting import eventually
 from tests.support.witness import witness
-from zkui.connections.requests import Op
+from zkui.connections.requests import Opcode
 from zkui.demo.ensemble import SUPER_USER
 
 # A restarted member has little log to replay, and none holds 500 large proposals in memory.
@@ -82,7 +82,7 @@ class Rig:
                     return False
                 if not struct.unpack_from("!8xi", welcome)[0]:
                     return True
-                to.sendall(struct.pack("!iii", 8, 1, Op.CLOSE))
+                to.sendall(struct.pack("!iii", 8, 1, Opcode.CLOSE))
                 return next(replies, None) is not None
 
         eventually(lambda: any(map(ended, self.ensemble.members.values())), _PATIENCE)
@@ -131,7 +131,7 @@ class Rig:
     def _see(self, request):
         session = request.link.session
         self._unclosed.add(session)
-        if request.op == Op.CLOSE:
+        if request.op == Opcode.CLOSE:
             return lambda: self._unclosed.discard(session)
         hooks = [hook for tap in list(self.taps) if (hook := tap(request))]
         return lambda: [hook() for hook in hooks]

@@ -31,7 +31,7 @@ from tests.faults.trees import (
     write_export,
 )
 from tests.faults.trial import TARGET, require
-from zkui.connections.requests import Op
+from zkui.connections.requests import Opcode
 
 # A delete weighs only its path, so a long one makes several batches of few nodes.
 _LONG_NAME = "x" * 400
@@ -165,7 +165,7 @@ def _faults(trial, scene):
         for path, node in scene.nodes
         if node.counter and node.acl not in (PRIVATE, SECRET)
     ]
-    set_acls = [struct.pack("!ii", Op.SET_ACL, len(path)) + path for path in closed[-2:]]
+    set_acls = [struct.pack("!ii", Opcode.SET_ACL, len(path)) + path for path in closed[-2:]]
     marks = [*largest[:2], *set_acls, b"zkui-advancing"]
     return draw_faults(trial, paths, requests=40, writes=5, marks=marks)
 

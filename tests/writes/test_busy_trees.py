@@ -13,7 +13,7 @@ from tests.support.history import history
 from tests.support.relay import Relay
 from tests.support.subtrees import applied, contents, transfer, undo
 from zkui.connections.errors import BadVersion, NoNode
-from zkui.connections.requests import WRITES, Op
+from zkui.connections.requests import WRITES, Opcode
 from zkui.job import Job
 from zkui.operations.editing import replace_acl
 from zkui.terminal.operator import TerminalOperator
@@ -95,7 +95,7 @@ def test_deleteall_with_a_node_that_changes_before_every_write(
 ):
     nodes = queue(client, root, 60)
     rival = counting_on(other, f"{root}/q/item00030")
-    with racing(rival, before={Op.MULTI, Op.DELETE}) as busy:
+    with racing(rival, before={Opcode.MULTI, Opcode.DELETE}) as busy:
         assert delete_all(busy, f"{root}/q", operator).count == 61
         assert not other.exists(f"{root}/q")
         assert len(history(busy)) == 1
@@ -161,9 +161,9 @@ def test_deleteall_overtakes_a_client_that_creates_while_it_reads(server, client
     def tap(request):
         # It wins unless the deletes, which then begin with a sync, follow the listing at once.
         nonlocal is_listed
-        if is_listed and request.op != Op.SYNC:
+        if is_listed and request.op != Opcode.SYNC:
             create()
-        is_listed = request.op == Op.GET_CHILDREN and request.packet.endswith(b"/q\0")
+        is_listed = request.op == Opcode.GET_CHILDREN and request.packet.endswith(b"/q\0")
 
     with Relay(server.endpoint, tap=tap) as relay, client_of(relay.endpoint) as busy:
         delete_all(busy, f"{root}/q")
@@ -236,7 +236,7 @@ def test_the_last_resort_records_the_read_just_ahead_of_it(server, other, root):
 
     def tap(request):
         # Until the last resort, which begins with a sync.
-        if request.op in (Op.SET_DATA, Op.SYNC) and len(rival.values) < 3:
+        if request.op in (Opcode.SET_DATA, Opcode.SYNC) and len(rival.values) < 3:
             rival()
 
     with Relay(server.endpoint, tap=tap) as relay, client_of(relay.endpoint) as busy:
@@ -268,7 +268,7 @@ def test_delete_and_set_acl_of_a_hot_node(racing, other, root):
 def test_set_of_a_node_that_the_first_read_did_not_see(racing, other, root, version):
     """As on a server that lags until it is told to catch up."""
     node = f"{root}/new"
-    with racing(lambda: other.create(node, b"theirs"), times=1, before={Op.SYNC}) as lagging:
+    with racing(lambda: other.create(node, b"theirs"), times=1, before={Opcode.SYNC}) as lagging:
         applied(lagging, edits.plan_set(lagging, node, b"mine", version))
         assert other.get(node)[0] == b"mine"
         undo(lagging)
@@ -297,4 +297,4 @@ def test_a_plain_set_is_one_read_and_one_write(server, root):
     with Relay(server.endpoint, tap=lambda request: seen.append(request.op)) as relay:
         result = run_zkui("shell", "-server", relay.address, "set", root, "mine")
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
-    assert [op for op in seen if op != Op.CLOSE] == [Op.GET_DATA, Op.SET_DATA]
+    assert [op for op in seen if op != Opcode.CLOSE] == [Opcode.GET_DATA, Opcode.SET_DATA]

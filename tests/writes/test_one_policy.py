@@ -16,7 +16,7 @@ BUILDERS = {"create", "set_data", "set_acl", "delete", "check", "multi", "reconf
 
 
 def write_requests_in(file):
-    forbidden = {"requests": BUILDERS, "Op": {op.name for op in WRITES}}
+    forbidden = {"requests": BUILDERS, "Opcode": {op.name for op in WRITES}}
     for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
             if node.attr in forbidden.get(node.value.id, ()):

@@ -15,7 +15,7 @@ from kazoo.protocol.serialization import int_struct
 from zkui.connections import replies, requests
 from zkui.connections.capabilities import Capability
 from zkui.connections.errors import ServerError
-from zkui.connections.requests import Op, Request
+from zkui.connections.requests import Opcode, Request
 from zkui.connections.session import HEADER, Session
 from zkui.connections.wire import Exchange
 from zkui.znodes import paths
@@ -38,21 +38,21 @@ _FEW = 16
 _SMALL_REPLIES = 200_000
 _LARGEST_MULTI_READ = 60_000
 """Larger requests are no quicker."""
-_SIZED = (Op.GET_DATA, Op.GET_CHILDREN, Op.GET_CHILDREN_AND_STAT)
+_SIZED = (Opcode.GET_DATA, Opcode.GET_CHILDREN, Opcode.GET_CHILDREN_AND_STAT)
 
 
 class Read(NamedTuple, Generic[T]):
-    op: Op
+    op: Opcode
     tail: bytes
     read: Callable[[bytes], T]
     read_part: Callable[[bytes, int], tuple[T, int]] | None = None
     """The parser for a result inside a multiRead, if this read can be part of one."""
 
 
-NAMES = Read(Op.GET_CHILDREN, b"\0", replies.names, replies.names_at)
-VALUES = Read(Op.GET_DATA, b"\0", replies.value, replies.value_at)
-STATS = Read(Op.EXISTS, b"\0", replies.stat)
-ACLS = Read(Op.GET_ACL, b"", replies.acl_and_stat)
+NAMES = Read(Opcode.GET_CHILDREN, b"\0", replies.names, replies.names_at)
+VALUES = Read(Opcode.GET_DATA, b"\0", replies.value, replies.value_at)
+STATS = Read(Opcode.EXISTS, b"\0", replies.stat)
+ACLS = Read(Opcode.GET_ACL, b"", replies.acl_and_stat)
 
 
 class BulkReader:
@@ -101,7 +101,7 @@ class BulkReader:
         else:
             encoded = [path.encode() for path in wanted]
         # A server keeps a copy of its last 400 replies to getData, but of none to multiRead.
-        large = kind.op is Op.GET_DATA and size > _SMALL_REPLIES
+        large = kind.op is Opcode.GET_DATA and size > _SMALL_REPLIES
         if (
             kind.read_part
             and (len(wanted) > _FEW or large)
@@ -143,7 +143,10 @@ class BulkReader:
             return self._send_pipelined(kind, wanted, encoded)
         shares = [parts[start : start + step] for start in range(0, len(parts), step)]
         pending = self._send(
-            [Request(Op.MULTI_READ, None, b"".join(s) + requests.MULTI_END, bytes) for s in shares]
+            [
+                Request(Opcode.MULTI_READ, None, b"".join(s) + requests.MULTI_END, bytes)
+                for s in shares
+            ]
         )
 
         def results() -> list[T | ServerError]:
@@ -168,14 +171,14 @@ def _one_group_at_a_time(groups: Iterator[Pending[T]]) -> Iterator[T | ServerErr
 
 def value_groups(stats: Sequence[object]) -> Iterator[slice]:
     """Split the nodes into the groups whose values are read together, to bound memory."""
-    return _split([_reply_size(Op.GET_DATA, stat) for stat in stats])
+    return _split([_reply_size(Opcode.GET_DATA, stat) for stat in stats])
 
 
-def _reply_size(op: Op, stat: object) -> int:
+def _reply_size(op: Opcode, stat: object) -> int:
     """A node with no stat is missing or unreadable, so its reply is an error."""
     if not isinstance(stat, Stat):
         return _BYTES_A_REPLY
-    size = stat.data_length if op is Op.GET_DATA else stat.num_children * BYTES_A_NAME
+    size = stat.data_length if op is Opcode.GET_DATA else stat.num_children * BYTES_A_NAME
     return size + _BYTES_A_REPLY
 
 

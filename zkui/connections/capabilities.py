@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from zkui.connections import replies, requests
 from zkui.connections.keeper import FeatureFlag, KeeperFeatures
-from zkui.connections.requests import Op, Request, WatchKind
+from zkui.connections.requests import Opcode, Request, WatchKind
 from zkui.connections.session import Session
 from zkui.znodes import paths
 
@@ -47,7 +47,7 @@ class Requirement(NamedTuple):
 _NOWHERE = f"{paths.SYSTEM}/zkui-testing-an-operation"
 _REMOVE_WATCH = requests.remove_watch(_NOWHERE, WatchKind.DATA)
 _ADD_WATCH = requests.add_watch(_NOWHERE, recursive=False)
-_MULTI_READ = Request(Op.MULTI_READ, None, requests.MULTI_END, replies.nothing)
+_MULTI_READ = Request(Opcode.MULTI_READ, None, requests.MULTI_END, replies.nothing)
 _WHO_AM_I = requests.who_am_i()
 
 # No write or setting can be tried harmlessly, so its probe is a read that arrived with it.
@@ -72,14 +72,14 @@ REQUIREMENTS = {
 }
 
 NEEDS = {
-    Op.RECONFIG: Capability.RECONFIG,
-    Op.REMOVE_WATCHES: Capability.REMOVE_WATCHES,
-    Op.CREATE_CONTAINER: Capability.CONTAINERS,
-    Op.CREATE_TTL: Capability.TTL_NODES,
-    Op.GET_EPHEMERALS: Capability.LIST_EPHEMERALS,
-    Op.COUNT_DESCENDANTS: Capability.COUNT_DESCENDANTS,
-    Op.ADD_WATCH: Capability.PERSISTENT_WATCHES,
-    Op.WHO_AM_I: Capability.WHO_AM_I,
+    Opcode.RECONFIG: Capability.RECONFIG,
+    Opcode.REMOVE_WATCHES: Capability.REMOVE_WATCHES,
+    Opcode.CREATE_CONTAINER: Capability.CONTAINERS,
+    Opcode.CREATE_TTL: Capability.TTL_NODES,
+    Opcode.GET_EPHEMERALS: Capability.LIST_EPHEMERALS,
+    Opcode.COUNT_DESCENDANTS: Capability.COUNT_DESCENDANTS,
+    Opcode.ADD_WATCH: Capability.PERSISTENT_WATCHES,
+    Opcode.WHO_AM_I: Capability.WHO_AM_I,
 }
 
 
@@ -118,7 +118,7 @@ class ServerCapabilities:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._knows: dict[Op, bool] = {}
+        self._knows: dict[Opcode, bool] = {}
 
     def supports(self, capability: Capability) -> bool:
         if (keeper := self._session.keeper_features()) is not None:

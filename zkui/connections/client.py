@@ -184,7 +184,7 @@ class Client:
         if writes:
             self.require_writable()
             session.require_quorum()
-        if requests.Op.CREATE in ops:
+        if requests.Opcode.CREATE in ops:
             self._ephemerals.admit(session, batch)
         if not ops.isdisjoint(NEEDS):
             for request in batch:

@@ -35,7 +35,7 @@ PART_OVERHEAD: int = multiheader_struct.size
 _pack_int: Callable[[int], bytes] = int_struct.pack
 
 
-class Op(IntEnum):
+class Opcode(IntEnum):
     CREATE = 1
     DELETE = 2
     EXISTS = 3
@@ -63,8 +63,8 @@ class Op(IntEnum):
 
 
 WRITES = frozenset(
-    {Op.CREATE, Op.DELETE, Op.SET_DATA, Op.SET_ACL, Op.MULTI, Op.RECONFIG}
-    | {Op.CREATE_CONTAINER, Op.CREATE_TTL}
+    {Opcode.CREATE, Opcode.DELETE, Opcode.SET_DATA, Opcode.SET_ACL, Opcode.MULTI, Opcode.RECONFIG}
+    | {Opcode.CREATE_CONTAINER, Opcode.CREATE_TTL}
 )
 
 
@@ -97,7 +97,7 @@ class WatchKind(IntEnum):
 
 @dataclass(slots=True)
 class Request(Generic[T_co]):
-    op: Op
+    op: Opcode
     path: str | None
     tail: bytes = field(repr=False)
     """What follows the path. It may hold a password."""
@@ -107,15 +107,15 @@ class Request(Generic[T_co]):
 
     @property
     def is_ephemeral_create(self) -> bool:
-        return self.op is Op.CREATE and self.tail[-1] in _EPHEMERAL
+        return self.op is Opcode.CREATE and self.tail[-1] in _EPHEMERAL
 
     @property
     def is_recursive_watch(self) -> bool:
-        return self.op is Op.ADD_WATCH and bool(self.tail[-1])
+        return self.op is Opcode.ADD_WATCH and bool(self.tail[-1])
 
     def body(self, prefix: str) -> bytes:
         """The request without its header. `prefix` is the chroot, or empty."""
-        if self.op is Op.MULTI:
+        if self.op is Opcode.MULTI:
             parts = [part_header(part.op) + part.body(prefix) for part in self.parts]
             return b"".join(parts) + MULTI_END
         if self.path is None:
@@ -125,70 +125,70 @@ class Request(Generic[T_co]):
             whole = paths.on_server(prefix, whole)
         elif prefix:
             # The trailing slash of a sequential create in the root has a meaning.
-            whole = prefix + whole if self.op in (Op.CREATE, Op.CREATE_TTL) else prefix
+            whole = prefix + whole if self.op in (Opcode.CREATE, Opcode.CREATE_TTL) else prefix
         encoded = whole.encode()
         return _pack_int(len(encoded)) + encoded + self.tail
 
 
 @functools.cache
-def part_header(op: Op) -> bytes:
+def part_header(op: Opcode) -> bytes:
     return bytes(multiheader_struct.pack(op, False, -1))
 
 
 def _watchable(
-    op: Op, path: str, read: Callable[[bytes], T_co], watch: WatchKind | None
+    op: Opcode, path: str, read: Callable[[bytes], T_co], watch: WatchKind | None
 ) -> Request[T_co]:
     return Request(op, paths.check_internal(path), b"\1" if watch else b"\0", read, watch)
 
 
 def stat(path: str, *, watch: bool = False) -> Request[Stat]:
     """Read a stat. A watch is set even on a missing node, and fires when it is created."""
-    return _watchable(Op.EXISTS, path, replies.stat, WatchKind.DATA if watch else None)
+    return _watchable(Opcode.EXISTS, path, replies.stat, WatchKind.DATA if watch else None)
 
 
 def get(path: str, *, watch: bool = False) -> Request[replies.Value]:
-    return _watchable(Op.GET_DATA, path, replies.value, WatchKind.DATA if watch else None)
+    return _watchable(Opcode.GET_DATA, path, replies.value, WatchKind.DATA if watch else None)
 
 
 def children(path: str, *, watch: bool = False) -> Request[tuple[list[str], Stat]]:
     """List the children, unsorted."""
     kind = WatchKind.CHILDREN if watch else None
-    return _watchable(Op.GET_CHILDREN_AND_STAT, path, replies.names_and_stat, kind)
+    return _watchable(Opcode.GET_CHILDREN_AND_STAT, path, replies.names_and_stat, kind)
 
 
 def get_acl(path: str) -> Request[tuple[Acl, Stat]]:
-    return Request(Op.GET_ACL, paths.check_internal(path), b"", replies.acl_and_stat)
+    return Request(Opcode.GET_ACL, paths.check_internal(path), b"", replies.acl_and_stat)
 
 
 def sync(path: str) -> Request[None]:
     """Makes a follower catch up with the leader before it answers the next read."""
-    return Request(Op.SYNC, paths.check_internal(path), b"", replies.nothing)
+    return Request(Opcode.SYNC, paths.check_internal(path), b"", replies.nothing)
 
 
 def count_descendants(path: str) -> Request[int]:
     """Count a node's descendants. The server scans its whole tree for this."""
-    return Request(Op.COUNT_DESCENDANTS, paths.check_internal(path), b"", replies.number)
+    return Request(Opcode.COUNT_DESCENDANTS, paths.check_internal(path), b"", replies.number)
 
 
 def ephemerals(prefix: str) -> Request[list[str]]:
     """List this session's ephemeral nodes. Their paths include the chroot."""
     paths.check_internal(prefix + "0")  # A prefix may end anywhere, even in a slash.
-    return Request(Op.GET_EPHEMERALS, prefix, b"", replies.names)
+    return Request(Opcode.GET_EPHEMERALS, prefix, b"", replies.names)
 
 
 def quota_tops() -> Request[list[str]]:
     """The children of the real root that have a quota on or below them, whatever the chroot."""
-    return Request(Op.GET_CHILDREN, None, _text(paths.QUOTAS) + b"\0", replies.names)
+    return Request(Opcode.GET_CHILDREN, None, _text(paths.QUOTAS) + b"\0", replies.names)
 
 
 def of_size(size: int) -> Request[None]:
     """A harmless read of `size` bytes, header included: whether a very long name exists."""
     path = f"{paths.SYSTEM}/zkui-testing-the-request-limit".ljust(size - HEADER_SIZE - 5, "-")
-    return Request(Op.EXISTS, None, _text(path) + b"\0", replies.nothing)
+    return Request(Opcode.EXISTS, None, _text(path) + b"\0", replies.nothing)
 
 
 def who_am_i() -> Request[list[replies.AuthId]]:
-    return Request(Op.WHO_AM_I, None, b"", replies.identities)
+    return Request(Opcode.WHO_AM_I, None, b"", replies.identities)
 
 
 def create(
@@ -197,42 +197,42 @@ def create(
     """Create a node, and give its name. `ttl` is in milliseconds."""
     if paths.check_internal(path + "0" if mode in _SEQUENTIAL else path) == paths.ROOT:
         raise Refused("/ already exists.")
-    op, tail = Op.CREATE, write_buffer(data) + _acl(acl) + _pack_int(mode)
+    op, tail = Opcode.CREATE, write_buffer(data) + _acl(acl) + _pack_int(mode)
     if mode is Mode.CONTAINER:
-        op = Op.CREATE_CONTAINER
+        op = Opcode.CREATE_CONTAINER
     elif mode >= Mode.TTL:
         if not 0 < ttl <= LONGEST_TTL:
             raise Refused(f"A TTL is from 1 to {LONGEST_TTL} ms, not {ttl}.")
-        op, tail = Op.CREATE_TTL, tail + long_struct.pack(ttl)
+        op, tail = Opcode.CREATE_TTL, tail + long_struct.pack(ttl)
     return Request(op, path, tail, replies.created_name)
 
 
 def set_data(path: str, data: bytes | None, version: int) -> Request[Stat]:
     tail = write_buffer(data) + _version(version)
-    return Request(Op.SET_DATA, paths.check_internal(path), tail, replies.stat)
+    return Request(Opcode.SET_DATA, paths.check_internal(path), tail, replies.stat)
 
 
 def set_acl(path: str, acl: Acl, aversion: int) -> Request[Stat]:
     """Set an ACL. The server does not allow this inside a `multi`."""
     return Request(
-        Op.SET_ACL, paths.check_internal(path), _acl(acl) + _version(aversion), replies.stat
+        Opcode.SET_ACL, paths.check_internal(path), _acl(acl) + _version(aversion), replies.stat
     )
 
 
 def delete(path: str, version: int) -> Request[None]:
     if paths.check_internal(path) == paths.ROOT:
         raise Refused("/ cannot be deleted.")
-    return Request(Op.DELETE, path, _version(version), replies.nothing)
+    return Request(Opcode.DELETE, path, _version(version), replies.nothing)
 
 
 def check(path: str, version: int) -> Request[None]:
     """Check a node's version, inside a `multi` only."""
-    return Request(Op.CHECK, paths.check_internal(path), _version(version), replies.nothing)
+    return Request(Opcode.CHECK, paths.check_internal(path), _version(version), replies.nothing)
 
 
 def multi(parts: Sequence[Request[Any]]) -> Request[list[str | Stat | None]]:
     """Creates, sets, deletes and checks that all happen, or none."""
-    return Request(Op.MULTI, parts[0].path, b"", replies.multi, parts=parts)
+    return Request(Opcode.MULTI, parts[0].path, b"", replies.multi, parts=parts)
 
 
 def with_zxid(request: Request[T_co]) -> Request[tuple[int, T_co]]:
@@ -248,17 +248,19 @@ def with_zxid(request: Request[T_co]) -> Request[tuple[int, T_co]]:
 
 def reconfig(joining: str, leaving: str, members: str, version: int) -> Request[replies.Value]:
     tail = b"".join(map(_text, (joining, leaving, members))) + long_struct.pack(version)
-    return Request(Op.RECONFIG, None, tail, replies.value)
+    return Request(Opcode.RECONFIG, None, tail, replies.value)
 
 
 def add_watch(path: str, *, recursive: bool) -> Request[None]:
-    return Request(Op.ADD_WATCH, paths.check_internal(path), _pack_int(recursive), replies.nothing)
+    return Request(
+        Opcode.ADD_WATCH, paths.check_internal(path), _pack_int(recursive), replies.nothing
+    )
 
 
 def remove_watch(path: str, kind: WatchKind | None) -> Request[None]:
     """Remove a watch. No kind removes all: before 3.9, the only way for a persistent one."""
     return Request(
-        Op.REMOVE_WATCHES, paths.check_internal(path), _pack_int(kind or 3), replies.nothing
+        Opcode.REMOVE_WATCHES, paths.check_internal(path), _pack_int(kind or 3), replies.nothing
     )
 
 
@@ -269,7 +271,7 @@ def restore_watches(
     tail = long_struct.pack(zxid)
     for watched in (data, missing, children):
         tail += _pack_int(len(watched)) + b"".join(map(write_string, watched))
-    return Request(Op.SET_WATCHES, None, tail, replies.nothing)
+    return Request(Opcode.SET_WATCHES, None, tail, replies.nothing)
 
 
 def auth(scheme: str, credential: str) -> Request[None]:
@@ -277,11 +279,11 @@ def auth(scheme: str, credential: str) -> Request[None]:
         # The server would take the whole of it as the user's name, and show it in ACLs.
         raise Refused("A digest credential has the form user:password.")
     tail = _pack_int(0) + _text(scheme, "login") + _text(credential, "login")
-    return Request(Op.AUTH, None, tail, replies.nothing)
+    return Request(Opcode.AUTH, None, tail, replies.nothing)
 
 
 def close() -> Request[None]:
-    return Request(Op.CLOSE, None, b"", replies.nothing)
+    return Request(Opcode.CLOSE, None, b"", replies.nothing)
 
 
 def _text(text: str, subject: str = "request") -> bytes:

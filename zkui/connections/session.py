@@ -24,7 +24,7 @@ from zkui.connections.errors import (
 from zkui.connections.keeper import FeatureFlag, KeeperFeatures
 from zkui.connections.profile import Credentials, Endpoint, Profile
 from zkui.connections.request_limit import RequestLimit
-from zkui.connections.requests import Op, Request
+from zkui.connections.requests import Opcode, Request
 from zkui.connections.sasl.choice import mechanism_for
 from zkui.connections.tls import tls_context
 from zkui.connections.watches import EventKind, Watches, WatchEvent
@@ -183,7 +183,7 @@ class Session:
         return next(self._xids) % (2**31 - 1) + 1
 
     def frame(self, batch: Sequence[Request[Any]]) -> Exchange:
-        xid = AUTH_XID if batch[0].op is Op.AUTH else self.next_xid()
+        xid = AUTH_XID if batch[0].op is Opcode.AUTH else self.next_xid()
         frames = []
         for request in batch:
             body = request.body(self.prefix)
@@ -193,7 +193,7 @@ class Session:
                 raise self._too_large(request.path, size)
             frames.append(HEADER.pack(size, xid, request.op) + body)
         exchange = Exchange(xid, frames)
-        if any(r.watch or r.op in (Op.ADD_WATCH, Op.REMOVE_WATCHES) for r in batch):
+        if any(r.watch or r.op in (Opcode.ADD_WATCH, Opcode.REMOVE_WATCHES) for r in batch):
             exchange.on_reply = lambda index, code: self.watches.answered(batch[index], code)
         return exchange
 

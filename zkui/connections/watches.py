@@ -7,7 +7,7 @@ from enum import IntEnum
 from zkui.connections import replies, requests
 from zkui.connections.errors import NoNode
 from zkui.connections.request_limit import LEAST
-from zkui.connections.requests import Op, Request, WatchKind
+from zkui.connections.requests import Opcode, Request, WatchKind
 from zkui.znodes import paths
 from zkui.znodes.stat import NO_ZXID
 
@@ -58,14 +58,14 @@ class Watches:
 
     def answered(self, request: Request[object], code: int) -> None:
         path = request.path or ""
-        if request.op is Op.REMOVE_WATCHES:
+        if request.op is Opcode.REMOVE_WATCHES:
             kind = int.from_bytes(request.tail)
             self._forget(path, data=kind != WatchKind.CHILDREN, children=kind != WatchKind.DATA)
             if kind not in tuple(WatchKind):
                 self.persistent.pop(path, None)
-        elif request.op is Op.EXISTS and request.watch and code == NoNode.code:
+        elif request.op is Opcode.EXISTS and request.watch and code == NoNode.code:
             self.missing.add(path)
-        elif code == 0 and request.op is Op.ADD_WATCH:
+        elif code == 0 and request.op is Opcode.ADD_WATCH:
             recursive = request.is_recursive_watch
             earlier = [mode for mode in self.persistent.get(path, ()) if mode != recursive]
             self.persistent[path] = [*earlier, recursive]

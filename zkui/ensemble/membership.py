@@ -10,7 +10,7 @@ from zkui.connections import replies, requests
 from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
 from zkui.connections.errors import OutcomeUnknown, ServerError, Unimplemented, Unsupported
-from zkui.connections.requests import Op, Request
+from zkui.connections.requests import Opcode, Request
 from zkui.errors import InputError
 from zkui.files import decode_text, read_limited
 from zkui.writes.reconfig import send_reconfig
@@ -103,7 +103,7 @@ def config_path(client: Client) -> str:
 def read(client: Client) -> Membership:
     """Read the configuration node, even if it is outside the chroot."""
     path = config_path(client)
-    unprefixed = Request(Op.GET_DATA, None, requests.get(path).body(""), replies.value)
+    unprefixed = Request(Opcode.GET_DATA, None, requests.get(path).body(""), replies.value)
     with _errors_naming(path):
         return Membership.of(client.call(unprefixed))
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from zkui.connections.errors import NoNode
-from zkui.connections.requests import Op, Request
+from zkui.connections.requests import Opcode, Request
 from zkui.job import Job
 from zkui.sources.source import Source
 from zkui.trees.walk import Detail, walk
@@ -12,15 +12,15 @@ from zkui.trees.walk import Detail, walk
 def read_stored(source: Source, request: Request[Any]) -> object:
     """What a server would answer, or None for a request that needs one."""
     match request.op, request.path:
-        case Op.GET_DATA, str(path):
+        case Opcode.GET_DATA, str(path):
             return source.get(path)
-        case Op.GET_ACL, str(path):
+        case Opcode.GET_ACL, str(path):
             return source.get_acl(path)
-        case Op.GET_CHILDREN_AND_STAT, str(path):
+        case Opcode.GET_CHILDREN_AND_STAT, str(path):
             return source.children(path), source.exists(path)
-        case Op.COUNT_DESCENDANTS, str(path):
+        case Opcode.COUNT_DESCENDANTS, str(path):
             return sum(1 for _ in walk(source, path, Detail.NAMES, Job())) - 1
-        case Op.EXISTS, str(path):
+        case Opcode.EXISTS, str(path):
             if stat := source.exists(path):
                 return stat
             raise source.error(NoNode.code, path)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from zkui.shell.grammar import YES, Signature, UsageError
-from zkui.writes.transaction import Transaction
+from zkui.writes.transaction import MultiPlanner
 
 STEPS = ("create", "set", "delete", "check")
 
@@ -15,7 +15,7 @@ _KEPT_OUT = frozenset({"close", "connect", "delquota", "reconfig", "setquota"})
 class OpenTransaction:
     flags: dict[str, list[str]]
     """Those given to `txn`, which hold for its `commit`."""
-    steps: Transaction = field(default_factory=Transaction)
+    steps: MultiPlanner = field(default_factory=MultiPlanner)
     failed: bool = False
     """It then stays open, or a script's next writes would be made one by one."""
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 from zkui import background
 from zkui.connections.client import Client
 from zkui.connections.errors import NoNode, NoWatcher
-from zkui.connections.requests import Op, Request, WatchKind
+from zkui.connections.requests import Opcode, Request, WatchKind
 from zkui.connections.session import State
 from zkui.connections.watches import EventKind, WatchEvent
 from zkui.errors import ZkuiError
@@ -83,7 +83,7 @@ class WatchPrinter:
         try:
             answer = self._client.call(request)
         except ZkuiError as error:
-            if not had_it and not (request.op is Op.EXISTS and isinstance(error, NoNode)):
+            if not had_it and not (request.op is Opcode.EXISTS and isinstance(error, NoNode)):
                 mine.discard(path)
             raise
         with self._changed:

@@ -15,7 +15,7 @@ from zkui.writes.edits import SubtreeDelete
 from zkui.writes.plan import Action, Change, Plan, ScriptWrite
 from zkui.writes.request_batches import request_for
 from zkui.writes.sizes import multi_size
-from zkui.writes.transaction import Transaction
+from zkui.writes.transaction import MultiPlanner
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.node import Presence
@@ -81,7 +81,7 @@ def _while_separate(tops: list[str]) -> Iterator[str]:
 def _single_writes(client: Client, writes: list[Plan]) -> Iterator[ScriptWrite | Trial]:
     changes = [write.changes[0] for write in writes]
     named = {change.path: None for change in changes if not change.mode.is_sequential}
-    steps = Transaction(read_nodes(client, named, Job(), _detail_for(changes)))
+    steps = MultiPlanner(read_nodes(client, named, Job(), _detail_for(changes)))
     # The name of a sequential node is not known until it is made.
     with_unknown_child: set[str] = set()
     # Nor is what the server makes of an ACL, and whether the node can then be read.

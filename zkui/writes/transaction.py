@@ -15,7 +15,7 @@ from zkui.znodes.printable import printable
 _MOST_NAMED = 3
 
 
-class Transaction:
+class MultiPlanner:
     """The steps of a transaction. Each node is read once, and must be unchanged at the commit."""
 
     def __init__(self, known: Iterable[Node] = ()) -> None:

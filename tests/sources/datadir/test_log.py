@@ -64,8 +64,8 @@ def test_it_reads_what_apaches_toolkit_reads(recording, tmp_path):
             (step,) = ours.steps
             assert text.startswith(f"{step.path},{(step.data or b'').decode(errors='replace')},")
             ephemeral = str(step.is_ephemeral).lower()
-            is_create = ours.op is Op.CREATE
-            assert f",{f'{ephemeral},{step.parent_counter}' if is_create else step.version}\n" in text
+            tail = f"{ephemeral},{step.parent_counter}" if ours.op is Op.CREATE else step.version
+            assert f",{tail}\n" in text
 
 
 def test_each_kind_of_transaction(recording):

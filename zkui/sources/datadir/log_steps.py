@@ -149,7 +149,7 @@ def _read_parts(window: LogWindow, parts: _Parts, is_malformed: Flags) -> FoundS
     past = ends + 1
 
     def skip_buffer(places: Integers, past: Integers) -> Integers:
-        return np.minimum(places + 4 + window.lengths(places), past)
+        return (places + 4 + window.lengths(places)).clip(max=past)
 
     path_sizes = window.integers(starts)
     places = np.minimum(starts + 4 + np.maximum(path_sizes, 0), past)
