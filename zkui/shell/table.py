@@ -110,6 +110,7 @@ _GROUPS: dict[str, dict[str, Callable[[], Command]]] = {
     "Follow": {
         "watch": lambda: commands.watch_and_wait.watch,
         "wait": lambda: commands.watch_and_wait.wait,
+        "log": lambda: commands.log.log,
     },
     "Administer": {
         "locks": lambda: commands.applications.locks,

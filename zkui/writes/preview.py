@@ -112,19 +112,28 @@ def lines(change: Change) -> Iterator[Line]:
     if not change.reversible and change.action is not Action.CREATE:
         yield Line(LineStyle.QUIET, "    (what it replaces was not read)")
         if change.action is Action.SET_DATA:
-            yield from _whole(LineStyle.NEW, _decode(change.data))
-        yield from _acl_lines(None, change.acl)
+            yield from whole_value(LineStyle.NEW, change.data)
+        yield from acl_diff(None, change.acl)
     elif change.action is Action.SET_DATA:
         yield from value_diff(change.old_data, change.data)
     elif change.action is Action.SET_ACL:
-        yield from _acl_lines(change.old_acl, change.acl)
+        yield from acl_diff(change.old_acl, change.acl)
     elif change.action in (Action.CREATE, Action.DELETE):
         created = change.action is Action.CREATE
         style, data = (LineStyle.NEW, change.data) if created else (LineStyle.OLD, change.old_data)
-        yield from _whole(style, _decode(data))
+        yield from whole_value(style, data)
         # Most nodes are open to all, and saying so of each would bury those that are not.
         if (acl := change.acl if created else change.old_acl) != acls.OPEN:
-            yield from (_line(style, f"(ACL {printable(entry.shown)})") for entry in acl or ())
+            yield from whole_acl(style, acl)
+
+
+def whole_value(style: LineStyle, data: bytes | None) -> Iterator[Line]:
+    """A value that comes or goes, decoded."""
+    return _whole(style, _decode(data))
+
+
+def whole_acl(style: LineStyle, acl: Acl | None) -> Iterator[Line]:
+    return (_line(style, f"(ACL {printable(entry.shown)})") for entry in acl or ())
 
 
 def value_diff(old: bytes | None, new: bytes | None) -> Iterator[Line]:
@@ -158,16 +167,16 @@ def as_json(change: Change) -> dict[str, object]:
     if is_repeated(change):
         return entry | {"by": change.number}
     if change.action in (Action.SET_DATA, Action.DELETE):
-        entry["old_data"] = _json_data(change.old_data)
+        entry["old_data"] = json_data(change.old_data)
     if change.action in (Action.SET_DATA, Action.CREATE):
-        entry["data"] = _json_data(change.data)
+        entry["data"] = json_data(change.data)
     for key, acl in ("old_acl", change.old_acl), ("acl", change.acl):
         if acl is not None:
             entry[key] = [each.shown for each in acl]
     return entry
 
 
-def _json_data(data: bytes | None) -> object:
+def json_data(data: bytes | None) -> object:
     if data is None:
         return None
     text = as_text(data)
@@ -208,7 +217,7 @@ def _whole(style: LineStyle, value: Decoded) -> Iterator[Line]:
         yield from (_line(style, _visible(line)) for line in _split(text))
 
 
-def _acl_lines(old: Acl | None, new: Acl | None) -> Iterator[Line]:
+def acl_diff(old: Acl | None, new: Acl | None) -> Iterator[Line]:
     before, after = dict.fromkeys(old or ()), dict.fromkeys(new or ())
     reordered = before == after
     for entry in before:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from zkui.shell.commands import ensemble as ensemble
     from zkui.shell.commands import health as health
     from zkui.shell.commands import identity as identity
+    from zkui.shell.commands import log as log
     from zkui.shell.commands import quotas as quotas
     from zkui.shell.commands import reading as reading
     from zkui.shell.commands import searching as searching

@@ -1,0 +1,178 @@
+"""Ranks the paths and sessions of a log by their writes, bytes and growth."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from zkui.sources.datadir import change_table as tables
+from zkui.sources.datadir.change_table import NO_ROW, ChangeTable, EarlierWrites, Numbers
+from zkui.sources.datadir.history import History
+from zkui.sources.datadir.node_change import ChangeFilter
+from zkui.sources.datadir.path_hashes import hash_paths
+from zkui.znodes import paths
+
+T = TypeVar("T")
+
+NODE_BYTES = 76
+"""What a node takes in a snapshot besides its path and data: two lengths, an ACL key and a stat."""
+MEASURES = ("writes", "bytes", "growth")
+_UNKNOWN = -2
+
+
+class Totals(NamedTuple):
+    writes: int
+    bytes: int
+    """Of the values that were written."""
+    growth: int
+    """In bytes of an uncompressed snapshot."""
+    nodes: int
+    """Those created, less those deleted."""
+
+
+class PathTotals(NamedTuple):
+    path: str
+    of_children: bool
+    """Whether these are the totals of the path's children, rather than its own."""
+    totals: Totals
+
+
+class SessionTotals(NamedTuple):
+    session: int
+    totals: Totals
+
+
+class LogSummary(NamedTuple):
+    totals: Totals
+    start_ms: int | None
+    end_ms: int | None
+    unknown_sizes: int
+    """The changes that replaced a value of unknown size, which the growth leaves out."""
+    paths: dict[str, list[PathTotals]]
+    sessions: dict[str, list[SessionTotals]]
+    """Both have a ranking for each of `MEASURES`."""
+
+
+def summarise(history: History, path: str, wanted: ChangeFilter, most: int) -> LogSummary:
+    log, table = history.log, history.table(path, wanted.recursive)
+    passes = history.select(table, wanted)
+    if wanted.matches:
+        changes = history.read(table, passes)
+        passes[passes.copy()] = np.fromiter(map(wanted.matches, changes), bool)
+    earlier = EarlierWrites(table, history.coverage.breaks)
+    # From here on the changes are grouped by path.
+    order = earlier.order[passes[earlier.order]]
+    table, old_rows = table.take(order), earlier.of_data()[order]
+    del earlier, order
+    if not table.size:
+        nothing: dict[str, list[Any]] = {measure: [] for measure in MEASURES}
+        return LogSummary(Totals(0, 0, 0, 0), None, None, 0, nothing, nothing)
+    amounts, unknown = _amounts(history, table, old_rows)
+    times = log.times[table.transactions]
+    return LogSummary(
+        Totals(*(int(column.sum()) for column in amounts)),
+        int(times.min()),
+        int(times.max()),
+        unknown,
+        _rank_paths(history, table, amounts, most),
+        _rank_sessions(log.sessions[table.transactions], amounts, most),
+    )
+
+
+def _amounts(history: History, table: ChangeTable, old_rows: Numbers) -> tuple[list[Numbers], int]:
+    """A column for each field of `Totals`, and the number of unknown old sizes."""
+    steps, kinds = history.log.steps, table.kinds
+    is_create, is_delete = kinds == tables.CREATE, kinds >= tables.DELETE
+    is_set = (kinds == tables.SET) | (kinds == tables.RECONFIG)
+    written, old = np.zeros((2, table.size), np.int64)
+    written[is_create | is_set] = steps.data_sizes[table.rows[is_create | is_set]].clip(0)
+    is_logged = (is_set | is_delete) & (old_rows != NO_ROW)
+    old[is_logged] = steps.data_sizes[old_rows[is_logged]].clip(0)
+    is_stored = (is_set | is_delete) & ~is_logged
+    old[is_stored] = _stored_sizes(history, table.take(is_stored))
+    is_unknown = old == _UNKNOWN
+    nodes = is_create.astype(np.int64) - is_delete
+    implied = [len(path.encode(errors="surrogateescape")) for path in history.implied.paths]
+    path_sizes = _of_rows(table.rows, steps.path_sizes, np.array(implied, np.int32))
+    growth = np.where(is_unknown, 0, written - old) + nodes * (path_sizes + NODE_BYTES)
+    return [np.ones(table.size, np.int64), written, growth, nodes], int(is_unknown.sum())
+
+
+def _stored_sizes(history: History, table: ChangeTable) -> Numbers:
+    """The size of what each change replaced, where only a snapshot can tell."""
+    sizes = np.full(table.size, _UNKNOWN, np.int64)
+    zxids = history.log.zxids[table.transactions]
+    stretches = history.coverage.breaks.searchsorted(table.transactions, "right")
+    for stretch in np.flatnonzero(np.bincount(stretches)).tolist():
+        is_in_it = stretches == stretch
+        tree = history.coverage.first_tree_before(int(zxids[is_in_it].max()))
+        if tree is None:
+            continue
+        places, index = (
+            np.flatnonzero(is_in_it & (zxids > tree.moment.zxid)),
+            tree.base.snapshot.index,
+        )
+        by_hash, hashes = np.argsort(index.hashes), table.path_hashes[places]
+        nodes = by_hash[index.hashes[by_hash].searchsorted(hashes).clip(max=len(by_hash) - 1)]
+        is_found = index.hashes[nodes] == hashes
+        sizes[places[is_found]] = index.data_lengths[nodes[is_found]].clip(0)
+    return sizes
+
+
+def _of_rows(rows: Numbers, logged: Numbers, implied: Numbers) -> Numbers:
+    """A column's values, for rows of which some are implied deletes."""
+    values: Numbers = np.concatenate((logged, implied[::-1]))[rows]
+    return values
+
+
+def _starts(keys: Numbers) -> Numbers:
+    return np.flatnonzero(np.concatenate(([True], keys[1:] != keys[:-1])))
+
+
+def _grouped(keys: Numbers, amounts: list[Numbers]) -> tuple[Numbers, Numbers, list[Numbers]]:
+    """For each distinct key: a position at which it occurs, how often it does, and the sums."""
+    order = np.argsort(keys)
+    starts = _starts(keys[order])
+    sums = [np.add.reduceat(column[order], starts) for column in amounts]
+    return order[starts], np.diff(starts, append=len(keys)), sums
+
+
+def _rank_paths(
+    history: History, table: ChangeTable, amounts: list[Numbers], most: int
+) -> dict[str, list[PathTotals]]:
+    """Single nodes and families of children rank together: a queue's nodes are each too small."""
+    starts = _starts(table.path_hashes)
+    rows, of_nodes = table.rows[starts], [np.add.reduceat(column, starts) for column in amounts]
+    implied = hash_paths(list(map(paths.parent, history.implied.paths)))
+    parents = _of_rows(rows, history.log.steps.parent_hashes, implied)
+    members, counts, of_families = _grouped(parents, of_nodes)
+    is_family = counts > 1
+    all_rows = np.concatenate((rows, rows[members[is_family]]))
+    sums = [np.concatenate((a, b[is_family])) for a, b in zip(of_nodes, of_families, strict=True)]
+
+    def entry(position: int, totals: Totals) -> PathTotals:
+        [path], of_children = history.paths(all_rows[[position]]), position >= len(rows)
+        return PathTotals(paths.parent(path) if of_children else path, of_children, totals)
+
+    return _rankings(sums, most, entry)
+
+
+def _rank_sessions(
+    sessions: Numbers, amounts: list[Numbers], most: int
+) -> dict[str, list[SessionTotals]]:
+    places, _, sums = _grouped(sessions, amounts)
+    return _rankings(sums, most, lambda n, totals: SessionTotals(int(sessions[places[n]]), totals))
+
+
+def _rankings(
+    sums: list[Numbers], most: int, entry: Callable[[int, Totals], T]
+) -> dict[str, list[T]]:
+    """The largest by each measure. What is not above 0 is left out."""
+    rankings = {}
+    for measure, column in zip(MEASURES, sums, strict=False):
+        last = max(len(column) - most, 0)
+        least = max(np.partition(column, last)[last], 1)
+        above, level = np.flatnonzero(column > least), np.flatnonzero(column == least)
+        best = np.concatenate((above[np.argsort(-column[above], kind="stable")], level))[:most]
+        rankings[measure] = [entry(n, Totals(*(int(c[n]) for c in sums))) for n in best.tolist()]
+    return rankings
