@@ -153,7 +153,11 @@ def test_a_folder_near_the_data_directory_gets_a_hint(data):
 
 def test_exports_and_pipes_are_not_data_directories(tmp_path):
     export = b"nodes:\n- path: /cfg\n  data: |\n    dataDir=/var/lib/zookeeper\n"
-    files = {"backup": export, "backup.gz": gzip.compress(export), "a.yaml": b"dataDir: /data\n"}
+    files = {
+        "backup.cfg": export,
+        "backup.gz": gzip.compress(export),
+        "a.yaml": b"dataDir: /data\n",
+    }
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
     os.mkfifo(tmp_path / "pipe")

@@ -21,7 +21,6 @@ _LOG_NAME = re.compile(r"log\.([0-9a-f]{1,16})", re.IGNORECASE)
 _RENAMED_SNAPSHOT = re.compile(r"snapshot\.([0-9a-f]{1,16})(?:\.[a-z]+)*$", re.IGNORECASE)
 _COMPRESSED_LOG = re.compile(r"(log\.[0-9a-f]{1,16})\.(gz|bz2|xz|zst|zip)", re.IGNORECASE)
 _CONFIGURATION_SUFFIXES = {".cfg", ".conf", ".properties"}
-_EXPORT_SUFFIXES = {".yaml", ".yml", ".json"}
 _HEAD_BYTES = 16 * 1024
 _FIRST_ZXID = slice(40, 48)
 """In a log: after the file's header, and the record's checksum, length, session and cxid."""
@@ -124,11 +123,10 @@ def _file_kind(path: Path) -> str | None:
         return "snapshot"
     if _LOG_NAME.fullmatch(path.name):
         return "log"
-    suffixes = {suffix.lower() for suffix in path.suffixes}
-    if suffixes & _CONFIGURATION_SUFFIXES and not suffixes & _EXPORT_SUFFIXES:
-        return "configuration"
-    # Indented, it may be a value in an export.
-    return "configuration" if re.search(rb"(?m)^dataDir *=", head) else None
+    # An export may have any name, and may hold a zoo.cfg, but only as an indented value.
+    separator = rb"[ \t=:]" if _CONFIGURATION_SUFFIXES.intersection(path.suffixes) else rb" *="
+    setting = re.search(rb"(?im)^(\xef\xbb\xbf)?(dataDir|tickTime|clientPort)" + separator, head)
+    return "configuration" if setting or path.name.lower() == "zoo.cfg" else None
 
 
 def _head(path: Path) -> bytes:
