@@ -105,7 +105,9 @@ def test_each_walk_gives_the_same(sources, scope):
 
 @pytest.mark.parametrize("read", ["get", "children"])
 @pytest.mark.parametrize(
-    ("path", "error"), [(MISSING[0], NoNode), (f"{TOP}/secret", NoAuth), ("a//b", PathError)]
+    ("path", "error"),
+    [(MISSING[0], NoNode), (f"{TOP}/secret", NoAuth), ("a//b", PathError)],
+    ids=["missing", "unreadable", "invalid"],
 )
 def test_each_failure_is_the_same(sources, read, path, error):
     for source in sources:
