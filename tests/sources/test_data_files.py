@@ -64,8 +64,9 @@ def test_a_log_that_was_compressed_for_keeping_is_refused(data):
     log.with_name(f"{log.name}.gz").write_bytes(gzip.compress(log.read_bytes()))
     assert paths(data.path)[1][-1] == log
     log.unlink()
-    with pytest.raises(InputError, match=rf"{log.name}.gz is a compressed log. Unpack it"):
-        find_files(data.path)
+    for path in (data.path, log.with_name(f"{log.name}.gz")):
+        with pytest.raises(InputError, match=rf"{log.name}.gz is a compressed log. Unpack it"):
+            paths(path)
 
 
 def test_one_file_stands_for_itself(data):

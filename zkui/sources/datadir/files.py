@@ -74,6 +74,8 @@ def _files_at(path: Path, with_logs: bool) -> tuple[list[NumberedFile], list[Num
             name = _LOG_NAME.fullmatch(path.name)
             zxid = _zxid_in(name) if name else int.from_bytes(_head(path)[_FIRST_ZXID], signed=True)
             return [], [NumberedFile(path, zxid)]
+        case "compressed log":
+            raise _error(f"{path} is a compressed log. Unpack it first.")
         case "configuration":
             from zkui.sources.datadir.zoo_cfg import configured_folder
 
@@ -123,6 +125,8 @@ def _file_kind(path: Path) -> str | None:
         return "snapshot"
     if _LOG_NAME.fullmatch(path.name):
         return "log"
+    if _COMPRESSED_LOG.fullmatch(path.name):
+        return "compressed log"
     # An export may have any name, and may hold a zoo.cfg, but only as an indented value.
     separator = rb"[ \t=:]" if _CONFIGURATION_SUFFIXES.intersection(path.suffixes) else rb" *="
     setting = re.search(rb"(?im)^(\xef\xbb\xbf)?(dataDir|tickTime|clientPort)" + separator, head)
