@@ -117,8 +117,7 @@ def _kinds(word: str) -> frozenset[ChangeKind]:
 
 def _open(shell: Shell, arguments: Arguments) -> tuple["DataDirectory", str, str | None]:
     """The directory, the path in it, and the moment that it was named with."""
-    from zkui.sources.datadir.directory import DataDirectory
-    from zkui.sources.datadir.past_tree import PastTree
+    from zkui.sources.datadir.directory import DataDirectory, PastTree
 
     word, given = arguments.word(0), arguments.value(LOG_DIR.name)
     log_dir = None if given is None else user_path(given)

@@ -2,19 +2,16 @@
 
 import struct
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 from zlib import crc32
 
+from zkui.sources.datadir.replayed_tree import ReplayedTree
 from zkui.sources.datadir.snapshot import StoredNode
 from zkui.znodes import paths
-
-if TYPE_CHECKING:
-    from zkui.sources.datadir.past_tree import PastTree
 
 _STAT = struct.Struct(">5q3iq")
 
 
-def tree_digest(tree: "PastTree") -> int:
+def tree_digest(tree: ReplayedTree) -> int:
     """What the log should have as the digest at the tree's moment."""
     return nodes_digest(tree.stored_nodes(paths.ROOT))
 

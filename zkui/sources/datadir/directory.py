@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zkui.errors import InputError
-from zkui.sources.datadir.base import Base, empty_snapshot
+from zkui.sources.datadir.base import Base
 from zkui.sources.datadir.digest import nodes_digest
+from zkui.sources.datadir.empty_snapshot import empty_snapshot
 from zkui.sources.datadir.files import NumberedFile, find_files
 from zkui.sources.datadir.log import TransactionLog
 from zkui.sources.datadir.log_runs import LogRuns
@@ -19,7 +20,7 @@ from zkui.sources.datadir.moments import (
     parse_zxid,
     spell_spans,
 )
-from zkui.sources.datadir.past_tree import PastTree
+from zkui.sources.datadir.replayed_tree import ReplayedTree
 from zkui.sources.datadir.snapshot import Snapshot
 from zkui.sources.datadir.transactions import DIGEST_VERSION
 from zkui.znodes.printable import printable
@@ -89,7 +90,7 @@ class DataDirectory:
                 raise self._refusal(f"has no transaction {hex_id(zxid)}")
         return self.tree(zxid).moment
 
-    def tree(self, zxid: int) -> PastTree:
+    def tree(self, zxid: int) -> "PastTree":
         """The tree after all transactions up to the zxid. Raises NoSuchMoment if it is unknown."""
         if (base := self.base_for(zxid)) is None:
             moment = moment_at(self.log, zxid)
@@ -250,6 +251,14 @@ class DataDirectory:
     def _damage(self) -> Iterator[str]:
         yield from map(str, list(self.damaged_snapshots.values())[:_MOST_DAMAGE_NAMED])
         yield from map(str, self.log.damage[:_MOST_DAMAGE_NAMED])
+
+
+class PastTree(ReplayedTree):
+    """The tree at one moment, which knows its directory, and so the other moments."""
+
+    def __init__(self, directory: DataDirectory, base: Base, moment: Moment) -> None:
+        super().__init__(directory.name, base, moment)
+        self.directory = directory
 
 
 def _size(file: NumberedFile) -> int:

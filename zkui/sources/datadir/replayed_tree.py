@@ -1,7 +1,6 @@
-"""The tree of a data directory at one moment, as a `Source`."""
+"""A snapshot with the log laid over it up to one moment, as a `Source`."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,20 +20,17 @@ from zkui.znodes.quota import folder_of, limits_below
 from zkui.znodes.scope import Scope
 from zkui.znodes.stat import COUNTER_RANGE, Stat, hex_id
 
-if TYPE_CHECKING:
-    from zkui.sources.datadir.directory import DataDirectory
-
 _USAGE_ENDING = f"/{paths.QUOTA_USAGE}"
 
 
-class PastTree(StoredSource):
+class ReplayedTree(StoredSource):
     """One moment of a data directory. Making one costs nothing, and any thread may read it."""
 
     system_node = paths.SYSTEM
 
-    def __init__(self, directory: "DataDirectory", base: Base, moment: Moment) -> None:
-        super().__init__(f"{directory.name}@{hex_id(moment.zxid)}", paths.ROOT)
-        self.directory, self.base, self.moment = directory, base, moment
+    def __init__(self, name: str, base: Base, moment: Moment) -> None:
+        super().__init__(f"{name}@{hex_id(moment.zxid)}", paths.ROOT)
+        self._directory_name, self.base, self.moment = name, base, moment
         self._log = log = base.log
         self._count = max(log.count_until(moment.zxid), base.start)
         self.rows = range(log.rows_before(base.start), log.rows_before(self._count))
@@ -129,7 +125,7 @@ class PastTree(StoredSource):
         folders = self.stored_nodes(folder_of(root))
         limits = limits_below({node.path: Node(node.path, node.data) for node in folders}, root)
         name = f"{self.name}:{root}"
-        notes = [f"The source is {self.directory.name} as it was at {self.moment}."]
+        notes = [f"The source is {self._directory_name} as it was at {self.moment}."]
         return Provenance(
             name, root, chroot=paths.ROOT, has_counters=True, quotas=limits, notes=notes
         )
