@@ -37,7 +37,7 @@ from zkui.writes.undo.history import History
 from zkui.writes.undo.journal import open_journal
 from zkui.znodes import acl
 from zkui.znodes.acl import OPEN, AclEntry
-from zkui.znodes.node import Node
+from zkui.znodes.node import Node, NodeKind
 
 FORMATS = Path(__file__).parent / "fixtures" / "formats"
 ZK1 = (Endpoint("zk1.example.com"),)
@@ -182,6 +182,19 @@ def test_export_2_is_read_and_still_written():
     ]
     stream, origin = io.BytesIO(), Origin(snapshot.chroot, snapshot.quotas)
     write_export(stream, snapshot.root, snapshot.nodes, snapshot.scope, origin=origin)
+    assert stream.getvalue() == file.read_bytes()
+
+
+def test_export_2_with_containers_and_ttl_nodes():
+    file = FORMATS / "export-v2-types.yaml"
+    contents = read_file(file, Job())
+    assert contents.nodes == [
+        Node("/app", b"", OPEN),
+        Node("/app/lease", b"web-1", OPEN, kind=NodeKind.TTL, ttl=2**40 - 1),
+        Node("/app/locks", None, OPEN, sequence=7, kind=NodeKind.CONTAINER),
+    ]
+    stream = io.BytesIO()
+    write_export(stream, contents.root, contents.nodes)
     assert stream.getvalue() == file.read_bytes()
 
 

@@ -83,6 +83,11 @@ class Mode(IntEnum):
     def is_sequential(self) -> bool:
         return self in _SEQUENTIAL
 
+    @property
+    def expires(self) -> bool:
+        """Whether the server removes such a node by itself, once it is childless."""
+        return self >= Mode.CONTAINER
+
 
 _EPHEMERAL = frozenset({Mode.EPHEMERAL, Mode.EPHEMERAL_SEQUENTIAL})
 _SEQUENTIAL = frozenset({Mode.SEQUENTIAL, Mode.EPHEMERAL_SEQUENTIAL, Mode.TTL_SEQUENTIAL})

@@ -6,9 +6,10 @@ from typing import Any
 
 from zkui.connections import requests
 from zkui.connections.client import Client
-from zkui.connections.errors import BadVersion, NoAuth, OutcomeUnknown, ServerError
+from zkui.connections.errors import BadVersion, NoAuth, NoNode, OutcomeUnknown, ServerError
 from zkui.errors import ZkuiError
 from zkui.job import Cancelled, Job
+from zkui.writes.expired_nodes import ExpiredNodes
 from zkui.writes.outcome import Applied, CancelledPartway, Incomplete
 from zkui.writes.plan import Action, Plan, ReadAge
 from zkui.writes.request_batches import Batch, Batches
@@ -68,7 +69,7 @@ def _write(
     once_sent: Callable[[], None],
 ) -> None:
     """Sends one batch at a time, so that none is made after one that failed."""
-    retry = Retry(client, plan, job, sender)
+    retry, expired = Retry(client, plan, job, sender), ExpiredNodes(plan, sender)
     remaining = batches.cut(job.batch_size(sys.maxsize))
     batch, following = next(remaining, None), next(remaining, None)
     conflict = _start_recheck(client, plan, batch)()
@@ -95,7 +96,7 @@ def _write(
         except ZkuiError:
             reply()
             raise
-        failures = reply()
+        failures = expired.skip(batch, reply())
         # A script's separate writes each have a result of their own, which may be an error.
         if is_multi(batch) or not plan.script_lines:
             retry.finish(failures)
@@ -129,7 +130,7 @@ def _start_recheck(
         except ZkuiError as error:
             return error
         for change, answer in zip(planned, answers, strict=True):
-            if isinstance(answer, NoAuth):
+            if isinstance(answer, NoAuth) or (isinstance(answer, NoNode) and change.mode.expires):
                 continue
             if isinstance(answer, ServerError):
                 return answer

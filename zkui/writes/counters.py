@@ -23,11 +23,12 @@ from zkui.znodes.stat import COUNTER_RANGE
 LONGEST_ADVANCE = 20_000_000
 """The most steps that one plan may take, over all of its nodes."""
 
+COUNTER_CHILD = "zkui-advancing-the-counter"
+
 _STEPS_A_SECOND = 50_000
 _LOGGED_BYTES_A_STEP = 110
 """Not counting the path and the data."""
 _MOST_NAMED = 20
-_COUNTER_CHILD = "zkui-advancing-the-counter"
 
 
 def advance(path: str, wanted: int, reached: int) -> list[Change]:
@@ -101,7 +102,7 @@ def split_steps(change: Change, most_parts: int) -> Iterator[tuple[Change, list[
 
     Inside a `multi`, nobody ever sees the child that moves a counter.
     """
-    child = paths.join(change.path, _COUNTER_CHILD)
+    child = paths.join(change.path, COUNTER_CHILD)
     pair = [requests.create(child, None, acls.OPEN), requests.delete(child, ANY_VERSION)]
     step = max(most_parts // 2, 1)
     for done in range(0, change.number, step):

@@ -87,7 +87,11 @@ def tally(counts: Mapping[Any, int], *, done: bool = False) -> str:
 def heading(change: Change) -> Line:
     path = _visible(change.path)
     if change.action in (Action.CREATE, Action.DELETE):
-        if change.mode is not Mode.PERSISTENT:
+        if change.action is Action.CREATE and change.number:
+            path += (
+                f"  (TTL {change.number:,} ms{', sequential' if change.mode.is_sequential else ''})"
+            )
+        elif change.mode is not Mode.PERSISTENT:
             path += f"  ({change.mode.name.lower().replace('_', ' ')})"
         if change.action is Action.CREATE:
             return Line(LineStyle.CREATED, f"+ {path}")
@@ -170,6 +174,8 @@ def as_json(change: Change) -> dict[str, object]:
         entry["old_data"] = json_data(change.old_data)
     if change.action in (Action.SET_DATA, Action.CREATE):
         entry["data"] = json_data(change.data)
+    if change.action is Action.CREATE and change.mode.expires:
+        entry |= {"ttl": change.number} if change.number else {"container": True}
     for key, acl in ("old_acl", change.old_acl), ("acl", change.acl):
         if acl is not None:
             entry[key] = [each.shown for each in acl]

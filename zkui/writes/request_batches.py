@@ -12,6 +12,7 @@ from zkui.connections.requests import Request
 from zkui.writes import counters, sizes
 from zkui.writes.order import Phase, in_phases
 from zkui.writes.plan import Action, Change, Plan
+from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
 _OPERATIONS_A_BATCH = 1_000
@@ -114,13 +115,32 @@ class Batches:
             size = 0 if whole else max(sizes.part_size(self._client, change))
             is_full = filled + size > self._room or len(batch.parts) >= most
             if batch.parts and is_full and not whole:
-                yield batch
-                batch, filled = Batch([], []), 0
+                held, filled = self._expiring_parents(batch, change, self._room - size)
+                cut = len(batch.changes) - held, len(batch.parts) - held
+                if cut[0]:
+                    yield Batch(batch.changes[: cut[0]], batch.parts[: cut[1]])
+                batch = Batch(batch.changes[cut[0] :], batch.parts[cut[1] :])
             batch.changes.append(change)
             batch.parts.extend(parts)
             filled += size
         if batch.parts:
             yield batch
+
+    def _expiring_parents(self, batch: Batch, change: Change, room: int) -> tuple[int, int]:
+        """How many creates at the batch's end go with the next change, and their size.
+
+        The server could remove a container or a TTL node that waited for its first child.
+        """
+        count = filled = 0
+        for parent in () if self._one_at_a_time else reversed(batch.changes):
+            creates = parent.action is change.action is Action.CREATE
+            if not (creates and parent.mode.expires and parent.path == paths.parent(change.path)):
+                break
+            size = max(sizes.part_size(self._client, parent))
+            if filled + size > room:
+                break
+            change, count, filled = parent, count + 1, filled + size
+        return count, filled
 
     def _parts(self, changes: list[Change]) -> Iterator[tuple[Change, list[Request[Any]]]]:
         for change in changes:

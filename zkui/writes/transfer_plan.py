@@ -12,13 +12,13 @@ from zkui.job import Job
 from zkui.sources.source import Source, server_of
 from zkui.trees.same_ensemble import share_node
 from zkui.trees.subtree import Subtree
-from zkui.writes import counters
+from zkui.writes import counters, node_kinds
 from zkui.writes.create_plan import missing_parents
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
-from zkui.znodes.node import Node, Presence
+from zkui.znodes.node import Node, NodeKind, Presence
 from zkui.znodes.printable import printable
 from zkui.znodes.scope import EVERYTHING, Scope, matches_everything_below
 
@@ -99,6 +99,7 @@ def plan_transfer(
         parents, inherited = missing_parents(client, top)
         comparison.create_parents(parents, inherited, top)
     comparison.finish()
+    node_kinds.replace_unsupported(client, plan)
     _require_source_untouched(source, target, plan)
     return plan
 
@@ -151,6 +152,8 @@ class Comparison:
         """The wanted sequence counters."""
         self._reached: Counter[str] = Counter()
         """Where those counters stand once the plan's creates are made."""
+        self._empty_containers: dict[str, None] = {}
+        """Of the wanted nodes with counters, in order."""
         self._skipped = {"ephemeral": 0, "unreadable": 0}
 
     def readable(self, source: Subtree[Source], scope: Scope, job: Job) -> Iterator[Node]:
@@ -165,8 +168,12 @@ class Comparison:
                 self._skipped["ephemeral"] += 1
             elif node.presence is Presence.UNREADABLE:
                 self._skipped["unreadable"] += 1
+            elif self._empty_containers and node.presence in _WRITTEN:
+                self._empty_containers.pop(paths.parent(node.path), None)
             if node.sequence and self.options.sequence and self.writing:
                 self._counters[node.path] = node.sequence
+                if node.kind is NodeKind.CONTAINER:
+                    self._empty_containers[node.path] = None
             node.stat, node.children = None, ()
             if not self.options.keep_acls:
                 node.acl = None
@@ -270,7 +277,9 @@ class Comparison:
                 acl = acls.or_fallback(new.acl, self.options.fallback_acl)
                 if acl is None and self.writing:
                     acl = self._acl_of[parent]
-                changes.append(Change(Action.CREATE, new.path, new.data, acl))
+                create = Change(Action.CREATE, new.path, new.data, acl, number=new.ttl)
+                create.mode = node_kinds.MODES[new.kind]
+                changes.append(create)
                 if new.version and self.writing:
                     changes += counters.raise_version(new.path, new.data, new.version)
                 if new.path in self._counters or (
@@ -280,8 +289,10 @@ class Comparison:
                 if parent in self._counters:
                     self._reached[parent] += 1
         for path, wanted in self._counters.items():
-            if path in self._acl_of:
+            if path in self._acl_of and path not in self._empty_containers:
                 changes += counters.advance(path, wanted, self._reached[path])
+        behind = [p for p in self._empty_containers if self._reached[p] < self._counters[p]]
+        node_kinds.note_empty_containers(self.plan, behind)
         changes += (change for change in reversed(self._deletes) if change.path not in self._kept)
         for kind, count in self._skipped.items():
             if count:

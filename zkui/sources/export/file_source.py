@@ -161,6 +161,8 @@ class FileSource(StoredSource):
             stat,
             children,
             node.version,
+            node.kind,
+            node.ttl,
         )
 
 

@@ -22,7 +22,7 @@ from zkui.sources.export.document import BINARY_TAG
 from zkui.sources.export.zkui_format import VERSION
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl
-from zkui.znodes.node import Node, Presence
+from zkui.znodes.node import Node, NodeKind, Presence
 from zkui.znodes.printable import printable
 from zkui.znodes.quota import Figures
 from zkui.znodes.scope import EVERYTHING, Scope
@@ -108,7 +108,7 @@ def write_export(
             raise _too_large(f"hold more than {most_nodes:,} nodes")
         output.of_node = 0
         emit(_text(paths.relative(node.path, root)))
-        has_state = node.sequence or node.version
+        has_state = node.sequence or node.version or node.kind is not NodeKind.PLAIN
         if node.presence is Presence.PERSISTENT and node.acl == first.acl and not has_state:
             emit(_data(node.data))
         else:
@@ -226,6 +226,10 @@ def _details(node: Node, default_acl: Acl | None) -> Iterator[Event]:
             yield from (_word("version"), _word(node.version))
         if node.presence is Presence.EPHEMERAL:
             yield from (_word("ephemeral"), _word("true"))
+        elif node.kind is NodeKind.CONTAINER:
+            yield from (_word("container"), _word("true"))
+        elif node.kind is NodeKind.TTL:
+            yield from (_word("ttl"), _word(node.ttl))
     yield _END_MAPPING
 
 

@@ -11,6 +11,7 @@ from yaml import (
     SequenceStartEvent,
 )
 
+from zkui.connections.requests import LONGEST_TTL
 from zkui.did_you_mean import nearest
 from zkui.errors import InputError
 from zkui.sources.export.contents import FileContents
@@ -18,14 +19,14 @@ from zkui.sources.export.document import Document, Event, Value, is_simple, show
 from zkui.sources.export.tree_builder import TreeBuilder
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl, AclError, parse_entry
-from zkui.znodes.node import Node, Presence
+from zkui.znodes.node import Node, NodeKind, Presence
 from zkui.znodes.quota import Figures, Limit
 from zkui.znodes.scope import Scope
 
 VERSION = 2
 
 _TOP_KEYS = ("zkui", "root", "chroot", "acl", "exclude", "depth", "quotas", "nodes", "complete")
-_NODE_KEYS = ("data", "acl", "sequence", "version", "ephemeral", "omitted")
+_NODE_KEYS = ("data", "acl", "sequence", "version", "ephemeral", "container", "ttl", "omitted")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 _CUT_SHORT = "the file was cut short: an export ends with 'complete: true'."
 _VERSION_1_LACKS = (
@@ -176,7 +177,7 @@ class _Export:
                 add(line, Node(path, self._data(value), _DEFAULT_ACL))
 
     def _detailed_node(self, line: int, path: str, details: dict[str, tuple[int, Value]]) -> Node:
-        node = Node(path, None, _DEFAULT_ACL)
+        node, is_container = Node(path, None, _DEFAULT_ACL), False
         for key, (key_line, value) in details.items():
             if key == "data":
                 node.data = self._data(value)
@@ -189,6 +190,10 @@ class _Export:
             elif key == "ephemeral":
                 if self._flag(value, key):
                     node.presence = Presence.EPHEMERAL
+            elif key == "container":
+                is_container = self._flag(value, key)
+            elif key == "ttl":
+                node.kind, node.ttl = NodeKind.TTL, self._integer(value, key, 1, LONGEST_TTL)
             else:
                 self._check_key(key_line, key, _NODE_KEYS)
                 if value.content != "unreadable" or len(details) > 1:
@@ -196,6 +201,12 @@ class _Export:
                 return Node(path, presence=Presence.UNREADABLE)
         if "data" not in details:
             raise self._error(line, f"{shown(path)} needs 'data'. Write data: '' for empty data.")
+        if sum((is_container, node.ttl > 0, node.presence is Presence.EPHEMERAL)) > 1:
+            raise self._error(
+                line, f"{shown(path)} can have only one of ephemeral, container and ttl."
+            )
+        if is_container:
+            node.kind = NodeKind.CONTAINER
         return node
 
     def _check_key(self, line: int, key: str, known: Collection[str]) -> None:

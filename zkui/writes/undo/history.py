@@ -61,6 +61,16 @@ class History:
         """The lines of a script, up to this one, that went in one request."""
         return self._select("time = ? AND id <= ?", entry.time, entry.id)
 
+    def first_write_from(self, zxid: int) -> tuple[int, list[Change]] | None:
+        """The first recorded zxid that is at least this one, and its changes, oldest first."""
+        joined = f"FROM batch CROSS JOIN entry ON entry.id = batch.entry WHERE {self._here}"
+        with self._journal.reading() as db:
+            query = f"SELECT zxid {joined} AND zxid >= ? ORDER BY zxid LIMIT 1"
+            if not (found := db.execute(query, (zxid,)).fetchone()):
+                return None
+            rows = db.execute(f"SELECT changes {joined} AND zxid = ? ORDER BY batch.id", found)
+            return int(found[0]), [each for (row,) in rows for each in journal_codec.decode(row)]
+
     def has_more_in_run(self, entry: Entry) -> bool:
         """Whether another entry of its run has yet to be undone."""
         with self._journal.reading() as db:

@@ -6,8 +6,10 @@ from zkui.connections.client import Client
 from zkui.errors import ZkuiError
 from zkui.job import Job
 from zkui.trees.walk import read_nodes
+from zkui.writes import node_kinds
 from zkui.writes.plan import Plan
 from zkui.writes.undo.changes_by_undo import ChangesByUndo
+from zkui.writes.undo.created_kinds import expiring_creates
 from zkui.writes.undo.effects import Effects, effects_of
 from zkui.writes.undo.ensemble_fingerprint import EnsembleMatch, merged_fingerprints, recognise
 from zkui.writes.undo.entries import Entry, EntryState
@@ -76,6 +78,7 @@ def plan_undo(client: Client, job: Job, options: UndoOptions | None = None) -> P
         request=effects_of(client, shared if len(shared) > 1 else (), undos).of,
         answered=effects_of(client, entries if several else (), undos, answered=True).of,
         fallback_acl=options.fallback_acl,
+        expiring=expiring_creates(history, effects.of),
     )
     wanted = reversal.paths_to_read()
     job.begin("Reading", len(wanted))
@@ -98,6 +101,7 @@ def plan_undo(client: Client, job: Job, options: UndoOptions | None = None) -> P
         )
     if reversal.conflicts:
         plan.notes.append(f"Left as they are: {units.count(len(reversal.conflicts), 'node')}.")
+    node_kinds.replace_unsupported(client, plan)
     return plan
 
 

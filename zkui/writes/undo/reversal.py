@@ -8,7 +8,7 @@ from collections import Counter
 from zkui.connections.client import Client
 from zkui.connections.identity import Identity
 from zkui.connections.requests import Mode
-from zkui.writes import counters
+from zkui.writes import counters, node_kinds
 from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.undo.changes_by_undo import ChangesByUndo
 from zkui.writes.undo.effects import Effect
@@ -33,6 +33,7 @@ class Reversal:
 
     `request` has the effects of an unanswered request that the entry shared with others.
     `answered` has those of several entries as they are if no unanswered write arrived.
+    `expiring` has the original create of each deleted node that was a container or a TTL node.
     """
 
     def __init__(
@@ -45,7 +46,9 @@ class Reversal:
         request: dict[str, Effect],
         answered: dict[str, Effect],
         fallback_acl: Acl | None,
+        expiring: dict[str, Change],
     ) -> None:
+        self._expiring = expiring
         self._plan, self._effects, self._request, self._undos = plan, effects, request, undos
         self._fallback_acl, self._identity = fallback_acl, Identity(client)
         self._answered, self._session = answered, client.session_id
@@ -160,6 +163,8 @@ class Reversal:
             return "has been given another ACL since, which may show its old value to others"
         elif not effect.existed:
             delete = Change.of(Action.DELETE, node)
+            if change.mode.expires:
+                delete.mode = _without_sequence(change.mode)
             self._deletes.append((delete, node.stat.num_children))
             if effect.in_doubt:
                 self._unanswered.append(delete)
@@ -182,9 +187,12 @@ class Reversal:
         if parent in self._absent:
             self.lost_parents.add(parent)
         acl = self._old_acl(change)
-        self._plan.changes.append(
-            Restore(Action.CREATE, change.path, change.old_data, acl, deleted_czxid=effect.czxid)
+        restore = Restore(
+            Action.CREATE, change.path, change.old_data, acl, deleted_czxid=effect.czxid
         )
+        if original := self._expiring.get(change.path):
+            restore.mode, restore.number = _without_sequence(original.mode), original.number
+        self._plan.changes.append(restore)
         self._raise_version(change)
         self._absent.discard(change.path)
         self._counters[parent] += 1
@@ -284,5 +292,16 @@ class Reversal:
             wanted[parent] = max(wanted.get(parent, 0), (paths.sequence(name) or 0) + 1)
 
     def _advance_counters(self) -> None:
+        empty = []
         for path, wanted in self._wanted_counters.items():
-            self._plan.changes += counters.advance(path, wanted, self._counters[path])
+            original = self._expiring.get(path)
+            if original and original.mode is Mode.CONTAINER and not self._counters[path]:
+                empty.append(path)
+            else:
+                self._plan.changes += counters.advance(path, wanted, self._counters[path])
+        node_kinds.note_empty_containers(self._plan, empty)
+
+
+def _without_sequence(mode: Mode) -> Mode:
+    """The mode that gives a container or a TTL node the name that it had."""
+    return Mode.TTL if mode is Mode.TTL_SEQUENTIAL else mode
