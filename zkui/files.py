@@ -86,7 +86,12 @@ def _replacement(target: Path, mode: int) -> Iterator[BinaryIO]:
         os.fchmod(draft.stream.fileno(), mode)
         os.fsync(draft.stream.fileno())
         draft.named().replace(target)
-    with _open_folder(target.parent) as folder:
+    sync_folder(target.parent)
+
+
+def sync_folder(path: Path) -> None:
+    """Put the folder's list of names on disk."""
+    with _open_folder(path) as folder:
         os.fsync(folder)
 
 

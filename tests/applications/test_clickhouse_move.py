@@ -3,8 +3,10 @@
 import pytest
 
 from tests.support.clickhouse import PROGRAM, ClickHouse
+from tests.support.restored import replace_data
 from tests.support.servers import Server
 from tests.support.transfers import succeed
+from tests.support.waiting import eventually
 from tests.support.witness import witness
 
 pytestmark = pytest.mark.skipif(not PROGRAM.exists(), reason="ClickHouse is not unpacked.")
@@ -30,6 +32,12 @@ def insert(clickhouse, numbers):
         clickhouse.query(f"INSERT INTO events (n) VALUES ({number})")
 
 
+def merge(clickhouse):
+    """Gives how many parts are left. With FINAL, it fails if a background merge is under way."""
+    clickhouse.query("OPTIMIZE TABLE events")
+    return len(clickhouse.query("SELECT name FROM system.parts WHERE active AND table = 'events'"))
+
+
 def rows(clickhouse):
     return list(map(int, clickhouse.query("SELECT n FROM events ORDER BY n")))
 
@@ -45,7 +53,7 @@ def test_a_replicated_table_is_moved_and_keeps_its_rows(servers, tmp_path):
         clickhouse.query(f"CREATE TABLE events (n UInt32) ENGINE = {engine}")
         insert(clickhouse, range(5))
         # One merged part covers the numbers so far, and hides any new part that reuses one.
-        clickhouse.query("OPTIMIZE TABLE events FINAL")
+        eventually(lambda: merge(clickhouse) == 1)
         clickhouse.query("ALTER TABLE events ADD COLUMN m UInt8, MODIFY ORDER BY (n, m)")
     assert metadata_version(near, first) == 1
 
@@ -61,3 +69,12 @@ def test_a_replicated_table_is_moved_and_keeps_its_rows(servers, tmp_path):
     with clickhouse.running(near, third):
         insert(clickhouse, range(8, 11))
         assert rows(clickhouse) == list(range(11))
+
+    succeed("export", near.address, "--snapshot", tmp_path / "moved")
+    far.stop()
+    replace_data(far, tmp_path / "moved")
+    far.start()
+    assert metadata_version(far, third) == 1
+    with clickhouse.running(far, third):
+        insert(clickhouse, range(11, 14))
+        assert rows(clickhouse) == list(range(14))

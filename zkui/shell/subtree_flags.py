@@ -31,7 +31,17 @@ READING = (
     LOG_DIR,
 )
 WRITING = (Flag("--dry-run", "show the whole plan, and change nothing"), RATE, *WRITE_FLAGS)
-EXPORT = (OUTPUT, *READING, Flag("--ephemeral", "include ephemeral nodes, marked as such"), RATE)
+YAML_EXPORT = (OUTPUT, *READING, Flag("--ephemeral", "include ephemeral nodes, marked as such"))
+SNAPSHOT = Flag(
+    "--snapshot", "write a new data directory that a server starts from", "DIR", Kind.FILE
+)
+SNAPSHOT_EXPORT = (
+    Flag(
+        "--epoch", "with --snapshot, the epoch of its zxid; by default 1,000 past the source's", "N"
+    ),
+    Flag("--no-types", "with --snapshot, make containers and TTL nodes persistent"),
+)
+EXPORT = (*YAML_EXPORT, SNAPSHOT, *SNAPSHOT_EXPORT, RATE)
 TRANSFER = (
     Flag("--prune", "delete the nodes that the source does not have"),
     *READING,

@@ -36,6 +36,8 @@ class Provenance:
     """Whether its nodes' sequence counters are known."""
     quotas: dict[str, Figures] | None = None
     """The limits, by paths relative to the root. None if they are unknown."""
+    latest_zxid: int = 0
+    """The last zxid that its ensemble is known to have reached, even after this moment, or 0."""
     notes: list[str] = field(default_factory=list)
     """What a plan that is made from it should tell the user."""
 

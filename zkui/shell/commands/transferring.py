@@ -9,7 +9,7 @@ from zkui.reports.results import Result, Text
 from zkui.shell import subtree_flags as flags
 from zkui.shell.command import TopLevel, command
 from zkui.shell.context import Shell
-from zkui.shell.grammar import JSON, LOG_DIR, PATH_OR_HERE, Arguments, Kind, Parameter
+from zkui.shell.grammar import JSON, LOG_DIR, PATH_OR_HERE, Arguments, Kind, Parameter, UsageError
 from zkui.shell.places import Places
 from zkui.sources.opening import Place, with_log_dir
 from zkui.sources.source import require_server
@@ -134,13 +134,48 @@ def diff(shell: Shell, arguments: Arguments) -> Result | None:
 
 @command(
     "export",
-    "Write a subtree as YAML",
+    "Write a subtree as YAML, or as a data directory",
     *flags.EXPORT,
     JSON,
     PATH_OR_HERE,
-    top_level=TopLevel("Write a subtree as YAML.", [_SOURCE]),
+    top_level=TopLevel("Write a subtree as YAML, or as a data directory.", [_SOURCE]),
 )
 def export(shell: Shell, arguments: Arguments) -> None:
+    directory = arguments.value(flags.SNAPSHOT.name)
+    for flag in flags.SNAPSHOT_EXPORT if directory is None else flags.YAML_EXPORT:
+        if arguments.has(flag.name):
+            problem = "needs --snapshot"
+            if directory is not None:
+                problem = "cannot go with --snapshot, which writes all but the ephemerals to DIR"
+            raise UsageError(f"{flag.name} {problem}.")
+    if directory is None:
+        _export_yaml(shell, arguments)
+    else:
+        _export_snapshot(shell, arguments, directory)
+
+
+def _export_snapshot(shell: Shell, arguments: Arguments, directory: str) -> None:
+    from zkui.operations.snapshot_export import export_snapshot
+
+    if directory in ("", "-"):
+        raise UsageError("--snapshot needs the name of a directory.")
+    epoch, rate = arguments.number("--epoch", least=1), flags.rate(arguments)
+    with Places(shell) as places:
+        [source] = with_log_dir([places.source(arguments.word(0))], arguments.value(LOG_DIR.name))
+        summary = export_snapshot(
+            source,
+            user_path(directory),
+            shell.console,
+            epoch=epoch,
+            types=not arguments.has("--no-types"),
+            rate=rate,
+        )
+    if arguments.has(JSON.name):
+        where = {"file": str(summary.file), "zxid": hex(summary.zxid)}
+        shell.console.show(Text([], vars(summary) | where), as_json=True)
+
+
+def _export_yaml(shell: Shell, arguments: Arguments) -> None:
     import tempfile
 
     from zkui.operations.export import export_tree

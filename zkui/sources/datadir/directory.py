@@ -72,6 +72,12 @@ class DataDirectory:
                 self._spans = self._find_spans()
             return self._spans
 
+    @property
+    def latest_zxid(self) -> int:
+        """The highest zxid in the log or in a file's name, whether or not its tree can be had."""
+        named = (file.zxid for file in (*self.files.snapshots, *self.files.logs))
+        return max([int(self.log.zxids.max(initial=0)), *named])
+
     def has_moment(self, zxid: int) -> bool:
         return self.base_for(zxid) is not None
 

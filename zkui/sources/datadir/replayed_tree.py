@@ -127,7 +127,13 @@ class ReplayedTree(StoredSource):
         name = f"{self.name}:{root}"
         notes = [f"The source is {self._directory_name} as it was at {self.moment}."]
         return Provenance(
-            name, root, chroot=paths.ROOT, has_counters=True, quotas=limits, notes=notes
+            name,
+            root,
+            chroot=paths.ROOT,
+            has_counters=True,
+            quotas=limits,
+            latest_zxid=max(self.moment.zxid, self.directory.latest_zxid),
+            notes=notes,
         )
 
     def error(self, code: int, path: str | None) -> ServerError:
