@@ -6,12 +6,14 @@ to change the files, take a `copy`. For other work, put a `Recorder` on a server
 
 import contextlib
 import functools
+import gzip
 import shutil
 import struct
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+import cramjam
 from kazoo.exceptions import NodeExistsError, NoNodeError
 from kazoo.protocol.serialization import Create
 from kazoo.protocol.states import ZnodeStat
@@ -25,6 +27,7 @@ from tests.support.witness import witness
 RELEASES = ("3.4", "3.8", "3.9")
 LOGIN = [("digest", "alice:secret")]
 PRIVATE = [make_digest_acl("alice", "secret", all=True), make_acl("world", "anyone", read=True)]
+_SNAPPY_HEADER = 16
 HOUR = 3_600_000
 SETTINGS = {"snapCount": 100, "preAllocSize": 16}
 
@@ -60,8 +63,11 @@ def zxid_of(file):
     return int(file.name.split(".")[1], 16)
 
 
-def read_tree(kazoo):
-    """The zxid and every node at it. Reads again if anything was written meanwhile."""
+def read_tree(kazoo, leaf=None):
+    """The zxid and every node at it, but for those below any node named `leaf`.
+
+    Reads again if anything was written meanwhile.
+    """
     while True:
         kazoo.sync("/")
         kazoo.exists("/")
@@ -74,7 +80,8 @@ def read_tree(kazoo):
                 for path, (value, acl, children) in replies.items():
                     data, stat = value.get()
                     tree[path] = SeenNode(data, acl.get()[0], stat)
-                    level += [f"{path.rstrip('/')}/{name}" for name in children.get()]
+                    if path.rpartition("/")[2] != leaf:
+                        level += [f"{path.rstrip('/')}/{name}" for name in children.get()]
             if kazoo.last_zxid == zxid:
                 return zxid, tree
 
@@ -93,18 +100,26 @@ class _CreateWithTtl(NamedTuple):
         return self.create.serialize() + struct.pack(">q", self.ttl)
 
 
+def create_container_async(kazoo, path, data):
+    return _send(kazoo, _CreateContainer(path, data, OPEN_ACL_UNSAFE, 4))
+
+
+def create_with_ttl_async(kazoo, path, data, ttl):
+    return _send(kazoo, _CreateWithTtl(Create(path, data, OPEN_ACL_UNSAFE, 5), ttl))
+
+
 def create_container(kazoo, path, data=b""):
-    return _call(kazoo, _CreateContainer(path, data, OPEN_ACL_UNSAFE, 4))
+    return create_container_async(kazoo, path, data).get()
 
 
 def create_with_ttl(kazoo, path, data=b"", ttl=HOUR):
-    return _call(kazoo, _CreateWithTtl(Create(path, data, OPEN_ACL_UNSAFE, 5), ttl))
+    return create_with_ttl_async(kazoo, path, data, ttl).get()
 
 
-def _call(kazoo, request):
+def _send(kazoo, request):
     result = kazoo.handler.async_result()
     kazoo._call(request, result)
-    return result.get()
+    return result
 
 
 class Recorder:
@@ -130,8 +145,19 @@ class Recorder:
 
 
 def is_finished(snapshot):
-    """Whether an uncompressed snapshot ends in a seal."""
-    return snapshot.read_bytes().endswith(b"\0\0\0\1/")
+    """Whether a snapshot ends in a seal."""
+    content = snapshot.read_bytes()
+    with contextlib.suppress(EOFError, cramjam.DecompressionError):
+        if snapshot.suffix == ".gz":
+            content = gzip.decompress(content)
+        elif snapshot.suffix == ".snappy":
+            blocks, content = content[_SNAPPY_HEADER:], b""
+            while blocks:
+                end = 4 + int.from_bytes(blocks[:4])
+                content += bytes(cramjam.snappy.decompress_raw(blocks[4:end]))
+                blocks = blocks[end:]
+        return content.endswith(b"\0\0\0\1/")
+    return False
 
 
 def record(release, path, settings=None):
