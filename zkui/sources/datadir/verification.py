@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from zkui.sources.datadir.digest import tree_digest
-from zkui.sources.datadir.directory import DataDirectory
+from zkui.sources.datadir.directory import DataDirectory, PastTree
 from zkui.sources.datadir.files import NumberedFile
 from zkui.sources.datadir.log import TransactionLog
 from zkui.sources.datadir.moments import Span, moment_at
-from zkui.sources.datadir.past_tree import PastTree
 from zkui.sources.datadir.records import DamagedFile
 from zkui.sources.datadir.server_start import Start, looks_finished, predict_start
 from zkui.sources.datadir.snapshot import Snapshot
