@@ -38,9 +38,7 @@ class VerificationReport(Result):
                 f"equal to the server's at {times}, up to {hex_id(found.digests_matched[-1])}",
             )
         else:
-            yield _row(
-                "Digest", "not confirmed. That needs an exact moment, and a server from 3.6."
-            )
+            yield _row("Digest", "not confirmed: that needs an exact moment and 3.6 or later")
 
     def json(self) -> object:
         found, start = self._found, self._found.start
