@@ -8,7 +8,7 @@ import numpy as np
 
 from zkui.job import Job
 from zkui.sources.datadir.directory import DataDirectory
-from zkui.sources.datadir.history import History
+from zkui.sources.datadir.history import ChangeHistory
 from zkui.sources.datadir.log import TransactionLog
 from zkui.sources.datadir.moments import moment_at, parse_zxid
 from zkui.sources.datadir.node_change import ChangeFilter, MissingPart, NodeChange
@@ -49,7 +49,7 @@ def is_match(pattern: Pattern, job: Job, change: NodeChange) -> bool:
     return any(pattern.in_value(Node(change.path, value)) for value in values)
 
 
-def missing_parts(history: History, wanted: ChangeFilter) -> list[MissingPart]:
+def missing_parts(history: ChangeHistory, wanted: ChangeFilter) -> list[MissingPart]:
     """The gaps and damage that could hide a wanted change."""
     since, until = wanted.since, wanted.until
     return [
@@ -76,7 +76,11 @@ def extent_note(directory: DataDirectory) -> str:
 
 
 def entries(
-    history: History, path: str, wanted: ChangeFilter, missing: Iterable[MissingPart], job: Job
+    history: ChangeHistory,
+    path: str,
+    wanted: ChangeFilter,
+    missing: Iterable[MissingPart],
+    job: Job,
 ) -> Iterator[Entry]:
     """The wanted changes, with each missing part in its place among them."""
     waiting = deque(missing)
@@ -89,7 +93,7 @@ def entries(
 
 
 def follow(
-    history: History, path: str, wanted: ChangeFilter, job: Job
+    history: ChangeHistory, path: str, wanted: ChangeFilter, job: Job
 ) -> Iterator[Iterator[Entry] | str]:
     """The entries so far, then those of each look that finds more; and notes for the user.
 
@@ -111,7 +115,7 @@ def follow(
             time.sleep(min(max(POLL_SECONDS, time.monotonic() - began), _LONGEST_REST))
             job.advance(0)
             began, first_new = time.monotonic(), directory.refresh()
-        history, since = History(directory), max(_zxid_after(log, first_new), floor or 0)
+        history, since = ChangeHistory(directory), max(_zxid_after(log, first_new), floor or 0)
         if first_new < count:
             yield f"The server cut its log: the changes shown from {hex_id(since)} on are void."
 

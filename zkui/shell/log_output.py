@@ -14,7 +14,7 @@ from zkui.reports.results import Result, Text
 from zkui.shell.context import Shell
 from zkui.shell.grammar import Arguments
 from zkui.shell.session_clients import SessionClients
-from zkui.sources.datadir.history import History
+from zkui.sources.datadir.history import ChangeHistory
 from zkui.sources.datadir.node_change import ChangeFilter
 from zkui.sources.datadir.session_story import SessionStory, session_story
 from zkui.sources.datadir.summary import summarise
@@ -30,7 +30,7 @@ class LogOutput:
         self,
         shell: Shell,
         arguments: Arguments,
-        history: History,
+        history: ChangeHistory,
         path: str,
         wanted: ChangeFilter,
         clients: SessionClients,

@@ -15,7 +15,7 @@ from tests.support.waiting import eventually
 from tests.support.witness import witness
 from zkui.sources.datadir import history as history_module
 from zkui.sources.datadir.directory import DataDirectory
-from zkui.sources.datadir.history import History
+from zkui.sources.datadir.history import ChangeHistory
 from zkui.sources.datadir.node_change import ChangeFilter, ChangeKind
 from zkui.sources.datadir.summary import summarise
 from zkui.znodes.acl import AclEntry
@@ -116,7 +116,7 @@ def worked(request, tmp_path_factory):
 
 
 def history_of(recording):
-    return History(DataDirectory(recording.path))
+    return ChangeHistory(DataDirectory(recording.path))
 
 
 def in_order(changes):

@@ -55,7 +55,7 @@ def log(shell: Shell, arguments: Arguments) -> None:
     from zkui.shell.log_output import LogOutput
     from zkui.shell.places import Places
     from zkui.shell.session_clients import SessionClients
-    from zkui.sources.datadir.history import History
+    from zkui.sources.datadir.history import ChangeHistory
 
     _check_combination(arguments)
     most = arguments.number("--top", least=1) or _RANKED
@@ -79,7 +79,7 @@ def log(shell: Shell, arguments: Arguments) -> None:
             None if live is None else places.client_of(resolve_target(live)),
             shell.console.notice,
         )
-        output = LogOutput(shell, arguments, History(directory), path, wanted, clients)
+        output = LogOutput(shell, arguments, ChangeHistory(directory), path, wanted, clients)
         shell.console.notice(extent_note(directory))
         if arguments.has("--summary"):
             output.summarise(most)

@@ -26,7 +26,7 @@ _BATCH_BYTES = 4_000_000
 _NODE_TYPES = {Op.CREATE_CONTAINER: "container", Op.CREATE_TTL: "ttl"}
 
 
-class History:
+class ChangeHistory:
     """The changes of nodes in a directory. It caches, so make another after a refresh."""
 
     def __init__(self, directory: DataDirectory) -> None:

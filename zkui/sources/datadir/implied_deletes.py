@@ -37,7 +37,7 @@ def find_implied_deletes(log: TransactionLog, coverage: LogCoverage) -> ImpliedD
     return ImpliedDeletes(transactions, paths, hash_paths(paths))
 
 
-class _Ephemeral(NamedTuple):
+class _OwnedNode(NamedTuple):
     close: int
     path: str
     known_at: int
@@ -46,7 +46,7 @@ class _Ephemeral(NamedTuple):
 
 def _created_in_log(
     log: TransactionLog, coverage: LogCoverage, closes: Numbers
-) -> list[_Ephemeral]:
+) -> list[_OwnedNode]:
     rows = np.flatnonzero(log.steps.is_ephemeral)
     creates = log.steps.transactions[rows]
     if not len(closes) or not len(rows):
@@ -61,16 +61,16 @@ def _created_in_log(
         & (breaks.searchsorted(creates, "right") == breaks.searchsorted(ends, "right"))
     )
     rows, ends = rows[is_taken], ends[is_taken]
-    return list(map(_Ephemeral, ends.tolist(), log.paths(rows), (rows + 1).tolist()))
+    return list(map(_OwnedNode, ends.tolist(), log.paths(rows), (rows + 1).tolist()))
 
 
 def _from_snapshots(
     log: TransactionLog, coverage: LogCoverage, closes: Numbers
-) -> list[_Ephemeral]:
+) -> list[_OwnedNode]:
     """The ephemerals whose creation is not in the unbroken log before their session's close."""
     opens = np.flatnonzero(log.ops == Op.CREATE_SESSION)
     opened_at = dict(zip(log.sessions[opens].tolist(), opens.tolist(), strict=True))
-    found: list[_Ephemeral] = []
+    found: list[_OwnedNode] = []
     seen: set[int] = set()
     for close, session in zip(closes.tolist(), log.sessions[closes].tolist(), strict=True):
         start = coverage.stretch_start(close)
@@ -81,11 +81,11 @@ def _from_snapshots(
             continue
         if tree := coverage.first_tree_before(int(log.zxids[close])):
             known_at = log.rows_before(log.count_until(tree.moment.zxid))
-            found += [_Ephemeral(close, path, known_at) for path in tree.ephemerals_of(session)]
+            found += [_OwnedNode(close, path, known_at) for path in tree.ephemerals_of(session)]
     return found
 
 
-def _still_there(log: TransactionLog, owned: list[_Ephemeral]) -> Iterator[tuple[int, str]]:
+def _still_there(log: TransactionLog, owned: list[_OwnedNode]) -> Iterator[tuple[int, str]]:
     """The close and the path of those that nobody deleted before the close."""
     if not owned:
         return

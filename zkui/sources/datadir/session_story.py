@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zkui.sources.datadir import change_table as tables
-from zkui.sources.datadir.history import History
+from zkui.sources.datadir.history import ChangeHistory
 from zkui.sources.datadir.transactions import Op
 
 MOST_EPHEMERALS = 1000
@@ -39,7 +39,7 @@ class SessionStory(NamedTuple):
         return self.session >> 56 & 0xFF
 
 
-def session_story(history: History, session: int) -> SessionStory | None:
+def session_story(history: ChangeHistory, session: int) -> SessionStory | None:
     """None if neither the logs nor the snapshots know the session."""
     log = history.log
     is_its = log.sessions == session
@@ -63,7 +63,7 @@ def session_story(history: History, session: int) -> SessionStory | None:
     return SessionStory(session, began, ended, timeout, int(writes), ephemerals, count)
 
 
-def _in_snapshots(history: History, session: int) -> tuple[int | None, list[Ephemeral]]:
+def _in_snapshots(history: ChangeHistory, session: int) -> tuple[int | None, list[Ephemeral]]:
     """The timeout, and the ephemerals that were created before the logs."""
     directory, log = history.directory, history.log
     for span in directory.moments():

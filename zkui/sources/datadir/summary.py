@@ -7,7 +7,7 @@ import numpy as np
 
 from zkui.sources.datadir import change_table as tables
 from zkui.sources.datadir.change_table import NO_ROW, ChangeTable, EarlierWrites, Numbers
-from zkui.sources.datadir.history import History
+from zkui.sources.datadir.history import ChangeHistory
 from zkui.sources.datadir.node_change import ChangeFilter
 from zkui.sources.datadir.path_hashes import hash_paths
 from zkui.znodes import paths
@@ -53,7 +53,7 @@ class LogSummary(NamedTuple):
     """Both have a ranking for each of `MEASURES`."""
 
 
-def summarise(history: History, path: str, wanted: ChangeFilter, most: int) -> LogSummary:
+def summarise(history: ChangeHistory, path: str, wanted: ChangeFilter, most: int) -> LogSummary:
     log, table = history.log, history.table(path, wanted.recursive)
     passes = history.select(table, wanted)
     if wanted.matches:
@@ -79,7 +79,9 @@ def summarise(history: History, path: str, wanted: ChangeFilter, most: int) -> L
     )
 
 
-def _amounts(history: History, table: ChangeTable, old_rows: Numbers) -> tuple[list[Numbers], int]:
+def _amounts(
+    history: ChangeHistory, table: ChangeTable, old_rows: Numbers
+) -> tuple[list[Numbers], int]:
     """A column for each field of `Totals`, and the number of unknown old sizes."""
     steps, kinds = history.log.steps, table.kinds
     is_create, is_delete = kinds == tables.CREATE, kinds >= tables.DELETE
@@ -98,7 +100,7 @@ def _amounts(history: History, table: ChangeTable, old_rows: Numbers) -> tuple[l
     return [np.ones(table.size, np.int64), written, growth, nodes], int(is_unknown.sum())
 
 
-def _stored_sizes(history: History, table: ChangeTable) -> Numbers:
+def _stored_sizes(history: ChangeHistory, table: ChangeTable) -> Numbers:
     """The size of what each change replaced, where only a snapshot can tell."""
     sizes = np.full(table.size, _UNKNOWN, np.int64)
     zxids = history.log.zxids[table.transactions]
@@ -138,7 +140,7 @@ def _grouped(keys: Numbers, amounts: list[Numbers]) -> tuple[Numbers, Numbers, l
 
 
 def _rank_paths(
-    history: History, table: ChangeTable, amounts: list[Numbers], most: int
+    history: ChangeHistory, table: ChangeTable, amounts: list[Numbers], most: int
 ) -> dict[str, list[PathTotals]]:
     """Single nodes and families of children rank together: a queue's nodes are each too small."""
     starts = _starts(table.path_hashes)
