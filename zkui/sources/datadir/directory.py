@@ -23,6 +23,7 @@ from zkui.sources.datadir.moments import (
 from zkui.sources.datadir.replayed_tree import ReplayedTree
 from zkui.sources.datadir.snapshot import Snapshot
 from zkui.sources.datadir.transactions import DIGEST_VERSION
+from zkui.sources.stored import Provenance
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import NO_ZXID, hex_id, split_zxid
 
@@ -265,6 +266,11 @@ class PastTree(ReplayedTree):
     def __init__(self, directory: DataDirectory, base: Base, moment: Moment) -> None:
         super().__init__(directory.name, base, moment)
         self.directory = directory
+
+    def provenance(self, root: str) -> Provenance:
+        known = super().provenance(root)
+        known.latest_zxid = max(known.latest_zxid, self.directory.latest_zxid)
+        return known
 
 
 def _size(file: NumberedFile) -> int:

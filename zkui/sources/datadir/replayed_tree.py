@@ -132,7 +132,7 @@ class ReplayedTree(StoredSource):
             chroot=paths.ROOT,
             has_counters=True,
             quotas=limits,
-            latest_zxid=max(self.moment.zxid, self.directory.latest_zxid),
+            latest_zxid=self.moment.zxid,
             notes=notes,
         )
 
