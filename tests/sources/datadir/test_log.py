@@ -107,6 +107,10 @@ def assert_the_index_agrees(log):
     assert log.steps.transactions.tolist() == owners
     assert list(log.read_steps(rows)) == [log.step(row) for row in rows] == steps
     assert log.steps.is_ephemeral.tolist() == [step.is_ephemeral for step in steps]
+    columns = log.step_columns(rows)
+    assert list(zip(*columns, strict=True)) == [
+        (s.path, s.data, s.acl, s.version or s.parent_counter, s.ttl) for s in steps
+    ]
     shuffled = np.random.default_rng(1).permutation(rows)
     assert log.paths(shuffled) == [steps[row].path for row in shuffled]
     assert log.values(shuffled) == [steps[row].data for row in shuffled]

@@ -1,19 +1,18 @@
 """A server's transaction logs, as one sequence that can be searched by zxid and by path."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from zkui.sources.datadir.files import NumberedFile
-from zkui.sources.datadir.log_file import WINDOW_BYTES, LogFile
+from zkui.sources.datadir.log_file import WINDOW_BYTES
 from zkui.sources.datadir.log_index import Damage, LogIndex
 from zkui.sources.datadir.log_window import FRAME_HEAD
 from zkui.sources.datadir.path_hashes import Integers, hash_path, hash_spans
-from zkui.sources.datadir.records import RecordReader, decode_string
+from zkui.sources.datadir.step_columns import StepColumns, StepsInWindow
 from zkui.sources.datadir.transactions import (
-    LAYOUTS,
     Op,
     Step,
     Transaction,
@@ -21,8 +20,9 @@ from zkui.sources.datadir.transactions import (
     read_transaction,
 )
 
-__all__ = ["Damage", "EpochChange", "Gap", "Rows", "TransactionLog"]
+__all__ = ["Damage", "EpochChange", "Gap", "Rows", "StepColumns", "TransactionLog"]
 
+T = TypeVar("T")
 Rows = NDArray[np.integer[Any]]
 
 _ROWS_AT_ONCE = 1 << 16
@@ -51,17 +51,6 @@ class EpochChange(NamedTuple):
     before: int
     is_confirmed: bool
     """Whether the server's digests show the same tree on both sides."""
-
-
-class _NearbySteps(NamedTuple):
-    """Steps that lie close together in a file."""
-
-    file: LogFile
-    offset: int
-    size: int
-    rows: Rows
-    starts: Integers
-    """Counted from `offset`."""
 
 
 class TransactionLog:
@@ -155,10 +144,9 @@ class TransactionLog:
         is_below = self.steps.path_sizes > size
         if prefix != "/":
             wanted = hash_path(prefix)
-            for batch in self._batches(np.flatnonzero(is_below)):
-                window = batch.file.window(batch.offset, batch.size)
-                sizes = np.full(len(batch.rows), size)
-                is_below[batch.rows] = hash_spans(window.bytes, batch.starts + 4, sizes) == wanted
+            for rows, batch in self._batches(np.flatnonzero(is_below)):
+                sizes = np.full(len(rows), size)
+                is_below[rows] = hash_spans(batch.window.bytes, batch.starts + 4, sizes) == wanted
         return np.flatnonzero(is_below)
 
     def step(self, row: int) -> Step:
@@ -173,39 +161,38 @@ class TransactionLog:
 
     def read_steps(self, rows: Rows) -> Iterator[Step]:
         """Many steps, far quicker than one by one if the rows are in order."""
-        ops = {op.value: op for op in LAYOUTS}
-        for batch in self._batches(rows):
-            reader = batch.file.reader(batch.offset, batch.size)
-            numbers = self.steps.ops[batch.rows].tolist()
-            for reader.position, number in zip(batch.starts.tolist(), numbers, strict=True):
-                yield read_step(reader, ops[number])
+        for _, batch in self._batches(rows):
+            yield from batch.steps()
+
+    def step_columns(self, rows: Rows) -> StepColumns:
+        """As `read_steps`, without an object for each step."""
+        count = len(rows)
+        columns = StepColumns([], [], [], np.empty(count, np.int32), np.empty(count, np.int64))
+        for _, batch in self._batches(rows):
+            start, more = len(columns.paths), batch.columns()
+            columns.paths.extend(more.paths)
+            columns.values.extend(more.values)
+            columns.acls.extend(more.acls)
+            part = slice(start, len(columns.paths))
+            columns.numbers[part], columns.ttls[part] = more.numbers, more.ttls
+        return columns
 
     def paths(self, rows: Rows) -> list[str]:
-        order = np.argsort(rows, kind="stable")
-        paths: list[str] = []
-        for batch, content in self._contents(rows[order]):
-            starts = batch.starts + 4
-            ends = starts + self.steps.path_sizes[batch.rows]
-            spans = zip(starts.tolist(), ends.tolist(), strict=True)
-            paths += [decode_string(content[start:end]) for start, end in spans]
-        return [paths[place] for place in np.argsort(order, kind="stable").tolist()]
+        return self._in_any_order(rows, StepsInWindow.paths)
 
     def values(self, rows: Rows) -> list[bytes | None]:
         """What each step wrote: None for a null value, and for a step that writes none."""
+        return self._in_any_order(rows, StepsInWindow.values)
+
+    def _in_any_order(self, rows: Rows, read: Callable[[StepsInWindow], list[T]]) -> list[T]:
         order = np.argsort(rows, kind="stable")
-        values: list[bytes | None] = []
-        for batch, content in self._contents(rows[order]):
-            starts = batch.starts + 8 + self.steps.path_sizes[batch.rows]
-            spans = zip(starts.tolist(), self.steps.data_sizes[batch.rows].tolist(), strict=True)
-            values += [None if size < 0 else content[start : start + size] for start, size in spans]
-        return [values[place] for place in np.argsort(order, kind="stable").tolist()]
+        items = [item for _, batch in self._batches(rows[order]) for item in read(batch)]
+        return [items[place] for place in np.argsort(order, kind="stable").tolist()]
 
-    def _contents(self, rows: Rows) -> Iterator[tuple[_NearbySteps, bytes]]:
-        for batch in self._batches(rows):
-            reader: RecordReader = batch.file.reader(batch.offset, batch.size)
-            yield batch, reader.take(batch.size)
-
-    def _batches(self, all_rows: Rows) -> Iterator[_NearbySteps]:
+    def _batches(self, all_rows: Rows) -> Iterator[tuple[Rows, StepsInWindow]]:
+        """Read the rows in groups that lie close together in a file."""
+        steps = self.steps
+        fields = steps.ops, steps.is_ephemeral, steps.path_sizes, steps.data_sizes
         table = self._index.transactions
         for skipped in range(0, len(all_rows), _ROWS_AT_ONCE):
             rows = all_rows[skipped : skipped + _ROWS_AT_ONCE]
@@ -225,10 +212,10 @@ class TransactionLog:
                 np.maximum.reduceat(ends, firsts),
             )
             for first, stop, file, low, high in zip(*map(np.ndarray.tolist, columns), strict=True):
-                part = slice(first, stop)
-                yield _NearbySteps(
-                    self._index.files[file], low, high - low, rows[part], starts[part] - low
-                )
+                window = self._index.files[file].window(low, high - low)
+                some = rows[first:stop]
+                described: list[Any] = [field[some] for field in fields]
+                yield some, StepsInWindow(window, starts[first:stop] - low, *described)
 
     def _find_breaks(self, first: int) -> None:
         """Find the gaps and changes of epoch from this index on."""

@@ -16,8 +16,8 @@ _FEW_LISTS = 48
 
 _TYPES = np.arange(max(Op) + 2)
 _IS_KNOWN = np.isin(_TYPES, list(LAYOUTS))
-_HAS_DATA = np.isin(_TYPES, [op for op, layout in LAYOUTS.items() if layout.has_data])
-_HAS_ACL = np.isin(_TYPES, [op for op, layout in LAYOUTS.items() if layout.has_acl])
+HAS_DATA = np.isin(_TYPES, [op for op, layout in LAYOUTS.items() if layout.has_data])
+HAS_ACL = np.isin(_TYPES, [op for op, layout in LAYOUTS.items() if layout.has_acl])
 _TAIL_SIZES = np.zeros_like(_TYPES)
 _TAIL_SIZES[list(LAYOUTS)] = [layout.tail.size for layout in LAYOUTS.values()]
 
@@ -148,25 +148,12 @@ def _read_parts(window: LogWindow, parts: _Parts, is_malformed: Flags) -> FoundS
     records, ops, starts, ends = parts
     past = ends + 1
 
-    def skip_buffer(places: Integers, past: Integers) -> Integers:
-        return (places + 4 + window.lengths(places)).clip(max=past)
-
     path_sizes = window.integers(starts)
     places = np.minimum(starts + 4 + np.maximum(path_sizes, 0), past)
-    has_data = _HAS_DATA.take(ops, mode="clip")
+    has_data = HAS_DATA.take(ops, mode="clip")
     data_sizes = np.where(has_data, window.integers(places), -1)
     places = np.minimum(places + has_data * (4 + np.maximum(data_sizes, 0)), past)
-
-    with_acl = np.flatnonzero(_HAS_ACL.take(ops, mode="clip"))
-    entries = window.lengths(places[with_acl])
-    places[with_acl] += 4
-    is_false = entries * 12 > (ends - places)[with_acl]
-    places[with_acl[is_false]] = past[with_acl[is_false]]
-    entries[is_false] = 0
-    while (is_open := entries > 0).any():
-        with_acl, entries = with_acl[is_open], entries[is_open] - 1
-        limits = past[with_acl]
-        places[with_acl] = skip_buffer(skip_buffer(places[with_acl] + 4, limits), limits)
+    places = skip_acls(window, places, HAS_ACL.take(ops, mode="clip"), past)
 
     is_sound = _IS_KNOWN.take(ops, mode="clip") & (path_sizes > 0) & (data_sizes >= -1)
     is_sound &= places + _TAIL_SIZES.take(ops, mode="clip") <= ends
@@ -174,3 +161,20 @@ def _read_parts(window: LogWindow, parts: _Parts, is_malformed: Flags) -> FoundS
     ops = np.where(ops == Op.CREATE2, Op.CREATE.value, ops)
     is_ephemeral = (ops == Op.CREATE) & (window.bytes[places] != 0)
     return FoundSteps(records, ops, starts, path_sizes, data_sizes, is_ephemeral)
+
+
+def skip_acls(window: LogWindow, starts: Integers, has_acl: Flags, limits: Integers) -> Integers:
+    """Where these ACLs end, or their limits if they would end later."""
+    places = starts + 4 * has_acl
+    entries = window.lengths(starts) * has_acl
+    is_false = places + 12 * entries > limits
+    places[is_false], entries[is_false] = limits[is_false], 0
+    left = np.flatnonzero(entries)
+    while len(left):
+        ends = places[left] + 4
+        for _ in ("scheme", "id"):
+            ends = np.minimum(ends + 4 + window.lengths(ends), limits[left])
+        places[left] = ends
+        entries[left] -= 1
+        left = left[entries[left] > 0]
+    return places

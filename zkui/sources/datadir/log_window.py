@@ -1,5 +1,6 @@
 """A piece of a log file in memory, and the whole records in it."""
 
+import functools
 import os
 import zlib
 
@@ -42,6 +43,11 @@ class LogWindow:
         self.size = os.preadv(descriptor, [self.view[:size]], offset)
         self.bytes[self.size :] = 0
         self._integers = self._at_every_byte(np.dtype(">i4"))
+
+    @functools.cached_property
+    def content(self) -> bytes:
+        """A copy, from which small pieces are taken more quickly."""
+        return bytes(self.view[: self.size])
 
     def integers(self, places: Integers) -> Integers:
         """The 32-bit integers at these places, none of which may be far past the end."""
