@@ -1,5 +1,6 @@
 """Logs that servers are still writing, rolling and cutting."""
 
+import contextlib
 import functools
 import os
 
@@ -12,7 +13,9 @@ from tests.support.releases import classpath_of
 from tests.support.servers import Ensemble, Server
 from tests.support.waiting import eventually
 from tests.support.witness import witness
+from zkui.sources.datadir.directory import DataDirectory
 from zkui.sources.datadir.files import find_files
+from zkui.sources.datadir.moments import NoSuchMoment
 from zkui.sources.datadir.transactions import Op
 
 
@@ -56,39 +59,62 @@ def test_following_a_busy_server_that_rolls_its_log():
         assert log.values(log.steps_on("/a")) == [b"", *values]
 
 
-@pytest.mark.parametrize("release", ["3.4", "3.9"])
-def test_a_proposal_that_a_new_leader_takes_back(release):
+@contextlib.contextmanager
+def leader_with_a_lost_proposal(release):
+    """Three members, all stopped. Only the leader has logged the creation of /lost."""
     make_server = functools.partial(Server, classpath=classpath_of(release))
     with Ensemble(3, 0, {"syncLimit": 600}, dynamic=False, make_server=make_server) as ensemble:
         number = ensemble.leader()
         leader = ensemble.members[number]
         others = sorted(set(ensemble.members) - {number})
-        path = leader.folder / "data"
-
-        def has_logged(node):
-            refresh(log, path)
-            return len(log.steps_on(node)) > 0
-
         with witness(leader) as kazoo:
             kazoo.create("/kept")
-            log = open_log(path)
             for other in others:
                 ensemble.members[other].pause()
                 os.waitid(os.P_PID, ensemble.members[other].pid, os.WSTOPPED)
             kazoo.create_async("/lost")
-            eventually(lambda: has_logged("/lost"))
+            eventually(lambda: len(open_log(leader.folder / "data").steps_on("/lost")))
             for member in ensemble.members.values():
                 member.stop()
+        yield ensemble, number, others
+
+
+def create_and_wait_until_logged(member, node):
+    with witness(member) as kazoo:
+        kazoo.create(node)
+    eventually(lambda: len(open_log(member.folder / "data").steps_on(node)))
+
+
+@pytest.mark.parametrize("release", ["3.4", "3.9"])
+def test_a_proposal_that_a_new_leader_has_cut_from_the_log(release):
+    with leader_with_a_lost_proposal(release) as (ensemble, number, others):
+        path = ensemble.members[number].folder / "data"
+        log = open_log(path)
         lost = len(log) - 1
         ensemble.start(*others)
         ensemble.start(number)
-        with witness(leader) as kazoo:
-            kazoo.create("/new")
-        eventually(lambda: has_logged("/new"))
-
+        create_and_wait_until_logged(ensemble.members[number], "/new")
+        assert refresh(log, path) == lost
         for each in log, open_log(path):
             assert each.paths(np.arange(len(each.steps))) == ["/kept", "/new"]
             assert (each.gaps, each.damage) == ([], [])
             (change,) = each.epoch_changes
             assert (change.index, change.is_confirmed) == (lost, release != "3.4")
             assert each.ops[lost] == Op.CREATE_SESSION
+
+
+def test_a_dropped_proposal_that_stays_in_the_log_is_no_moment():
+    with leader_with_a_lost_proposal("3.9") as (ensemble, number, others):
+        ensemble.start(*others)
+        # Once the new epoch has a transaction, the old leader is sent a snapshot.
+        create_and_wait_until_logged(ensemble.members[others[0]], "/missed")
+        ensemble.start(number)
+        create_and_wait_until_logged(ensemble.members[number], "/new")
+        directory = DataDirectory(ensemble.members[number].folder / "data")
+        log = directory.log
+        (lost,) = log.zxids[log.steps.transactions[log.steps_on("/lost")]].tolist()
+        assert [gap.after for gap in log.gaps] == [lost]
+        with pytest.raises(NoSuchMoment, match="may have dropped that proposal"):
+            directory.tree(lost)
+        assert directory.moments()[0].last.zxid == lost - 1
+        assert directory.has_moment(log.zxids.item(-1))

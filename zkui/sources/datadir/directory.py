@@ -7,6 +7,7 @@ from pathlib import Path
 from zkui.errors import InputError
 from zkui.sources.datadir.base import Base
 from zkui.sources.datadir.digest import nodes_digest
+from zkui.sources.datadir.dropped_proposals import last_committed
 from zkui.sources.datadir.empty_snapshot import empty_snapshot
 from zkui.sources.datadir.files import NumberedFile, find_files
 from zkui.sources.datadir.log import TransactionLog
@@ -156,7 +157,7 @@ class DataDirectory:
         zxid, digest = snapshot.zxid, snapshot.digest
         if zxid != NO_ZXID:
             later = (file.zxid for file in self.files.snapshots if file.zxid > zxid)
-            last = self._runs.reach(zxid, digest)
+            last = self._committed(self._runs.reach(zxid, digest))
             is_empty = zxid == 0 and snapshot.index.highest_zxid == 0
             base = Base(snapshot, self.log, zxid, last, next(later, None), is_exact=is_empty)
             if base.first <= last:
@@ -170,8 +171,20 @@ class DataDirectory:
             return None
         if nodes_digest(snapshot.nodes(range(len(snapshot)))) != digest.value:
             return None
-        last = self._runs.reach(digest.zxid, digest)
-        return Base(snapshot, self.log, digest.zxid, last, is_exact=True)
+        last = self._committed(self._runs.reach(digest.zxid, digest))
+        base = Base(snapshot, self.log, digest.zxid, last, is_exact=True)
+        return base if digest.zxid <= last else None
+
+    def _committed(self, last: int) -> int:
+        """The end of a stretch of the log, without the proposals that a leader may have dropped."""
+        log, index = self.log, self.log.count_until(last)
+        sent = next((file for file in self.files.snapshots if file.zxid > last), None)
+        if sent is None or split_zxid(sent.zxid)[0] == split_zxid(last)[0]:
+            return last
+        is_logged = index > 0 and log.zxids.item(index - 1) == last
+        if not is_logged or log.count_until(sent.zxid) > index:
+            return last
+        return last_committed(log, index, self._snapshot(sent))
 
     def _find_spans(self) -> list[Span]:
         found: list[tuple[int, int]] = []
@@ -240,8 +253,10 @@ class DataDirectory:
             return "the snapshot before it cannot be read"
         if file.zxid == NO_ZXID:
             return "no digest shows that the snapshot is exact. Name it snapshot.ZXID, as it was"
-        if self._runs.reach(file.zxid) < zxid:
+        if (last := self._runs.reach(file.zxid)) < zxid:
             return "the log lacks transactions between the snapshot before it and that"
+        if self._committed(last) < zxid:
+            return "a new leader may have dropped that proposal. Try another member's directory"
         reason = f"{file.path.name} was written during later transactions, and holds part of them"
         return reason if len(self.log) else f"{reason}. Give the logs too, with --log-dir"
 
