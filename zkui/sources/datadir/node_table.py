@@ -5,14 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from zkui.sources.datadir.base import Base
+from zkui.sources.datadir.node_columns import NodeColumns, objects
 from zkui.sources.datadir.node_index import Column
 from zkui.sources.datadir.path_hashes import hash_path
 from zkui.sources.datadir.snapshot import StoredNode
-from zkui.sources.datadir.transactions import CREATES, DELETES, Op, Step
+from zkui.sources.datadir.step_columns import StepColumns
+from zkui.sources.datadir.transactions import CREATES, DELETES, Op
 from zkui.znodes.node import NodeKind, owner_of_kind
 
 NONE = -1
 """In a column of indexes, rows or slots."""
+_CONTAINER_OWNER = owner_of_kind(NodeKind.CONTAINER, 0)
+_TTL_OWNER = owner_of_kind(NodeKind.TTL, 0)
 
 
 class NodeTable:
@@ -85,55 +89,47 @@ class NodeTable:
         """The paths of nodes that exist, for ascending slots."""
         indexes = self.indexes[slots]
         yield from self._snapshot.paths(indexes[indexes != NONE])
-        rows = self.creates[slots[indexes == NONE]]
-        order = np.argsort(rows)
-        found = list(self._log.paths(rows[order]))
-        yield from map(found.__getitem__, np.argsort(order).tolist())
+        yield from self._log.paths(self.creates[slots[indexes == NONE]])
 
     def nodes(self, slots: Column) -> list[StoredNode]:
         """Nodes that exist, for slots in any order."""
-        log = self._log
-        creates = self.creates[slots]
-        kept = np.flatnonzero(creates == NONE)
-        kept = kept[np.argsort(slots[kept])]
-        nodes = dict(
-            zip(kept.tolist(), self._snapshot.nodes(self.indexes[slots[kept]]), strict=True)
-        )
-        for at, step, zxid, time, session in self._steps(creates):
-            owner = session if step.is_ephemeral else _owner_of_type(step)
-            stat = zxid, zxid, time, time, 0, 0, 0, owner, zxid
-            nodes[at] = StoredNode(step.path, step.data, step.acl, *stat)
-        for at, step, zxid, time, _ in self._steps(self.writes[slots]):
-            path, _, acl, czxid, _, ctime, _, _, *rest = nodes[at]
-            nodes[at] = StoredNode(
-                path, step.data, acl, czxid, zxid, ctime, time, step.version, *rest
-            )
-        for at, step, *_ in self._steps(self.acl_writes[slots]):
-            nodes[at] = nodes[at]._replace(acl=step.acl, aversion=step.version)
-        for at, step, *_ in self._steps(self._child_creates[slots]):
-            nodes[at] = nodes[at]._replace(counter=max(nodes[at].counter, step.parent_counter))
-        changes = self._child_changes[slots]
-        changed = np.flatnonzero(changes != NONE)
-        for at, zxid in zip(changed.tolist(), log.zxids[changes[changed]].tolist(), strict=True):
-            nodes[at] = nodes[at]._replace(pzxid=max(nodes[at].pzxid, zxid))
-        return list(map(nodes.__getitem__, range(len(slots))))
+        return self.columns(slots).stored_nodes()
 
-    def _steps(self, rows: Column) -> Iterator[tuple[int, Step, int, int, int]]:
-        """For each row that is not NONE: its position, step, zxid, time and session."""
-        log = self._log
+    def columns(self, slots: Column) -> NodeColumns:
+        """The same as columns."""
+        log, nodes = self._log, NodeColumns.blank(len(slots))
+        kept = np.flatnonzero(self.creates[slots] == NONE)
+        kept = kept[np.argsort(slots[kept])]
+        nodes.copy_from(self._snapshot, self.indexes[slots[kept]], kept)
+        for at, rows, made_in, steps in self._steps(self.creates[slots]):
+            nodes.path[at], nodes.data[at] = objects(steps.paths), objects(steps.values)
+            nodes.acl[at] = objects(steps.acls)
+            nodes.czxid[at] = nodes.mzxid[at] = nodes.pzxid[at] = log.zxids[made_in]
+            nodes.ctime[at] = nodes.mtime[at] = log.times[made_in]
+            ops = log.steps.ops[rows]
+            nodes.owner[at] = np.select(
+                [log.steps.is_ephemeral[rows], ops == Op.CREATE_CONTAINER, ops == Op.CREATE_TTL],
+                [log.sessions[made_in], _CONTAINER_OWNER, _TTL_OWNER | steps.ttls],
+            )
+        for at, _, made_in, steps in self._steps(self.writes[slots]):
+            nodes.data[at], nodes.version[at] = objects(steps.values), steps.numbers
+            nodes.mzxid[at], nodes.mtime[at] = log.zxids[made_in], log.times[made_in]
+        for at, _, _, steps in self._steps(self.acl_writes[slots]):
+            nodes.acl[at], nodes.aversion[at] = objects(steps.acls), steps.numbers
+        for at, _, _, steps in self._steps(self._child_creates[slots]):
+            nodes.counter[at] = np.maximum(nodes.counter[at], steps.numbers)
+        changes = self._child_changes[slots]
+        at = np.flatnonzero(changes != NONE)
+        nodes.pzxid[at] = np.maximum(nodes.pzxid[at], log.zxids[changes[at]])
+        return nodes
+
+    def _steps(self, rows: Column) -> Iterator[tuple[Column, Column, Column, StepColumns]]:
+        """If any rows are not NONE: their positions, rows, transactions and steps, all at once."""
         positions = np.flatnonzero(rows != NONE)
-        if not len(positions):
-            return iter(())
-        positions = positions[np.argsort(rows[positions])]
-        made_in = log.steps.transactions[rows[positions]]
-        return zip(
-            positions.tolist(),
-            log.read_steps(rows[positions]),
-            log.zxids[made_in].tolist(),
-            log.times[made_in].tolist(),
-            log.sessions[made_in].tolist(),
-            strict=True,
-        )
+        if len(positions):
+            positions = positions[np.argsort(rows[positions])]
+            rows = rows[positions]
+            yield positions, rows, self._log.steps.transactions[rows], self._log.step_columns(rows)
 
     def _add_paths(self, hashes: Column) -> Column:
         """The slot of each hash, with new slots for those that the snapshot lacks."""
@@ -166,13 +162,6 @@ class NodeTable:
         self.exists[self.owned[is_gone]] = False
         last_change[self.owned[is_gone]] = closed_in[is_gone]
         self.owned, self.owners = self.owned[~is_gone], self.owners[~is_gone]
-
-
-def _owner_of_type(step: Step) -> int:
-    if step.op is Op.CREATE:
-        return 0
-    kind = NodeKind.CONTAINER if step.op is Op.CREATE_CONTAINER else NodeKind.TTL
-    return owner_of_kind(kind, step.ttl)
 
 
 def _greatest(size: int, slots: Column, values: Column) -> Column:

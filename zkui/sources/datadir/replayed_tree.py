@@ -1,12 +1,14 @@
 """A snapshot with the log laid over it up to one moment, as a `Source`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 
 import numpy as np
 
 from zkui.connections.errors import NoNode, ServerError
 from zkui.sources.datadir.base import Base
 from zkui.sources.datadir.moments import Moment
+from zkui.sources.datadir.node_columns import NodeColumns
 from zkui.sources.datadir.node_index import Column
 from zkui.sources.datadir.node_table import NodeTable
 from zkui.sources.datadir.path_hashes import hash_path
@@ -15,10 +17,10 @@ from zkui.sources.datadir.table_walk import batches, walk_order
 from zkui.sources.datadir.transactions import Op
 from zkui.sources.stored import Provenance, StoredSource
 from zkui.znodes import paths
-from zkui.znodes.node import Node, NodeKind, Presence, kind_of_owner, version_is_state
+from zkui.znodes.node import Node, Presence
 from zkui.znodes.quota import folder_of, limits_below
 from zkui.znodes.scope import Scope
-from zkui.znodes.stat import COUNTER_RANGE, Stat, hex_id
+from zkui.znodes.stat import hex_id
 
 _USAGE_ENDING = f"/{paths.QUOTA_USAGE}"
 
@@ -39,13 +41,13 @@ class ReplayedTree(StoredSource):
     def stored(self, path: str) -> StoredNode | None:
         """The node as the server kept it, or None if there is none."""
         table, slot = self._family(path)
-        return None if slot is None else self._read_slots(table, np.array([slot]))[0]
+        return None if slot is None else self._columns(table, np.array([slot])).stored_nodes()[0]
 
     def stored_nodes(self, top: str) -> Iterator[StoredNode]:
         """The same for a subtree, in no order, which is quicker than a walk."""
         table = self.table(top)
         for slots in batches(table, np.flatnonzero(table.exists)):
-            yield from self._read_slots(table, slots)
+            yield from self._columns(table, slots).stored_nodes()
 
     def table(self, top: str) -> NodeTable:
         """A subtree as columns."""
@@ -93,14 +95,11 @@ class ReplayedTree(StoredSource):
         below = np.flatnonzero(table.exists & (table.parents == slot))
         start = len(path.rstrip("/")) + 1
         names = sorted([child[start:] for child in table.paths(below)])
-        return _as_node(self._read_slots(table, np.array([slot]))[0], len(names), names)
+        return self._nodes(table, np.array([slot]), [names])[0]
 
     def node_alone(self, path: str, *, with_data: bool) -> Node | None:
         table, slot = self._family(path)
-        if slot is None:
-            return None
-        stored = self._read_slots(table, np.array([slot]))[0]
-        return _as_node(stored, table.child_counts.item(slot), ())
+        return None if slot is None else self._nodes(table, np.array([slot]), [()])[0]
 
     def walk(self, top: str, scope: Scope, *, with_data: bool) -> Iterator[Node]:
         table = self.table(top)
@@ -108,12 +107,10 @@ class ReplayedTree(StoredSource):
             return
         order = walk_order(table, slot, top, scope)
         for slots in batches(table, order.slots):
-            for slot, stored in zip(slots.tolist(), self._read_slots(table, slots), strict=True):
-                if slot in order.excluded:
-                    yield Node(stored.path, presence=Presence.EXCLUDED)
-                else:
-                    names = order.children.pop(slot, ())
-                    yield _as_node(stored, len(names), names)
+            nodes = self._nodes(table, slots, map(order.children.pop, slots.tolist(), repeat(())))
+            for at in np.flatnonzero(order.is_excluded[slots]).tolist():
+                nodes[at] = Node(nodes[at].path, presence=Presence.EXCLUDED)
+            yield from nodes
 
     def count_descendants(self, path: str) -> int | None:
         count = int(self.table(path).exists.sum())
@@ -149,36 +146,17 @@ class ReplayedTree(StoredSource):
         table = NodeTable(self.base, self._count, indexes, np.flatnonzero(is_near) + window.start)
         return table, table.slot_of(path)
 
-    def _read_slots(self, table: NodeTable, slots: Column) -> list[StoredNode]:
-        return [
-            self._recounted(node) if node.path.endswith(_USAGE_ENDING) else node
-            for node in table.nodes(slots)
-        ]
+    def _nodes(
+        self, table: NodeTable, slots: Column, children: Iterable[Sequence[str]]
+    ) -> list[Node]:
+        return self._columns(table, slots).nodes(table.child_counts[slots], children)
 
-    def _recounted(self, node: StoredNode) -> StoredNode:
-        """A quota's usage, counted afresh. The server updates it without logging that."""
-        folder = paths.parent(node.path)
-        if not folder.startswith(f"{paths.QUOTAS}/"):
-            return node
-        table = self.table(paths.relative(folder, paths.QUOTAS))
-        sizes = table.data_sizes(np.flatnonzero(table.exists))
-        return node._replace(data=f"count={len(sizes)},bytes={sizes.sum(dtype=int)}".encode())
-
-
-def _as_node(stored: StoredNode, count: int, children: Sequence[str]) -> Node:
-    """The node as a client saw it, and its kind, which a client cannot see."""
-    path, data, acl, czxid, mzxid, ctime, mtime, version, counter, aversion, owner, pzxid = stored
-    cversion = (2 * counter - count + 2**31) % 2**32 - 2**31
-    node = Node(path, data, acl, Presence.PERSISTENT, counter % COUNTER_RANGE, None, children)
-    if owner:
-        node.kind, node.ttl = kind_of_owner(owner)
-        if node.kind is NodeKind.PLAIN:
-            node.presence = Presence.EPHEMERAL
-        else:
-            owner = 0
-    if version and version_is_state(path, data):
-        node.version = version
-    size = len(data) if data else 0
-    stat = czxid, mzxid, ctime, mtime, version, cversion, aversion, owner, size, count, pzxid
-    node.stat = tuple.__new__(Stat, stat)
-    return node
+    def _columns(self, table: NodeTable, slots: Column) -> NodeColumns:
+        """Nodes of a table, with quotas' usage counted afresh: the server does not log that."""
+        nodes = table.columns(slots)
+        for at, path in enumerate(nodes.path.tolist()):
+            if path.endswith(_USAGE_ENDING) and paths.parent(path).startswith(f"{paths.QUOTAS}/"):
+                counted = self.table(paths.relative(paths.parent(path), paths.QUOTAS))
+                sizes = counted.data_sizes(np.flatnonzero(counted.exists))
+                nodes.data[at] = f"count={len(sizes)},bytes={sizes.sum(dtype=int)}".encode()
+        return nodes

@@ -1,5 +1,6 @@
 """Puts the nodes of a `NodeTable` in tree order, and into batches for reading."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -18,7 +19,8 @@ class WalkOrder(NamedTuple):
     slots: Column
     children: dict[int, Sequence[str]]
     """The sorted names below each slot that has any."""
-    excluded: set[int]
+    is_excluded: Column
+    """For each slot of the table."""
 
 
 def walk_order(table: NodeTable, top_slot: int, top: str, scope: Scope) -> WalkOrder:
@@ -31,9 +33,9 @@ def walk_order(table: NodeTable, top_slot: int, top: str, scope: Scope) -> WalkO
     by_parent = below[np.argsort(table.parents[below], kind="stable")].data
     counts, ends = table.child_counts.data, np.cumsum(table.child_counts).data
 
-    order: list[int] = []
+    order = array("i")
     children: dict[int, Sequence[str]] = {}
-    excluded: set[int] = set()
+    excluded = np.zeros(len(table.exists), bool)
     is_excluded, is_wanted = scope.excluder(top), scope.only
     pending = [("", iter([top_slot]))]
     while pending:
@@ -47,7 +49,7 @@ def walk_order(table: NodeTable, top_slot: int, top: str, scope: Scope) -> WalkO
                 continue
             order.append(slot)
             if is_excluded and is_excluded(path):
-                excluded.add(slot)
+                excluded[slot] = True
             elif counts[slot]:
                 slots = sorted(by_parent[ends[slot] - counts[slot] : ends[slot]], key=name_of)
                 children[slot] = list(map(name_of, slots))
