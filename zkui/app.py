@@ -3,6 +3,7 @@
 import gc
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from textual import events, on
@@ -32,9 +33,15 @@ class ZkuiApp(QuietCrashApp):
     TITLE = "zkui"
 
     def __init__(
-        self, source: Source | None, path: str = paths.ROOT, pins: Sequence[str] = ()
+        self,
+        source: Source | None,
+        path: str = paths.ROOT,
+        pins: Sequence[str] = (),
+        data_directory: Path | None = None,
     ) -> None:
+        """`data_directory` is that of the source's own server."""
         super().__init__()
+        self._data_directory = data_directory
         self.source, self._path, self._pins = source, path, pins
         # Over SSH an animation only costs frames.
         self.animation_level = "none"
@@ -45,7 +52,9 @@ class ZkuiApp(QuietCrashApp):
     def on_mount(self) -> None:
         self.screen_change_signal.subscribe(self, self._screen_changed)
         if self.source:
-            self.push_screen(Browser(self.source, self._path, self._pins))
+            browser = Browser(self.source, self._path, self._pins)
+            browser.data_directory = self._data_directory
+            self.push_screen(browser)
         else:
             self._pick_profile()
 
@@ -68,15 +77,27 @@ class ZkuiApp(QuietCrashApp):
 
         self.push_screen(ProfilePicker(optional=self.source is not None), self._change_to)
 
+    @property
+    def _browser(self) -> Browser:
+        """The topmost one."""
+        return next(screen for screen in self.screen_stack[::-1] if isinstance(screen, Browser))
+
+    @on(Browser.OpenPast)
+    async def _open_past(self, message: Browser.OpenPast) -> None:
+        browser = Browser(message.source, message.path)
+        browser.came_from = self._browser
+        browser.live.expand(*self._browser.live.expanded)
+        self.clear_notifications()
+        await self.push_screen(browser)
+
     @on(Browser.SwitchProfile)
     def _switch_profile(self, message: Browser.SwitchProfile) -> None:
         """Connect with another profile. The present source stays unless that succeeds."""
         if (profile := message.profile) is None:
             self._pick_profile()
             return
-        browser = next(screen for screen in self.screen_stack if isinstance(screen, Browser))
         self.call_later(
-            browser.operate,
+            self._browser.operate,
             lambda operator: Client(profile, look_up(profile, operator.ask_password)).connect(),
             self._change_to,
         )
@@ -109,7 +130,10 @@ class ZkuiApp(QuietCrashApp):
 
 
 def browse(
-    source: Profile | Source | None, path: str = paths.ROOT, pins: Sequence[str] = ()
+    source: Profile | Source | None,
+    path: str = paths.ROOT,
+    pins: Sequence[str] = (),
+    data_directory: Path | None = None,
 ) -> None:
     """Connect, then run the browser until the user quits. With no source, ask for a profile."""
     if isinstance(source, Profile):
@@ -121,7 +145,7 @@ def browse(
     # Collections were rare while it started. From here on, many short ones suit keys better.
     gc.set_threshold(700)
     raise_frame_rate()
-    app = ZkuiApp(source, path, pins)
+    app = ZkuiApp(source, path, pins, data_directory)
     try:
         with restored_on_termination(LEAVE_FULL_SCREEN):
             app.run()

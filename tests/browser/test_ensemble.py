@@ -50,7 +50,7 @@ async def test_a_read_only_profile_resets_nothing(profile):
 
 
 def test_the_demo_s_user_may_reconfigure_its_ensemble():
-    with running_demo(width=10, ensemble=True) as profile:
+    with running_demo(width=10, ensemble=True) as (profile, _):
         credentials = look_up(profile, ask=None)
         # Not through the observer, which hangs up as it leaves.
         with Client(profile._replace(hosts=profile.hosts[:3]), credentials) as client:

@@ -14,7 +14,7 @@ from tests.support.browser import browsing
 from tests.support.clients import client_of
 from tests.support.trees import plant
 from zkui.connections.profile import Tls
-from zkui.screens.keys import KEYS
+from zkui.screens.keys import KEYS, KeyAction
 from zkui.widgets.tree_view import PINNED, WATCHED
 
 
@@ -59,7 +59,7 @@ async def test_refresh_reads_again_what_no_watch_covers(client, other, root):
 async def test_help_lists_every_key_and_the_marks(client):
     async with browsing(client) as ui:
         await ui.press("?")
-        await ui.shows("Help", KEYS[0].help)
+        await ui.shows("Help", KeyAction.OPEN.value.help)
         seen = ui.text()
         for _ in range(len(KEYS) // 10):
             await ui.press("pagedown")
@@ -67,7 +67,7 @@ async def test_help_lists_every_key_and_the_marks(client):
             seen += ui.text()
         await ui.shows("just changed")
         offered = [key for key in KEYS if not (key.needs and client.lacks(key.needs))]
-        assert [key.help for key in offered if key.help not in seen] == []
+        assert [key.help for key in offered if key.help not in seen and not key.needs_past] == []
         await ui.press("escape")
         await ui.hides("just changed")
 

@@ -21,7 +21,7 @@ from zkui.znodes import paths
 @pytest.fixture(scope="module")
 def demo():
     with (
-        running_demo() as profile,
+        running_demo() as (profile, _),
         Client(profile, Credentials(profile.digest.password.literal)) as client,
     ):
         yield client

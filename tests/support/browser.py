@@ -10,9 +10,9 @@ from zkui.app import ZkuiApp
 
 
 @contextlib.asynccontextmanager
-async def browsing(client, path="/", size=(80, 24)):
+async def browsing(client, path="/", size=(80, 24), data_directory=None):
     """A running browser, with the cursor on `path`."""
-    app = ZkuiApp(client, path)
+    app = ZkuiApp(client, path, data_directory=data_directory)
     async with app.run_test(size=size, notifications=True) as pilot:
         driver = Driver(app, pilot)
         await driver.is_on(path)

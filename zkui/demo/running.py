@@ -2,6 +2,8 @@
 
 import contextlib
 from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
 
 from zkui.connections import requests
 from zkui.connections.capabilities import Capability
@@ -16,17 +18,25 @@ from zkui.ensemble.membership import CONFIG
 from zkui.znodes import acl
 
 
+class Demo(NamedTuple):
+    profile: Profile
+    data_directory: Path
+    """That of its server, or of its first member."""
+
+
 @contextlib.contextmanager
-def running_demo(width: int = sample.WIDTH, *, ensemble: bool = False) -> Iterator[Profile]:
-    """Run the demo, and yield its profile. `width` is the child count of the wide node."""
-    with _ensemble() if ensemble else _standalone() as hosts:
+def running_demo(width: int = sample.WIDTH, *, ensemble: bool = False) -> Iterator[Demo]:
+    """Run the demo. `width` is the child count of the wide node."""
+    with _ensemble() if ensemble else _standalone() as (hosts, server):
         # A machine that is busy starting Java may be slow to grant the first session.
         anonymous = Profile("demo", hosts, connect_timeout=10)
         with Client(anonymous) as client:
             sample.populate(client, width)
+            sample.make_a_mistake(client)
         with Activity(anonymous):
             password = PasswordSource(literal=Secret(sample.PASSWORD))
-            yield anonymous._replace(digest=Login(sample.USER, password))
+            profile = anonymous._replace(digest=Login(sample.USER, password))
+            yield Demo(profile, server.folder / "data")
 
 
 def demo_pins() -> tuple[str, ...]:
@@ -35,13 +45,13 @@ def demo_pins() -> tuple[str, ...]:
 
 
 @contextlib.contextmanager
-def _standalone() -> Iterator[tuple[Endpoint, ...]]:
+def _standalone() -> Iterator[tuple[tuple[Endpoint, ...], Server]]:
     with Server() as server:
-        yield (server.endpoint,)
+        yield (server.endpoint,), server
 
 
 @contextlib.contextmanager
-def _ensemble() -> Iterator[tuple[Endpoint, ...]]:
+def _ensemble() -> Iterator[tuple[tuple[Endpoint, ...], Server]]:
     with Ensemble() as ensemble:
         with Client(ensemble.super_profile, ensemble.super_credentials) as client:
             # The demo's user may reconfigure, yet is bound by the sample's ACLs.
@@ -49,4 +59,4 @@ def _ensemble() -> Iterator[tuple[Endpoint, ...]]:
             entries = acl.parse(f"world:anyone:r,digest:{user}:rw")
             if client.supports(Capability.CONTAINERS):
                 client.call(requests.set_acl(CONFIG, entries, requests.ANY_VERSION))
-        yield ensemble.profile.hosts
+        yield ensemble.profile.hosts, ensemble.members[1]

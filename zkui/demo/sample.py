@@ -17,6 +17,7 @@ SERVICES = {"gateway": 2, "orders": 3, "payments": 2}
 """How many instances each has."""
 LOCK = "/locks/invoice-run"
 RATE_LIMIT = "/config/gateway/rate-limit"
+ROUTES = "/config/gateway/routes"
 DUBBO_INTERFACE = "com.example.inventory.StockService"
 WIDE = "/clickhouse/tables/01/events/log"
 WIDTH = 100_000
@@ -53,6 +54,19 @@ def populate(client: Client, width: int = WIDTH) -> None:
     # Last, since a parent's ACL could forbid creating its children.
     for path, entries in _ACLS.items():
         client.call(requests.set_acl(path, entries, 0))
+
+
+def make_a_mistake(client: Client) -> None:
+    """Create a subtree and delete it, so that the past has something to restore."""
+    routes = {
+        ROUTES: values.compact(default="orders"),
+        f"{ROUTES}/orders": values.compact(prefix="/api/orders", timeoutMs=2000),
+        f"{ROUTES}/payments": values.compact(prefix="/api/payments", timeoutMs=5000),
+    }
+    for path, data in routes.items():
+        client.call(requests.create(path, data.encode(), OPEN))
+    for path in reversed(routes):
+        client.call(requests.delete(path, 0))
 
 
 def _with_parents(nodes: Iterator[Node]) -> Iterator[Node]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from zkui.connections.errors import NoNode
 from zkui.errors import ZkuiError
 from zkui.live.events import FRESH_SECONDS
+from zkui.live.node_notes import NodeNotes
 from zkui.live.tree_reader import UNREADABLE, TreeReader
 from zkui.live.worker import POLL_SECONDS
 from zkui.znodes.acl import READ, Acl
@@ -27,6 +28,7 @@ class NodeInfo(NamedTuple):
     exists: bool = True
     is_unreadable: bool = False
     """Whether the session may not read the data and the children."""
+    notes: NodeNotes = NodeNotes()
 
 
 def read_node_info(
@@ -56,6 +58,8 @@ def read_node_info(
     reads = {**reader.child_names(by_listing), **reader.values(in_doubt.keys() - by_listing)}
     for path, read in reads.items():
         found[path] = found[path]._replace(is_unreadable=isinstance(read, UNREADABLE))
+    for path, notes in reader.notes(found).items():
+        found[path] = found[path]._replace(notes=notes)
     return found
 
 
@@ -80,11 +84,19 @@ class RowStats:
         self._changed_at[path] = time.monotonic()
 
     def just_changed(self, path: str) -> bool:
-        return time.monotonic() - self._changed_at.get(path, -FRESH_SECONDS) < FRESH_SECONDS
+        """On a server a mark fades. On disk it stays until `clear_marks`."""
+        at = self._changed_at.get(path)
+        return at is not None and (
+            time.monotonic() - at < FRESH_SECONDS or not self._reader.watchable
+        )
+
+    def clear_marks(self) -> None:
+        self._changed_at = {}
 
     def update(self) -> None:
         in_view, now = self.in_view, time.monotonic()
-        outdated, self.outdated = self.outdated, set()
+        outdated = self.outdated.copy()
+        self.outdated -= outdated
         due = (in_view - self.known.keys()) | (in_view & outdated)
         if self._reader.watchable and now - self._polled_at >= POLL_SECONDS:
             due, self._polled_at = in_view, now
@@ -97,6 +109,6 @@ class RowStats:
         self.known = {path: before[path] for path in before.keys() & in_view} | found
         for path, info in found.items():
             if info != before.get(path):
-                if path in before:
+                if path in before and info._replace(notes=before[path].notes) != before[path]:
                     self.mark_changed(path)
                 self._on_change(path, before.get(path), info)

@@ -6,7 +6,7 @@ whole values, so the screen reads without locks.
 
 import functools
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 
 from zkui.connections.errors import NoAuth, Unsupported
 from zkui.connections.session import State
@@ -180,6 +180,20 @@ class LiveTree:
     def refresh(self) -> None:
         """Read everything in view again now."""
         self.children.outdated.update(self.children.wanted)
+        self._read_again()
+
+    def change_source(self, source: Source, same_children: Set[str] = frozenset()) -> None:
+        """Show another moment of a stored tree, with the same nodes open and selected.
+
+        The nodes in `same_children` need not be listed again.
+        """
+        self._reader.source = source
+        self.row_stats.clear_marks()
+        by_name = {p for p in same_children if not self.children.arrangement(p).order.needs_stats}
+        self.children.outdated.update(self.children.wanted - by_name)
+        self._read_again()
+
+    def _read_again(self) -> None:
         self.values.outdated.update(self.values.wanted)
         self.mark_rows_outdated()
         for worker in self._workers:

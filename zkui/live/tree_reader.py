@@ -8,6 +8,7 @@ from zkui.connections.errors import NoAuth, ServerError
 from zkui.connections.replies import Value
 from zkui.connections.requests import WatchKind
 from zkui.errors import ZkuiError
+from zkui.live.node_notes import NodeNotes, SourceWithNotes
 from zkui.sources.source import Source
 from zkui.sources.watchable import WatchableSource, as_watchable
 from zkui.znodes import paths
@@ -48,6 +49,10 @@ class TreeReader:
     ) -> dict[str, list[str] | ZkuiError]:
         server = self.watchable if watch else None
         return _by_path(server.watched_child_names if server else self.source.child_names, wanted)
+
+    def notes(self, wanted: Iterable[str]) -> dict[str, NodeNotes]:
+        source = self.source
+        return {p: source.notes(p) for p in wanted} if isinstance(source, SourceWithNotes) else {}
 
     def watch_for_creation(self, path: str) -> bool:
         """Watch a missing node, and return whether it has been created in the meantime."""

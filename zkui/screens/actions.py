@@ -18,6 +18,30 @@ def load(action: KeyAction) -> Handler:
     """An action's function. Dialogs are imported on first use, to keep the start quick."""
     handler: Handler
     match action:
+        case KeyAction.EARLIER:
+            return lambda browser: browser.travel.step(forward=False, recursive=True)
+        case KeyAction.LATER:
+            return lambda browser: browser.travel.step(forward=True, recursive=True)
+        case KeyAction.EARLIER_OF_NODE:
+            return lambda browser: browser.travel.step(forward=False, recursive=False)
+        case KeyAction.LATER_OF_NODE:
+            return lambda browser: browser.travel.step(forward=True, recursive=False)
+        case KeyAction.SKIP_BACK:
+            return lambda browser: browser.travel.skip(forward=False)
+        case KeyAction.SKIP_ON:
+            return lambda browser: browser.travel.skip(forward=True)
+        case KeyAction.GO_TO_TIME:
+            from zkui.screens.past.go_to_time import go_to_time as handler
+        case KeyAction.SELECT_CHANGED:
+            return lambda browser: browser.jump(browser.travel.changed_node)
+        case KeyAction.NODE_HISTORY:
+            from zkui.screens.past.node_history import show_node_history as handler
+        case KeyAction.SHOW_DELETED:
+            return lambda browser: browser.travel.toggle_deleted()
+        case KeyAction.RESTORE:
+            from zkui.screens.past.restore import restore as handler
+        case KeyAction.TIME_TRAVEL:
+            from zkui.screens.past.opening import open_or_return as handler
         case KeyAction.OPEN:
             return navigation.open_node
         case KeyAction.CLOSE:
@@ -65,7 +89,7 @@ def load(action: KeyAction) -> Handler:
         case KeyAction.EVENTS:
             return lambda browser: browser.event_view.focus()
         case KeyAction.REFRESH:
-            return lambda browser: browser.live.refresh()
+            return lambda browser: (browser.past or browser.live).refresh()
         case KeyAction.EDIT:
             from zkui.screens.editing.value_editor import edit_value as handler
         case KeyAction.NEW:

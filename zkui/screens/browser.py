@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Sequence
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual import on
 from textual.app import ComposeResult, SystemCommand
@@ -30,6 +30,13 @@ from zkui.znodes import paths
 from zkui.znodes.percent_encoding import readable_path
 from zkui.znodes.printable import printable
 
+if TYPE_CHECKING:
+    from zkui.sources.datadir.directory import PastTree
+
+_TRY_TIME_TRAVEL = (
+    "Step through every change in this server's data directory, see deleted nodes, "
+    "and restore them."
+)
 _KEYS_OF_THE_FILTER_BAR = (KeyAction.OPEN, KeyAction.CLOSE, KeyAction.FILTER)
 
 
@@ -48,16 +55,19 @@ class Browser(BrowserBase):
         self.event_view.hint = "w pins a watch" if self.server else ""
         self._header = Header()
         self._first_path, self._first_pins = path, pins
+        # Not isinstance, since importing the class would make every source pay for NumPy.
+        if hasattr(source, "moment"):
+            from zkui.screens.past.time_travel import TimeTravel
+
+            self.past = TimeTravel(self, live, cast("PastTree", source), self._arrive)
 
     def compose(self) -> ComposeResult:
         yield self._header
         with Grid():
             yield from (self.tree_view, self.panels.data, self.panels.stat, self.panels.acl)
-        yield self.event_view
+        yield self.past.timeline if self.past else self.event_view
         yield self.filter_bar
-        yield KeyBar(
-            [(key.keys, key.shown, key.footer) for key in keys.offered(self) if key.footer]
-        )
+        yield KeyBar(keys.in_footer(self))
 
     def on_mount(self) -> None:
         self.live.start()
@@ -65,6 +75,11 @@ class Browser(BrowserBase):
             self.jump(self._first_path)
         for path in self._first_pins:
             pins.toggle_subtree(self, path)
+        if self.past:
+            # Nothing else redraws the ages.
+            self.set_interval(1, self._scheduler.request)
+        if self.data_directory:
+            self.notify(_TRY_TIME_TRAVEL, title="T travels back in time", timeout=15)
 
     def on_unmount(self) -> None:
         self.live.stop()
@@ -77,13 +92,25 @@ class Browser(BrowserBase):
 
         self.call_later(fail)
 
+    def _arrive(self, source: Source) -> None:
+        """Have every action read another moment."""
+        self.source = source
+        self._scheduler.skip_pause()
+        self._scheduler.request()
+
     def _paint(self) -> None:
-        self._header.show(Status.of(self.server) if self.server else self.source.name)
+        if self.past:
+            self._header.show(self.past.status(self.place_name))
+            self.tree_view.lists_absent_nodes = self.past.view.lists_absent_nodes
+        else:
+            self._header.show(Status.of(self.server) if self.server else self.source.name)
+            self.event_view.show(self.live.log)
         self.tree_view.show(self.live.rows())
         if self.destination and self.tree_view.select(self.destination):
             self.destination = None
+        elif self.destination and self.past:
+            self.past.keep(self.destination)
         self._follow_cursor()
-        self.event_view.show(self.live.log)
         stale = self.server is not None and self.server.state is not State.CONNECTED
         for panel in (self.tree_view, self.panels.data, self.panels.stat, self.panels.acl):
             panel.mark_stale(stale)
@@ -98,6 +125,10 @@ class Browser(BrowserBase):
         notes = [f"/{printable(needle)}"] if needle else []
         if order != Order.NAME:
             notes.append(f"by {order}")
+        if self.past:
+            self.past.follow(self.destination or view.selected)
+            if self.past.view.shows_deleted:
+                notes.append("with deleted nodes")
         room = max(view.size.width - 4, 8)
         title = printable(readable_path(view.selected))
         view.set_titles(shorten(title, room, room * 2 // 3), " · ".join(notes))
@@ -142,6 +173,10 @@ class Browser(BrowserBase):
 
     def _refuse(self, key: keys.Key) -> None:
         """Raise the error that says why the key is not offered."""
+        if key.needs_past:
+            raise Refused(f"{key.help}: that needs a server's data directory. T opens one.")
+        if self.past:
+            raise Refused(f"{key.help}: that needs a server, and this is the past. R restores.")
         if self.server is None:
             raise Refused(f"{key.help}: that needs a server, and {self.source.name} is a file.")
         if key.needs:

@@ -1,7 +1,8 @@
 """The part of the main screen that actions and dialogs use. `browser.py` lays it out and paints."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from textual.message import Message
@@ -26,6 +27,7 @@ from zkui.znodes.printable import printable_lines
 
 if TYPE_CHECKING:
     from zkui.screens.changes.operation import ScreenOperator
+    from zkui.screens.past.time_travel import TimeTravel
     from zkui.writes.plan import Plan
 
 T = TypeVar("T")
@@ -42,6 +44,13 @@ class BrowserBase(Screen[None]):
 
         profile: Profile | None = None
 
+    @dataclass
+    class OpenPast(Message):
+        """Asks the app to show a data directory's tree above this screen."""
+
+        source: Source
+        path: str
+
     def __init__(self, source: Source, live: LiveTree, tree_view: TreeView) -> None:
         super().__init__()
         self.source, self.live, self.tree_view = source, live, tree_view
@@ -52,7 +61,26 @@ class BrowserBase(Screen[None]):
         self.jumps = JumpHistory()
         self.destination: str | None = None
         """The node to select as soon as its row has been read."""
+        self.past: TimeTravel | None = None
+        """The timeline, if the source is a data directory."""
+        self.data_directory: Path | None = None
+        """The server's own data directory, where that is known, as in the demo."""
+        self.came_from: BrowserBase | None = None
+        """The browser under this one, from which the user opened this data directory."""
         self._kept: dict[type, Any] = {}
+
+    @property
+    def travel(self) -> "TimeTravel":
+        """The timeline, for actions whose keys are offered only with one."""
+        assert self.past
+        return self.past
+
+    @property
+    def place_name(self) -> str:
+        """The source's name, without its moment."""
+        if self.came_from and self.came_from.data_directory:
+            return self.came_from.place_name
+        return self.past.index.directory.name if self.past else self.source.name
 
     @property
     def client(self) -> Client:
@@ -66,6 +94,9 @@ class BrowserBase(Screen[None]):
     @property
     def is_protected(self) -> bool:
         return self.server is not None and self.server.profile.protected
+
+    def is_on(self, profile: Profile) -> bool:
+        return self.server is not None and self.server.profile == profile
 
     def supports(self, capability: Capability) -> bool:
         """False once the source is known to lack it. Asking a server here would hold up keys."""
@@ -135,6 +166,10 @@ class BrowserBase(Screen[None]):
         async def show(found: T) -> None:
             await self.app.push_screen(dialog(found))
 
+        await self.read_then(read, show)
+
+    async def read_then(self, read: Callable[[], T], show: Callable[[T], Awaitable[None]]) -> None:
+        """Hold back later keys for a brief read. A slow one gets the progress dialog."""
         found: list[T] = []
         if not await finished_within(self.attempt(read, found.append), _SECONDS_THAT_KEYS_WAIT):
             await self.operate(lambda _: read(), show)
@@ -146,8 +181,13 @@ class BrowserBase(Screen[None]):
         task: "Callable[[ScreenOperator], T]",
         then: Callable[[T], object] = lambda _: None,
         failed: Callable[[ZkuiError], object] | None = None,
+        *,
+        target: Profile | None = None,
     ) -> None:
-        """Run a task in the background, with its progress, plans and questions on the screen."""
+        """Run a task in the background, with its progress, plans and questions on the screen.
+
+        `target` is the ensemble that it changes, if that is not the one in view.
+        """
         from zkui.screens.changes.operation import Operation
         from zkui.writes.outcome import Declined
 
@@ -163,7 +203,14 @@ class BrowserBase(Screen[None]):
                 self.show_error(outcome)
             return None
 
-        operation = Operation(self.confirmation_word, task, ended)
+        word = self.confirmation_word
+        if target:
+            word = target.name if target.protected else ""
+        operation = Operation(word, task, ended)
+        if target and self.came_from and self.came_from.is_on(target):
+            operation.operator.how_to_undo = "T, then u, undoes it."
+        elif target:
+            operation.operator.how_to_undo = f"`zkui undo {target.name}` reverts it."
         await self.ask(operation, self.app.call_later)
 
     @property

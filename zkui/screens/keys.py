@@ -19,6 +19,8 @@ class Key(NamedTuple):
     """Whether it changes nodes, and so is not offered on a file or a read-only profile."""
     needs_server: bool = False
     """Whether it watches, or asks about the ensemble, which any server allows and no file."""
+    needs_past: bool = False
+    """Whether it moves in time, which only a data directory allows."""
     needs: Capability | None = None
     """What a source must be able to do for the key to be offered."""
 
@@ -36,11 +38,36 @@ _SIGNS = {
     "left": "←",
     "right": "→",
     "escape": "esc",
+    "comma": ",",
+    "full_stop": ".",
+    "less_than_sign": "<",
+    "greater_than_sign": ">",
+    "left_curly_bracket": "{",
+    "right_curly_bracket": "}",
+    "equals_sign": "=",
+    "at": "@",
 }
+
+
+def _in_time(keys: str, help: str, footer: str = "") -> Key:
+    return Key(keys, "Time", help, footer, needs_past=True)
 
 
 class KeyAction(Enum):
     """What a key can do. Its name in lower case is its binding's id; `actions.py` has its code."""
+
+    EARLIER = _in_time("comma", "Go to the previous change of the node or below it", "earlier")
+    LATER = _in_time("full_stop", "Go to the next change of the node or below it", "later")
+    EARLIER_OF_NODE = _in_time("less_than_sign", "Go to the previous change of the node itself")
+    LATER_OF_NODE = _in_time("greater_than_sign", "Go to the next change of the node itself")
+    SKIP_BACK = _in_time("left_curly_bracket", "Skip back by a twentieth of the timeline")
+    SKIP_ON = _in_time("right_curly_bracket", "Skip on by a twentieth of the timeline")
+    GO_TO_TIME = _in_time("at", "Go to a time or a zxid", "time")
+    SELECT_CHANGED = _in_time("equals_sign", "Select the node that changed at this moment")
+    NODE_HISTORY = _in_time("H", "List the node's versions, with their diffs", "history")
+    SHOW_DELETED = _in_time("X", "Show or hide deleted nodes", "deleted")
+    RESTORE = _in_time("R", "Restore the subtree, as it is shown, to a profile", "restore")
+    TIME_TRAVEL = Key("T", "Time", "Open a data directory, or return from it", "time travel")
 
     OPEN = Key("right,l", "Move", "Open the node, or step into it")
     CLOSE = Key("left,h", "Move", "Close the node, or step out to its parent")
@@ -69,7 +96,7 @@ class KeyAction(Enum):
     WATCH_SUBTREE = Key(
         "W", "Watch", "Pin or unpin a watch on the whole subtree", needs_server=True
     )
-    EVENTS = Key("L", "Watch", "Move to the event log; enter jumps to the node")
+    EVENTS = Key("L", "Watch", "Move to the event log; enter jumps to the node", needs_server=True)
     REFRESH = Key("r", "Watch", "Read everything in view again")
 
     EDIT = Key("e", "Change", "Edit the value", "edit", writes=True)
@@ -120,8 +147,19 @@ def offered(browser: BrowserBase) -> list[Key]:
         for key in KEYS
         if (browser.can_write or not key.writes)
         and (browser.server or not key.needs_server)
+        and (browser.past or not key.needs_past)
         and (key.needs is None or browser.supports(key.needs))
     ]
+
+
+def in_footer(browser: BrowserBase) -> list[tuple[str, str, str]]:
+    """The keys of the bottom line: each one's name, sign and label."""
+    labels = {key: key.footer for key in offered(browser)}
+    if browser.came_from:
+        labels[KeyAction.TIME_TRAVEL.value] = "back"
+    elif not browser.data_directory:
+        labels[KeyAction.TIME_TRAVEL.value] = ""
+    return [(key.keys, key.shown, label) for key, label in labels.items() if label]
 
 
 def bindings() -> list[BindingType]:

@@ -6,6 +6,7 @@ from textual.screen import Screen
 
 from zkui.errors import ZkuiError
 from zkui.job import Cancelled
+from zkui.live.node_notes import NodeNotes
 from zkui.live.tree import LiveTree
 from zkui.live.watched_values import NodeValue
 from zkui.screens.background import run_in_background
@@ -28,6 +29,7 @@ class _Wanted(NamedTuple):
     data: bytes | None
     form: ValueForm
     charset: str | None
+    deleted_at: int | None
 
 
 class NodePanels:
@@ -40,6 +42,7 @@ class NodePanels:
         self._shown: _Wanted | None = None
         self._charsets: dict[str, str | None] = {}
         self._presenting = False
+        self._deleted_at: int | None = None
 
     def next_form(self) -> None:
         forms = list(ValueForm)
@@ -69,13 +72,17 @@ class NodePanels:
         info = self._live.row_stats.known.get(path)
         stats = [found.stat for found in (info, reading) if found and found.stat]
         newest = max(stats, key=lambda s: (s.mzxid, s.pzxid, s.cversion, s.aversion), default=None)
-        self.stat.show(newest, self._owner.of(newest))
+        notes = info.notes if info else NodeNotes()
+        self.stat.show(newest, notes, self._owner.of(newest))
+        self._deleted_at = notes.deleted_at
         hidden = bool(info and info.is_unreadable and not info.acl)
         self.acl.show(info and info.acl, denied=hidden)
         if reading and reading.stat:
             self._show_data(path, reading.data)
         elif reading and reading.denied:
             self._show_note("Data · unreadable", reading.denied, "bad")
+        elif notes.is_absent:
+            self._show_note("Data", "This node does not exist at this moment.")
         else:
             self._show_note("Data", "This node does not exist." if reading else "")
 
@@ -85,7 +92,7 @@ class NodePanels:
         self.data.show_note(note, style)
 
     def _show_data(self, path: str, data: bytes | None) -> None:
-        wanted = _Wanted(path, data, self._form, self.charset)
+        wanted = _Wanted(path, data, self._form, self.charset, self._deleted_at)
         if wanted == self._shown:
             return
         if len(data or b"") <= _QUICK_TO_PRESENT:
@@ -102,7 +109,7 @@ class NodePanels:
             self._present_in_background(wanted)
 
     def _present_in_background(self, wanted: _Wanted) -> None:
-        path, data, form, charset = wanted
+        path, data, form, charset, _ = wanted
         width = self.data.text_width
 
         def still_selected() -> None:
@@ -130,12 +137,15 @@ class NodePanels:
         if path != self._path:
             self._path = path
             self.data.scroll_to(y=0, animate=False)
+        title, deleted = f"Data · {presented.label}", ""
+        if shown.deleted_at is not None:
+            deleted = f"as it was when deleted, {units.brief_moment(shown.deleted_at)}"
         if data:
-            self.data.set_titles(f"Data · {presented.label} · {units.size(len(data))}")
+            self.data.set_titles(f"{title} · {units.size(len(data))}", deleted)
             if presented.lines or presented.binary or presented.problem:
                 self.data.show_layout(layout)
             else:
                 self.data.show_note("Empty, once decoded.")
         else:
-            self.data.set_titles(f"Data · {presented.label}")
+            self.data.set_titles(title, deleted)
             self.data.show_note(_NOTES[presented.label])

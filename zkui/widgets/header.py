@@ -8,7 +8,10 @@ from zkui.connections.session import State
 from zkui.widgets.lines import FixedLines, shorten, spread, width_of
 from zkui.znodes import paths, units
 from zkui.znodes.printable import printable
-from zkui.znodes.text_spans import Span
+from zkui.znodes.stat import hex_id
+from zkui.znodes.text_spans import Line, Span
+
+_ROOM_FOR_A_NAME = 12
 
 
 class Status(NamedTuple):
@@ -30,6 +33,17 @@ class Status(NamedTuple):
         )
 
 
+class PastStatus(NamedTuple):
+    """What the header shows of a moment in a data directory."""
+
+    name: str
+    zxid: int
+    time: int | None
+    age: str
+    later: int
+    """How many transactions the directory has after it."""
+
+
 class Header(FixedLines, can_focus=False):
     DEFAULT_CSS = """
     Header {
@@ -37,15 +51,17 @@ class Header(FixedLines, can_focus=False):
         overflow: hidden; scrollbar-gutter: auto;
     }
     Header.protected { background: $error 45%; }
+    Header.past { background: $warning 25%; }
     """
 
-    _status: Status | str | None = None
+    _status: Status | PastStatus | str | None = None
 
-    def show(self, status: Status | str) -> None:
-        """Show the state of a connection, or the name of a file."""
+    def show(self, status: Status | PastStatus | str) -> None:
+        """Show the state of a connection, a moment in the past, or the name of a file."""
         if status != self._status:
             self._status = status
             self.set_class(isinstance(status, Status) and status.profile.protected, "protected")
+            self.set_class(isinstance(status, PastStatus), "past")
             self.on_resize()
 
     def on_resize(self) -> None:
@@ -54,6 +70,9 @@ class Header(FixedLines, can_focus=False):
         if isinstance(self._status, str):
             name = printable(self._status)
             self.show_lines([[(name, "strong"), ("  file", "muted"), ("  read-only", "number")]])
+            return
+        if isinstance(self._status, PastStatus):
+            self.show_lines([_past_line(self._status, self.text_width)])
             return
         profile, server, state, users, watches, no_quorum = self._status
         link: Span = ("● connected", "good")
@@ -89,6 +108,22 @@ class Header(FixedLines, can_focus=False):
         count = [(units.count(watches, "watch", "watches"), "muted")]
         fits = width_of([*left, *count]) < self.text_width
         self.show_lines([spread(left, count, self.text_width) if fits else left])
+
+
+def _past_line(status: PastStatus, width: int) -> Line:
+    name, zxid, time, age, later = status
+    left: list[Span] = [(" PAST ", "badge")]
+    if time is not None:
+        left += [(f"  {units.moment(time)}", "strong"), (f".{time % 1000:03}", "muted")]
+    left += [("  zxid ", "muted"), (hex_id(zxid), "plain")]
+    notes = [age, f"{later:,} from the end" if later else "its last moment"]
+    room = width - width_of(left) - 4
+    while notes and len(" · ".join(notes)) + min(len(name), _ROOM_FOR_A_NAME) > room:
+        notes.pop()
+    note = " · ".join(filter(None, notes))
+    room = max(room - len(note), 4)
+    left.append((f"  {shorten(printable(name), room, room)}", "strong"))
+    return spread(left, [(note, "plain")], width)
 
 
 def _without_login(profile: Profile) -> str:

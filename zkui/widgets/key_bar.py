@@ -22,9 +22,13 @@ class KeyBar(FixedLines, can_focus=False):
     def __init__(self, keys: Sequence[tuple[str, str, str]]) -> None:
         """`keys` has, for each key, its name in Textual, how it is shown, and its label."""
         super().__init__()
-        self._keys = keys
+        self._all = self._keys = keys
 
-    def on_mount(self) -> None:
+    def on_resize(self) -> None:
+        # The last key is the help, which names those that are left out.
+        self._keys = keys = list(self._all)
+        while len(keys) > 1 and len("  ".join(f"{s} {d}" for _, s, d in keys)) > self.text_width:
+            del keys[-2]
         pairs = (((sign, "key"), (f" {does}  ", "plain")) for _, sign, does in self._keys)
         self.show_lines([[span for pair in pairs for span in pair]])
 

@@ -11,7 +11,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from zkui.widgets.textual_internals import set_content_height
-from zkui.znodes.text_spans import Line
+from zkui.znodes.text_spans import Line, Span
 
 _STYLES = {
     "plain": "color: $foreground;",
@@ -25,6 +25,8 @@ _STYLES = {
     "good": "color: $text-success;",
     "notice": "color: $text-warning; text-style: bold;",
     "bad": "color: $text-error;",
+    "deleted": "color: $text-error; text-style: strike;",
+    "badge": "color: $background; background: $warning; text-style: bold;",
     "match": "color: $text-warning; text-style: bold underline;",
 }
 
@@ -41,6 +43,15 @@ def shorten(text: str, width: int, keep_end: int = 0) -> str:
     while cell_len(end) >= width and end:
         end = end[1:]
     return set_cell_size(text[: 2 * width], max(width - 1 - cell_len(end), 0)) + "…" + end
+
+
+def cut(line: Line, width: int) -> Line:
+    """Cut a line to `width` cells, with an ellipsis."""
+    kept: list[Span] = []
+    for text, style in line:
+        if (room := width - width_of(kept)) > 0:
+            kept.append((shorten(text, room), style))
+    return kept
 
 
 def spread(left: Line, right: Line, width: int) -> Line:

@@ -1,17 +1,26 @@
 """Every field of a node's stat, under the names that ZooKeeper gives them."""
 
+from zkui.live.node_notes import NodeNotes
 from zkui.widgets.lines import FixedLines, width_of
 from zkui.znodes import units
+from zkui.znodes.node import NodeKind
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import NO_ZXID, Stat, hex_id, split_zxid
 from zkui.znodes.text_spans import Line, Span
 
 
 class StatPanel(FixedLines):
-    def show(self, stat: Stat | None, owner_address: str | None = None) -> None:
+    def show(self, stat: Stat | None, notes: NodeNotes, owner_address: str | None) -> None:
         # On the border just under the owner's id, since at 80 columns there is no room beside it.
-        self.set_titles("Stat", f"owner at {printable(owner_address)}" if owner_address else "")
-        self.show_lines(_lines(stat) if stat else ())
+        owner = f"owner at {printable(owner_address)}" if owner_address else _lifetime(notes)
+        self.set_titles("Stat", owner)
+        self.show_lines(_lines(stat, notes) if stat else ())
+
+
+def _lifetime(notes: NodeNotes) -> str:
+    ends = (("from", notes.owner_began), ("to", notes.owner_ended))
+    words = [f"{word} {units.brief_moment(time)}" for word, time in ends if time is not None]
+    return " ".join(["session", *words]) if words else ""
 
 
 def _field(name: str, value: str, note: str = "") -> list[Span]:
@@ -28,7 +37,15 @@ def _zxid(name: str, zxid: int) -> Line:
     return _field(name, hex_id(zxid), "{}:{}".format(*split_zxid(zxid % 2**64)))
 
 
-def _lines(stat: Stat) -> list[Line]:
+def _owner(stat: Stat, notes: NodeNotes) -> list[Span]:
+    if notes.kind is NodeKind.CONTAINER:
+        return [("none  ", "plain"), ("container", "accent")]
+    if notes.kind is NodeKind.TTL:
+        return [("none  ", "plain"), (f"TTL {notes.ttl:,} ms", "accent")]
+    return [(hex_id(stat.ephemeral_owner), "accent") if stat.is_ephemeral else ("none", "plain")]
+
+
+def _lines(stat: Stat, notes: NodeNotes) -> list[Line]:
     if stat.czxid == NO_ZXID:
         return [
             _field("dataLength", f"{stat.data_length:,}"),
@@ -45,10 +62,9 @@ def _lines(stat: Stat) -> list[Line]:
         ),
     ]
     column = max(max(width_of(left) for left, _ in pairs) + 2, 22)
-    owner = (hex_id(stat.ephemeral_owner), "accent") if stat.is_ephemeral else ("none", "plain")
     return [
         _time("ctime", stat.ctime),
         _time("mtime", stat.mtime),
         *([*left, (" " * (column - width_of(left)), "plain"), *right] for left, right in pairs),
-        [("ephemeralOwner ", "muted"), owner],
+        [("ephemeralOwner ", "muted"), *_owner(stat, notes)],
     ]

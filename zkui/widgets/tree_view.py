@@ -5,17 +5,18 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from zkui.live.listing import WIDE, Listing
+from zkui.live.node_notes import NodeNotes
 from zkui.live.row_stats import NodeInfo
 from zkui.live.rows import Rows
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten, spread, width_of
-from zkui.znodes import paths
+from zkui.znodes import paths, units
 from zkui.znodes.percent_encoding import readable_name
 from zkui.znodes.printable import printable
 from zkui.znodes.text_spans import Line, Span
 
 EPHEMERAL, SEQUENTIAL, WATCHED, PINNED, UNREADABLE, CHANGED = "◌", "#", "○", "◉", "⊘", "●"
-HOLDER = "★"
+HOLDER, DELETED, ABSENT = "★", "✗", "…"
 LEGEND = (
     ((HOLDER, "good"), "holds the lock, or leads the election"),
     ((EPHEMERAL, "accent"), "ephemeral: it goes when its session ends"),
@@ -24,6 +25,10 @@ LEGEND = (
     ((PINNED, "good"), "watched, because you pinned it; doubled for a subtree"),
     ((UNREADABLE, "bad"), "unreadable with this identity"),
     ((CHANGED, "notice"), "just changed"),
+)
+ABSENT_LEGEND = (
+    ((DELETED, "bad"), "deleted by this moment; the panels show it as it last was"),
+    ((ABSENT, "muted"), "absent at this moment, as before its creation"),
 )
 
 _ROOM_FOR_WORDS = 56
@@ -41,6 +46,10 @@ class RowState(NamedTuple):
     """1 for a pinned node, 2 for a pinned subtree."""
     just_changed: bool
     sequential: bool
+
+    @property
+    def notes(self) -> NodeNotes:
+        return self.info.notes if self.info else NodeNotes()
 
 
 _Content = tuple[str, RowState, Listing | None, bool]
@@ -63,6 +72,8 @@ class TreeView(CursorLines):
         self.rows = Rows({})
         self.selected = paths.ROOT
         self._drawn: dict[int, _Content] = {}
+        self.lists_absent_nodes = False
+        """Whether some rows are of deleted nodes, so that names cannot tell who holds a lock."""
         self._hidden_levels = 0
         self._holders: WeakKeyDictionary[Listing, Container[str]] = WeakKeyDictionary()
 
@@ -91,6 +102,8 @@ class TreeView(CursorLines):
         """Whether the node holds a lock, judged by its siblings' names without any read."""
         stat, name = state.info and state.info.stat, paths.name(path)
         if not (stat and stat.is_ephemeral) or paths.sequence(name) is None:
+            return False
+        if self.lists_absent_nodes:
             return False
         siblings = self.rows.listings.get(paths.parent(path))
         if siblings is None or not siblings.readable or len(siblings.names) > WIDE:
@@ -153,16 +166,25 @@ class TreeView(CursorLines):
             right.append((f" {len(listing):,} of {total:,}", "notice"))
         else:
             right.append((f" {f'{total:,}' if total else '':>2}", "muted"))
-        arrow = ("▾ " if state.expanded else "▸ ") if total or listing else "  "
+        notes = state.notes
+        is_parent = total or listing or notes.has_absent_children
+        arrow = ("▾ " if state.expanded else "▸ ") if is_parent else "  "
         left = [("│ " * self._level(path), "faint"), (arrow, "muted")]
         room = max(self.text_width - width_of(left) - width_of(right) - 1, 4)
         style = "notice" if state.just_changed else "muted" if denied else "plain"
         style = "key" if style == "plain" and total else style
+        if notes.is_absent:
+            style = "muted" if notes.deleted_at is None else "deleted"
         return spread([*left, (_fitted(name, room), style)], right, self.text_width)
 
     def _marks(self, state: RowState, denied: bool, holds: bool) -> list[Span]:
         words = self.text_width >= _ROOM_FOR_WORDS
         stat = state.info and state.info.stat
+        if state.notes.is_absent:
+            if state.notes.deleted_at is None:
+                return [(f" {'absent' if words else ABSENT}", "muted")]
+            when = units.brief_moment(state.notes.deleted_at)
+            return [(f" deleted {when}" if words else f" {DELETED}", "bad")]
         marks = (
             (state.just_changed, CHANGED, "notice"),
             (holds, "holder" if words else HOLDER, "good"),

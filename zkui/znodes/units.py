@@ -39,5 +39,11 @@ def moment(milliseconds: int) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(milliseconds / 1000))
 
 
+def brief_moment(milliseconds: int) -> str:
+    """The time of day if it is today, or else the day and the minute."""
+    then = time.localtime(milliseconds / 1000)
+    return time.strftime("%H:%M:%S" if then[:3] == time.localtime()[:3] else "%b %d %H:%M", then)
+
+
 def clock(seconds: float) -> str:
     return time.strftime("%H:%M:%S", time.localtime(seconds))

@@ -19,5 +19,5 @@ def demo(arguments: Arguments) -> None:
 
     require_terminal("demo")
     print("Starting a throwaway ZooKeeper on loopback...", file=sys.stderr)
-    with running_demo(ensemble=arguments.has("--ensemble")) as profile:
-        browse(profile, sample.RATE_LIMIT, pins=demo_pins())
+    with running_demo(ensemble=arguments.has("--ensemble")) as (profile, data_directory):
+        browse(profile, sample.RATE_LIMIT, demo_pins(), data_directory)

@@ -40,6 +40,7 @@ class ScreenOperator:
         self._cancelled = threading.Event()
         self.current_job: Job | None = None
         self.notices: list[str] = []
+        self.how_to_undo = "u undoes it."
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -78,7 +79,7 @@ class ScreenOperator:
         self.notices.append(text)
 
     def undo_hint(self, profile: Profile) -> str:
-        return "u undoes it."
+        return self.how_to_undo
 
     def ask_password(self, prompt: str) -> str:
         if (password := self.ask(lambda: PasswordPrompt(prompt))) is None:

@@ -41,6 +41,8 @@ class BrowserShell(Shell):
             server.listeners.append(self._end_with_session)
 
     def follow_cursor(self) -> None:
+        if not self.is_busy and self.browser.past:
+            self._source = self.browser.source
         if not self.is_busy and self.cwd != self.browser.selected:
             self.previous_cwd, self.cwd = self.cwd, self.browser.selected
 

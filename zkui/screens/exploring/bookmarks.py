@@ -44,12 +44,12 @@ class Bookmarks(Dialog[str]):
             self._show()
 
         if path := self._choices.picked:
-            name = self._browser.source.name
+            name = self._browser.place_name
             await self._browser.attempt(lambda: remove_bookmark(name, path), removed).wait()
 
 
 async def bookmark(browser: BrowserBase) -> None:
-    name, path = browser.source.name, browser.selected
+    name, path = browser.place_name, browser.selected
 
     def report(added: bool) -> None:
         browser.show_notice("Bookmarked. B lists the bookmarks." if added else "Bookmark removed.")
@@ -59,7 +59,7 @@ async def bookmark(browser: BrowserBase) -> None:
 
 async def show_bookmarks(browser: BrowserBase) -> None:
     try:
-        marked = bookmarks_of(browser.source.name)
+        marked = bookmarks_of(browser.place_name)
     except ZkuiError as error:
         browser.show_error(error)
         return

@@ -13,6 +13,7 @@ from zkui.job import Cancelled, Job
 from zkui.screens.background import run_in_background
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.dialog import Dialog
+from zkui.sources.source import Source
 from zkui.trees.search import Findings, Pattern
 from zkui.trees.walk import Detail, walk
 from zkui.widgets.hit_list import HitList
@@ -188,16 +189,18 @@ class Find(Dialog[str]):
         self._hits.action_page(pages)
 
 
-_last: WeakKeyDictionary[BrowserBase, Search] = WeakKeyDictionary()
+_last: WeakKeyDictionary[BrowserBase, tuple[Source, Search]] = WeakKeyDictionary()
 
 
 async def find(browser: BrowserBase) -> None:
     """Open the search dialog, with the last search's results."""
-    dialog = Find(browser, _last.get(browser))
+    source, search = _last.get(browser, (None, None))
+    # What was found at another moment may not be there now.
+    dialog = Find(browser, search if source is browser.source else None)
 
     def closed(path: str | None) -> None:
         if dialog.search:
-            _last[browser] = dialog.search
+            _last[browser] = browser.source, dialog.search
         if path:
             browser.jump(path)
 

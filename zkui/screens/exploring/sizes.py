@@ -12,6 +12,7 @@ from zkui.screens.background import run_in_background
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.dialog import Dialog
+from zkui.sources.source import Source
 from zkui.trees.size_tree import Ranking, SizeTree
 from zkui.trees.walk import Detail, walk
 from zkui.widgets.lines import FixedLines, shorten
@@ -133,12 +134,12 @@ class Sizes(Dialog[str]):
         self.dismiss(measured.jumped_to)
 
 
-_kept_after_jump: WeakKeyDictionary[BrowserBase, Measurement] = WeakKeyDictionary()
+_kept_after_jump: WeakKeyDictionary[Source, Measurement] = WeakKeyDictionary()
 """The measurement that the user jumped out of. A large one takes a while to make again."""
 
 
 async def show_sizes(browser: BrowserBase) -> None:
-    measured = _kept_after_jump.pop(browser, None)
+    measured = _kept_after_jump.pop(browser.source, None)
     if measured and measured.jumped_to == browser.selected:
         await _show(browser, measured)
     else:
@@ -161,7 +162,7 @@ async def _show(browser: BrowserBase, measured: Measurement) -> None:
         if path == AGAIN:
             await _measure(browser, measured.trail[0].path, by_count=measured.by_count)
         else:
-            _kept_after_jump[browser] = measured
+            _kept_after_jump[browser.source] = measured
             browser.jump(path)
 
     await browser.ask(Sizes(measured), answered)

@@ -1,0 +1,1 @@
+"""The model of a data directory in the browser: the moment in view, and moves in time."""
