@@ -8,7 +8,8 @@ from tests.support.browser import browsing
 from tests.support.clients import client_of
 from tests.support.relay import Relay
 from tests.support.trees import OPS_ONLY, plant, plant_children
-from zkui.trees import search, size_tree
+from zkui.screens.exploring import sizes as size_dialog
+from zkui.trees import search
 
 
 @pytest.fixture(autouse=True)
@@ -94,7 +95,7 @@ async def test_sizes_rank_step_and_jump(client):
 async def test_sizes_are_measured_again_and_the_lightest_are_summed(
     client, other, root, monkeypatch
 ):
-    monkeypatch.setattr(size_tree, "MOST_RANKED", 2)
+    monkeypatch.setattr(size_dialog, "MOST_RANKED", 2)
     async with browsing(client, "/many") as ui:
         await ui.press("S")
         await ui.shows("3 B in 5 nodes", "(itself and 2 more)")

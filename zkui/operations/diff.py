@@ -3,7 +3,7 @@
 from zkui.errors import InputError
 from zkui.operations.destinations import matching_path
 from zkui.sources.location import DiskLocation
-from zkui.sources.opening import Place, Side, open_side
+from zkui.sources.opening import Place, Side, open_both
 from zkui.sources.source import Source
 from zkui.trees.subtree import Subtree
 from zkui.writes.differences import Differences, diff_scope, differences
@@ -33,7 +33,7 @@ def compare(
     if all(isinstance(side, DiskLocation) and side.file is None for side in (a, b)):
         raise InputError("Only one side can come from stdin.")
     with operator.job(rate) as job:
-        left, right = (open_side(side, job, read_once=True) for side in (a, b))
+        left, right = open_both(a, b, job)
         if isinstance(a, DiskLocation) and isinstance(b, DiskLocation):
             left, right = _at_one_path(left, right, a.path, b.path)
         old, new = _subtree(left, right, acls), _subtree(right, left, acls)

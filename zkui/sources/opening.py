@@ -63,6 +63,21 @@ def open_side(
     return Place(source, side.path or source.top)
 
 
+def open_both(a: Side, b: Side, job: Job) -> tuple[Place, Place]:
+    """Open two sides for one walk each. Two moments of a data directory share its indexes."""
+    if not (isinstance(a, DiskLocation) and isinstance(b, DiskLocation) and _is_shared(a, b)):
+        return open_side(a, job, read_once=True), open_side(b, job, read_once=True)
+    directory = open_directory(a, job)
+    first, second = directory.zxid_at(a.moment), directory.zxid_at(b.moment)
+    # The earlier moment's snapshot serves the later one too, unless the log has a gap.
+    trees = {zxid: directory.tree(zxid) for zxid in sorted([first, second])}
+    return Place(trees[first], a.path or paths.ROOT), Place(trees[second], b.path or paths.ROOT)
+
+
+def _is_shared(a: DiskLocation, b: DiskLocation) -> bool:
+    return (a.file, a.log_dir) == (b.file, b.log_dir) and is_directory(a)
+
+
 def open_directory(location: DiskLocation, job: Job) -> "DataDirectory":
     """Open a data directory, whatever moment and path the location has."""
     if location.file is None:

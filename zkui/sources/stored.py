@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from zkui.connections.capabilities import Capability
 from zkui.connections.errors import NoAuth, NoNode, ServerError
 from zkui.connections.replies import Value
+from zkui.sources.subtree_sizes import SubtreeSizes
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl
 from zkui.znodes.node import Node, Presence
@@ -45,6 +46,15 @@ class Provenance:
     def local_root(self) -> str:
         """The path of its top below the chroot, as whoever read it saw it."""
         return paths.relative(self.root, self.chroot or paths.ROOT)
+
+
+class Remainder(NamedTuple):
+    """Two sources without the nodes that are known to be the same in both, and how many went."""
+
+    ours: "StoredSource"
+    theirs: "StoredSource"
+    persistent: int
+    ephemeral: int
 
 
 class StoredSource(ABC):
@@ -91,6 +101,17 @@ class StoredSource(ABC):
                 below = (paths.join(path, name) for name in reversed(node.children))
                 pending += filter(scope.only, below)
                 yield node
+
+    def sizes(self, top: str) -> SubtreeSizes | None:
+        """What a walk of the subtree would add up to, if the source knows that without one."""
+        return None
+
+    def without_common(self, other: "StoredSource", top: str) -> Remainder | None:
+        """What is left to compare at `top`, if the source knows where the two can differ.
+
+        The ancestors of those nodes stay. The server's own nodes go, and are not counted.
+        """
+        return None
 
     def supports(self, capability: Capability) -> bool:
         return capability is Capability.NULL_DATA

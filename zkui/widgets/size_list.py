@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from zkui.trees.size_tree import Ranking, SizeTree
+from zkui.sources.subtree_sizes import Ranking, SubtreeSizes
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import shorten, width_of
 from zkui.znodes import paths, units
@@ -19,7 +19,7 @@ class Branch(NamedTuple):
 
 
 class SizeList(CursorLines):
-    def __init__(self, sizes: SizeTree) -> None:
+    def __init__(self, sizes: SubtreeSizes) -> None:
         super().__init__()
         self._sizes = sizes
         self._branch = Branch(sizes.top, paths.ROOT)
@@ -55,13 +55,13 @@ class SizeList(CursorLines):
 
     def _child(self, index: int) -> Branch:
         node = self._ranked[index]
-        return Branch(node, paths.join(self._branch.path, self._sizes.names[node]))
+        return Branch(node, paths.join(self._branch.path, self._sizes.name(node)))
 
     def line(self, index: int) -> Line:
         sizes, mark = self._sizes, ""
         if index < len(self._ranked):
             node, path = self._child(index)
-            name, size, count = printable(sizes.names[node]), sizes.bytes[node], sizes.nodes[node]
+            name, size, count = printable(sizes.name(node)), sizes.bytes[node], sizes.nodes[node]
             name, style = (f"▸ {name}", "key") if count > 1 else (f"  {name}", "plain")
             mark = " unreadable" if path in sizes.unreadable else ""
         else:

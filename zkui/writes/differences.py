@@ -1,5 +1,6 @@
 """How two subtrees differ: a plan that is only for showing, and the state that no plan shows."""
 
+import copy
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from zkui.job import Job
 from zkui.sources.source import Source
+from zkui.sources.stored import StoredSource
 from zkui.trees.subtree import Subtree
 from zkui.writes.plan import Action, Plan
 from zkui.writes.transfer_plan import Comparison, TransferOptions, moved
@@ -56,6 +58,7 @@ def differences(
     options = TransferOptions(prune=True, keep_acls=acls, skip_unreadable=skip_unreadable)
     comparison = _Diff(plan, options, (a.source, b.source))
     scope = diff_scope(a, b, scope)
+    a, b = comparison.without_common(a, b, scope)
     wanted = moved(comparison.readable(b, scope, job), b.root, paths.ROOT)
     if a.is_live:
         # Two walks at once would double the load on a server.
@@ -91,6 +94,24 @@ class _Diff(Comparison):
         super().__init__(plan, options, sources, writing=False)
         self.counters: list[CounterDifference] = []
         self._versions: dict[str, int] = {}
+
+    def without_common(
+        self, a: Subtree[Source], b: Subtree[Source], scope: Scope
+    ) -> tuple[Subtree[Source], Subtree[Source]]:
+        """The two without the nodes that their source knows to be the same, which are counted."""
+        ours, theirs = a.source, b.source
+        if not (isinstance(ours, StoredSource) and isinstance(theirs, StoredSource)):
+            return a, b
+        # Which of those nodes a scope leaves out is known only from their paths.
+        if a.root != b.root or scope.excluder(a.root) or scope.only:
+            return a, b
+        if (remainder := ours.without_common(theirs, a.root)) is None:
+            return a, b
+        self.plan.unchanged += remainder.persistent
+        self._skipped["ephemeral"] += remainder.ephemeral
+        a, b = copy.copy(a), copy.copy(b)
+        a.source, b.source = remainder.ours, remainder.theirs
+        return a, b
 
     def add_wanted(self, nodes: Iterable[Node]) -> None:
         for node in nodes:

@@ -13,13 +13,14 @@ from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.sources.source import Source
-from zkui.trees.size_tree import Ranking, SizeTree
-from zkui.trees.walk import Detail, walk
+from zkui.sources.subtree_sizes import Ranking, SubtreeSizes
+from zkui.trees.size_tree import sizes_of
 from zkui.widgets.lines import FixedLines, shorten
 from zkui.widgets.size_list import Branch, SizeList
 from zkui.znodes import units
 from zkui.znodes.printable import printable
 
+MOST_RANKED = 5_000
 AGAIN = ""
 """The answer that asks for a new measurement."""
 
@@ -27,7 +28,7 @@ AGAIN = ""
 class Measurement:
     """A measured subtree, and the user's place in it."""
 
-    def __init__(self, top: str, sizes: SizeTree) -> None:
+    def __init__(self, top: str, sizes: SubtreeSizes) -> None:
         self.sizes, self.made = sizes, time.time()
         self.trail = [Branch(sizes.top, top)]
         self.cursor: Branch | None = None
@@ -39,7 +40,7 @@ class Measurement:
         """Rank the children of the branch in view. Slow for a wide node, so the result is kept."""
         key = self.trail[-1].node, self.by_count
         if key not in self._rankings:
-            self._rankings[key] = self.sizes.rank(key[0], by_count=self.by_count)
+            self._rankings[key] = self.sizes.rank(key[0], MOST_RANKED, by_count=self.by_count)
         return self._rankings[key]
 
 
@@ -149,7 +150,7 @@ async def show_sizes(browser: BrowserBase) -> None:
 async def _measure(browser: BrowserBase, top: str, *, by_count: bool) -> None:
     def measure(operator: ScreenOperator) -> Measurement:
         with operator.job() as job:
-            measured = Measurement(top, SizeTree(walk(browser.source, top, Detail.STAT, job)))
+            measured = Measurement(top, sizes_of(browser.source, top, job))
         measured.by_count = by_count
         measured.ranking()
         return measured

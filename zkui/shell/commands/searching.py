@@ -11,7 +11,7 @@ from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Flag, Parameter, UsageError
 from zkui.shell.walks import Walk
 from zkui.trees.search import BadPattern, Pattern
-from zkui.trees.sizes import Usage, measure
+from zkui.trees.sizes import Usage, heaviest_first, known_sizes, measure
 from zkui.trees.walk import Detail
 from zkui.znodes import paths, units
 from zkui.znodes.node import Node, Presence
@@ -131,15 +131,16 @@ def du(shell: Shell, arguments: Arguments) -> None:
     levels, most = 1 if levels is None else levels, _HEAVIEST if most is None else most
     by_count = arguments.has("--by-count")
 
-    def weight(usage: Usage) -> tuple[int, int]:
-        return (usage.nodes, usage.bytes) if by_count else (usage.bytes, usage.nodes)
-
     # Here --depth limits only the ranking: every level counts towards the sums.
     scope = flags.scope(arguments)._replace(depth=None)
-    walk = Walk(shell, shell.path_to_read(arguments.word(0)), scope, flags.rate(arguments))
-    usages = measure(walk.nodes(Detail.STAT, streaming=False))
+    top = shell.path_to_read(arguments.word(0))
+    walk = Walk(shell, top, scope, flags.rate(arguments))
+    if not scope.exclude and (sizes := known_sizes(shell.source, top)):
+        usages = heaviest_first(sizes, top, levels, most + 1, by_count=by_count)
+    else:
+        usages = (u for u in measure(walk.nodes(Detail.STAT, streaming=False)) if u.level <= levels)
     # The top outweighs all that is below it, so it comes first.
-    ranked = heapq.nlargest(most + 1, (u for u in usages if u.level <= levels), key=weight)
+    ranked = heapq.nlargest(most + 1, usages, key=lambda usage: usage.weight(by_count=by_count))
     _show(shell, arguments, walk, _Usages(ranked))
 
 

@@ -85,6 +85,10 @@ class DataDirectory:
 
     def resolve(self, when: str | None) -> Moment:
         """The moment at a zxid or a time as people type them, or with None the last one."""
+        return self.tree(self.zxid_at(when)).moment
+
+    def zxid_at(self, when: str | None) -> int:
+        """That moment's zxid, for which no snapshot is read if the log will do."""
         if when is None:
             zxid = self._last_zxid()
         elif (given := parse_zxid(when)) is None:
@@ -96,7 +100,7 @@ class DataDirectory:
                 zxid in (s.first.zxid, s.last.zxid) for s in self.moments()
             ):
                 raise self._refusal(f"has no transaction {hex_id(zxid)}")
-        return self.tree(zxid).moment
+        return zxid
 
     def tree(self, zxid: int) -> "PastTree":
         """The tree after all transactions up to the zxid. Raises NoSuchMoment if it is unknown."""

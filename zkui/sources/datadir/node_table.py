@@ -1,5 +1,6 @@
 """Lays the log's writes over a snapshot, as columns with no Python object for each node."""
 
+import copy
 from collections.abc import Iterator
 
 import numpy as np
@@ -46,6 +47,24 @@ class NodeTable:
         is_new = slots >= len(indexes)
         self.parents[slots[is_new]] = _find(steps.parent_hashes[rows[is_new]], self.hashes)
 
+        self._base, self._rows, self._row_slots = base, rows, slots
+        self._apply(count, rows, slots)
+
+    def earlier(self, count: int) -> "NodeTable":
+        """The table after fewer transactions, with each path in the same slot."""
+        table, end = copy.copy(self), self._rows.searchsorted(self._log.rows_before(count))
+        table._apply(count, self._rows[:end], self._row_slots[:end])
+        return table
+
+    def narrowed(self, is_kept: Column) -> "NodeTable":
+        """The table with only some of its nodes. Their ancestors must be among them."""
+        table = copy.copy(self)
+        table.exists = self.exists & is_kept
+        table._count_children()
+        return table
+
+    def _apply(self, count: int, rows: Column, slots: Column) -> None:
+        steps, size = self._log.steps, len(self.hashes)
         ops = steps.ops[rows]
 
         def last_step(*wanted: Op) -> Column:
@@ -64,14 +83,25 @@ class NodeTable:
         last_change[changed] = steps.transactions[came_or_went[changed]]
         self.owned, self.owners = self._find_owners()
         """The slots of the ephemeral nodes, and their sessions."""
-        self._close_sessions(base.start, count, last_change)
+        self._close_sessions(self._base.start, count, last_change)
 
         changed = np.flatnonzero((last_change != NONE) & (self.parents != NONE))
         self._child_changes = _greatest(size, self.parents[changed], last_change[changed])
         self._child_creates = _greatest(size, self.parents[changed], self.creates[changed])
         self._child_creates[self._child_creates < self.creates] = NONE
+        self._count_children()
+
+    def _count_children(self) -> None:
         parents = self.parents[self.exists & (self.parents != NONE)]
-        self.child_counts = np.bincount(parents, minlength=size).astype(np.int32)
+        self.child_counts = np.bincount(parents, minlength=len(self.hashes)).astype(np.int32)
+
+    def may_differ(self, other: "NodeTable") -> Column:
+        """For each slot of a table from `earlier`: whether it or a child was written in between."""
+        differs: Column = self.exists != other.exists
+        differs |= (self.creates != other.creates) | (self.writes != other.writes)
+        differs |= self.acl_writes != other.acl_writes
+        differs |= self._child_creates != other._child_creates
+        return differs & (self.exists | other.exists)
 
     def slot_of(self, path: str) -> int | None:
         """The slot of the node, or None if it does not exist."""

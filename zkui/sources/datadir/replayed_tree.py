@@ -13,9 +13,11 @@ from zkui.sources.datadir.node_index import Column
 from zkui.sources.datadir.node_table import NodeTable
 from zkui.sources.datadir.path_hashes import hash_path
 from zkui.sources.datadir.snapshot import StoredNode
+from zkui.sources.datadir.table_changes import changed_parts
+from zkui.sources.datadir.table_sizes import TableSizes
 from zkui.sources.datadir.table_walk import batches, walk_order
 from zkui.sources.datadir.transactions import Op
-from zkui.sources.stored import Provenance, StoredSource
+from zkui.sources.stored import Provenance, Remainder, StoredSource
 from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence
 from zkui.znodes.quota import folder_of, limits_below
@@ -37,6 +39,8 @@ class ReplayedTree(StoredSource):
         self._count = max(log.count_until(moment.zxid), base.start)
         self.rows = range(log.rows_before(base.start), log.rows_before(self._count))
         """The log's steps that are laid over the snapshot."""
+        self._narrowed: NodeTable | None = None
+        """All that a walk visits, in a tree that `without_common` has made."""
 
     def stored(self, path: str) -> StoredNode | None:
         """The node as the server kept it, or None if there is none."""
@@ -102,7 +106,7 @@ class ReplayedTree(StoredSource):
         return None if slot is None else self._nodes(table, np.array([slot]), [()])[0]
 
     def walk(self, top: str, scope: Scope, *, with_data: bool) -> Iterator[Node]:
-        table = self.table(top)
+        table = self._narrowed or self.table(top)
         if (slot := table.slot_of(top)) is None:
             return
         order = walk_order(table, slot, top, scope)
@@ -113,8 +117,32 @@ class ReplayedTree(StoredSource):
             yield from nodes
 
     def count_descendants(self, path: str) -> int | None:
-        count = int(self.table(path).exists.sum())
+        count = int((self._narrowed or self.table(path)).exists.sum())
         return count - 1 if count else None
+
+    def sizes(self, top: str) -> TableSizes | None:
+        table = self.table(top)
+        if (slot := table.slot_of(top)) is None:
+            return None
+        own_bytes = np.where(table.exists, table.data_sizes(np.arange(len(table.exists))), 0)
+        for node in self.stored_nodes(paths.QUOTAS):
+            if node.path.endswith(_USAGE_ENDING) and (at := table.slot_of(node.path)) is not None:
+                own_bytes[at] = len(node.data or b"")
+        return TableSizes(table, slot, own_bytes)
+
+    def without_common(self, other: StoredSource, top: str) -> Remainder | None:
+        if not isinstance(other, ReplayedTree) or other._log is not self._log:
+            return None
+        # From one base, the log between the two moments is whole.
+        base = min(self, other, key=lambda tree: tree.moment.zxid).base
+        if paths.is_within(top, paths.SYSTEM) or max(self.moment.zxid, other.moment.zxid) > base.last:
+            return None
+        ours, theirs = (ReplayedTree(each._directory_name, base, each.moment) for each in (self, other))
+        earlier, later = sorted([ours, theirs], key=lambda tree: tree._count)
+        table = later.table(top)
+        parts = changed_parts(table.earlier(earlier._count), table, top)
+        earlier._narrowed, later._narrowed = parts.earlier, parts.later
+        return Remainder(ours, theirs, parts.persistent, parts.ephemeral)
 
     def provenance(self, root: str) -> Provenance:
         if self.stored(root) is None:
