@@ -135,9 +135,14 @@ class ReplayedTree(StoredSource):
             return None
         # From one base, the log between the two moments is whole.
         base = min(self, other, key=lambda tree: tree.moment.zxid).base
-        if paths.is_within(top, paths.SYSTEM) or max(self.moment.zxid, other.moment.zxid) > base.last:
+        if (
+            paths.is_within(top, paths.SYSTEM)
+            or max(self.moment.zxid, other.moment.zxid) > base.last
+        ):
             return None
-        ours, theirs = (ReplayedTree(each._directory_name, base, each.moment) for each in (self, other))
+        ours, theirs = (
+            ReplayedTree(each._directory_name, base, each.moment) for each in (self, other)
+        )
         earlier, later = sorted([ours, theirs], key=lambda tree: tree._count)
         table = later.table(top)
         parts = changed_parts(table.earlier(earlier._count), table, top)
