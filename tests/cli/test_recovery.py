@@ -25,6 +25,10 @@ def own_nodes(server):
     return {path: node for path, node in tree.items() if not path.startswith("/zookeeper")}
 
 
+def has_logged(server, path):
+    return any(path in log.read_bytes() for log in server.folder.glob("data/version-2/log.*"))
+
+
 def restart_from(ensemble, directory, numbers):
     for member in ensemble.members.values():
         member.stop()
@@ -68,14 +72,20 @@ def test_going_back_to_a_moment(release, tmp_path):
             kazoo.create("/config/x", b"good", makepath=True)
             tree, moment = own_nodes(first), kazoo.exists("/config/x").czxid
             kazoo.delete("/config/x")
+            kazoo.create("/damaged")
+        for member in prod.members.values():
+            eventually(functools.partial(has_logged, member, b"/damaged"))
         # The damage goes on into a later epoch than the moment's.
         for member in prod.members.values():
             member.stop()
         prod.start(*prod.members)
-        with witness(first) as kazoo:
+        # By default kazoo doubles its pause for as long as the servers are down.
+        with witness(first, connection_retry={"max_tries": -1, "max_delay": 0.2}) as kazoo:
             kazoo.create("/later")
             kazoo.create("/later/lock", ephemeral=True)
             seen, session = kazoo.last_zxid, kazoo.client_id
+            # A follower may answer before it has logged the write.
+            eventually(lambda: has_logged(first, b"/later/lock"))
             source = f"{first.folder / 'data'}@{moment:#x}"
             succeed("export", source, "--snapshot", tmp_path / "recovered")
 
@@ -83,7 +93,7 @@ def test_going_back_to_a_moment(release, tmp_path):
             restart_from(prod, tmp_path / "recovered", (1, 2))
             prod.start(3)
             eventually(lambda: kazoo.client_id not in (None, session))
-            assert kazoo.retry(kazoo.get, "/config/x")[0] == b"good"
+            assert kazoo.get("/config/x")[0] == b"good"
 
         for member in prod.members.values():
             assert own_nodes(member) == tree

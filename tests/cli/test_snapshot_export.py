@@ -17,6 +17,10 @@ from tests.support.transfers import export_text, fail, succeed
 from tests.support.waiting import eventually
 from tests.support.witness import witness
 from zkui.demo.installation import find_java
+from zkui.operations.snapshot_export import export_snapshot
+from zkui.sources.datadir.writer import write_directory
+from zkui.sources.opening import Place
+from zkui.terminal.operator import TerminalOperator
 
 pytestmark = pytest.mark.zookeeper("Keeper has another kind of snapshot.")
 
@@ -226,16 +230,47 @@ def test_it_never_overwrites(tmp_path):
     assert {file: file.read_bytes() for file in directory.rglob("*") if file.is_file()} == before
 
 
-def test_a_write_during_the_export_is_warned_of(server, other, root, tmp_path):
-    for number in range(12):
-        other.create(f"{root}/n{number}")
-    (folder := tmp_path / "out").mkdir()
-    command = [*ZKUI, "export", f"{server.address}:{root}", "--rate", "10", "--snapshot"]
-    with subprocess.Popen([*command, folder / "a"], stderr=subprocess.PIPE, text=True) as export:
-        while export.poll() is None:
-            other.set(f"{root}/n9", b"busy")
-        assert "1 node changed while the tree was read" in export.stderr.read()
-    assert [entry.name for entry in folder.iterdir()] == ["a"]
+@pytest.mark.parametrize("deletes", [False, True])
+def test_a_write_during_the_export_is_warned_of(
+    client, other, root, tmp_path, monkeypatch, capsys, deletes
+):
+    last = [other.create(f"{root}/n{number:02}") for number in range(20)][-1]
+
+    def with_write(nodes):
+        for node in nodes:
+            yield node
+            if node.path == root and deletes:
+                other.delete(last)
+            elif node.path == root:
+                other.set(last, b"late")
+
+    monkeypatch.setattr(
+        "zkui.operations.snapshot_export.write_directory",
+        lambda directory, zxid, nodes: write_directory(directory, zxid, with_write(nodes)),
+    )
+    # At this rate a batch is one node, so the last is asked for long after its parent.
+    export_snapshot(Place(client, root), tmp_path / "data", TerminalOperator(False), rate=19)
+    assert "1 node changed while the tree was read" in capsys.readouterr().err
+
+
+def test_logs_that_are_elsewhere_must_be_given(recording_of, tmp_path):
+    recording = recording_of("3.9").copy(tmp_path / "old")
+    (logs := tmp_path / "logs").mkdir()
+    for file in recording.files("log"):
+        file.rename(logs / file.name)
+    new = tmp_path / "new"
+    succeed("export", recording.path, "--log-dir", logs, "--snapshot", new)
+    with started_from(new, "3.9") as server, witness(server) as kazoo:
+        assert kazoo.get("/config/x")[0] == b"again"
+
+
+def test_a_directory_without_its_logs_is_taken_only_with_a_moment(moved, tmp_path):
+    error = fail("export", moved[0], "--snapshot", tmp_path / "none")
+    assert "give it with --log-dir" in error
+    assert f"write {moved[0]}@0x3e800000000." in error
+    assert not (tmp_path / "none").exists()
+    succeed("export", f"{moved[0]}@0x3e800000000", "--snapshot", tmp_path / "moment")
+    succeed("export", *moved[0].glob("*/*"), "--snapshot", tmp_path / "file")
 
 
 def test_a_full_disk_leaves_nothing(tmp_path):

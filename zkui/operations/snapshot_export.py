@@ -9,12 +9,14 @@ from pathlib import Path
 from zkui.connections.errors import NoNode, Refused, ServerError
 from zkui.errors import InputError
 from zkui.job import Job
+from zkui.sources.datadir.directory import PastTree
 from zkui.sources.datadir.writer import (
     SnapshotSummary,
     require_unused,
     server_nodes,
     write_directory,
 )
+from zkui.sources.location import DiskLocation
 from zkui.sources.opening import Side, open_side
 from zkui.sources.source import Source, server_of
 from zkui.trees.subtree import Subtree
@@ -57,6 +59,8 @@ def export_snapshot(
         opened, top = open_side(side, job, read_once=True)
         source = Subtree(opened, top or paths.ROOT)
         _require_whole(source)
+        if isinstance(side, DiskLocation) and side.moment is None:
+            _require_last_writes(source)
         latest = _latest_zxid(source)
         zxid = _first_zxid(latest, epoch)
         system = _system_nodes(source, _quotas(source, job))
@@ -90,6 +94,19 @@ def _require_whole(source: Subtree[Source]) -> None:
     if known.scope.exclude or known.scope.depth is not None:
         flag = "--exclude" if known.scope.exclude else "--depth"
         raise NotWhole(source, f"was exported with {flag}. Export the tree again without it.")
+
+
+def _require_last_writes(source: Subtree[Source]) -> None:
+    """Refuses a dataDir whose logs are elsewhere: its last snapshot may be days old."""
+    tree = source.source
+    if not isinstance(tree, PastTree) or tree.moment.time is not None:
+        return
+    if not any(file.path == tree.directory.path for file in tree.directory.files.snapshots):
+        raise NotWhole(
+            source,
+            "has no log of its last writes. If the server has a dataLogDir, give it with "
+            f"--log-dir. For the snapshot's tree, write {tree.directory.name}@{tree.moment}.",
+        )
 
 
 def _latest_zxid(source: Subtree[Source]) -> int:
@@ -182,6 +199,8 @@ class _Tree:
         self._new_stat = Stat(zxid, zxid, now, now, 0, 0, 0, 0, 0, 0, zxid)
         self._kinds: Counter[NodeKind] = Counter()
         self._ephemerals = self._written_meanwhile = self._largest = 0
+        self._unread = 1
+        """Listed but not read yet. Those that remain at the end were deleted in between."""
 
     def nodes(self, system: list[Node], job: Job) -> Iterator[Node]:
         """Every node with an ACL and a stat, each subtree in one piece, from the root."""
@@ -203,6 +222,7 @@ class _Tree:
         source = self._source
         above: list[Node] = []
         for node in moved(source.nodes(EVERYTHING, job), source.root, source.server_root):
+            self._unread += len(node.children) - 1
             if node.presence is Presence.EPHEMERAL:
                 self._ephemerals += 1
             elif paths.is_within(node.path, paths.SYSTEM):
@@ -234,11 +254,10 @@ class _Tree:
             yield f"It holds only {printable(root)}. The nodes above that are empty and open."
         if self._ephemerals:
             yield f"Left out {units.count(self._ephemerals, 'ephemeral node')}."
-        if self._written_meanwhile and self._source.is_live:
+        if self._source.is_live and (changed := self._written_meanwhile + self._unread):
             yield (
-                f"Warning: {units.count(self._written_meanwhile, 'node')} changed while the tree "
-                "was read, so this is not one moment. For a move, stop the writers and export "
-                "again."
+                f"Warning: {units.count(changed, 'node')} changed while the tree was read, so this "
+                "is not one moment. For a move, stop the writers and export again."
             )
         if self._kinds:
             has_ttl = NodeKind.TTL in self._kinds

@@ -143,7 +143,7 @@ def diff(shell: Shell, arguments: Arguments) -> Result | None:
 def export(shell: Shell, arguments: Arguments) -> None:
     directory = arguments.value(flags.SNAPSHOT.name)
     for flag in flags.SNAPSHOT_EXPORT if directory is None else flags.YAML_EXPORT:
-        if arguments.has(flag.name):
+        if arguments.has(flag.name) and flag is not LOG_DIR:
             problem = "needs --snapshot"
             if directory is not None:
                 problem = "cannot go with --snapshot, which writes all but the ephemerals to DIR"
