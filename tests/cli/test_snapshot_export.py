@@ -149,10 +149,26 @@ def test_an_export_keeps_its_place_types_and_counters_of_any_size(tmp_path):
     with started_from(directory, "3.9", settings=settings) as server, witness(server) as kazoo:
         assert kazoo.exists("/app/one").version == 2_000_000_000
         assert kazoo.get_acls("/app/one/implied")[0] == kazoo.get_acls("/app/one")[0]
+        succeed("export", server.address, "--snapshot", tmp_path / "again")
         assert kazoo.create("/app/one/n-", sequence=True) == "/app/one/n-2147483646"
         kazoo.delete("/app/one/implied/box/item")
         eventually(lambda: not kazoo.exists("/app/one/implied/box"))
         eventually(lambda: sorted(kazoo.get_children("/app/one")) == ["implied", "n-2147483646"])
+    # A client sees such a counter only as a negative cversion.
+    with started_from(tmp_path / "again") as server, witness(server) as kazoo:
+        assert kazoo.create("/app/one/n-", sequence=True) == "/app/one/n-2147483646"
+
+
+def test_a_keeper_tree_is_moved_to_zookeeper(keeper, tmp_path):
+    with witness(keeper) as old:
+        top = old.create("/moved-", b"top", sequence=True)
+        old.create(f"{top}/n-", sequence=True)
+        old.delete(old.create(f"{top}/n-", sequence=True))
+        result = succeed("export", f"{keeper.address}:{top}", "--snapshot", tmp_path / "data")
+        assert "Warning" not in result.stderr
+        with started_from(tmp_path / "data") as server, witness(server) as new:
+            assert new.get(top) == old.get(top)
+            assert new.create(f"{top}/n-", sequence=True) == old.create(f"{top}/n-", sequence=True)
 
 
 def test_no_types_suits_a_server_without_them(tmp_path):
