@@ -1,6 +1,7 @@
 """The changes read from a log, against what a client knows that it did."""
 
 import contextlib
+import functools
 import random
 from collections import Counter
 from typing import NamedTuple
@@ -10,13 +11,14 @@ from kazoo.security import OPEN_ACL_UNSAFE, make_acl
 
 from tests.support.data_directories import RELEASES, SETTINGS, Recorder, is_finished
 from tests.support.releases import classpath_of
-from tests.support.servers import Server
+from tests.support.servers import Ensemble, Server
 from tests.support.waiting import eventually
 from tests.support.witness import witness
 from zkui.sources.datadir import history as history_module
 from zkui.sources.datadir.directory import DataDirectory
 from zkui.sources.datadir.history import ChangeHistory
 from zkui.sources.datadir.node_change import ChangeFilter, ChangeKind
+from zkui.sources.datadir.session_story import session_story
 from zkui.sources.datadir.summary import summarise
 from zkui.znodes.acl import AclEntry
 
@@ -229,6 +231,12 @@ def totals(done):
     )
 
 
+def is_shared(done, place):
+    """Whether no one node has nine tenths of the total."""
+    children = {d.path: totals([e for e in done if e.path == d.path])[place] for d in done}
+    return max(children.values()) * 10 < totals(done)[place] * 9
+
+
 @pytest.mark.parametrize("is_purged", [False, True])
 def test_the_summary_adds_up(worked, tmp_path, is_purged):
     recording = worked[0].copy(tmp_path / "data")
@@ -247,7 +255,8 @@ def test_the_summary_adds_up(worked, tmp_path, is_purged):
     sessions = {(d.session,): [e for e in done if e.session == d.session] for d in done}
     for rankings, expected in (summary.paths, groups), (summary.sessions, sessions):
         for place, measure in enumerate(["writes", "bytes", "growth"]):
-            best = sorted((totals(each)[place] for each in expected.values()), reverse=True)[:4]
+            ranked = (v for k, v in expected.items() if k[1:] != (True,) or is_shared(v, place))
+            best = sorted((totals(each)[place] for each in ranked), reverse=True)[:4]
             assert [e.totals[place] for e in rankings[measure]] == [n for n in best if n > 0]
             assert all(e.totals == totals(expected[e[:-1]]) for e in rankings[measure])
 
@@ -263,3 +272,42 @@ def test_zxids_and_deleted_children(recording):
     assert history.deleted_children("/config", marks["end"]) == {}
     closed = marks["session closed"]
     assert history.deleted_children("/members", marks["end"]) == {"a": closed, "b": closed}
+
+
+def test_on_a_member_through_an_election_and_a_reconfig():
+    usage, classpath = "/zookeeper/quota/q/zookeeper_stats", classpath_of("3.9")
+    with Ensemble(make_server=functools.partial(Server, classpath=classpath)) as ensemble:
+        leader = eventually(ensemble.leader)
+        number = next(number for number in (1, 2, 3) if number != leader)
+        member = ensemble.members[number]
+
+        def last_change(path):
+            history = ChangeHistory(DataDirectory(member.folder / "data"))
+            return next(history.changes(path, newest_first=True), None)
+
+        with witness(member) as kazoo:
+            kazoo.create("/q", b"first epoch")
+            kazoo.create(usage, b"count=0,bytes=0", makepath=True)
+            kazoo.delete(usage)
+        for each in ensemble.members.values():
+            eventually(lambda each=each: is_logged(each, kazoo.last_zxid))
+        ensemble.members[leader].stop()
+        eventually(ensemble.leader, 120)
+        member.wait_until_serving()
+        with witness(member, auth_data=[("digest", f"super:{ensemble.super_password}")]) as kazoo:
+            kazoo.set("/q", b"second epoch")
+            members, _ = kazoo.get("/zookeeper/config")
+            kazoo.reconfig(None, "4", None)
+            reconfig = eventually(lambda: last_change("/zookeeper/config"))
+        change = last_change("/q")
+        history = ChangeHistory(DataDirectory(member.folder / "data"))
+        assert session_story(history, change.session).member == number
+        assert history.coverage.missing == []
+        assert (change.old.data, change.new.data) == (b"first epoch", b"second epoch")
+        assert not last_change(usage).old.is_data_known
+        assert reconfig.kind == "reconfig"
+        assert not reconfig.old.is_data_known or reconfig.old.data == members
+
+
+def is_logged(server, zxid):
+    return zxid in DataDirectory(server.folder / "data").log.zxids

@@ -168,6 +168,11 @@ class ChangeHistory:
             tree = self.coverage.first_tree_before(zxid)
             stored = tree.stored(path) if tree else None
         acl = permitted.acl if permitted else stored.acl if stored and needs_acl else None
+        # The server itself writes a quota's usage and the first list of members, with no record.
+        is_usage = path.startswith(paths.QUOTAS) and paths.name(path) == paths.QUOTA_USAGE
+        is_first_list = kind is ChangeKind.RECONFIG and not (written or (stored and stored.data))
+        if is_usage or is_first_list:
+            return NodeState(acl=acl)
         if written:
             version = written.version if written.op in (Op.SET_DATA, Op.RECONFIG) else 0
             return NodeState(written.data, True, acl, version)

@@ -131,12 +131,10 @@ def _starts(keys: Numbers) -> Numbers:
     return np.flatnonzero(np.concatenate(([True], keys[1:] != keys[:-1])))
 
 
-def _grouped(keys: Numbers, amounts: list[Numbers]) -> tuple[Numbers, Numbers, list[Numbers]]:
-    """For each distinct key: a position at which it occurs, how often it does, and the sums."""
+def _grouped(keys: Numbers) -> tuple[Numbers, Numbers]:
+    """An order that puts equal keys together, and where in it each key starts."""
     order = np.argsort(keys)
-    starts = _starts(keys[order])
-    sums = [np.add.reduceat(column[order], starts) for column in amounts]
-    return order[starts], np.diff(starts, append=len(keys)), sums
+    return order, _starts(keys[order])
 
 
 def _rank_paths(
@@ -147,31 +145,39 @@ def _rank_paths(
     rows, of_nodes = table.rows[starts], [np.add.reduceat(column, starts) for column in amounts]
     implied = hash_paths(list(map(paths.parent, history.implied.paths)))
     parents = _of_rows(rows, history.log.steps.parent_hashes, implied)
-    members, counts, of_families = _grouped(parents, of_nodes)
-    is_family = counts > 1
-    all_rows = np.concatenate((rows, rows[members[is_family]]))
-    sums = [np.concatenate((a, b[is_family])) for a, b in zip(of_nodes, of_families, strict=True)]
+    order, firsts = _grouped(parents)
+    all_rows = np.concatenate((rows, rows[order[firsts]]))
+    sums, scores = [], []
+    for column in of_nodes:
+        grouped = column[order]
+        of_families = np.add.reduceat(grouped, firsts)
+        # A family that is nearly all one child would only repeat that child's row.
+        is_shared = np.maximum.reduceat(grouped, firsts) * 10 < of_families * 9
+        sums.append(np.concatenate((column, of_families)))
+        scores.append(np.concatenate((column, of_families * is_shared)))
 
     def entry(position: int, totals: Totals) -> PathTotals:
         [path], of_children = history.paths(all_rows[[position]]), position >= len(rows)
         return PathTotals(paths.parent(path) if of_children else path, of_children, totals)
 
-    return _rankings(sums, most, entry)
+    return _rankings(sums, scores, most, entry)
 
 
 def _rank_sessions(
     sessions: Numbers, amounts: list[Numbers], most: int
 ) -> dict[str, list[SessionTotals]]:
-    places, _, sums = _grouped(sessions, amounts)
-    return _rankings(sums, most, lambda n, totals: SessionTotals(int(sessions[places[n]]), totals))
+    order, firsts = _grouped(sessions)
+    ids = sessions[order[firsts]]
+    sums = [np.add.reduceat(column[order], firsts) for column in amounts]
+    return _rankings(sums, sums, most, lambda n, totals: SessionTotals(int(ids[n]), totals))
 
 
 def _rankings(
-    sums: list[Numbers], most: int, entry: Callable[[int, Totals], T]
+    sums: list[Numbers], scores: list[Numbers], most: int, entry: Callable[[int, Totals], T]
 ) -> dict[str, list[T]]:
     """The largest by each measure. What is not above 0 is left out."""
     rankings = {}
-    for measure, column in zip(MEASURES, sums, strict=False):
+    for measure, column in zip(MEASURES, scores, strict=False):
         last = max(len(column) - most, 0)
         least = max(np.partition(column, last)[last], 1)
         above, level = np.flatnonzero(column > least), np.flatnonzero(column == least)
