@@ -289,8 +289,9 @@ def test_on_a_member_through_an_election_and_a_reconfig():
             kazoo.create("/q", b"first epoch")
             kazoo.create(usage, b"count=0,bytes=0", makepath=True)
             kazoo.delete(usage)
+            closed = kazoo.last_zxid + 1
         for each in ensemble.members.values():
-            eventually(lambda each=each: is_logged(each, kazoo.last_zxid))
+            eventually(lambda each=each: is_logged(each, closed))
         ensemble.members[leader].stop()
         eventually(ensemble.leader, 120)
         member.wait_until_serving()

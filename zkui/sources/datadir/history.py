@@ -170,7 +170,7 @@ class ChangeHistory:
         acl = permitted.acl if permitted else stored.acl if stored and needs_acl else None
         # The server itself writes a quota's usage and the first list of members, with no record.
         is_usage = path.startswith(paths.QUOTAS) and paths.name(path) == paths.QUOTA_USAGE
-        is_first_list = kind is ChangeKind.RECONFIG and not (written or (stored and stored.data))
+        is_first_list = kind is ChangeKind.RECONFIG and not (written or (stored and stored.mzxid))
         if is_usage or is_first_list:
             return NodeState(acl=acl)
         if written:
