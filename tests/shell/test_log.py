@@ -12,12 +12,14 @@ import threading
 from datetime import UTC, datetime
 
 import pytest
+from kazoo.security import make_acl
 
 from tests.support.commands import ZKUI, run_zkui
 from tests.support.data_directories import LOGIN, SETTINGS, Recorder, zxid_of
 from tests.support.releases import classpath_of
 from tests.support.servers import Server
 from tests.support.shells import run_lines
+from tests.support.toolkit import toolkit_entries
 from tests.support.waiting import PATIENCE, eventually
 from tests.support.witness import witness
 from zkui.errors import InputError
@@ -78,6 +80,26 @@ def test_a_nodes_life(recording):
         "create  /config/x",
         "    + again",
     ]
+
+
+def test_it_lists_the_writes_that_apaches_toolkit_lists(known, tmp_path):
+    kinds = {"setData": "set", "setACL": "setAcl", "delete": "delete", "deleteContainer": "expire"}
+    kinds |= dict.fromkeys(["create", "create2", "createContainer", "createTTL"], "create")
+    kinds = {name.lower(): kind for name, kind in kinds.items()}
+    theirs = []
+    for session, _, zxid, name, text in toolkit_entries(known.files("log"), tmp_path):
+        if name == "closeSession":
+            writes = [("sessionEnd", path) for path in re.findall(r"'(/[^,}]*)", text)]
+        else:
+            parts = text if name == "multi" else f"{name}:{text}"
+            found = re.findall(r"(?:^|;)(\w+):'?([^,;\n]*)", parts)
+            has_failed = any(op == "error" for op, _ in found)
+            writes = [(kinds[op.lower()], path) for op, path in found if op.lower() in kinds]
+            writes = [] if has_failed else writes
+        theirs += [(f"0x{zxid}", f"0x{session}", *write) for write in writes]
+    ours = [(e["zxid"], e["session"], e["op"], e["path"]) for e in events(known.path)]
+    assert ours == theirs
+    assert {op for *_, op, _ in theirs} == {*kinds.values(), "sessionEnd"}
 
 
 def test_a_change_as_json(recording):
@@ -146,6 +168,31 @@ def test_filters(known):
     assert events(known.path, "--until", when) == [e for e in every if e["time"] <= middle]
     nothing = log(f"{known.path}:/config/never")
     assert (nothing.stdout, "No change of /config/never" in nothing.stderr) == ("", True)
+
+
+def test_a_time_outside_the_logs_is_spelt_out(known):
+    late = log(known.path, "--since", "2999-01-02T03:00")
+    assert (late.stdout, "starts at 2999-01-02 03:00:00, after the" in late.stderr) == ("", True)
+    early = log(f"{known.path}@2001-01-02", "--summary")
+    assert "ends at 2001-01-02 00:00:00, before the" in early.stderr
+
+
+def test_grep_sees_what_is_shown_and_text_stays_inert(audited):
+    name, data = "/odd/[bold]\u202ehttp", audited.folder / "data"
+    acl = [make_acl("digest", "bob:hunter2", all=True), make_acl("world", "anyone", all=True)]
+    with witness(audited) as kazoo:
+        kazoo.create(name, "[red]\r\u2028\n! Gap".encode(), makepath=True)
+        kazoo.set_acls(name, acl)
+        kazoo.delete(name)
+        kazoo.create("/odd/dubbo%3A%2F%2Fweb-7%3A20880")
+    text = log(f"{data}:/odd").stdout
+    assert all(line.isprintable() and line[0] != "!" for line in text.splitlines())
+    assert "create  /odd/[bold]\\u202ehttp\n    + [red]\\r\\u2028\n    + ! Gap\n" in text
+    assert "digest:bob:********:cdrwa" in text
+    assert "hunter2" not in text + log(f"{data}:/odd", "--json").stdout
+    assert events(f"{data}:/odd", "--grep", "hunter") == []
+    assert [e["op"] for e in events(f"{data}:/odd", "--grep", "digest:bob")] == ["setAcl", "delete"]
+    assert len(events(f"{data}:/odd", "--grep", "//web-7:20880")) == 1
 
 
 def test_a_log_alone_says_what_it_cannot_know(known):
@@ -219,6 +266,8 @@ def test_a_closed_pipe_ends_it_quietly(known):
         (["--session", "alice"], "--session takes an id"),
         (["--session", "0x7"], "has no session 0x7"),
         (["--since", "noon"], "'noon' is not a time"),
+        (["--since", "-1m", "--until", "-1h"], "after it ends at 2"),
+        (["--since", "0x9", "--until", "0x5"], "would start at 0x9, after it ends at 0x5"),
         (["--grep", "("], "Not a regular expression"),
         (["--follow", "--summary"], "--follow does not go with --summary"),
         (["--audit-log", "missing.log"], "Cannot read missing.log"),
@@ -274,6 +323,14 @@ def test_the_users_of_an_audit_entry(tmp_path, field, users):
     (tmp_path / "audit.log").write_text(f"{line}operation=delete\tznode=/x\tresult=success\n")
     found = read_audit_logs([tmp_path / "audit.log"])
     assert found == {1 - 2**56: SessionClient(("10.0.0.7",), users)}
+
+
+def test_a_tab_in_a_logins_name_gives_no_false_address(audited):
+    with witness(audited, auth_data=[("digest", "eve\tip=192.0.2.1\toperation=:pw")]) as kazoo:
+        session = kazoo.client_id[0]
+        kazoo.create("/tabbed")
+    eventually(lambda: "znode=/tabbed" in (audited.folder / "audit.log").read_text())
+    assert session not in read_audit_logs([audited.folder / "audit.log"])
 
 
 @contextlib.contextmanager

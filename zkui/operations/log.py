@@ -3,17 +3,22 @@
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from zkui.errors import InputError
 from zkui.job import Job
 from zkui.sources.datadir.directory import DataDirectory
 from zkui.sources.datadir.history import ChangeHistory
 from zkui.sources.datadir.log import TransactionLog
 from zkui.sources.datadir.moments import moment_at, parse_zxid
-from zkui.sources.datadir.node_change import ChangeFilter, MissingPart, NodeChange
+from zkui.sources.datadir.node_change import ChangeFilter, ChangeKind, MissingPart, NodeChange
 from zkui.trees.search import Pattern
+from zkui.znodes import units
+from zkui.znodes.acl import OPEN
 from zkui.znodes.node import Node
+from zkui.znodes.percent_encoding import readable_path
 from zkui.znodes.stat import hex_id
 from zkui.znodes.when import parse_when
 
@@ -24,28 +29,64 @@ _LAST_ZXID = 2**63 - 1
 Entry = NodeChange | MissingPart
 
 
-def first_zxid(log: TransactionLog, when: str) -> int:
-    """The zxid that `--since WHEN` stands for: the first made at that time or later."""
-    if (zxid := parse_zxid(when)) is not None:
-        return min(zxid, _LAST_ZXID)
-    later = np.flatnonzero(log.times >= round(parse_when(when, time.time()) * 1000))
-    return _zxid_after(log, int(later[0]) if len(later) else len(log))
+class Period:
+    """What `--since` and `--until` stand for. Each is a zxid or a time, as people type them."""
+
+    def __init__(self, since: str | None, until: str | None) -> None:
+        self._start, self._end = (None if word is None else _bound(word) for word in (since, until))
+        start, end = self._start, self._end
+        if start and end and start.is_time == end.is_time and start.value > end.value:
+            raise InputError(f"The period would start at {start}, after it ends at {end}.")
+
+    def first_zxid(self, log: TransactionLog) -> int | None:
+        """For a time, the first that was made then or later."""
+        if not self._start or not self._start.is_time:
+            return self._start.value if self._start else None
+        later = np.flatnonzero(log.times >= self._start.value)
+        return _zxid_after(log, int(later[0]) if len(later) else len(log))
+
+    def last_zxid(self, log: TransactionLog) -> int | None:
+        """For a time, the last before all that were made later."""
+        if not self._end or not self._end.is_time:
+            return self._end.value if self._end else None
+        earlier = np.flatnonzero(log.times <= self._end.value)
+        later = int(earlier[-1]) + 1 if len(earlier) else 0
+        return int(log.zxids[later]) - 1 if later < len(log) else _LAST_ZXID
+
+    def notes(self, log: TransactionLog) -> Iterator[str]:
+        """The times that lie outside the logs. In last week's copy, `03:00` is still today's."""
+        for verb, bound in ("starts", self._start), ("ends", self._end):
+            if bound and bound.is_time and len(log):
+                if bound.value < log.times.min():
+                    yield f"The period {verb} at {bound}, before the logs' first transaction."
+                elif bound.value > log.times.max():
+                    yield f"The period {verb} at {bound}, after the logs' last transaction."
 
 
-def last_zxid(log: TransactionLog, when: str) -> int:
-    """The zxid that `--until WHEN` stands for: the last before all that were made later."""
+class _PeriodBound(NamedTuple):
+    value: int
+    """A zxid, or milliseconds since 1970."""
+    is_time: bool
+
+    def __str__(self) -> str:
+        return units.moment(self.value) if self.is_time else hex_id(self.value)
+
+
+def _bound(when: str) -> _PeriodBound:
     if (zxid := parse_zxid(when)) is not None:
-        return min(zxid, _LAST_ZXID)
-    earlier = np.flatnonzero(log.times <= round(parse_when(when, time.time()) * 1000))
-    later = int(earlier[-1]) + 1 if len(earlier) else 0
-    return int(log.zxids[later]) - 1 if later < len(log) else _LAST_ZXID
+        return _PeriodBound(min(zxid, _LAST_ZXID), is_time=False)
+    return _PeriodBound(round(parse_when(when, time.time()) * 1000), is_time=True)
 
 
 def is_match(pattern: Pattern, job: Job, change: NodeChange) -> bool:
-    """Whether the pattern is in the path, or in the old or new value, decoded."""
+    """Whether the pattern is in the path, or in a decoded value or an ACL that is shown."""
     job.advance(0)
-    values = [change.path.encode(errors="replace")]
-    values += [state.data for state in (change.old, change.new) if state and state.data]
+    texts, values = {change.path, readable_path(change.path)}, []
+    for state in filter(None, (change.old, change.new)):
+        values += [state.data] if state.data else []
+        if state.acl and (state.acl != OPEN or change.kind is ChangeKind.SET_ACL):
+            texts.update(entry.shown for entry in state.acl)
+    values[:0] = (text.encode(errors="replace") for text in texts)
     return any(pattern.in_value(Node(change.path, value)) for value in values)
 
 

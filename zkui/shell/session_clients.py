@@ -15,7 +15,7 @@ class SessionClients:
         self._audited = read_audit_logs(files)
         self._connected = _addresses(live, notice) if live else None
         reasons = [
-            *(["the audit log has no write of it"] if files else []),
+            *(["the audit log does not name it"] if files else []),
             *(["no member lists it now"] if live else []),
         ]
         self.unknown_address = "unknown: " + (

@@ -1,8 +1,6 @@
 """Logs that real servers wrote, judged by Apache's toolkit and by what the client did."""
 
 import random
-import re
-import subprocess
 
 import numpy as np
 import pytest
@@ -11,8 +9,8 @@ from tests.support.data_directories import HOUR, RELEASES
 from tests.support.log_records import bodies_in, framed, open_log, transactions, with_zxid
 from tests.support.releases import classpath_of
 from tests.support.servers import Server
+from tests.support.toolkit import toolkit_entries
 from tests.support.witness import witness
-from zkui.demo.installation import find_java
 from zkui.sources.datadir import log_file
 from zkui.sources.datadir.path_hashes import hash_paths
 from zkui.sources.datadir.transactions import Op, Step
@@ -38,22 +36,10 @@ def at(log, zxid):
     return log.transaction(log.count_until(zxid) - 1)
 
 
-def toolkit_entries(file):
-    java = [find_java(), "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", classpath_of("3.9")]
-    options = [f"-D{name}.encoding=UTF-8" for name in ("file", "stdout")]
-    main = ["org.apache.zookeeper.server.persistence.TxnLogToolkit", file]
-    out = subprocess.run([*java, *options, *main], capture_output=True, check=True).stdout
-    pattern = r" session 0x(\w+) cxid 0x(\w+) zxid 0x(\w+) (\w+) (.*?)(?= session 0x|\Z)"
-    return re.findall(pattern, out.decode(), re.DOTALL)
-
-
 def test_it_reads_what_apaches_toolkit_reads(recording, tmp_path):
-    files = recording.files("log")
-    joined = tmp_path / "log.1"
-    joined.write_bytes(files[0].read_bytes()[:16] + framed(*bodies_in(*files)) + bytes(100))
-    log = open_log(recording.path)
+    log, listed = open_log(recording.path), toolkit_entries(recording.files("log"), tmp_path)
     assert (log.gaps, log.damage, log.partial_records, log.epoch_changes) == ([], [], [], [])
-    for ours, theirs in zip(transactions(log), toolkit_entries(joined), strict=True):
+    for ours, theirs in zip(transactions(log), listed, strict=True):
         *numbers, name, text = theirs
         assert [ours.session, ours.cxid, ours.zxid] == [int(number, 16) for number in numbers]
         assert TOOLKIT_NAMES[ours.op].lower() == name.lower()

@@ -35,7 +35,7 @@ _OPERATIONS = {kind.lower(): frozenset([kind]) for kind in ChangeKind} | {
     Flag("--until", "up to this time or zxid", "WHEN"),
     Flag("--session", "only this session's changes, after its story", "ID"),
     Flag("--op", "only these operations, such as delete,setAcl", "OP", choices=tuple(ChangeKind)),
-    Flag("--grep", "only where the path or a value matches", "REGEX"),
+    Flag("--grep", "only where the path, a value or an ACL matches", "REGEX"),
     Flag("--no-children", "only the node itself"),
     Flag("--follow", "go on as the server writes", short="-f"),
     Flag("--summary", "rank paths and sessions by writes, bytes and growth"),
@@ -51,7 +51,7 @@ _OPERATIONS = {kind.lower(): frozenset([kind]) for kind in ChangeKind} | {
     ),
 )
 def log(shell: Shell, arguments: Arguments) -> None:
-    from zkui.operations.log import extent_note, first_zxid, last_zxid
+    from zkui.operations.log import Period, extent_note
     from zkui.shell.log_output import LogOutput
     from zkui.shell.places import Places
     from zkui.shell.session_clients import SessionClients
@@ -68,9 +68,9 @@ def log(shell: Shell, arguments: Arguments) -> None:
     since, until = arguments.value("--since"), arguments.value("--until")
     if until is None and not arguments.has("--follow"):
         until = moment
+    period = Period(since, until)
     wanted = wanted._replace(
-        since=None if since is None else first_zxid(directory.log, since),
-        until=None if until is None else last_zxid(directory.log, until),
+        since=period.first_zxid(directory.log), until=period.last_zxid(directory.log)
     )
     with Places(shell) as places:
         live = arguments.value("--live")
@@ -80,7 +80,8 @@ def log(shell: Shell, arguments: Arguments) -> None:
             shell.console.notice,
         )
         output = LogOutput(shell, arguments, ChangeHistory(directory), path, wanted, clients)
-        shell.console.notice(extent_note(directory))
+        for note in extent_note(directory), *period.notes(directory.log):
+            shell.console.notice(note)
         if arguments.has("--summary"):
             output.summarise(most)
         elif arguments.has("--follow"):
@@ -126,6 +127,8 @@ def _open(shell: Shell, arguments: Arguments) -> tuple["DataDirectory", str, str
         if location.file is None or not is_data_directory(location.file):
             name = word.partition(":/")[0]
             raise InputError(f"{printable(name)} is not a data directory. {_NEEDS_FILES}")
+        if location.moment and arguments.has("--follow"):
+            raise UsageError("--follow does not go with @WHEN. To start earlier, use --since.")
         directory, path = DataDirectory(location.file, log_dir), location.path or paths.ROOT
         moment = location.moment
     elif isinstance(shell.target, Profile) or not isinstance(tree := shell.source, PastTree):

@@ -16,7 +16,8 @@ LONGEST_LINE = 1_000_000
 # The logger's own prefix comes first, and may be anything. The server deletes a closed session's
 # ephemerals under its own user name, in entries that have no address.
 _ENTRY = re.compile(
-    r"(?<![\w=/])session=0x([0-9a-fA-F]{1,16})\t(?:user=([^\t]*)\t)?(?:ip=([^\t]*)\t)?operation="
+    r"session=(?<![\w=/]session=)0x([0-9a-fA-F]{1,16})\t"
+    r"(?:user=([^\t]*)\t)?(?:ip=([^\t]*)\t)?operation="
 )
 _START_OR_STOP = re.compile(r"\toperation=server(?:Start|Stop)\t")
 
@@ -66,7 +67,8 @@ def _entries(file: Path) -> list[tuple[str, str | None, str]]:
             is_empty = is_empty and not line.strip()
             if entry := _ENTRY.search(line):
                 is_audit_log = True
-                if entry[3]:
+                # The server escapes nothing, so a tab in a login's name can pass for more fields.
+                if entry[3] and line.count("\toperation=") == 1:
                     found[entry[1], entry[2], entry[3]] = None
             elif _START_OR_STOP.search(line):
                 is_audit_log = True
