@@ -23,7 +23,7 @@ from tests.support.toolkit import toolkit_entries
 from tests.support.waiting import PATIENCE, eventually
 from tests.support.witness import witness
 from zkui.errors import InputError
-from zkui.sources.datadir.audit_log import SessionClient, read_audit_logs
+from zkui.sources.datadir.audit_log import AuditLogs, SessionClient
 
 AUDITING = (
     "-Dzookeeper.audit.enable=true",
@@ -302,10 +302,10 @@ def test_who_from_an_audit_log_and_a_live_server(audited, tmp_path):
 
     saved = b"\xef\xbb\xbf" + audit.read_bytes().replace(b"\n", b"\r\n")
     (tmp_path / "audit.log.1.gz").write_bytes(gzip.compress(saved))
-    assert read_audit_logs([tmp_path / "audit.log.1.gz"])[session] == (("127.0.0.1",), ("alice",))
+    assert AuditLogs([tmp_path / "audit.log.1.gz"]).clients[session] == (("127.0.0.1",), ("alice",))
     (tmp_path / "cut.gz").write_bytes(gzip.compress(saved)[:-20])
     with pytest.raises(InputError, match="Cannot read"):
-        read_audit_logs([tmp_path / "cut.gz"])
+        AuditLogs([tmp_path / "cut.gz"])
 
 
 @pytest.mark.parametrize(
@@ -321,7 +321,7 @@ def test_who_from_an_audit_log_and_a_live_server(audited, tmp_path):
 def test_the_users_of_an_audit_entry(tmp_path, field, users):
     line = f"2027-01-04 03:11:00,000 INFO audit: session=0xff00000000000001\t{field}ip=10.0.0.7\t"
     (tmp_path / "audit.log").write_text(f"{line}operation=delete\tznode=/x\tresult=success\n")
-    found = read_audit_logs([tmp_path / "audit.log"])
+    found = AuditLogs([tmp_path / "audit.log"]).clients
     assert found == {1 - 2**56: SessionClient(("10.0.0.7",), users)}
 
 
@@ -330,7 +330,7 @@ def test_a_tab_in_a_logins_name_gives_no_false_address(audited):
         session = kazoo.client_id[0]
         kazoo.create("/tabbed")
     eventually(lambda: "znode=/tabbed" in (audited.folder / "audit.log").read_text())
-    assert session not in read_audit_logs([audited.folder / "audit.log"])
+    assert session not in AuditLogs([audited.folder / "audit.log"]).clients
 
 
 @contextlib.contextmanager
@@ -370,3 +370,35 @@ def test_follow_goes_on_through_new_logs_and_a_purge():
             recorder.recording.files("log")[0].unlink()
             kazoo.delete("/followed")
             assert hear()["old"]["data"] == "3"
+
+
+def test_follow_names_a_session_that_began_meanwhile(audited):
+    data, audit = audited.folder / "data", audited.folder / "audit.log"
+    with witness(audited) as kazoo:
+        kazoo.create("/later")
+    with (
+        following(f"{data}:/later", "--audit-log", audit) as hear,
+        witness(audited, auth_data=LOGIN) as kazoo,
+    ):
+        kazoo.create("/elsewhere")
+        eventually(lambda: "znode=/elsewhere" in audit.read_text())
+        kazoo.set("/later", b"new")
+        assert hear()["users"] == ["alice"]
+
+
+def test_an_audit_log_that_grows_and_is_rotated(tmp_path):
+    def line(session):
+        return f"session={session:#x}\tuser=bob\tip=10.0.0.{session}\toperation=delete\n"
+
+    file = tmp_path / "audit.log"
+    file.write_text(line(1) * 1000 + line(2)[:30])
+    logs = AuditLogs([file])
+    assert list(logs.clients) == [1]
+    with file.open("a") as stream:
+        stream.write(line(2)[30:])
+    logs.refresh()
+    file.rename(tmp_path / "audit.log.1")
+    logs.refresh()
+    file.write_text(line(3) + line(1) * 2000)
+    logs.refresh()
+    assert logs.clients == {n: ((f"10.0.0.{n}",), ("bob",)) for n in (1, 2, 3)}

@@ -59,6 +59,7 @@ class LogOutput:
                 if isinstance(found, str):
                     self._console.notice(found)
                 else:
+                    self._clients.audit_logs.refresh()
                     self._console.show(self._result(found))
                     self._console.flush()
 

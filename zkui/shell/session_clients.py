@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from zkui.connections.client import Client
-from zkui.sources.datadir.audit_log import SessionClient, read_audit_logs
+from zkui.sources.datadir.audit_log import AuditLogs, SessionClient
 
 
 class SessionClients:
@@ -12,7 +12,7 @@ class SessionClients:
         self, audit_logs: Iterable[Path], live: Client | None, notice: Callable[[str], None]
     ) -> None:
         files = list(audit_logs)
-        self._audited = read_audit_logs(files)
+        self.audit_logs = AuditLogs(files)
         self._connected = _addresses(live, notice) if live else None
         reasons = [
             *(["the audit log does not name it"] if files else []),
@@ -24,7 +24,7 @@ class SessionClients:
         """What to say of a session that `find` does not know."""
 
     def find(self, session: int) -> SessionClient | None:
-        audited = self._audited.get(session)
+        audited = self.audit_logs.clients.get(session)
         if not self._connected or not (address := self._connected(session)):
             return audited
         return SessionClient((address,)).merged(audited or SessionClient())
