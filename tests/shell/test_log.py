@@ -92,7 +92,8 @@ def test_it_lists_the_writes_that_apaches_toolkit_lists(known, tmp_path):
             writes = [("sessionEnd", path) for path in re.findall(r"'(/[^,}]*)", text)]
         else:
             parts = text if name == "multi" else f"{name}:{text}"
-            found = re.findall(r"(?:^|;)(\w+):'?([^,;\n]*)", parts)
+            # It prints a multi's parts as they are stored, with a length before the path.
+            found = re.findall(r"(?s)(?:^|;)(\w+):(?:'|\0{3}.)?([^,;\n\0]*)", parts)
             has_failed = any(op == "error" for op, _ in found)
             writes = [(kinds[op.lower()], path) for op, path in found if op.lower() in kinds]
             writes = [] if has_failed else writes
