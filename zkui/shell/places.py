@@ -48,6 +48,8 @@ class Places(contextlib.ExitStack):
 
     def source(self, word: str | None) -> Side:
         """What cp, mv and export read: a node anywhere, or at the top level a file too."""
+        if word and self._is_path(word) and ":/" in word and names_file(word):
+            return self._file_unless_node(word)
         if word is None or self._is_path(word):
             return Place(self._shell.source, self._shell.path_to_read(word))
         if word.endswith(":") and not self._shell.is_top_level:
@@ -66,8 +68,9 @@ class Places(contextlib.ExitStack):
             return self.file(word.removeprefix("@"))
         if not self._is_path(word):
             return self._connected(parse_source(word) if ":/" in word else self._location(word))
-        if not names_file(word):
-            return self.source(word)
+        return self._file_unless_node(word) if names_file(word) else self.source(word)
+
+    def _file_unless_node(self, word: str) -> Side:
         with contextlib.suppress(PathError):
             if self._shell.source.exists(path := self._shell.path(word)):
                 raise InputError(
@@ -82,6 +85,8 @@ class Places(contextlib.ExitStack):
         return is_path and not self._shell.is_top_level
 
     def _location(self, word: str) -> Location:
+        if "@" in word and names_file(word):
+            raise InputError(f"{printable(word)} is on disk, and only a server can be written to.")
         if ":/" in word or self._shell.is_top_level:
             return resolve_location(word)
         return Location(resolve_target(word.removesuffix(":")), None)

@@ -52,7 +52,11 @@ def parse_source(
                 f"for the profile, write {word}:/."
             )
     elif "@" in word and not is_profile(word) and _MOMENT.search(word):
-        raise InputError(f"There is no directory {printable(word.rpartition('@')[0])}.")
+        name = word.rpartition("@")[0]
+        problem = f"There is no directory {printable(name)}."
+        if is_profile(name):
+            problem += " A server does not tell its past: give its data directory, not its profile."
+        raise InputError(problem)
     elif (
         "." in word and ":" not in word and (_FILE_ENDING.search(word) or not (bare_hosts or path))
     ):
@@ -70,9 +74,13 @@ def parse_file(text: str) -> DiskLocation:
 
 
 def names_file(text: str) -> bool:
-    """Whether the word of `WORD` or `WORD:/path` is a file that exists, or has an @WHEN."""
-    word, moment, _ = _split(text)
-    return moment is not None or os.path.isfile(user_path(word))
+    """Whether the word of `WORD` or `WORD:/path` is a file that exists, or has an @WHEN.
+
+    A folder counts only with a path, since many nodes have a folder's name, as `/` has.
+    """
+    word, moment, path = _split(text)
+    exists = os.path.isfile if path is None else os.path.exists
+    return moment is not None or exists(user_path(word))
 
 
 def _split(text: str) -> tuple[str, str | None, str | None]:

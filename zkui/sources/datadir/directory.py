@@ -18,18 +18,23 @@ from zkui.sources.datadir.moments import (
     Span,
     count_until_time,
     moment_at,
+    parse_time,
     parse_zxid,
     spell_spans,
 )
 from zkui.sources.datadir.replayed_tree import ReplayedTree
 from zkui.sources.datadir.snapshot import Snapshot
+from zkui.sources.datadir.snapshot_fuzz import marked_end
 from zkui.sources.datadir.transactions import DIGEST_VERSION
 from zkui.sources.stored import Provenance
+from zkui.znodes import units
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import NO_ZXID, hex_id, split_zxid
 
 _MOST_DAMAGE_NAMED = 3
 _LARGEST_EMPTY_SNAPSHOT = 1024
+_MOST_NODES_KEPT = 3_000_000
+"""In the indexes of the snapshots that stay open, beyond the two that were opened last."""
 _NEW_SERVER = NumberedFile(Path(), 0)
 """Stands among the snapshots for the empty tree."""
 
@@ -90,6 +95,7 @@ class DataDirectory:
     def zxid_at(self, when: str | None) -> int:
         """That moment's zxid, for which no snapshot is read if the log will do."""
         if when is None:
+            self._require_logs()
             zxid = self._last_zxid()
         elif (given := parse_zxid(when)) is None:
             zxid = self._zxid_at_time(when)
@@ -113,10 +119,12 @@ class DataDirectory:
         """A base that gives the moment: one that is open if possible, or else the newest."""
         with self._lock:
             files = [file for file in reversed(self._starts()) if file.zxid <= zxid]
-            for file in sorted(files, key=lambda file: file not in self._snapshots):
+            for file in sorted(files, key=lambda file: file not in self._bases):
                 # The log may also go on from where a snapshot's digest was taken.
                 may_reach = self._runs.reach(file.zxid) >= zxid or file is files[0]
-                if may_reach and (base := self.base_of(file)) and base.gives(zxid):
+                if not may_reach or self._is_written_after(file, zxid):
+                    continue
+                if (base := self.base_of(file)) and base.gives(zxid):
                     return base
             return None
 
@@ -126,7 +134,25 @@ class DataDirectory:
             if file not in self._bases:
                 snapshot = self._snapshot(file)
                 self._bases[file] = None if snapshot is None else self._as_base(snapshot)
+                self._close_oldest()
             return self._bases[file]
+
+    def _close_oldest(self) -> None:
+        """Bound the memory of a visit to many snapshots. A tree keeps its own open."""
+        sizes = {file: len(base.snapshot) for file, base in self._bases.items() if base}
+        total = sum(sizes.values())
+        for file in list(sizes)[:-2]:
+            if total > _MOST_NODES_KEPT:
+                total -= sizes[file]
+                del self._bases[file]
+                self._snapshots.pop(file, None)
+
+    def _is_written_after(self, file: NumberedFile, zxid: int) -> bool:
+        """Whether the snapshot's last bytes rule it out for the moment, which saves indexing it."""
+        snapshot = self._snapshot(file, is_checked=False)
+        if snapshot is None or not file.zxid or (end := marked_end(snapshot)) is None:
+            return False
+        return zxid < (min(end, snapshot.digest.zxid) if snapshot.digest else end)
 
     def _forget_moments(self) -> None:
         self._runs = LogRuns(self.log, [file.zxid for file in self.files.snapshots])
@@ -144,16 +170,18 @@ class DataDirectory:
         )
         return [_NEW_SERVER, *snapshots] if is_empty_start else snapshots
 
-    def _snapshot(self, file: NumberedFile) -> Snapshot | None:
+    def _snapshot(self, file: NumberedFile, *, is_checked: bool = True) -> Snapshot | None:
         if file is _NEW_SERVER and file not in self._snapshots:
             has_digests = self.log.transaction(0).digest is not None
             self._snapshots[file] = empty_snapshot(with_config=has_digests)
-        elif file not in self._snapshots and file not in self.damaged_snapshots:
+        elif file not in self.damaged_snapshots:
             try:
-                snapshot = Snapshot(file)
-                snapshot.check()
-                self._snapshots[file] = snapshot
+                if file not in self._snapshots:
+                    self._snapshots[file] = Snapshot(file)
+                if is_checked:
+                    self._snapshots[file].check()
             except InputError as error:
+                self._snapshots.pop(file, None)
                 self.damaged_snapshots[file] = error
         return self._snapshots.get(file)
 
@@ -211,6 +239,19 @@ class DataDirectory:
             is_new_epoch and is_next and base.snapshot.index.highest_zxid <= zxid
         )
 
+    def _require_logs(self) -> None:
+        """Refuse the last moment of a dataDir whose logs are in a dataLogDir that was not given.
+
+        Its newest snapshot may be days old, or the empty one. A snapshot that is alone in its
+        folder, as from `export --snapshot`, stands for itself.
+        """
+        zxids = {file.zxid for file in self.files.snapshots}
+        if not self.files.logs and self.path.is_dir() and (len(zxids) > 1 or zxids == {0}):
+            raise self._refusal(
+                "has no transaction log, so its last moment is unknown. "
+                "Give the server's dataLogDir with --log-dir, or its zoo.cfg instead"
+            )
+
     def _last_zxid(self) -> int:
         """The last zxid that the directory knows of. An earlier tree must not pass for that one."""
         if self._runs.is_damaged_at_end():
@@ -228,11 +269,15 @@ class DataDirectory:
         return logged
 
     def _zxid_at_time(self, when: str) -> int:
-        log, count = self.log, count_until_time(self.log, when)
+        log, seconds = self.log, parse_time(when)
+        count = count_until_time(log, when, seconds)
+        asked = units.moment(round(max(seconds, 0) * 1000))
         if not len(log):
-            raise self._refusal("has no transaction log, and only a log has the times")
+            raise self._refusal(
+                "has no transaction log, and only a log has the times. Try --log-dir"
+            )
         if not count:
-            raise self._refusal(f"starts after {when}")
+            raise self._refusal(f"starts after {asked}")
         zxid = log.zxids.item(count - 1)
         # Lost transactions may have been made before that time.
         if count < len(log):
@@ -245,7 +290,7 @@ class DataDirectory:
             base = None if last == zxid else self.base_for(last)
             is_certain = last == zxid or (base is not None and self._follows(zxid, base))
         if not is_certain:
-            raise self._refusal(f"lacks the transactions around {when}")
+            raise self._refusal(f"lacks the transactions around {asked}")
         return zxid
 
     def _why_not(self, zxid: int) -> str:

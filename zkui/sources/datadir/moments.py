@@ -61,10 +61,18 @@ def parse_zxid(text: str) -> int | None:
     return int(text, 16) if re.fullmatch("0[xX][0-9a-fA-F]{1,16}", text.strip()) else None
 
 
-def count_until_time(log: TransactionLog, when: str) -> int:
-    """How many of the log's transactions had been made at a time, as people type it."""
-    now = time.time()
-    seconds = parse_when(when, now)
+def parse_time(when: str) -> float:
+    """The seconds since 1970 of a moment that is not a zxid."""
+    if re.fullmatch("[0-9]+|[0-9][0-9a-f]{3,}", when.strip()):
+        as_hex = f"0x{when.strip()}"
+        if when.strip().isdigit() and len(when) < 20:
+            as_hex += f", or {int(when):#x} if that number is decimal"
+        raise InputError(f"Write a time as 03:11 or -10m, and a zxid as {as_hex}.")
+    return parse_when(when, time.time())
+
+
+def count_until_time(log: TransactionLog, when: str, seconds: float) -> int:
+    """How many of the log's transactions had been made at a time, which was typed as `when`."""
     if not len(log):
         return 0
     is_past = log.times <= round(seconds * 1000)
@@ -77,20 +85,20 @@ def count_until_time(log: TransactionLog, when: str) -> int:
             f"Give one of these zxids: {units.first_few(zxids, _MOST_NAMED)}."
         )
     if counts == [len(log)]:
-        _require_known_day(when, seconds, now, moment_at(log, log.zxids.item(-1)))
+        _require_known_day(when.strip(), seconds, moment_at(log, log.zxids.item(-1)))
     return counts[0] if counts else 0
 
 
-def _require_known_day(when: str, seconds: float, now: float, last: Moment) -> None:
+def _require_known_day(when: str, seconds: float, last: Moment) -> None:
     """Refuse a time after the last transaction that is likely a mistake.
 
     In a copy from last week, `03:11` would be today's, and give the state after the accident.
     """
     last_day = date.fromtimestamp((last.time or 0) / 1000)
-    if seconds > now + _CLOCK_SKEW:
+    if seconds > time.time() + _CLOCK_SKEW:
         raise NoSuchMoment(f"{when} is in the future. The last transaction is {last}.")
-    if re.match(r"\s*[0-9]{1,2}:", when) and date.fromtimestamp(seconds) != last_day:
+    if re.match("[0-9]{1,2}:", when) and (day := date.fromtimestamp(seconds)) != last_day:
         raise NoSuchMoment(
             f"The last transaction is {last}, so it is unclear which day's {when} is meant. "
-            f"Add the date, as in {last_day}T03:11."
+            f"Add the date, as in {last_day}T{when} or {day}T{when}."
         )

@@ -1,5 +1,6 @@
 """A snapshot with the log laid over it up to one moment, as a `Source`."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 
@@ -20,6 +21,7 @@ from zkui.sources.datadir.transactions import Op
 from zkui.sources.stored import Provenance, Remainder, StoredSource
 from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence
+from zkui.znodes.printable import printable
 from zkui.znodes.quota import folder_of, limits_below
 from zkui.znodes.scope import Scope
 from zkui.znodes.stat import hex_id
@@ -151,7 +153,9 @@ class ReplayedTree(StoredSource):
 
     def provenance(self, root: str) -> Provenance:
         if self.stored(root) is None:
-            raise self.error(NoNode.code, root)
+            log = shlex.quote(f"{self._directory_name}:{root}")
+            hint = f"That is at {self.moment}. `zkui log {log}` lists when it came and went."
+            raise NoNode(NoNode.code, root, printable(hint))
         folders = self.stored_nodes(folder_of(root))
         limits = limits_below({node.path: Node(node.path, node.data) for node in folders}, root)
         name = f"{self.name}:{root}"
