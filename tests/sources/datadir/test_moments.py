@@ -127,3 +127,15 @@ def test_a_snapshot_that_was_closed_to_save_memory_opens_again(recording, monkey
     for zxid, seen in recording.trees.items():
         for tree in kept[zxid], directory.tree(zxid):
             assert tree.exists("/") == seen["/"].stat
+
+
+def test_an_old_snapshot_that_is_finished_after_the_log_was_read_waits(recording_of, tmp_path):
+    copy = recording_of("3.4").copy(tmp_path / "data")
+    newest = copy.files("snapshot")[-1]
+    content = newest.read_bytes()
+    newest.write_bytes(content[:100])
+    directory = DataDirectory(copy.path)
+    newest.write_bytes(content)
+    assert directory.tree(copy.marks["end"]).base.zxid < zxid_of(newest)
+    directory.refresh()
+    assert directory.tree(copy.marks["end"]).base.zxid == zxid_of(newest)

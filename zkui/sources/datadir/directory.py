@@ -49,6 +49,7 @@ class DataDirectory:
         self.path, self.log_dir = path, log_dir
         self.files = find_files(path, log_dir)
         self.name = printable(self.files.name)
+        self._states = _states(self.files.snapshots)
         self.log = TransactionLog(self.files.logs)
         self.damaged_snapshots: dict[NumberedFile, InputError] = {}
         """Those that have been tried so far and could not be read."""
@@ -60,14 +61,17 @@ class DataDirectory:
     def refresh(self) -> int:
         """Take in what the server has written since. Returns the first new transaction's index."""
         with self._lock:
-            old, old_length = self.files, len(self.log)
+            old, old_length = (self.files, self._states), len(self.log)
             self.files = find_files(self.path, self.log_dir)
+            self._states = _states(self.files.snapshots)
             first_new = self.log.refresh(self.files.logs)
-            if self.files == old and first_new == old_length == len(self.log):
+            if (self.files, self._states) == old and first_new == old_length == len(self.log):
                 return first_new
             self.damaged_snapshots = {}
             self._snapshots = {
-                f: s for f, s in self._snapshots.items() if f in self.files.snapshots
+                file: snapshot
+                for file, snapshot in self._snapshots.items()
+                if file in self._states and self._states[file] == old[1].get(file)
             }
             self._forget_moments()
             return first_new
@@ -164,7 +168,7 @@ class DataDirectory:
         snapshots = self.files.snapshots
         # A directory may also have begun with a full snapshot.0, such as a restored one.
         is_empty_start = self._runs.is_from_new_server() and all(
-            _size(file) <= _LARGEST_EMPTY_SNAPSHOT and self._snapshot(file) is None
+            self._states[file][0] <= _LARGEST_EMPTY_SNAPSHOT and self._snapshot(file) is None
             for file in snapshots
             if file.zxid == 0
         )
@@ -177,13 +181,20 @@ class DataDirectory:
         elif file not in self.damaged_snapshots:
             try:
                 if file not in self._snapshots:
-                    self._snapshots[file] = Snapshot(file)
+                    self._snapshots[file] = self._open(file)
                 if is_checked:
                     self._snapshots[file].check()
             except InputError as error:
                 self._snapshots.pop(file, None)
                 self.damaged_snapshots[file] = error
         return self._snapshots.get(file)
+
+    def _open(self, file: NumberedFile) -> Snapshot:
+        snapshot = Snapshot(file)
+        # It may hold deletes from past the end of the log as that was read, and nothing shows it.
+        if marked_end(snapshot) is None and _state(file) != self._states[file]:
+            raise InputError(printable(f"{file.path} was still being written."))
+        return snapshot
 
     def _as_base(self, snapshot: Snapshot) -> Base | None:
         zxid, digest = snapshot.zxid, snapshot.digest
@@ -337,8 +348,14 @@ class PastTree(ReplayedTree):
         return known
 
 
-def _size(file: NumberedFile) -> int:
+def _states(files: list[NumberedFile]) -> dict[NumberedFile, tuple[int, int]]:
+    return {file: _state(file) for file in files}
+
+
+def _state(file: NumberedFile) -> tuple[int, int]:
+    """A file's size and time, or zeros if it was purged."""
     try:
-        return file.path.stat().st_size
+        status = file.path.stat()
     except OSError:
-        return 0
+        return 0, 0
+    return status.st_size, status.st_mtime_ns
