@@ -54,7 +54,7 @@ def test_other_files_in_a_copy_are_left_out(data):
     for name in ("._snapshot.4", ".DS_Store", "snapshot.4.tmp", "log.1.fixed", "log.txt", "log."):
         (folder / name).write_bytes(b"ZKSN")
     (folder / "snapshot.fffff").mkdir()
-    (folder / "log.fffff").symlink_to("gone")
+    (folder / "snapshot.ffffe").symlink_to("gone")
     os.mkfifo(folder / "log.ffffe")
     assert paths(data.path) == expected
 
@@ -67,6 +67,12 @@ def test_a_log_that_was_compressed_for_keeping_is_refused(data):
     for path in (data.path, log.with_name(f"{log.name}.gz")):
         with pytest.raises(InputError, match=rf"{log.name}.gz is a compressed log. Unpack it"):
             paths(path)
+
+
+def test_a_link_to_a_missing_log_is_refused(data):
+    (data.path / "version-2/log.fffff").symlink_to("elsewhere")
+    with pytest.raises(InputError, match="is a link to elsewhere, which is missing"):
+        find_files(data.path)
 
 
 def test_one_file_stands_for_itself(data):

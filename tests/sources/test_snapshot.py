@@ -7,7 +7,6 @@ import re
 import shutil
 import struct
 import subprocess
-import tempfile
 import tracemalloc
 import zlib
 
@@ -165,10 +164,19 @@ def test_a_cut_or_changed_file_is_refused_whatever_its_compression(awkward, load
 
 
 def test_unpacking_leaves_no_named_file(awkward, tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     snapshot = load(awkward[1])
     assert list(tmp_path.iterdir()) == []
     assert snapshot.path(0) == "/"
+
+
+def test_unpacking_uses_no_other_folder_than_tmpdir(recording_of, load_bytes, monkeypatch):
+    content = gzip.compress(recording_of("3.9").files("snapshot")[0].read_bytes())
+    monkeypatch.setenv("TMPDIR", "/no/such/folder")
+    with pytest.raises(
+        InputError, match=r"/no/such/folder: No such file or directory\. Set TMPDIR"
+    ):
+        load_bytes(content)
 
 
 def test_every_release_reads_as_in_apaches_formatter(recording):

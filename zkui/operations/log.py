@@ -150,14 +150,14 @@ def follow(
         reported.update((part.after, part.damage) for part in parts)
         yield entries(history, path, wanted, parts, job)
         count, damage = len(log), list(log.damage)
-        first_new = count
+        first_new, shown = count, _zxid_after(log, count)
         while first_new == count == len(log) and log.damage == damage:
             # It rests for as long as the work took, to leave the processor to the server.
             time.sleep(min(max(POLL_SECONDS, time.monotonic() - began), _LONGEST_REST))
             job.advance(0)
             began, first_new = time.monotonic(), directory.refresh()
         history, since = ChangeHistory(directory), max(_zxid_after(log, first_new), floor or 0)
-        if first_new < count:
+        if _zxid_after(log, first_new) < shown:
             yield f"The server cut its log: the changes shown from {hex_id(since)} on are void."
 
 

@@ -3,16 +3,27 @@
 import contextlib
 import functools
 import os
+import random
 
 import numpy as np
 import pytest
 
 from tests.support.data_directories import SETTINGS
-from tests.support.log_records import FILE_HEADER, bodies_in, framed, open_log, transactions
+from tests.support.log_records import (
+    FILE_HEADER,
+    bodies_in,
+    framed,
+    open_log,
+    transactions,
+    with_zxid,
+    write_log,
+)
 from tests.support.releases import classpath_of
 from tests.support.servers import Ensemble, Server
 from tests.support.waiting import eventually
 from tests.support.witness import witness
+from zkui.errors import InputError
+from zkui.sources.datadir import log_index
 from zkui.sources.datadir.directory import DataDirectory
 from zkui.sources.datadir.files import find_files
 from zkui.sources.datadir.moments import NoSuchMoment
@@ -39,6 +50,83 @@ def test_a_log_that_grows_a_few_bytes_at_a_time(recording_of, tmp_path):
             assert log.damage == []
     assert transactions(log) == transactions(open_log(recording.path))[:6]
     assert log.partial_records == []
+
+
+@pytest.fixture(scope="module")
+def bodies(recording_of):
+    return bodies_in(*recording_of("3.9").files("log"))
+
+
+def test_a_read_that_a_write_tears_is_not_damage(bodies, tmp_path, monkeypatch):
+    write_log(tmp_path, bodies[:8])
+    read, torn = os.preadv, len(FILE_HEADER + framed(*bodies[:5])) + 20
+
+    def read_as_record_six_is_written(descriptor, buffers, offset):
+        monkeypatch.undo()
+        size = read(descriptor, buffers, offset)
+        buffers[0][torn - offset : torn - offset + 24] = bytes(24)
+        return size
+
+    monkeypatch.setattr(os, "preadv", read_as_record_six_is_written)
+    log = open_log(tmp_path)
+    assert (len(log), log.damage, log.gaps) == (8, [], [])
+
+
+def test_what_was_written_just_before_a_purge_is_still_read(bodies, tmp_path):
+    write_log(tmp_path, bodies[:3])
+    log = open_log(tmp_path)
+    write_log(tmp_path, bodies[:5]).unlink()
+    write_log(tmp_path, bodies[9:12])
+    assert refresh(log, tmp_path) == 3
+    assert (len(log), log.gaps) == (8, [(5, 5, 10)])
+    assert refresh(log, tmp_path) == len(log) == 3
+
+
+def test_the_newest_logs_stay_open_as_more_are_added(bodies, tmp_path, monkeypatch):
+    monkeypatch.setattr(log_index, "_MAX_OPEN_FILES", 2)
+    files = [write_log(tmp_path, bodies[:1])]
+    log = open_log(tmp_path)
+    for body in bodies[1:5]:
+        files.append(write_log(tmp_path, [body]))
+        refresh(log, tmp_path)
+    for file in files:
+        file.unlink()
+    assert [log.transaction(index).zxid for index in (3, 4)] == [4, 5]
+    with pytest.raises(InputError, match="No such file"):
+        log.transaction(2)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_refreshed_log_equals_a_new_one(bodies, tmp_path, seed):
+    generator, files, zxid = random.Random(seed), [bodies[:1]], 1
+    write_log(tmp_path, files[0])
+    log = open_log(tmp_path)
+    for _ in range(60):
+        seen = transactions(log)
+        action = generator.choice(["append", "append", "roll", "roll", "purge", "cut", "replace"])
+        paths = [file.path for file in find_files(tmp_path).logs]
+        if action == "purge" and len(files) > 1:
+            # A server purges in no order.
+            number = generator.randrange(len(files) - 1)
+            paths[number].unlink()
+            del files[number]
+        elif action == "cut" and len(files) > 1:
+            paths[-1].unlink()
+            del files[-1], files[-1][generator.randint(1, 3) :]
+            os.truncate(paths[-2], len(FILE_HEADER + framed(*files[-1])))
+            zxid = (zxid >> 32) + 1 << 32
+            files.append([with_zxid(bodies[0], zxid := zxid + 1)])
+        else:
+            if action == "roll":
+                files.append([])
+            elif action == "replace":
+                paths[-1].unlink()
+            files[-1].append(with_zxid(generator.choice(bodies), zxid := zxid + 1))
+        write_log(tmp_path, files[-1])
+        first, new = refresh(log, tmp_path), open_log(tmp_path)
+        assert transactions(log) == transactions(new)
+        assert (log.gaps, log.epoch_changes, log.damage) == (new.gaps, new.epoch_changes, [])
+        assert transactions(log)[first:] == [each for each in transactions(new) if each not in seen]
 
 
 def test_following_a_busy_server_that_rolls_its_log():

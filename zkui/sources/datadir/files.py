@@ -91,9 +91,11 @@ def _list_folder(folder: Path) -> tuple[list[NumberedFile], list[NumberedFile]]:
         folder /= VERSION_FOLDER
     paths = sorted(folder.iterdir())
     for path in paths:
-        # Leaving it out would pass off an earlier moment as the latest.
+        # Leaving either out would pass off an earlier moment as the latest.
         if (name := _COMPRESSED_LOG.fullmatch(path.name)) and not (folder / name[1]).exists():
             raise _error(f"{path} is a compressed log. Unpack it, or move it out of the folder.")
+        if _LOG_NAME.fullmatch(path.name) and path.is_symlink() and not path.exists():
+            raise _error(f"{path} is a link to {path.readlink()}, which is missing.")
     return _numbered(paths, _SNAPSHOT_NAME), _numbered(paths, _LOG_NAME)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from zkui.sources.datadir.files import NumberedFile
 from zkui.sources.datadir.log_file import WINDOW_BYTES
 from zkui.sources.datadir.log_index import Damage, LogIndex
+from zkui.sources.datadir.log_tables import StepTable
 from zkui.sources.datadir.log_window import FRAME_HEAD
 from zkui.sources.datadir.path_hashes import Integers, hash_path, hash_spans
 from zkui.sources.datadir.step_columns import StepColumns, StepsInWindow
@@ -62,10 +63,6 @@ class TransactionLog:
 
     def __init__(self, files: Sequence[NumberedFile]) -> None:
         self._index = LogIndex()
-        self.steps = self._index.steps
-        self.damage = self._index.damage
-        self.partial_records = self._index.partial_records
-        """Where a file ends in part of a record. A server ignores that, so it is not damage."""
         self.gaps: list[Gap] = []
         self.epoch_changes: list[EpochChange] = []
         """Those that are not known to be gaps."""
@@ -73,6 +70,19 @@ class TransactionLog:
 
     def __len__(self) -> int:
         return len(self._index.transactions)
+
+    @property
+    def steps(self) -> StepTable:
+        return self._index.steps
+
+    @property
+    def damage(self) -> list[Damage]:
+        return self._index.damage
+
+    @property
+    def partial_records(self) -> list[Damage]:
+        """Where a file ends in part of a record. A server ignores that, so it is not damage."""
+        return self._index.partial_records
 
     @property
     def zxids(self) -> NDArray[np.int64]:
@@ -96,21 +106,18 @@ class TransactionLog:
         return self._index.transactions.sizes
 
     def refresh(self, files: Sequence[NumberedFile]) -> int:
-        """Read what the server has added, given the files as they are now.
+        """Take in the files as they are now, and return the index of the first new transaction.
 
-        Returns the index of the first new transaction. That is below the old length if the
-        server has cut its log. No other thread may use the log meanwhile.
+        What the server has cut or purged is forgotten, so that its memory and disk space are
+        freed, and indexes then change. No other thread may use the log meanwhile.
         """
         old_zxids, old_times = self.zxids, self.times
-        self._index.update(files)
-        first = min(len(old_zxids), len(self))
-        if first and (self.zxids[first - 1], self.times[first - 1]) != (
-            old_zxids[first - 1],
-            old_times[first - 1],
-        ):
-            is_same = self.zxids[:first] == old_zxids[:first]
-            first = int((is_same & (self.times[:first] == old_times[:first])).argmin())
-        self._find_breaks(first)
+        if not self._index.can_extend_to(files):
+            self._index = LogIndex()
+        known = len(self)
+        self._index.extend(files)
+        first = self._index_after_last_of(old_zxids, old_times)
+        self._find_breaks(min(known, first))
         return first
 
     def count_until(self, zxid: int) -> int:
@@ -216,6 +223,17 @@ class TransactionLog:
                 some = rows[first:stop]
                 described: list[Any] = [field[some] for field in fields]
                 yield some, StepsInWindow(window, starts[first:stop] - low, *described)
+
+    def _index_after_last_of(self, zxids: Integers, times: Integers) -> int:
+        """The index after the last of these transactions that is still in the log, or else 0."""
+        if not len(self):
+            return 0
+        for some in slice(-1, None), slice(None):
+            indexes = np.minimum(self.zxids.searchsorted(zxids[some]), len(self) - 1)
+            is_kept = (self.zxids[indexes] == zxids[some]) & (self.times[indexes] == times[some])
+            if is_kept.any():
+                return int(indexes[is_kept][-1]) + 1
+        return 0
 
     def _find_breaks(self, first: int) -> None:
         """Find the gaps and changes of epoch from this index on."""

@@ -7,6 +7,7 @@ import weakref
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import FileIO
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,6 @@ MAX_FAULTS = 100
 _SEARCH_BYTES = 2**16
 _MAX_WASTED_BYTES = 4 * MAX_RECORD_BYTES
 _FRAME_HEAD = struct.Struct(">qi")
-_WRONG_CHECKSUM = "a record has a wrong checksum"
 
 
 class Records(NamedTuple):
@@ -51,20 +51,29 @@ class LogFile:
         self.size = 0
         self.end = 0
         """Where the last sound record ends. The next scan starts there."""
-        self._last_zxid = file.zxid - 1
-        self._descriptor: int | None = None
+        self._last_zxid = max(file.zxid - 1, 0)
+        self._held: FileIO | None = None
         with self._opened() as descriptor:
-            self.disk_bytes = os.fstat(descriptor).st_blocks * 512
-            """Without the preallocated hole."""
+            self._status = os.fstat(descriptor)
             if keep_open:
-                self._descriptor = os.dup(descriptor)
-                weakref.finalize(self, os.close, self._descriptor)
+                self._held = FileIO(os.dup(descriptor))
+                weakref.finalize(self, self._held.close)
+        self.disk_bytes = self._status.st_blocks * 512
+        """Without the preallocated hole."""
 
-    def has_shrunk(self) -> bool:
+    def close(self) -> None:
+        """From now on, open the file for each read."""
+        if self._held:
+            self._held.close()
+            self._held = None
+
+    def has_only_grown(self) -> bool:
+        """Whether the file is still there, and has been neither cut nor replaced."""
         try:
-            return self.path.stat().st_size < self.size
+            status = self.path.stat()
         except OSError:
             return False
+        return os.path.samestat(status, self._status) and status.st_size >= self.size
 
     def window(self, offset: int, size: int) -> LogWindow:
         """Bytes that a scan has checked. A server cuts a log, but never rewrites it."""
@@ -108,7 +117,7 @@ class LogFile:
                 yield found
 
     def _scan(self, descriptor: int) -> Iterator[Records | Fault]:
-        place = self.end
+        place = written = self.end
         if place == 0:
             header = os.pread(descriptor, FILE_HEADER.size, 0)
             if len(header) < FILE_HEADER.size:
@@ -120,34 +129,28 @@ class LogFile:
         while True:
             size = _sound_size(descriptor, place)
             if size is None:
-                fault, following = self._examine(descriptor, place)
+                written = _end_of_data(descriptor, max(place, written))
+                if written == place:
+                    return
+                fault, following = self._examine(descriptor, place, written)
                 # A server may have finished the record meanwhile, and gone on writing.
-                if fault and _sound_size(descriptor, place) is not None:
+                if _sound_size(descriptor, place) is not None:
                     continue
-                if fault:
-                    yield fault
+                yield fault
                 if following is None:
                     return
                 place = following
                 continue
             window = LogWindow(descriptor, place, max(WINDOW_BYTES, size + FRAME))
-            starts, sizes = window.records()
+            starts, sizes = window.sound_records()
             if not len(starts):
                 raise self._changed(place)
-            first = 0
-            for wrong in [*window.wrong_checksums(starts, sizes), len(starts)]:
-                if first < wrong:
-                    yield Records(window, starts[first:wrong], sizes[first:wrong])
-                if wrong < len(starts):
-                    yield Fault(place + int(starts[wrong]), _WRONG_CHECKSUM)
-                first = wrong + 1
+            yield Records(window, starts, sizes)
+            # The next record is read again before it is judged: a read during a write can be torn.
             place += int(starts[-1] + sizes[-1]) + FRAME
 
-    def _examine(self, descriptor: int, place: int) -> tuple[Fault | None, int | None]:
+    def _examine(self, descriptor: int, place: int, written: int) -> tuple[Fault, int | None]:
         """What is wrong where no sound record starts, and where the next one does."""
-        written = _end_of_data(descriptor, place)
-        if written == place:
-            return None, None
         head = os.pread(descriptor, FRAME_HEAD, place)
         checksum, size = _FRAME_HEAD.unpack(head.ljust(FRAME_HEAD, b"\0"))
         is_possible = BODY_HEAD <= size <= MAX_RECORD_BYTES
@@ -158,7 +161,7 @@ class LogFile:
                 return Fault(place, "the last record is not complete", is_partial=True), None
             cause = f"a record has the false length {size:,}"
         elif _has_end_mark(descriptor, place, size):
-            cause = _WRONG_CHECKSUM
+            cause = "a record has a wrong checksum"
         elif size > MAX_RECORD_BYTES:
             cause = f"a record's length is {size:,}, over the limit of {MAX_RECORD_BYTES:,} bytes"
         elif size == 0:
@@ -195,8 +198,8 @@ class LogFile:
     @contextmanager
     def _opened(self) -> Iterator[int]:
         try:
-            if self._descriptor is not None:
-                yield self._descriptor
+            if self._held:
+                yield self._held.fileno()
             else:
                 with self.path.open("rb", buffering=0) as file:
                     yield file.fileno()

@@ -1,4 +1,4 @@
-"""Builds one index, in order of zxid, from log files that may overlap, grow and be cut."""
+"""Builds one index, in order of zxid, from log files that may overlap and grow."""
 
 import bisect
 import functools
@@ -54,19 +54,23 @@ class LogIndex:
         # With a wider integer, NumPy would convert the whole column.
         return int(self.steps.transactions.searchsorted(np.int32(index)))
 
-    def update(self, listing: Sequence[NumberedFile]) -> None:
-        """Add what is new in these files, oldest first. What has been purged stays."""
-        for number, file in enumerate(self.files):
-            if file.has_shrunk() or (file is self.files[-1] and not file.end):
-                self._forget_files(number)
-                break
+    def can_extend_to(self, listing: Sequence[NumberedFile]) -> bool:
+        """Whether these are the indexed files, none of them cut, and then only newer ones."""
+        # When all have been purged, what the last one gained can be read only here.
+        if not self.files or all(named.zxid > self.files[-1].zxid for named in listing):
+            return True
+        paths = [named.path for named in listing[: len(self.files)]]
+        is_same = paths == [file.path for file in self.files]
+        return is_same and all(file.has_only_grown() for file in self.files)
+
+    def extend(self, listing: Sequence[NumberedFile]) -> None:
+        """Add what is new in these files, oldest first."""
         if self.files:
             listing = [file for file in listing if file.zxid > self.files[-1].zxid]
-        known = len(self.files)
         # All are opened first, since the server may purge while they are read.
         opened = []
         for number, named in enumerate(listing):
-            keep_open = len(listing) - number <= _MAX_OPEN_FILES - known
+            keep_open = len(listing) - number <= _MAX_OPEN_FILES
             try:
                 opened.append(LogFile(named, keep_open))
             except PurgedLog:
@@ -81,6 +85,8 @@ class LogIndex:
             self.files.append(file)
             self.first_indexes.append(len(self.transactions))
             self._scan(file)
+        for file in self.files[:-_MAX_OPEN_FILES]:
+            file.close()
 
     def _scan(self, file: LogFile) -> None:
         for faults in (self.damage, self.partial_records):
@@ -164,14 +170,6 @@ class LogIndex:
             path_hashes=hashes,
             parent_hashes=parents,
         )
-
-    def _forget_files(self, first: int) -> None:
-        paths = {file.path for file in self.files[first:]}
-        if self.first_indexes[first] < len(self.transactions):
-            self._cut(self.first_indexes[first])
-        del self.files[first:], self.first_indexes[first:]
-        for faults in (self.damage, self.partial_records):
-            faults[:] = [fault for fault in faults if fault.file not in paths]
 
     def _cut(self, length: int) -> None:
         self.steps.cut(self.rows_before(length))

@@ -78,8 +78,8 @@ class LogWindow:
         starts = np.concatenate(found)
         return starts.compress(self._integers[starts] == 0)
 
-    def records(self) -> tuple[Integers, Integers]:
-        """The starts and body sizes of the whole records that follow each other from the start."""
+    def sound_records(self) -> tuple[Integers, Integers]:
+        """The starts and body sizes of the records from the start, up to the first unsound one."""
         starts = self._possible_starts()
         sizes = self.integers(starts + 8)
         ends = starts + sizes + FRAME
@@ -94,10 +94,12 @@ class LogWindow:
             last = breaks[breaks.searchsorted(first)]
             is_record[first : last + 1] = True
             place = ends[last]
-        return starts[is_record], sizes[is_record]
+        starts, sizes = starts[is_record], sizes[is_record]
+        count = self._count_right_checksums(starts, sizes) if len(starts) else 0
+        return starts[:count], sizes[:count]
 
-    def wrong_checksums(self, starts: Integers, sizes: Integers) -> list[int]:
-        """Which of these adjacent records have a wrong checksum.
+    def _count_right_checksums(self, starts: Integers, sizes: Integers) -> int:
+        """How many of these adjacent records come before the first with a wrong checksum.
 
         Adler-32 is linear, so the checksum of a block of records follows from their stored ones.
         One call then checks a block, and finds a damaged record whenever its own checksum would.
@@ -130,12 +132,13 @@ class LogWindow:
         view = self.view
         blocks = zip(block_starts.tolist(), block_ends.tolist(), strict=True)
         actual = [zlib.adler32(view[start:end]) for start, end in blocks]
-        return [
+        wrong = (
             record
             for block in np.flatnonzero(expected != actual)
             for record in range(firsts[block], stops[block])
             if zlib.adler32(view[starts[record] + FRAME_HEAD : ends[record] - 1]) != stored[record]
-        ]
+        )
+        return next(wrong, len(starts))
 
     def _at_every_byte(self, kind: np.dtype[np.generic]) -> NDArray[np.generic]:
         return np.ndarray((len(self.bytes) - kind.itemsize + 1,), kind, self.bytes, strides=(1,))

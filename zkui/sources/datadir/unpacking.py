@@ -27,10 +27,15 @@ def unpack(packed: BufferedReader, path: Path) -> BufferedReader:
     blocks = _gzip_blocks(packed, path) if is_gzip else _snappy_blocks(packed, path)
     size = os.fstat(packed.fileno()).st_size
     limit = max(limits.MAX_UNPACKED_BYTES, limits.MAX_UNPACKED_RATIO * size)
-    folder = tempfile.gettempdir()
-    room = shutil.disk_usage(folder).free - limits.MIN_FREE_BYTES
+    # Not `gettempdir`, whose last resort is the working folder. That may be the data directory.
+    folder = os.environ.get("TMPDIR") or "/tmp"
     with ExitStack() as stack:
-        unpacked = stack.enter_context(tempfile.TemporaryFile(dir=folder))
+        try:
+            unpacked = stack.enter_context(tempfile.TemporaryFile(dir=folder))
+        except OSError as error:
+            cause = f"{folder}: {error.strerror}. Set TMPDIR to another folder"
+            raise _refusal(path, cause) from None
+        room = shutil.disk_usage(folder).free - limits.MIN_FREE_BYTES
         total = 0
         for block in blocks:
             if total == 0 and not SNAPSHOT_MAGIC.startswith(block[:4]):
