@@ -83,7 +83,7 @@ def test_a_refusal_says_what_to_type(retimed, when, hours, error):
 
 def test_a_time_that_the_leaders_clock_passed_twice_is_refused(retimed):
     directory = retimed(lambda zxid: zxid if zxid <= 20 else zxid - 10)
-    with pytest.raises(NoSuchMoment, match="0xf and 0x19|0xf, 0x19"):
+    with pytest.raises(NoSuchMoment, match=r"0xf(,| and) 0x19"):
         resolve_at(directory, "00:15", hours=1)
     assert resolve_at(directory, "00:25", hours=1) == 35
 
