@@ -67,7 +67,7 @@ def open_both(a: Side, b: Side, job: Job) -> tuple[Place, Place]:
     """Open two sides for one walk each. Two moments of a data directory share its indexes."""
     if not (isinstance(a, DiskLocation) and isinstance(b, DiskLocation) and _is_shared(a, b)):
         return open_side(a, job, read_once=True), open_side(b, job, read_once=True)
-    directory = open_directory(a, job)
+    directory = open_directory(a, job, b.moment)
     first, second = directory.zxid_at(a.moment), directory.zxid_at(b.moment)
     # The earlier moment's snapshot serves the later one too, unless the log has a gap.
     trees = {zxid: directory.tree(zxid) for zxid in sorted([first, second])}
@@ -78,15 +78,15 @@ def _is_shared(a: DiskLocation, b: DiskLocation) -> bool:
     return (a.file, a.log_dir) == (b.file, b.log_dir) and is_directory(a)
 
 
-def open_directory(location: DiskLocation, job: Job) -> "DataDirectory":
-    """Open a data directory, whatever moment and path the location has."""
+def open_directory(location: DiskLocation, job: Job, *more: str | None) -> "DataDirectory":
+    """Open a data directory, ready for the location's moment, or the earliest with `more`."""
     if location.file is None:
         raise InputError("A data directory cannot come from stdin.")
     job.begin("Reading the data directory")
 
     from zkui.sources.datadir.directory import DataDirectory
 
-    return DataDirectory(location.file, location.log_dir)
+    return DataDirectory(location.file, location.log_dir, [location.moment, *more])
 
 
 def is_directory(side: object) -> bool:

@@ -1,9 +1,10 @@
 """A server's data directory: which moments it holds, and the tree at each."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from zkui import background
 from zkui.errors import InputError
 from zkui.sources.datadir.base import Base
 from zkui.sources.datadir.digest import nodes_digest
@@ -17,6 +18,7 @@ from zkui.sources.datadir.moments import (
     NoSuchMoment,
     Span,
     count_until_time,
+    likely_zxid,
     moment_at,
     parse_time,
     parse_zxid,
@@ -45,17 +47,23 @@ class DataDirectory:
     The log is indexed at once, and a snapshot when a moment needs it.
     """
 
-    def __init__(self, path: Path, log_dir: Path | None = None) -> None:
+    def __init__(
+        self, path: Path, log_dir: Path | None = None, wanted: Sequence[str | None] = ()
+    ) -> None:
+        """The snapshot for the earliest `wanted` moment is indexed on another core meanwhile."""
         self.path, self.log_dir = path, log_dir
         self.files = find_files(path, log_dir)
         self.name = printable(self.files.name)
         self._states = _states(self.files.snapshots)
-        self.log = TransactionLog(self.files.logs)
         self.damaged_snapshots: dict[NumberedFile, InputError] = {}
         """Those that have been tried so far and could not be read."""
         self._snapshots: dict[NumberedFile, Snapshot] = {}
         self._spans: list[Span] | None = None
         self._lock = threading.RLock()
+        zxid = min((likely_zxid(self.files.logs, when) for when in wanted), default=None)
+        preloaded = background.submit("snapshot reader", lambda: self._preload(zxid))
+        self.log = TransactionLog(self.files.logs)
+        preloaded.result()
         self._forget_moments()
 
     def refresh(self) -> int:
@@ -126,9 +134,11 @@ class DataDirectory:
             for file in sorted(files, key=lambda file: file not in self._bases):
                 # The log may also go on from where a snapshot's digest was taken.
                 may_reach = self._runs.reach(file.zxid) >= zxid or file is files[0]
-                if not may_reach or self._is_written_after(file, zxid):
+                if not may_reach:
                     continue
-                if (base := self.base_of(file)) and base.gives(zxid):
+                if file not in self._bases and self._is_written_after(file, zxid):
+                    del self._snapshots[file]  # It may have been indexed on a wrong guess.
+                elif (base := self.base_of(file)) and base.gives(zxid):
                     return base
             return None
 
@@ -140,6 +150,13 @@ class DataDirectory:
                 self._bases[file] = None if snapshot is None else self._as_base(snapshot)
                 self._close_oldest()
             return self._bases[file]
+
+    def _preload(self, zxid: int | None) -> None:
+        for file in reversed(self.files.snapshots):
+            if zxid is None or file.zxid > zxid or self._is_written_after(file, zxid):
+                continue
+            if self._snapshot(file) is not None:
+                return
 
     def _close_oldest(self) -> None:
         """Bound the memory of a visit to many snapshots. A tree keeps its own open."""

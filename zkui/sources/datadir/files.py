@@ -24,6 +24,7 @@ _CONFIGURATION_SUFFIXES = {".cfg", ".conf", ".properties"}
 _HEAD_BYTES = 16 * 1024
 _FIRST_ZXID = slice(40, 48)
 """In a log: after the file's header, and the record's checksum, length, session and cxid."""
+_FIRST_TIME = slice(48, 56)
 
 
 class NumberedFile(NamedTuple):
@@ -60,6 +61,14 @@ def find_files(path: Path, log_dir: Path | None = None) -> DataFiles:
     except OSError as error:
         raise _error(f"Cannot read {error.filename or path}: {error.strerror}.") from None
     return DataFiles(str(path), snapshots, logs)
+
+
+def first_time(log: NumberedFile) -> int:
+    """The time in a log's first record, unchecked, or 0 if that cannot be read."""
+    try:
+        return int.from_bytes(_head(log.path)[_FIRST_TIME])
+    except OSError:
+        return 0
 
 
 def _files_at(path: Path, with_logs: bool) -> tuple[list[NumberedFile], list[NumberedFile]]:

@@ -4,17 +4,20 @@ import re
 import time
 from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from zkui.errors import InputError
+from zkui.sources.datadir.files import NumberedFile, first_time
 from zkui.sources.datadir.log import TransactionLog
 from zkui.znodes import units
 from zkui.znodes.stat import hex_id
 from zkui.znodes.when import parse_when
 
 _MOST_NAMED = 8
+_LAST_ZXID = 2**63 - 1
 _CLOCK_SKEW = 3600
 """How many seconds the leader's clock may be ahead of this machine's."""
 
@@ -69,6 +72,19 @@ def parse_time(when: str) -> float:
             as_hex += f", or {int(when):#x} if that number is decimal"
         raise InputError(f"Write a time as 03:11 or -10m, and a zxid as {as_hex}.")
     return parse_when(when, time.time())
+
+
+def likely_zxid(logs: Sequence[NumberedFile], when: str | None) -> int:
+    """A guess at a moment that needs no index: for a time, the middle of the log that has it."""
+    if when is None:
+        return _LAST_ZXID
+    if (zxid := parse_zxid(when)) is not None:
+        return zxid
+    milliseconds = parse_time(when) * 1000
+    for log, following in pairwise(logs):
+        if first_time(following) > milliseconds:
+            return (log.zxid + following.zxid) // 2
+    return _LAST_ZXID
 
 
 def count_until_time(log: TransactionLog, when: str, seconds: float) -> int:

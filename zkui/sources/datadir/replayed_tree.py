@@ -159,7 +159,7 @@ class ReplayedTree(StoredSource):
         folders = self.stored_nodes(folder_of(root))
         limits = limits_below({node.path: Node(node.path, node.data) for node in folders}, root)
         name = f"{self.name}:{root}"
-        notes = [f"The source is {self._directory_name} as it was at {self.moment}."]
+        notes = [f"Reading {self._directory_name} as it was at {self.moment}."]
         return Provenance(
             name,
             root,
