@@ -1,5 +1,7 @@
 """The browser on the data directories of real servers."""
 
+import threading
+
 import pytest
 
 from tests.support.browser import browsing
@@ -9,6 +11,7 @@ from tests.support.servers import Server
 from tests.support.waiting import PATIENCE
 from tests.support.witness import witness
 from zkui.connections.profiles.file import profiles_path
+from zkui.live.past.changes import ChangeIndex
 from zkui.sources.datadir.directory import DataDirectory
 
 WIDE = (150, 44)
@@ -29,8 +32,15 @@ async def arrives(ui, zxid):
 
 async def go_to_time(ui, when):
     await ui.press("@")
+    await ui.shows("Go to a time")
     await ui.type(when)
     await ui.press("enter")
+
+
+async def restore_to(ui, place):
+    await ui.press("R")
+    await ui.shows("As it was at")
+    await ui.press("ctrl+u", *place, "enter")
 
 
 async def test_steps_visit_each_change_and_keep_the_selection(recording):
@@ -124,9 +134,10 @@ async def test_going_to_a_time(latest):
         await ui.shows("is not a time")
         await ui.press("escape")
         await go_to_time(ui, "2001-01-01")
-        await ui.shows("2001-01-01.")
+        await ui.hides("Go to a time")
+        await ui.shows("2001-01-01", "holds")
         ui.app.clear_notifications()
-        await ui.hides("2001-01-01.")
+        await ui.hides("2001-01-01")
         await go_to_time(ui, "start")
         await ui.until(lambda: ui.names() == ["/", "zookeeper"])
         await go_to_time(ui, hex(latest.marks["set"]))
@@ -139,6 +150,20 @@ async def test_going_to_a_time(latest):
         await ui.until(lambda: ui.app.screen.source.moment.zxid < latest.marks["end"])
         await ui.press(*"}" * 25)
         await arrives(ui, latest.marks["end"])
+
+
+async def test_keys_typed_during_a_step_read_the_moment_at_which_it_ends(latest, monkeypatch):
+    may_step, step = threading.Event(), ChangeIndex.step
+
+    def held_step(*arguments, **options):
+        may_step.wait(PATIENCE)
+        return step(*arguments, **options)
+
+    monkeypatch.setattr(ChangeIndex, "step", held_step)
+    async with browsing(tree_of(latest, "acl"), "/config/x", WIDE) as ui:
+        await ui.press("<", "R")
+        may_step.set()
+        await ui.shows(f"As it was at {latest.marks['set']:#x} ")
 
 
 async def test_the_stat_panel_names_containers_and_ttl_nodes(latest):
@@ -156,7 +181,9 @@ async def test_a_history_lists_versions_with_diffs_and_goes_to_one(recording):
         await ui.shows('"limit": 2', '"limit": 3', panel="values")
         await ui.press("enter")
         await arrives(ui, recording.marks["multi"])
-        await ui.press("H", "s")
+        await ui.press("H")
+        await ui.shows("History of")
+        await ui.press("s")
         await ui.shows("and below · 8 changes", "child")
 
 
@@ -165,8 +192,8 @@ async def test_a_long_history_is_read_as_the_cursor_needs_it(latest, monkeypatch
     async with browsing(tree_of(latest), "/busy") as ui:
         await ui.press("H")
         await ui.shows("same value")
-        while "create" not in ui.text("versions"):
-            await ui.press("end")
+        versions = ui.app.screen.query_one("#versions")
+        await ui.until(lambda: versions.action_last() or "create" in ui.text("versions"))
 
 
 async def test_steps_pass_over_a_gap(latest, tmp_path):
@@ -222,11 +249,11 @@ async def test_a_restore_obeys_the_profile_and_says_how_to_undo_it(latest, serve
     hosts = f"    hosts: {server.address}\n"
     profiles_path().write_text(f"profiles:\n  ro:\n{hosts}    read_only: true\n  rw:\n{hosts}")
     async with browsing(tree_of(latest), "/config/y", WIDE) as ui:
-        await ui.press("R", *f"ro:{root}/y", "enter")
+        await restore_to(ui, f"ro:{root}/y")
         await ui.shows("read-only")
         assert not other.exists(f"{root}/y")
-        await ui.press("R", "ctrl+u", *f"rw:{root}/y", "enter")
-        await ui.shows("1 node to create")
+        await restore_to(ui, f"rw:{root}/y")
+        await ui.shows("1 node to create", "Go ahead?")
         await ui.press("y")
         await ui.shows("`zkui undo rw`")
     assert other.get(f"{root}/y")[0] == b"y"
@@ -253,7 +280,7 @@ async def test_a_running_servers_own_past_is_one_key_away():
             await ui.press("end", "R")
             await ui.shows("Restore", client.name)
             await ui.press("enter")
-            await ui.shows("first", "third", "y ")
+            await ui.shows("first", "third", "Go ahead?")
             await ui.press("y")
             await ui.shows("T, then u")
             assert other.get("/x")[0] == b"first"

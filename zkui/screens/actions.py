@@ -33,7 +33,7 @@ def load(action: KeyAction) -> Handler:
         case KeyAction.GO_TO_TIME:
             from zkui.screens.past.go_to_time import go_to_time as handler
         case KeyAction.SELECT_CHANGED:
-            return lambda browser: browser.jump(browser.travel.changed_node)
+            return lambda browser: browser.attempt(browser.travel.changed_node, browser.jump)
         case KeyAction.NODE_HISTORY:
             from zkui.screens.past.node_history import show_node_history as handler
         case KeyAction.SHOW_DELETED:

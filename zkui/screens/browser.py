@@ -38,6 +38,11 @@ _TRY_TIME_TRAVEL = (
     "and restore them."
 )
 _KEYS_OF_THE_FILTER_BAR = (KeyAction.OPEN, KeyAction.CLOSE, KeyAction.FILTER)
+_KEYS_THAT_READ_THE_MOMENT = (
+    *(KeyAction.SELECT_CHANGED, KeyAction.NODE_HISTORY, KeyAction.RESTORE, KeyAction.COMMAND),
+    *(KeyAction.FIND, KeyAction.SIZES, KeyAction.EXPORT, KeyAction.DIFF),
+    *(KeyAction.LOCKS, KeyAction.SERVICES, KeyAction.PROPERTIES),
+)
 
 
 class Browser(BrowserBase):
@@ -166,10 +171,15 @@ class Browser(BrowserBase):
         """Run the action of a key or a palette command, or say what the source lacks for it."""
         action = KeyAction.named(name)
         key = action.value
-        if key in keys.offered(self):
-            await call(load(action), self)
-        else:
+        if self.past:
+            # The message from a cursor key just before this one may still be on its way.
+            self._follow_cursor()
+        if key not in keys.offered(self):
             self.attempt(lambda: self._refuse(key))
+        elif self.past and self.past.is_moving and action in _KEYS_THAT_READ_THE_MOMENT:
+            await self.read_then(self.past.wait, lambda _: call(load(action), self))
+        else:
+            await call(load(action), self)
 
     def _refuse(self, key: keys.Key) -> None:
         """Raise the error that says why the key is not offered."""

@@ -38,7 +38,8 @@ class Timeline(FixedLines, can_focus=False):
 
     @property
     def columns(self) -> int:
-        return max(self.text_width - 2 * _LABEL_WIDTH, 2)
+        """0 until it has been laid out."""
+        return max(self.text_width - 2 * _LABEL_WIDTH, 2) if self.size.width else 0
 
     def show(self, chart: Chart | None, happened: Sequence[Line]) -> None:
         self._chart, self._happened = chart, happened
@@ -60,9 +61,7 @@ class Timeline(FixedLines, can_focus=False):
             self.set_titles(
                 f"Timeline · {units.count(sum(chart.writes), 'transaction')} in "
                 f"{units.span((chart.end - chart.start) / 1000)}",
-                f"{MARK} {chart.changes_so_far:,} of {units.count(chart.changes, 'change')} here"
-                if chart.changes
-                else "no changes here",
+                _count(chart),
             )
         else:
             self.set_titles("Timeline")
@@ -70,6 +69,14 @@ class Timeline(FixedLines, can_focus=False):
         if len(happened) > room > 1:
             happened = [*happened[: room - 1], [*happened[room - 1], (" …", "muted")]]
         self.show_lines([*lines, *(cut(line, self.text_width) for line in happened)])
+
+
+def _count(chart: Chart) -> str:
+    if chart.changes is None:
+        return "reading…"
+    if not chart.changes:
+        return "no changes here"
+    return f"{MARK} {chart.changes_so_far:,} of {units.count(chart.changes, 'change')} here"
 
 
 def _bars(chart: Chart, rows: int) -> Iterable[Line]:

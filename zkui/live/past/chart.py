@@ -9,11 +9,11 @@ class Chart(NamedTuple):
     end: int
     """The times of its ends, in milliseconds."""
     writes: Sequence[int]
-    gaps: Set[int]
-    """The columns that have times for which there is no exact tree."""
-    marks: Set[int]
-    """The columns in which the selected subtree changed."""
     cursor: int
-    changes_so_far: int
-    changes: int
-    """How many transactions changed the selected subtree."""
+    gaps: Set[int] = frozenset()
+    """The columns that have times for which there is no exact tree."""
+    marks: Set[int] = frozenset()
+    """The columns in which the selected subtree changed."""
+    changes_so_far: int = 0
+    changes: int | None = None
+    """How many transactions changed the selected subtree. None until they are counted."""

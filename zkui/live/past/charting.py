@@ -17,14 +17,18 @@ class Charting:
         self._log = index.directory.log
         self._selection = functools.lru_cache(1)(self._changes_of)
 
+    def bars(self, zxid: int) -> Chart | None:
+        """A chart of only the writes and the moment. None if there is no log."""
+        return Chart(*self._period, self._writes, self._column_of(zxid)) if len(self._log) else None
+
     def chart(self, path: str, zxid: int) -> Chart | None:
-        """None if there is no log."""
-        if not len(self._log):
+        if (bars := self.bars(zxid)) is None:
             return None
         zxids, marks = self._selection(path)
         so_far = int(np.searchsorted(zxids, zxid, side="right"))
-        cursor = self._column_of(zxid)
-        return Chart(*self._period, self._writes, self._gaps, marks, cursor, so_far, zxids.size)
+        return bars._replace(
+            gaps=self._gaps, marks=marks, changes_so_far=so_far, changes=zxids.size
+        )
 
     @functools.cached_property
     def _period(self) -> tuple[int, int]:

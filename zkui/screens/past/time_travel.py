@@ -1,5 +1,6 @@
 """Moves the browser in time, and keeps its timeline on the moment and the selection."""
 
+import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -46,11 +47,10 @@ class _Arrival(NamedTuple):
 class _Drawing(NamedTuple):
     chart: Chart | None
     happened: list[Line]
-    changed_node: str
 
 
 class TimeTravel:
-    """Every method returns at once. Moves are made in order, each from where the last ended."""
+    """Moves are made in the background and in order, each from where the last ended."""
 
     def __init__(
         self,
@@ -62,13 +62,13 @@ class TimeTravel:
         self._screen, self._live, self._arrived = screen, live, arrived
         self.view = MomentView(ChangeIndex(tree.directory), tree)
         self.timeline = Timeline(self._draw, self._go_to_fraction)
-        self.changed_node = paths.ROOT
-        """The node that the timeline names as changed at this moment."""
         self.restored_to = ""
         """The profile that the user last chose."""
         self._selected = self._kept = paths.ROOT
         self._waiting: list[Move] = []
-        self._is_moving = self._is_drawing = False
+        self._at_rest = threading.Event()
+        self._at_rest.set()
+        self._is_drawing = False
         self._charting: Charting | None = None
         self._drawn: object = None
         live.change_source(self.view)
@@ -76,6 +76,19 @@ class TimeTravel:
     @property
     def index(self) -> ChangeIndex:
         return self.view.index
+
+    @property
+    def is_moving(self) -> bool:
+        return not self._at_rest.is_set()
+
+    def wait(self) -> None:
+        """Block until every move has been made."""
+        self._at_rest.wait()
+
+    def changed_node(self) -> str:
+        """The node that the timeline names first as changed at this moment. It blocks."""
+        changes = self.index.made_at(self.view.tree.moment.zxid, self._selected, 1)
+        return changes[0].path if changes else self._selected
 
     def status(self, name: str) -> PastStatus:
         log, moment = self.index.directory.log, self.view.tree.moment
@@ -132,15 +145,16 @@ class TimeTravel:
     def _move(self, move: Move) -> None:
         kept = self._kept = self._selected
         self._waiting.append(lambda at: move(at._replace(kept=kept)))
-        self._start_moving()
+        if not self.is_moving:
+            self._at_rest.clear()
+            self._start_moving()
 
     def _start_moving(self) -> None:
-        if self._waiting and not self._is_moving:
-            moves, self._waiting, self._is_moving = self._waiting, [], True
-            view, open_nodes = self.view, self._live.children.wanted
-            run_in_background(
-                self._screen, lambda: _travel(view, moves, open_nodes), self._arrive, self._fail
-            )
+        moves, self._waiting = self._waiting, []
+        view, open_nodes = self.view, self._live.children.wanted
+        run_in_background(
+            self._screen, lambda: _travel(view, moves, open_nodes), self._arrive, self._fail
+        )
 
     def _arrive(self, arrival: _Arrival) -> None:
         if arrival.view is not self.view:
@@ -149,8 +163,10 @@ class TimeTravel:
             self._arrived(self.view.tree)
         if arrival.problem:
             self._report(arrival.problem)
-        self._is_moving = False
-        self._start_moving()
+        if self._waiting:
+            self._start_moving()
+        else:
+            self._at_rest.set()
 
     def _fail(self, error: ZkuiError) -> None:
         self._arrive(_Arrival(self.view, set(), error))
@@ -167,23 +183,27 @@ class TimeTravel:
     def _draw(self) -> None:
         index, path, zxid = self.index, self._selected, self.view.tree.moment.zxid
         width = self.timeline.columns
-        if self._is_drawing or (index, path, zxid, width) == self._drawn:
+        if self._is_drawing or not width or (index, path, zxid, width) == self._drawn:
             return
-        self._is_drawing, self._drawn = True, (index, path, zxid, width)
+        # The bars need only the log's times. The rest may have to read the oldest snapshot.
+        is_first = self._charting is None
+        self._is_drawing, self._drawn = True, None if is_first else (index, path, zxid, width)
         charting = self._charting
         if charting is None or (charting.index, charting.width) != (index, width):
             charting = self._charting = Charting(index, width)
 
         def read() -> _Drawing:
+            if is_first:
+                return _Drawing(charting.bars(zxid), [])
             changes = index.made_at(zxid, path, _CHANGES_SHOWN)
             lines = what_happened(index.directory.log, zxid, changes)
-            return _Drawing(charting.chart(path, zxid), lines, changes[0].path if changes else path)
+            return _Drawing(charting.chart(path, zxid), lines)
 
         def show(outcome: _Drawing | ZkuiError) -> None:
             if isinstance(outcome, ZkuiError):
-                outcome = _Drawing(None, [[(printable(str(outcome)), "bad")]], path)
+                outcome = _Drawing(None, [[(printable(str(outcome)), "bad")]])
             self.timeline.show(outcome.chart, outcome.happened)
-            self.changed_node, self._is_drawing = outcome.changed_node, False
+            self._is_drawing = False
             self._draw()
 
         run_in_background(self._screen, read, show, show)
