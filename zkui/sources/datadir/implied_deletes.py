@@ -8,8 +8,9 @@ import numpy as np
 from zkui.sources.datadir.change_table import SESSION_END, ChangeTable, Numbers
 from zkui.sources.datadir.log import TransactionLog
 from zkui.sources.datadir.log_coverage import LogCoverage
+from zkui.sources.datadir.log_window import BODY_HEAD
 from zkui.sources.datadir.path_hashes import hash_paths
-from zkui.sources.datadir.transactions import Op
+from zkui.sources.datadir.transactions import DIGEST_SIZE, Op
 
 
 class ImpliedDeletes(NamedTuple):
@@ -29,6 +30,8 @@ class ImpliedDeletes(NamedTuple):
 
 def find_implied_deletes(log: TransactionLog, coverage: LogCoverage) -> ImpliedDeletes:
     closes = np.flatnonzero(log.ops == Op.CLOSE_SESSION)
+    # One of another size has a list, even if that is empty.
+    closes = closes[np.isin(log.sizes[closes], (BODY_HEAD, BODY_HEAD + DIGEST_SIZE))]
     closes = closes[~np.isin(closes, log.steps.transactions)]
     owned = sorted(_created_in_log(log, coverage, closes) + _from_snapshots(log, coverage, closes))
     found = list(_still_there(log, owned))
