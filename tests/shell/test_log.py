@@ -247,6 +247,26 @@ def test_the_summary(known):
     assert log(f"{known.path}:/nothing", "--summary").stdout == "# No changes.\n"
 
 
+def test_the_summary_finds_growth_that_is_spread_over_a_subtree(audited):
+    created = ["/spread", "/spread/jobs"]
+    for job in range(8):
+        created += [f"/spread/jobs/{job}", f"/spread/jobs/{job}/run", f"/spread/jobs/{job}/run/log"]
+    with witness(audited) as kazoo:
+        for path in created:
+            kazoo.create(path, b"12345")
+        kazoo.create("/spread/large", bytes(1000))
+    growth = sum(len(path) + 5 + 76 for path in created[2:])
+    lines = log(f"{audited.folder}/data:/spread", "--summary", "--top", 1).stdout.splitlines()
+    assert lines[1:7] == [
+        "# paths by writes: writes, bytes, growth, nodes, path",
+        f"24\t120\t{growth}\t24\t/spread/jobs/**",
+        "# paths by bytes: writes, bytes, growth, nodes, path",
+        "1\t1000\t1089\t1\t/spread/large",
+        "# paths by growth: writes, bytes, growth, nodes, path",
+        f"24\t120\t{growth}\t24\t/spread/jobs/**",
+    ]
+
+
 def test_in_the_shell_it_ends_at_the_shells_moment(known):
     result = run_lines(f"{known.path}@{known.marks['set']:#x}", "cd /config", "log x --op set")
     assert steady(result.stdout) == 'set  /config/x\n    - {"limit": 1}\n    + {"limit": 2}\n'

@@ -6,7 +6,7 @@ from zkui.reports import node_changes
 from zkui.reports.results import Column, Result, Table
 from zkui.sources.datadir.audit_log import SessionClient
 from zkui.sources.datadir.node_change import MissingPart
-from zkui.sources.datadir.summary import LogSummary, Totals
+from zkui.sources.datadir.summary import CountedNodes, LogSummary, PathTotals, Totals
 from zkui.znodes import paths, units
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import hex_id
@@ -42,10 +42,7 @@ class LogSummaryReport(Result):
     def _rankings(self) -> Iterator[tuple[str, str, list[tuple[Totals, str]]]]:
         """What is ranked, by what, and the rows."""
         for measure, ranked in self._summary.paths.items():
-            rows = [
-                (e.totals, paths.join(e.path, "*") if e.of_children else e.path) for e in ranked
-            ]
-            yield "path", measure, rows
+            yield "path", measure, [(entry.totals, _pattern(entry)) for entry in ranked]
         for measure, sessions in self._summary.sessions.items():
             yield "session", measure, [(totals, self._name(id_)) for id_, totals in sessions]
 
@@ -82,8 +79,7 @@ class LogSummaryReport(Result):
             "missing": list(map(node_changes.missing_json, self._missing)),
             "paths": {
                 measure: [
-                    {"path": e.path, "children": e.of_children, **e.totals._asdict()}
-                    for e in ranked
+                    {"path": e.path, "counts": e.counted, **e.totals._asdict()} for e in ranked
                 ]
                 for measure, ranked in summary.paths.items()
             },
@@ -96,6 +92,12 @@ class LogSummaryReport(Result):
     def _session_json(self, session: int, totals: Totals) -> dict[str, object]:
         client = node_changes.client_json(self._client_of(session))
         return {"session": hex_id(session), **client, **totals._asdict()}
+
+
+def _pattern(entry: PathTotals) -> str:
+    if entry.counted is CountedNodes.NODE:
+        return entry.path
+    return paths.join(entry.path, "*" if entry.counted is CountedNodes.CHILDREN else "**")
 
 
 def _cells(totals: Totals) -> list[str]:

@@ -247,15 +247,15 @@ def test_the_summary_adds_up(worked, tmp_path, is_purged):
     done = [each for (zxid, _, _), each in truth(worked).items() if zxid >= since]
     summary = summarise(history, "/", ChangeFilter(since), 4)
     assert (summary.totals, summary.unknown_sizes) == (totals(done), 0)
-    groups = {(d.path, False): [e for e in done if e.path == d.path] for d in done}
+    groups = {(d.path, "node"): [e for e in done if e.path == d.path] for d in done}
     for top in "/a", "/ab":
-        groups[top, True] = [d for d in done if d.path.startswith(f"{top}/")]
+        groups[top, "children"] = [d for d in done if d.path.startswith(f"{top}/")]
     if not is_purged:
-        groups["/", True] = done[:2]
+        groups["/", "children"] = done[:2]
     sessions = {(d.session,): [e for e in done if e.session == d.session] for d in done}
     for rankings, expected in (summary.paths, groups), (summary.sessions, sessions):
         for place, measure in enumerate(["writes", "bytes", "growth"]):
-            ranked = (v for k, v in expected.items() if k[1:] != (True,) or is_shared(v, place))
+            ranked = (v for k, v in expected.items() if "children" not in k or is_shared(v, place))
             best = sorted((totals(each)[place] for each in ranked), reverse=True)[:4]
             assert [e.totals[place] for e in rankings[measure]] == [n for n in best if n > 0]
             assert all(e.totals == totals(expected[e[:-1]]) for e in rankings[measure])

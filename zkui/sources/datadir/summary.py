@@ -1,6 +1,7 @@
 """Ranks the paths and sessions of a log by their writes, bytes and growth."""
 
 from collections.abc import Callable
+from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -30,10 +31,15 @@ class Totals(NamedTuple):
     """Those created, less those deleted."""
 
 
+class CountedNodes(StrEnum):
+    NODE = "node"
+    CHILDREN = "children"
+    DESCENDANTS = "descendants"
+
+
 class PathTotals(NamedTuple):
     path: str
-    of_children: bool
-    """Whether these are the totals of the path's children, rather than its own."""
+    counted: CountedNodes
     totals: Totals
 
 
@@ -74,7 +80,7 @@ def summarise(history: ChangeHistory, path: str, wanted: ChangeFilter, most: int
         int(times.min()),
         int(times.max()),
         unknown,
-        _rank_paths(history, table, amounts, most),
+        _rank_paths(history, path, table, amounts, most),
         _rank_sessions(log.sessions[table.transactions], amounts, most),
     )
 
@@ -138,29 +144,72 @@ def _grouped(keys: Numbers) -> tuple[Numbers, Numbers]:
 
 
 def _rank_paths(
-    history: ChangeHistory, table: ChangeTable, amounts: list[Numbers], most: int
+    history: ChangeHistory, top: str, table: ChangeTable, amounts: list[Numbers], most: int
 ) -> dict[str, list[PathTotals]]:
-    """Single nodes and families of children rank together: a queue's nodes are each too small."""
+    """Nodes, families of children and subtrees rank together: a queue's nodes are each small."""
     starts = _starts(table.path_hashes)
     rows, of_nodes = table.rows[starts], [np.add.reduceat(column, starts) for column in amounts]
     implied = hash_paths(list(map(paths.parent, history.implied.paths)))
-    parents = _of_rows(rows, history.log.steps.parent_hashes, implied)
-    order, firsts = _grouped(parents)
-    all_rows = np.concatenate((rows, rows[order[firsts]]))
+    order, firsts = _grouped(_of_rows(rows, history.log.steps.parent_hashes, implied))
+    families = list(map(paths.parent, history.paths(rows[order[firsts]])))
+    subtrees = _Subtrees(families)
+    # The top's subtree would only repeat the totals.
+    is_inner = np.array([path != top for path in subtrees.paths])
     sums, scores = [], []
     for column in of_nodes:
         grouped = column[order]
         of_families = np.add.reduceat(grouped, firsts)
-        # A family that is nearly all one child would only repeat that child's row.
-        is_shared = np.maximum.reduceat(grouped, firsts) * 10 < of_families * 9
-        sums.append(np.concatenate((column, of_families)))
-        scores.append(np.concatenate((column, of_families * is_shared)))
+        of_subtrees, largest_parts = subtrees.add_up(of_families)
+        sums.append(np.concatenate((column, of_families, of_subtrees)))
+        family_scores = _if_shared(of_families, np.maximum.reduceat(grouped, firsts))
+        subtree_scores = _if_shared(of_subtrees, largest_parts) * is_inner
+        scores.append(np.concatenate((column, family_scores, subtree_scores)))
 
     def entry(position: int, totals: Totals) -> PathTotals:
-        [path], of_children = history.paths(all_rows[[position]]), position >= len(rows)
-        return PathTotals(paths.parent(path) if of_children else path, of_children, totals)
+        if position < len(rows):
+            return PathTotals(history.paths(rows[[position]])[0], CountedNodes.NODE, totals)
+        if (position := position - len(rows)) < len(families):
+            return PathTotals(families[position], CountedNodes.CHILDREN, totals)
+        path = subtrees.paths[position - len(families)]
+        return PathTotals(path, CountedNodes.DESCENDANTS, totals)
 
     return _rankings(sums, scores, most, entry)
+
+
+def _if_shared(sums: Numbers, largest_parts: Numbers) -> Numbers:
+    """0 in place of a sum that is nearly all one part, since it would repeat that part's row."""
+    scores: Numbers = sums * (largest_parts * 10 < sums * 9)
+    return scores
+
+
+class _Subtrees:
+    """Some parents and all their ancestors."""
+
+    def __init__(self, families: list[str]) -> None:
+        self.paths = list(dict.fromkeys(families))
+        numbers = {path: number for number, path in enumerate(self.paths)}
+        parents = []
+        # The list grows while it is read, until it holds the root.
+        for path in self.paths:
+            if (parent := paths.parent(path)) not in numbers:
+                numbers[parent] = len(self.paths)
+                self.paths.append(parent)
+            parents.append(numbers[parent])
+        self._families, self._parents = np.array([numbers[p] for p in families]), np.array(parents)
+        depths = np.array([path.count("/") * (path != paths.ROOT) for path in self.paths])
+        order, firsts = _grouped(depths)
+        self._levels = np.split(order, firsts[1:])[:0:-1]
+        """The deepest first, without the root."""
+
+    def add_up(self, of_families: Numbers) -> tuple[Numbers, Numbers]:
+        """For each path the sum of all below it, and the most that one family or subtree adds."""
+        sums = np.zeros(len(self.paths), np.int64)
+        np.add.at(sums, self._families, of_families)
+        largest = sums.copy()
+        for level in self._levels:
+            np.add.at(sums, self._parents[level], sums[level])
+            np.maximum.at(largest, self._parents[level], sums[level])
+        return sums, largest
 
 
 def _rank_sessions(
