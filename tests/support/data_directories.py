@@ -28,6 +28,7 @@ RELEASES = ("3.4", "3.8", "3.9")
 LOGIN = [("digest", "alice:secret")]
 PRIVATE = [make_digest_acl("alice", "secret", all=True), make_acl("world", "anyone", read=True)]
 _SNAPPY_HEADER = 16
+_FEW = 15
 HOUR = 3_600_000
 SETTINGS = {"snapCount": 100, "preAllocSize": 16}
 
@@ -136,12 +137,17 @@ class Recorder:
 
     def write_until_snapshot(self, path):
         """Sets the node until the server has written another snapshot, and logged after it."""
-        files = functools.partial(self.recording.files, "snapshot")
-        before = files()
-        while files() == before:
-            self.kazoo.set(path, b"busy")
-        eventually(lambda: is_finished(files()[-1]))
-        self.kazoo.set(path, b"busy")
+        snapshots = functools.partial(self.recording.files, "snapshot")
+        while True:
+            before = snapshots()
+            while snapshots() == before:
+                self.kazoo.set(path, b"busy")
+            eventually(lambda: is_finished(snapshots()[-1]))
+            zxid = self.kazoo.set(path, b"busy").mzxid
+            # If the snapshot was slow to begin, the next could come amid the caller's work.
+            log = zxid_of(self.recording.files("log")[-1])
+            if zxid - log < _FEW and log - zxid_of(snapshots()[-1]) < _FEW:
+                return
 
 
 def is_finished(snapshot):

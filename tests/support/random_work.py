@@ -14,6 +14,7 @@ from tests.support.waiting import PATIENCE
 
 TOPS = ("/a", "/b", "/c", "/d")
 BALLAST = "ballast"
+_EPHEMERAL, _SEQUENTIAL = 1, 2
 
 
 class RandomWork:
@@ -53,8 +54,9 @@ class RandomWork:
                 result.get(timeout=4 * PATIENCE)
 
     def abandon_session(self, server):
-        """Leaves a session with ephemerals for the server to expire."""
-        requests = [Create(self._path(), b"expires", OPEN_ACL_UNSAFE, 1) for _ in range(4)]
+        """Leaves a session for the server to expire. Until then it has at least one ephemeral."""
+        requests = [Create(f"{TOPS[-1]}/expires-", b"", OPEN_ACL_UNSAFE, _EPHEMERAL | _SEQUENTIAL)]
+        requests += [Create(self._path(), b"", OPEN_ACL_UNSAFE, _EPHEMERAL) for _ in range(4)]
         address = server.host, server.port
         # The session may expire even before its requests are sent.
         with socket.create_connection(address, PATIENCE) as link, contextlib.suppress(OSError):
@@ -129,4 +131,5 @@ class RandomWork:
 
 def _exchange(link, message):
     link.sendall(struct.pack(">i", len(message)) + message)
-    link.recv(int.from_bytes(link.recv(4, socket.MSG_WAITALL)), socket.MSG_WAITALL)
+    with link.makefile("rb") as reply:
+        reply.read(int.from_bytes(reply.read(4)))

@@ -47,7 +47,8 @@ def cut_snapshot(recording):
 
 
 def flip_snapshot(recording):
-    damage.flip(newest(recording, "snapshot"), 300)
+    snapshot = newest(recording, "snapshot")
+    damage.flip(snapshot, snapshot.read_bytes().rindex(b"busy"))
 
 
 def flip_every_snapshot(recording):
@@ -97,9 +98,11 @@ def add_log(content, recording):
 
 
 def remove_needed_log(recording):
-    for snapshot in recording.files("snapshot")[-2:]:
-        snapshot.unlink()
-    recording.files("log")[-2].unlink()
+    log = [log for log in recording.files("log") if zxid_of(log) <= recording.marks["deleted"]][-1]
+    for snapshot in recording.files("snapshot"):
+        if zxid_of(snapshot) >= recording.marks["quota"]:
+            snapshot.unlink()
+    log.unlink()
 
 
 def remove_old_log(recording):
