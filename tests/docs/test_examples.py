@@ -30,6 +30,8 @@ RUN_THE_TESTS = {
     ".ci/run",
     "scripts/test",
     "scripts/test tests/docs",
+    "scripts/test tests/sources/datadir/test_proof.py",
+    "ZKUI_SEEDS=20 scripts/test tests/sources/datadir/test_proof.py",
     "scripts/check-install",
     "ZOOKEEPER=3.4 scripts/test",
     "ZOOKEEPER=keeper scripts/test",

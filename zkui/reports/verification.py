@@ -67,8 +67,10 @@ class VerificationReport(Result):
             return "A server will not start from this.", "bad"
         origin = printable(start.snapshot.path.name) if start.snapshot else "an empty tree"
         verdict = f"A server will start from {origin} and reach {hex_id(start.zxid)}"
-        if not start.is_complete:
+        if start.losses:
             return f"{verdict}, but with data lost or wrong.", "bad"
+        if start.risks:
+            return f"{verdict}, but may lose data.", "bad"
         return f"{verdict}.", "good"
 
     def _files(self, kind: str) -> str:

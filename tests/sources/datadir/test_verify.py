@@ -46,9 +46,14 @@ def cut_snapshot(recording):
     damage.cut(newest(recording, "snapshot"), 300)
 
 
-def flip_snapshot(recording):
+def make_node_look_ephemeral(recording):
+    """Flips a bit in the owner of /busy, after its value, ACL key and 44 bytes of stat."""
     snapshot = newest(recording, "snapshot")
-    damage.flip(snapshot, snapshot.read_bytes().rindex(b"busy"))
+    damage.flip(snapshot, snapshot.read_bytes().index(b"\4busy") + 5 + 8 + 44 + 7)
+
+
+def remove_newest_snapshot(recording):
+    newest(recording, "snapshot").unlink()
 
 
 def flip_every_snapshot(recording):
@@ -125,7 +130,8 @@ ALL = "3.4", "3.8", "3.9"
 CASES = [
     *case(nothing, EXACT, ""),
     *case(cut_snapshot, EXACT, "cut short", ["3.4", "3.9"]),
-    *case(flip_snapshot, EXACT, "checksum", ["3.4", "3.9"]),
+    *case(make_node_look_ephemeral, LOSES, "Move that file away", ALL),
+    *case(remove_newest_snapshot, EXACT, "", ["3.9"]),
     *case(flip_every_snapshot, FAILS, "No snapshot can be loaded", ALL),
     *case(remove_snapshots, EXACT, "snapshot.trust.empty", ["3.4"]),
     *case(remove_snapshots, FAILS, "snapshot.trust.empty", ["3.8", "3.9"]),

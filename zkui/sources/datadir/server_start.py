@@ -44,6 +44,8 @@ class Start(NamedTuple):
     failure: str | None = None
     losses: Sequence[str] = ()
     """Why its tree is not the last one that was written."""
+    risks: Sequence[str] = ()
+    """Why it may not be, even without losses."""
 
     @property
     def will_start(self) -> bool:
@@ -51,7 +53,7 @@ class Start(NamedTuple):
 
     @property
     def is_complete(self) -> bool:
-        return self.will_start and not self.losses
+        return self.will_start and not self.losses and not self.risks
 
 
 class _Failure(Exception):
@@ -59,10 +61,15 @@ class _Failure(Exception):
 
 
 def predict_start(
-    directory: DataDirectory, snapshot: NumberedFile | None, limit: int, is_recent: bool
+    directory: DataDirectory,
+    snapshot: NumberedFile | None,
+    damaged: Sequence[NumberedFile],
+    limit: int,
+    is_recent: bool,
 ) -> Start:
     """`snapshot` is the newest that it can load, and `limit` the longest record that it reads.
 
+    `damaged` are the snapshots that are worse than unfinished.
     `is_recent` says that the files are known to be from 3.6 or later.
     """
     files, log = directory.files, directory.log
@@ -78,7 +85,17 @@ def predict_start(
     except _Failure as failure:
         return Start(snapshot, None, str(failure))
     losses = losses or list(_missing(directory, snapshot, first, zxid))
-    return Start(snapshot, zxid, None, losses)
+    return Start(snapshot, zxid, None, losses, list(_risks(damaged, snapshot)))
+
+
+def _risks(damaged: Sequence[NumberedFile], snapshot: NumberedFile | None) -> Iterator[str]:
+    """A server keeps the ephemerals that it listed while reading a snapshot that then failed."""
+    for file in damaged:
+        if snapshot and file.zxid > snapshot.zxid and looks_finished(file.path):
+            yield (
+                f"It reads {file.path.name} first, and deletes any node that damage there "
+                "makes look ephemeral. Move that file away before a start."
+            )
 
 
 def _is_one_file(files: DataFiles) -> bool:
@@ -105,7 +122,8 @@ def _check_without_snapshot(files: DataFiles, log: TransactionLog, is_recent: bo
     if files.logs and (is_recent or not len(log) or not _is_first_of_epoch(log.zxids.item(0))):
         raise _Failure(
             "There are logs but no snapshot. From 3.5.3 a server refuses that, "
-            "unless snapshot.trust.empty is set."
+            "unless snapshot.trust.empty is set. "
+            "With that, or before 3.5.3, it starts with only what the logs hold."
         )
 
 

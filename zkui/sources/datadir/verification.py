@@ -79,10 +79,12 @@ class _Verifier:
         limit = self._max_buffer + max(self._max_buffer if is_recent else 0, _OLD_MARGIN)
         loaded = [file for file, size in self._largest_values.items() if size <= limit]
         self._check_sizes(limit)
-        start = predict_start(self._directory, loaded[-1] if loaded else None, limit, is_recent)
+        damaged = [c.file for c in checked if (c.kind, c.state) == ("snapshot", "damaged")]
+        newest = loaded[-1] if loaded else None
+        start = predict_start(self._directory, newest, damaged, limit, is_recent)
         for file in self._largest_values:
             is_for_start = file == start.snapshot
-            if not self._compare_digest(file, is_for_start) and is_for_start and start.is_complete:
+            if not self._compare_digest(file, is_for_start) and is_for_start and not start.losses:
                 start = start._replace(losses=["Its tree will not have the digest in the files."])
         if start.will_start and not files.snapshots:
             self._note(
@@ -93,7 +95,7 @@ class _Verifier:
             self._note("There are no logs. If the server has a dataLogDir, add --log-dir.")
         if not files.snapshots and not start.will_start:
             self._note("If this is a dataLogDir, give the dataDir, and this as --log-dir.")
-        reasons = [start.failure] if start.failure else start.losses
+        reasons = [start.failure] if start.failure else [*start.losses, *start.risks]
         findings = [Finding(Severity.PROBLEM, text) for text in reasons] + self._findings
         findings.sort(key=lambda finding: finding.severity is Severity.NOTE)
         return Verification(start, moments, checked, sorted(self._matched), findings)
