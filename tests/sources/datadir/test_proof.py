@@ -56,15 +56,28 @@ def nodes_of(tree):
     }
 
 
-def assert_is_what_the_client_read(tree, seen):
+def assert_same(nodes, expected, moment, *, but_for_pzxid=False):
+    """Before 3.6, a pzxid can be too low once the creation of an ephemeral child is purged."""
+    if but_for_pzxid:
+        assert nodes.keys() == expected.keys(), moment
+        for path, (data, acl, stat) in nodes.items():
+            *others, pzxid = expected[path][2]
+            assert (data, acl, list(stat[:-1])) == (*expected[path][:2], others), (path, moment)
+            assert stat[-1] <= pzxid, (path, moment)
+    else:
+        assert nodes == expected, moment
+
+
+def assert_is_what_the_client_read(tree, seen, **options):
     expected = {
         path: (data, [(*entry.id, entry.perms) for entry in acl], tuple(stat))
         for path, (data, acl, stat) in seen.items()
         if is_compared(path)
     }
-    assert nodes_of(tree) == expected, tree.moment
+    nodes = nodes_of(tree)
+    assert_same(nodes, expected, tree.moment, **options)
     # A walk and a single read need not take the same way through the files.
-    for path, (data, _, stat) in expected.items():
+    for path, (data, _, stat) in nodes.items():
         assert tree.get(path) == (data, stat), (path, tree.moment)
 
 
@@ -76,12 +89,12 @@ def assert_has_logged_digest(directory, zxid):
         assert digest is None or tree_digest(directory.tree(zxid)) == digest, hex(zxid)
 
 
-def assert_exact_or_refused(path, trees):
+def assert_exact_or_refused(path, trees, **options):
     """Returns the zxids that were not refused. Opened anew, each starts at its own snapshot."""
     given = set()
     for zxid, seen in trees.items():
         with contextlib.suppress(InputError):
-            assert_is_what_the_client_read(DataDirectory(path).tree(zxid), seen)
+            assert_is_what_the_client_read(DataDirectory(path).tree(zxid), seen, **options)
             given.add(zxid)
     return given
 
@@ -172,8 +185,9 @@ def test_a_fuzzy_snapshot_gives_the_tree_that_the_log_alone_gives(worked, releas
             first = max(span.first.zxid, zxid_of(snapshot))
             for zxid in {min(first + step, span.last.zxid) for step in (0, 1, 5)}:
                 tree, expected = directory.tree(zxid), from_log.tree(zxid)
-                assert nodes_of(tree) == nodes_of(expected), (snapshot.name, hex(zxid))
-                assert tree.sessions() == expected.sessions(), (snapshot.name, hex(zxid))
+                where, is_old = (snapshot.name, hex(zxid)), release == "3.4"
+                assert_same(nodes_of(tree), nodes_of(expected), where, but_for_pzxid=is_old)
+                assert tree.sessions() == expected.sessions(), where
                 assert_has_logged_digest(directory, zxid)
 
 
@@ -279,6 +293,9 @@ def test_a_directory_is_exact_while_its_server_writes_and_purges(release, seed):
     with Server(SETTINGS, classpath=classpath_of(release)) as server, ThreadPoolExecutor() as pool:
         recording = Recording(release, server.folder / "data")
 
+        def check(trees):
+            return assert_exact_or_refused(recording.path, trees, but_for_pzxid=release == "3.4")
+
         def write():
             while not is_done.is_set():
                 work_for(1, work, [server], trees)
@@ -292,7 +309,7 @@ def test_a_directory_is_exact_while_its_server_writes_and_purges(release, seed):
             for _ in range(10):
                 zxid = max(list(trees))
                 # A purge may take the moment away at any time.
-                given |= assert_exact_or_refused(recording.path, {zxid: trees[zxid]})
+                given |= check({zxid: trees[zxid]})
                 with contextlib.suppress(InputError):
                     directory = DataDirectory(recording.path)
                     assert_has_logged_digest(directory, directory.resolve(None).zxid)
@@ -300,4 +317,4 @@ def test_a_directory_is_exact_while_its_server_writes_and_purges(release, seed):
         finally:
             is_done.set()
         writing.result()
-        assert given | assert_exact_or_refused(recording.path, trees)
+        assert given | check(trees)

@@ -3,8 +3,10 @@
 from functools import cached_property
 
 from zkui.sources.datadir.log import TransactionLog
+from zkui.sources.datadir.lost_ephemerals import lost_ephemerals
+from zkui.sources.datadir.node_index import Column
 from zkui.sources.datadir.snapshot import Snapshot
-from zkui.sources.datadir.snapshot_fuzz import last_included
+from zkui.sources.datadir.snapshot_fuzz import last_included, marked_end
 
 
 class Base:
@@ -37,6 +39,14 @@ class Base:
         if self._is_exact:
             return self.zxid
         return last_included(self.snapshot, self.log, self._next_snapshot)
+
+    @cached_property
+    def lost_ephemerals(self) -> tuple[Column, Column] | None:
+        """The parents' hashes and the closes, for ephemerals that the snapshot may have missed."""
+        stop = self.log.count_until(self.first)
+        if marked_end(self.snapshot) is not None or stop <= self.start:
+            return None
+        return lost_ephemerals(self.log, self.start, stop)
 
     def gives(self, zxid: int) -> bool:
         return self.zxid <= zxid <= self.last and self.first <= zxid

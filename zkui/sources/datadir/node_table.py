@@ -87,6 +87,9 @@ class NodeTable:
 
         changed = np.flatnonzero((last_change != NONE) & (self.parents != NONE))
         self._child_changes = _greatest(size, self.parents[changed], last_change[changed])
+        if lost := self._base.lost_ephemerals:
+            parents, closes = _find(lost[0], self.hashes), lost[1].astype(np.int32)
+            np.maximum.at(self._child_changes, parents[parents != NONE], closes[parents != NONE])
         self._child_creates = _greatest(size, self.parents[changed], self.creates[changed])
         self._child_creates[self._child_creates < self.creates] = NONE
         self._count_children()

@@ -56,7 +56,7 @@ class Start(NamedTuple):
         return self.will_start and not self.losses and not self.risks
 
 
-class _Failure(Exception):
+class _StartFailure(Exception):
     """Why the server exits."""
 
 
@@ -81,8 +81,8 @@ def predict_start(
         zxid, losses = _replay(files.logs, log, first, limit)
         folder = (snapshot or [*files.snapshots, *files.logs][0]).path.parent
         if not _is_one_file(files) and (fault := epoch_fault(folder, zxid)):
-            raise _Failure(fault)
-    except _Failure as failure:
+            raise _StartFailure(fault)
+    except _StartFailure as failure:
         return Start(snapshot, None, str(failure))
     losses = losses or list(_missing(directory, snapshot, first, zxid))
     return Start(snapshot, zxid, None, losses, list(_risks(damaged, snapshot)))
@@ -110,17 +110,17 @@ def _check_folders(files: DataFiles) -> None:
     if not snapshots.name == logs.name == VERSION_FOLDER or snapshots.samefile(logs):
         return
     if stray := find_files(snapshots).logs:
-        raise _Failure(f"The snapshot directory has a log, {stray[0].path}.")
+        raise _StartFailure(f"The snapshot directory has a log, {stray[0].path}.")
     if stray := find_files(logs).snapshots:
-        raise _Failure(f"The log directory has a snapshot, {stray[0].path}.")
+        raise _StartFailure(f"The log directory has a snapshot, {stray[0].path}.")
 
 
 def _check_without_snapshot(files: DataFiles, log: TransactionLog, is_recent: bool) -> None:
     if any(looks_finished(file.path) for file in files.snapshots):
-        raise _Failure("No snapshot can be loaded.")
+        raise _StartFailure("No snapshot can be loaded.")
     # Only 3.4 leaves logs that begin at an empty tree with no snapshot of it.
     if files.logs and (is_recent or not len(log) or not _is_first_of_epoch(log.zxids.item(0))):
-        raise _Failure(
+        raise _StartFailure(
             "There are logs but no snapshot. From 3.5.3 a server refuses that, "
             "unless snapshot.trust.empty is set. "
             "With that, or before 3.5.3, it starts with only what the logs hold."
@@ -167,14 +167,14 @@ def _replay(
 def _check_header(path: Path) -> None:
     header, size = _read(path, 0, FILE_HEADER.size)
     if size == 0:
-        raise _Failure(
+        raise _StartFailure(
             f"{path.name} is empty. If it is the newest log, delete it, "
             "as recent 3.9 servers do themselves."
         )
     if size < FILE_HEADER.size:
-        raise _Failure(f"{path.name} ends within its header.")
+        raise _StartFailure(f"{path.name} ends within its header.")
     if not header.startswith(LOG_MAGIC):
-        raise _Failure(f'{path.name} does not start as a log does: "invalid magic number".')
+        raise _StartFailure(f'{path.name} does not start as a log does: "invalid magic number".')
 
 
 def _check_record(fault: Damage, limit: int) -> None:
@@ -186,13 +186,13 @@ def _check_record(fault: Damage, limit: int) -> None:
     if not 0 <= length <= limit:
         raise _unreasonable(fault.file, length)
     if length and _read(fault.file, fault.offset + _RECORD_HEAD.size + length, 1)[0] == b"B":
-        raise _Failure(
+        raise _StartFailure(
             f'It stops at byte {fault.offset:,} of {fault.file.name}: "CRC check failed".'
         )
 
 
-def _unreasonable(path: Path, length: int) -> _Failure:
-    return _Failure(f'It stops in {path.name}: "Unreasonable length = {length}".')
+def _unreasonable(path: Path, length: int) -> _StartFailure:
+    return _StartFailure(f'It stops in {path.name}: "Unreasonable length = {length}".')
 
 
 def _missing(

@@ -31,7 +31,7 @@ class Severity(StrEnum):
     """Something that a crash, a purge or a change of leader leaves behind."""
 
 
-class Finding(NamedTuple):
+class DirectoryFinding(NamedTuple):
     severity: Severity
     text: str
 
@@ -51,10 +51,10 @@ class Verification(NamedTuple):
     files: Sequence[CheckedFile]
     digests_matched: Sequence[int]
     """The zxids at which the rebuilt tree has the digest that the server wrote."""
-    findings: Sequence[Finding]
+    findings: Sequence[DirectoryFinding]
 
     @property
-    def problems(self) -> list[Finding]:
+    def problems(self) -> list[DirectoryFinding]:
         return [finding for finding in self.findings if finding.severity is Severity.PROBLEM]
 
 
@@ -66,7 +66,7 @@ def verify(directory: DataDirectory, max_buffer: int = DEFAULT_MAX_BUFFER) -> Ve
 class _Verifier:
     def __init__(self, directory: DataDirectory, max_buffer: int) -> None:
         self._directory, self._log, self._max_buffer = directory, directory.log, max_buffer
-        self._findings: list[Finding] = []
+        self._findings: list[DirectoryFinding] = []
         self._largest_values: dict[NumberedFile, int] = {}
         """Of each sound snapshot."""
         self._has_digests = False
@@ -96,15 +96,15 @@ class _Verifier:
         if not files.snapshots and not start.will_start:
             self._note("If this is a dataLogDir, give the dataDir, and this as --log-dir.")
         reasons = [start.failure] if start.failure else [*start.losses, *start.risks]
-        findings = [Finding(Severity.PROBLEM, text) for text in reasons] + self._findings
+        findings = [DirectoryFinding(Severity.PROBLEM, text) for text in reasons] + self._findings
         findings.sort(key=lambda finding: finding.severity is Severity.NOTE)
         return Verification(start, moments, checked, sorted(self._matched), findings)
 
     def _problem(self, text: str) -> None:
-        self._findings.append(Finding(Severity.PROBLEM, text))
+        self._findings.append(DirectoryFinding(Severity.PROBLEM, text))
 
     def _note(self, text: str) -> None:
-        self._findings.append(Finding(Severity.NOTE, text))
+        self._findings.append(DirectoryFinding(Severity.NOTE, text))
 
     def _check_snapshot(self, file: NumberedFile) -> CheckedFile:
         is_last = file == self._directory.files.snapshots[-1]
