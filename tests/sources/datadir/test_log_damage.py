@@ -58,9 +58,13 @@ def test_any_changed_byte_loses_its_record_and_no_other(bodies, whole, tmp_path)
             patch(file, 0, content)
 
 
-def test_heavy_damage_never_gives_a_false_transaction(bodies, whole, tmp_path):
-    generator = random.Random(2)
-    for _ in range(60):
+@pytest.mark.parametrize(("window", "rounds"), [(1500, 20), (log_file.WINDOW_BYTES, 60)])
+def test_heavy_damage_never_gives_a_false_transaction(
+    bodies, whole, tmp_path, monkeypatch, window, rounds
+):
+    monkeypatch.setattr(log_file, "WINDOW_BYTES", window)
+    generator = random.Random(window)
+    for _ in range(rounds):
         file = write_log(tmp_path, bodies)
         for _ in range(generator.choice([2, 5, 30])):
             size = generator.choice([1, 1, 4, 512])
@@ -140,11 +144,18 @@ def test_a_file_without_a_header(tmp_path, content, is_damage):
 
 
 def test_a_hopeless_file_is_given_up(bodies, tmp_path, monkeypatch):
-    monkeypatch.setattr(log_file, "MAX_FAULTS", 3)
+    monkeypatch.setattr(log_index, "MAX_FAULTS", 3)
     file = write_log(tmp_path, bodies[:20])
     for index in range(1, 20, 2):
         patch(file, offset_of(bodies, index) + 14, b"\xee\xee\xee\xee")
     assert "the rest was not read" in open_log(tmp_path).damage[-1].cause
+
+
+def test_a_file_whose_zxids_keep_falling_is_given_up(bodies, tmp_path, monkeypatch):
+    monkeypatch.setattr(log_index, "MAX_FAULTS", 3)
+    write_log(tmp_path, [*bodies[:5], *(with_zxid(body, 5) for body in bodies[5:])])
+    damage = open_log(tmp_path).damage
+    assert ["the rest was not read" in each.cause for each in damage] == [False] * 3 + [True]
 
 
 def test_a_missing_file_is_a_gap(bodies, tmp_path):

@@ -21,8 +21,6 @@ from zkui.znodes.printable import printable
 
 WINDOW_BYTES = 2 * 2**20
 MAX_RECORD_BYTES = 256 * 2**20
-MAX_FAULTS = 100
-"""After so many damaged places, the rest of a file is not searched for sound records."""
 
 _SEARCH_BYTES = 2**16
 _MAX_WASTED_BYTES = 4 * MAX_RECORD_BYTES
@@ -104,16 +102,11 @@ class LogFile:
         """What has been written since the last scan."""
         with self._opened() as descriptor:
             self.size = os.fstat(descriptor).st_size
-            faults = 0
             for found in self._scan(descriptor):
                 if isinstance(found, Records):
                     last = found.starts[-1:]
                     self.end = found.window.offset + int(last[0] + found.sizes[-1]) + FRAME
                     self._last_zxid = int(found.window.heads(last)["zxid"][0])
-                elif (faults := faults + 1) > MAX_FAULTS:
-                    cause = f"after {MAX_FAULTS} damaged places, the rest was not read"
-                    yield Fault(found.offset, cause)
-                    return
                 yield found
 
     def _scan(self, descriptor: int) -> Iterator[Records | Fault]:

@@ -17,6 +17,9 @@ from zkui.sources.datadir.log_tables import StepTable, TransactionTable
 from zkui.sources.datadir.path_hashes import hash_spans_and_parents
 from zkui.sources.datadir.records import DamagedFile
 
+MAX_FAULTS = 100
+"""After so many damaged places, the rest of a file is not searched for sound records."""
+
 _MAX_OPEN_FILES = 100
 _SMALL_RECORD_BYTES = 80
 _MAX_RESERVED_ROWS = 2**24
@@ -35,6 +38,10 @@ class Damage(NamedTuple):
         return str(DamagedFile(self.file, self.offset, self.cause))
 
 
+class _TooDamaged(Exception):
+    """The file that is being read has more faults than are worth the time."""
+
+
 class LogIndex:
     def __init__(self) -> None:
         self.transactions = TransactionTable()
@@ -46,6 +53,7 @@ class LogIndex:
         self.partial_records: list[Damage] = []
         self.conflicts: set[int] = set()
         """The zxids at which a record replaced another, so that two histories meet there."""
+        self._faults_in_scan = 0
 
     def file_of(self, index: int) -> LogFile:
         return self.files[bisect.bisect_right(self.first_indexes, index) - 1]
@@ -91,6 +99,7 @@ class LogIndex:
     def _scan(self, file: LogFile) -> None:
         for faults in (self.damage, self.partial_records):
             faults[:] = [old for old in faults if old.file != file.path or old.offset < file.end]
+        self._faults_in_scan = 0
         # The next window is read and checksummed on another core while this one is indexed.
         read_next = functools.partial(next, file.scan(), None)
         ahead = background.submit("log reader", read_next)
@@ -103,8 +112,15 @@ class LogIndex:
                     self._add(file, found)
         except PurgedLog:
             return
+        except _TooDamaged:
+            ahead.exception()  # Waits, so that two scans of a file never run at once.
 
     def _note(self, file: LogFile, fault: Fault) -> None:
+        self._faults_in_scan += 1
+        if self._faults_in_scan > MAX_FAULTS:
+            cause = f"after {MAX_FAULTS} damaged places, the rest was not read"
+            self.damage.append(Damage(len(self.transactions), file.path, fault.offset, cause))
+            raise _TooDamaged
         faults = self.partial_records if fault.is_partial else self.damage
         faults.append(Damage(len(self.transactions), file.path, fault.offset, fault.cause))
 
