@@ -125,6 +125,7 @@ def test_a_refreshed_log_equals_a_new_one(bodies, tmp_path, seed):
         write_log(tmp_path, files[-1])
         first, new = refresh(log, tmp_path), open_log(tmp_path)
         assert transactions(log) == transactions(new)
+        assert log.steps_below("/config").tolist() == new.steps_below("/config").tolist()
         assert (log.gaps, log.epoch_changes, log.damage) == (new.gaps, new.epoch_changes, [])
         assert transactions(log)[first:] == [each for each in transactions(new) if each not in seen]
 

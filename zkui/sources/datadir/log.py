@@ -1,6 +1,7 @@
 """A server's transaction logs, as one sequence that can be searched by zxid and by path."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -114,6 +115,7 @@ class TransactionLog:
         old_zxids, old_times = self.zxids, self.times
         if not self._index.can_extend_to(files):
             self._index = LogIndex()
+        vars(self).pop("_sibling_groups", None)
         known = len(self)
         self._index.extend(files)
         first = self._index_after_last_of(old_zxids, old_times)
@@ -148,13 +150,17 @@ class TransactionLog:
         """The rows of all descendants, without those of the node itself."""
         prefix = path.rstrip("/") + "/"
         size = len(prefix.encode(errors="surrogateescape"))
-        is_below = self.steps.path_sizes > size
-        if prefix != "/":
-            wanted = hash_path(prefix)
-            for rows, batch in self._batches(np.flatnonzero(is_below)):
-                sizes = np.full(len(rows), size)
-                is_below[rows] = hash_spans(batch.window.bytes, batch.starts + 4, sizes) == wanted
-        return np.flatnonzero(is_below)
+        if prefix == "/":
+            return np.flatnonzero(self.steps.path_sizes > size)
+        # Siblings are all below a node or none is, so only one of them is read.
+        groups, firsts = self._sibling_groups
+        is_below = np.zeros(len(firsts), bool)
+        wanted = hash_path(prefix)
+        for rows, batch in self._batches(firsts[self.steps.path_sizes[firsts] > size]):
+            sizes = np.full(len(rows), size)
+            hashes = hash_spans(batch.window.bytes, batch.starts + 4, sizes)
+            is_below[groups[rows]] = hashes == wanted
+        return np.flatnonzero(is_below[groups])
 
     def step(self, row: int) -> Step:
         steps, table = self.steps, self._index.transactions
@@ -190,6 +196,15 @@ class TransactionLog:
     def values(self, rows: Rows) -> list[bytes | None]:
         """What each step wrote: None for a null value, and for a step that writes none."""
         return self._in_any_order(rows, StepsInWindow.values)
+
+    @cached_property
+    def _sibling_groups(self) -> tuple[Rows, Rows]:
+        """For each step, a number for its parent; and in order, the first row with each number."""
+        parents = np.unique(self.steps.parent_hashes)
+        groups = parents.searchsorted(self.steps.parent_hashes).astype(np.int32)
+        firsts = np.full(len(parents), len(groups), np.int32)
+        np.minimum.at(firsts, groups, np.arange(len(groups), dtype=np.int32))
+        return groups, np.sort(firsts)
 
     def _in_any_order(self, rows: Rows, read: Callable[[StepsInWindow], list[T]]) -> list[T]:
         order = np.argsort(rows, kind="stable")
