@@ -66,6 +66,7 @@ class TimeTravel:
         """The profile that the user last chose."""
         self._selected = self._kept = paths.ROOT
         self._waiting: list[Move] = []
+        self._problem: ZkuiError | None = None
         self._at_rest = threading.Event()
         self._at_rest.set()
         self._is_drawing = False
@@ -161,12 +162,14 @@ class TimeTravel:
             self.view = arrival.view
             self._live.change_source(self.view, arrival.same_children)
             self._arrived(self.view.tree)
-        if arrival.problem:
-            self._report(arrival.problem)
+        self._problem = arrival.problem or self._problem
         if self._waiting:
             self._start_moving()
-        else:
-            self._at_rest.set()
+            return
+        self._at_rest.set()
+        if self._problem:
+            self._report(self._problem)
+            self._problem = None
 
     def _fail(self, error: ZkuiError) -> None:
         self._arrive(_Arrival(self.view, set(), error))
