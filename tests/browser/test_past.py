@@ -12,6 +12,7 @@ from tests.support.waiting import PATIENCE
 from tests.support.witness import witness
 from zkui.connections.profiles.file import profiles_path
 from zkui.live.past.changes import ChangeIndex
+from zkui.screens.past.time_travel import TimeTravel
 from zkui.sources.datadir.directory import DataDirectory
 
 WIDE = (150, 44)
@@ -153,16 +154,22 @@ async def test_going_to_a_time(latest):
 
 
 async def test_keys_typed_during_a_step_read_the_moment_at_which_it_ends(latest, monkeypatch):
-    may_step, step = threading.Event(), ChangeIndex.step
+    is_awaited, step, wait = threading.Event(), ChangeIndex.step, TimeTravel.wait
 
     def held_step(*arguments, **options):
-        may_step.wait(PATIENCE)
+        is_awaited.wait(PATIENCE)
         return step(*arguments, **options)
 
+    def releasing_wait(travel):
+        is_awaited.set()
+        wait(travel)
+
     monkeypatch.setattr(ChangeIndex, "step", held_step)
+    monkeypatch.setattr(TimeTravel, "wait", releasing_wait)
     async with browsing(tree_of(latest, "acl"), "/config/x", WIDE) as ui:
-        await ui.press("<", "R")
-        may_step.set()
+        # Both at once, as from a terminal. The pilot would pause between them.
+        ui.app.simulate_key("less_than_sign")
+        ui.app.simulate_key("R")
         await ui.shows(f"As it was at {latest.marks['set']:#x} ")
 
 
