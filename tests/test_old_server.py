@@ -62,9 +62,9 @@ def other(server_34):
 def client(server_34, root):
     with client_of(server_34.endpoint) as client:
         client.call(requests.create(f"{root}/mine", b"", OPEN, Mode.EPHEMERAL))
-        session = client.session.id
+        session = client.session_id
         yield client
-        assert client.exists(f"{root}/mine").ephemeral_owner == client.session.id == session
+        assert client.exists(f"{root}/mine").ephemeral_owner == client.session_id == session
         assert client.children(root) == ["mine"]
         assert not client.exists(f"/zookeeper/quota{root}")
 

@@ -80,7 +80,7 @@ def test_another_kind_of_server_is_no_zookeeper():
 def test_one_live_host_is_enough(server, closed):
     for _ in range(6):  # Hosts are tried in random order.
         with client_of(closed, server.endpoint, closed) as client:
-            assert client.session.endpoint == server.endpoint
+            assert client.endpoint == server.endpoint
 
 
 @pytest.mark.needs(Capability.RESUME_SESSION)
@@ -90,11 +90,11 @@ def test_moves_to_another_host_with_the_same_session(server, root):
         Relay(server.endpoint) as two,
         client_of(one.endpoint, two.endpoint) as client,
     ):
-        session = client.session.id
-        used, spare = (one, two) if client.session.endpoint == one.endpoint else (two, one)
+        session = client.session_id
+        used, spare = (one, two) if client.endpoint == one.endpoint else (two, one)
         used.cut(stay_down=True)
         assert client.exists(root)
-        assert (client.session.endpoint, client.session.id) == (spare.endpoint, session)
+        assert (client.endpoint, client.session_id) == (spare.endpoint, session)
 
 
 def test_ipv6():

@@ -30,24 +30,24 @@ def test_the_limit_is_learnt_to_the_byte_and_the_session_is_undisturbed(lowered)
     with client_of(lowered.endpoint) as client:
         events = []
         client.listeners.append(events.append)
-        assert LIMIT // 4 <= client.request_limit(500_000) <= LIMIT
+        assert LIMIT // 4 <= client.limit.up_to(500_000) <= LIMIT
         assert client.session.limit.accepts(LIMIT)
         assert not client.session.limit.accepts(LIMIT + 1)
         assert events == []
 
 
 def test_a_default_server_takes_all_that_the_profile_allows(client):
-    assert client.request_limit(30_000) == 30_000
-    assert client.request_limit(5_000_000) == 1_048_575
+    assert client.limit.up_to(30_000) == 30_000
+    assert client.limit.up_to(5_000_000) == 1_048_575
 
 
 def test_small_work_and_a_known_size_ask_nothing(client, monkeypatch):
-    assert client.request_limit(20_000) == 20_000
+    assert client.limit.up_to(20_000) == 20_000
     monkeypatch.setattr(client.session.limit, "_probe", pytest.fail)
-    assert client.request_limit(50_000) == 50_000
+    assert client.limit.up_to(50_000) == 50_000
     with Client(client.profile) as fresh:
         monkeypatch.setattr(fresh.session.limit, "_probe", pytest.fail)
-        assert fresh.request_limit(4_000) == 4_000
+        assert fresh.limit.up_to(4_000) == 4_000
 
 
 def test_a_script_and_the_bulk_commands_work_where_single_requests_do(lowered, tmp_path):
@@ -100,7 +100,7 @@ def test_the_session_itself_asks_where_it_may_open_no_other(lowered, monkeypatch
 
     with client_of(lowered.endpoint) as client:
         monkeypatch.setattr(Session, "open", refuse)
-        assert LIMIT // 4 <= client.request_limit(500_000) <= LIMIT
+        assert LIMIT // 4 <= client.limit.up_to(500_000) <= LIMIT
 
 
 @pytest.mark.since("3.6")

@@ -38,7 +38,7 @@ def test_a_silent_server_misses_the_deadline_and_the_session_survives(relay, roo
         eventually(lambda: client.state is State.RECONNECTING)
         relay.resume()
         eventually(lambda: client.state is State.CONNECTED)
-        assert client.exists(f"{root}/mine").ephemeral_owner == client.session.id
+        assert client.exists(f"{root}/mine").ephemeral_owner == client.session_id
 
 
 def test_a_trickle_of_requests_does_not_hide_a_dead_link(relay, root):
@@ -135,7 +135,7 @@ def test_comes_back_with_its_logins_and_watches(mishap):
             client.watch("/pinned", recursive=True)
         else:
             client.get("/pinned", watch=True)
-        session = client.session.id
+        session = client.session_id
 
         relay.cut(stay_down=True)
         eventually(lambda: client.state is State.RECONNECTING and client.watch_count == 0)
@@ -157,7 +157,7 @@ def test_comes_back_with_its_logins_and_watches(mishap):
                 lambda: "/pinned" in four_letter(server.endpoint, "wchp", None, 30, via=None)
             )
             assert client.get("/data")[0] == b""
-            assert (client.session.id == session) == (mishap in ("cut", "restart"))
+            assert (client.session_id == session) == (mishap in ("cut", "restart"))
             kazoo.set("/data", b"new")
             for path in "/parent/child", "/missing", "/pinned/below":
                 kazoo.create(path, acl=OPS_ONLY)
@@ -213,6 +213,6 @@ def test_a_garbled_frame_costs_the_connection_and_not_the_session(server, root, 
         return lambda: garbage and request.link.near.sendall(garbage.pop())
 
     with Relay(server.endpoint, tap=tap) as relay, client_of(relay.endpoint) as client:
-        session = client.session.id
+        session = client.session_id
         assert client.exists(root)
-        assert (relay.connections, client.session.id) == (2, session)
+        assert (relay.connections, client.session_id) == (2, session)

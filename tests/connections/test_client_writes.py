@@ -209,7 +209,7 @@ def test_read_only_refuses_every_kind_of_write(server, other, root):
 
 def test_a_closed_client_refuses_calls_and_its_ephemerals_go_at_once(client, other, root):
     client.call(requests.create(f"{root}/mine", b"", OPEN, Mode.EPHEMERAL))
-    assert client.exists(f"{root}/mine").ephemeral_owner == client.session.id
+    assert client.exists(f"{root}/mine").ephemeral_owner == client.session_id
     if since("3.6"):
         client.watch(root, recursive=True)
     client.close()

@@ -137,7 +137,7 @@ def test_a_batched_read_gives_each_node_its_own_error(client, other, root):
 def test_finding_its_request_limit_keeps_the_ephemerals():
     with Keeper({"max_request_size": 20_000}) as keeper, client_of(keeper.endpoint) as client:
         client.call(requests.create("/mine", b"", acl.OPEN, Mode.EPHEMERAL))
-        assert 4096 < client.request_limit(500_000) <= 20_000
+        assert 4096 < client.limit.up_to(500_000) <= 20_000
         assert client.exists("/mine").ephemeral_owner == client.session_id
         assert client.events == [State.CONNECTED]
 

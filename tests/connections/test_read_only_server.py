@@ -94,4 +94,4 @@ def test_a_server_with_a_quorum_is_preferred(ensemble, server):
     # The hosts are tried in a random order.
     for _ in range(8):
         with client_of(*ensemble.profile.hosts, server.endpoint, connect_timeout=30) as client:
-            assert client.session.endpoint == server.endpoint
+            assert client.endpoint == server.endpoint

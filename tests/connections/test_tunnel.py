@@ -162,7 +162,7 @@ def test_a_member_that_is_down_is_not_the_tunnels_fault():
 @pytest.mark.needs(Capability.RESUME_SESSION)
 def test_a_dropped_tunnel_comes_back_with_the_session(server, bastion):
     with client_of(server.endpoint, ssh=VIA) as client:
-        session = client.session.id
+        session = client.session_id
         bastion.stop()
         try:
             eventually(lambda: "Connection refused" in str(client.session.failure))
@@ -171,7 +171,7 @@ def test_a_dropped_tunnel_comes_back_with_the_session(server, bastion):
             bastion.start()
         eventually(lambda: client.state is State.CONNECTED)
         assert client.exists("/")
-        assert client.session.id == session
+        assert client.session_id == session
 
 
 @pytest.mark.zookeeper("The Keeper under test answers no four-letter word.")

@@ -74,7 +74,7 @@ class Client:
                     raise ConnectError(
                         Stage.CHROOT,
                         f"The chroot {printable(self.profile.chroot)} does not exist on "
-                        f"{self.session.endpoint}.",
+                        f"{self.endpoint}.",
                     )
         except BaseException:
             self.close()
@@ -113,22 +113,22 @@ class Client:
 
     @property
     def session_id(self) -> int:
-        return self.session.id
+        return self.session.wire.session_id
 
     @property
     def seen_zxid(self) -> int:
         """The zxid of the latest reply."""
-        return self.session.seen_zxid
+        return self.session.wire.seen_zxid
 
     @property
     def endpoint(self) -> Endpoint | None:
         """The server that the client is connected to right now."""
-        return self.session.endpoint
+        return self.session.wire.endpoint
 
     @property
     def server_is_read_only(self) -> bool:
         """Whether that server has lost its quorum."""
-        return self.session.is_read_only
+        return self.session.wire.is_read_only
 
     def warn_if_stale(self, warn: Callable[[str], None]) -> None:
         if self.server_is_read_only:
@@ -183,7 +183,8 @@ class Client:
         writes = not ops.isdisjoint(requests.WRITES)
         if writes:
             self.require_writable()
-            session.require_quorum()
+            # A read-only server, once reconnected to, could not tell what became of the write.
+            session.wire.accepts_read_only = False
         if requests.Opcode.CREATE in ops:
             self._ephemerals.admit(session, batch)
         if not ops.isdisjoint(NEEDS):
@@ -278,20 +279,11 @@ class Client:
                     raise
         self._remember_login(scheme, credential)
 
-    def request_limit(self, wanted: int) -> int:
-        """How large a request may be, header included, up to the `wanted` bytes.
-
-        The server is asked, once, about a size over a few kB. So want no more than the job needs.
-        """
-        return self.session.limit.up_to(wanted)
-
     def require_writable(self) -> None:
         if self.profile.read_only:
             raise ReadOnly(f"The profile {self.profile.name} is read-only.")
-        if self.session.is_read_only:
-            raise ReadOnly(
-                f"Cannot write: {self.session.endpoint} has lost its quorum and is read-only."
-            )
+        if self.server_is_read_only:
+            raise ReadOnly(f"Cannot write: {self.endpoint} has lost its quorum and is read-only.")
 
     def supports(self, capability: Capability) -> bool:
         return self._capabilities.supports(capability)
@@ -315,8 +307,7 @@ class Client:
             wanted = self._watcher is None and self.state is not State.CLOSED
             if wanted and self.supports(Capability.PERSISTENT_WATCHES):
                 watcher = Session(self.profile, self.credentials, self._notify_persistent)
-                for login in self._logins:
-                    watcher.remember_auth(*login)
+                watcher.wire.logins.update(self._logins)
                 watcher.open()
                 self._watcher = watcher
                 if self.state is State.CLOSED:  # By another thread, in the meantime.
@@ -369,7 +360,7 @@ class Client:
         self._logins.append((scheme, credential))
         vars(self).pop("auth_size", None)
         for session in self._sessions():
-            session.remember_auth(scheme, credential)
+            session.wire.logins.add((scheme, credential))
 
     def _sessions(self) -> list[Session]:
         return [self.session, self._watcher] if self._watcher else [self.session]

@@ -1,6 +1,5 @@
 """Tries a profile against each of its hosts, stage by stage."""
 
-import ssl
 from collections.abc import Iterator
 from enum import StrEnum
 from functools import partial
@@ -84,12 +83,9 @@ def _check_transport(
             return
         context = tls_context(profile.tls, credentials)
         with start_tls(endpoint, connection, context) as secured:
-            yield Finding(Stage.TLS, CheckStatus.OK, _describe_tls(secured))
-
-
-def _describe_tls(secured: ssl.SSLSocket) -> str:
-    expiry = (secured.getpeercert() or {}).get("notAfter")
-    return f"{secured.version()}, certificate valid until {expiry}"
+            expiry = (secured.getpeercert() or {}).get("notAfter")
+            detail = f"{secured.version()}, certificate valid until {expiry}"
+            yield Finding(Stage.TLS, CheckStatus.OK, detail)
 
 
 def _check_session(profile: Profile, credentials: Credentials) -> Iterator[Finding]:

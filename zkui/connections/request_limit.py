@@ -65,7 +65,10 @@ class RequestLimit:
         return logged <= request + _LOG_MARGIN or self.can_read_back(logged)
 
     def up_to(self, wanted: int) -> int:
-        """`wanted` if the server takes that, or else a size near the largest that it does."""
+        """`wanted` if the server takes that, or else a size near the largest that it does.
+
+        The server is asked, once, about a size over a few kB. So want no more than the job needs.
+        """
         wanted = min(wanted, self._ceiling)
         if wanted <= self._accepted or (not self.is_lowered and self.allows(wanted)):
             return wanted

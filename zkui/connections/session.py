@@ -22,7 +22,7 @@ from zkui.connections.errors import (
     Unimplemented,
 )
 from zkui.connections.keeper import FeatureFlag, KeeperFeatures
-from zkui.connections.profile import Credentials, Endpoint, Profile
+from zkui.connections.profile import Credentials, Profile
 from zkui.connections.request_limit import RequestLimit
 from zkui.connections.requests import Opcode, Request
 from zkui.connections.sasl.choice import mechanism_for
@@ -74,34 +74,15 @@ class Session:
         self._first_outcome = threading.Event()
         self._send_lock = threading.RLock()
         self._context = context or (tls_context(profile.tls, credentials) if profile.tls else None)
-        self._wire = Wire(profile, self._context, self)
+        self.sasl = mechanism_for(profile, credentials)
+        self.wire = Wire(profile, self._context, self.sasl, self)
         self.known_keeper_features: KeeperFeatures | None = None
         """None for ZooKeeper, and until Keeper has first answered."""
         self._is_recognised = False
-        self.sasl = mechanism_for(profile, credentials)
-        if self.sasl:
-            self._wire.require_login(self.sasl)
 
     @property
     def login_refused(self) -> bool:
         return self.failure is not None and self.failure.stage is Stage.AUTH
-
-    @property
-    def id(self) -> int:
-        return self._wire.session_id
-
-    @property
-    def seen_zxid(self) -> int:
-        return self._wire.seen_zxid
-
-    @property
-    def endpoint(self) -> Endpoint | None:
-        return self._wire.endpoint
-
-    @property
-    def is_read_only(self) -> bool:
-        """Whether it is connected to a server that has lost its quorum."""
-        return self._wire.is_read_only
 
     def keeper_features(self) -> KeeperFeatures | None:
         """What the server has switched on if it is ClickHouse Keeper, or None for ZooKeeper."""
@@ -110,17 +91,10 @@ class Session:
             self._await_earlier_replies()
         return self.known_keeper_features
 
-    def require_quorum(self) -> None:
-        """Never reconnect to a read-only server, which cannot tell what became of a write."""
-        self._wire.accepts_read_only = False
-
-    def remember_auth(self, scheme: str, credential: str) -> None:
-        self._wire.remember_auth(scheme, credential)
-
     def open(self, patience: float = 0) -> None:
         """Try each host once, or keep trying for `patience` seconds."""
         dial.open_tunnel(self.profile)
-        self._wire.open()
+        self.wire.open()
         try:
             # Every step has its own timeout except the name lookup, which cannot be given one.
             longest = _STEPS_OF_CONNECTING * self.profile.connect_timeout * len(self.profile.hosts)
@@ -138,18 +112,18 @@ class Session:
         if self.state is State.CLOSED:
             return
         self.state = State.CLOSED
-        self._wire.stop_reconnecting()
+        self.wire.stop_reconnecting()
         goodbye = self.frame([requests.close()])
-        if self._wire.submit(goodbye):
-            self._wire.wait(goodbye, _GOODBYE_SECONDS)
-        self._wire.drop()
+        if self.wire.submit(goodbye):
+            self.wire.wait(goodbye, _GOODBYE_SECONDS)
+        self.wire.drop()
         self._listener(self.state)
 
     def reconnect(self) -> None:
         """Leave a connection that the server is about to close, before a write is lost on it."""
-        self._wire.drop_if_up()
+        self.wire.drop_if_up()
         # Or a command that ends now could not close its session, whose ephemerals would linger.
-        self._wire.up.wait(self.profile.connect_timeout)
+        self.wire.up.wait(self.profile.connect_timeout)
 
     @contextlib.contextmanager
     def alone(self) -> Iterator[None]:
@@ -163,11 +137,10 @@ class Session:
 
         A spare session asks, since on ClickHouse Keeper a lost connection ends the session too.
         """
-        hosts = (self.endpoint,) if self.endpoint else self.profile.hosts
+        hosts = (self.wire.endpoint,) if self.wire.endpoint else self.profile.hosts
         profile = self.profile._replace(hosts=hosts, chroot=paths.ROOT)
         spare = Session(profile, self._credentials, lambda _: None, self._context)
-        for login in self._wire.logins:
-            spare.remember_auth(*login)
+        spare.wire.logins.update(self.wire.logins)
         try:
             spare.open()
         except ConnectError as error:
@@ -199,7 +172,7 @@ class Session:
 
     def send(self, exchange: Exchange) -> None:
         """Send now, or once reconnected. After an error here it is never sent."""
-        if exchange.large and len(large := exchange.large + self._wire.large_in_flight) > 1:
+        if exchange.large and len(large := exchange.large + self.wire.large_in_flight) > 1:
             # largeRequestMaxBytes limits the sum of the large requests that a server works on.
             total = min(sum(large), self.profile.max_request)
             if self.limit.up_to(total) < total:
@@ -212,7 +185,7 @@ class Session:
         if self.login_refused:
             # The cause may have been fixed since, as by `kinit`.
             self._first_outcome.clear()
-            self._wire.retry_now()
+            self.wire.retry_now()
             self._first_outcome.wait(self.profile.timeout)
         if not (self._wait_until_up(self.profile.timeout) and self._submit(exchange)):
             raise ConnectionLost(str(self.failure or f"Not connected to {self.profile.name}."))
@@ -220,13 +193,13 @@ class Session:
     def receive(self, exchange: Exchange, subject: str | None, *, writes: bool) -> list[bytes]:
         """The replies. Reads that a lost connection took with it are asked once more."""
         limit = self.limit
-        if self._wire.wait(exchange, self.profile.timeout):
+        if self.wire.wait(exchange, self.profile.timeout):
             return exchange.replies
         if not writes and not exchange.timed_out:
             again = Exchange(exchange.xid, exchange.frames)
             again.on_reply = exchange.on_reply
             self.send(exchange := again)
-            if self._wire.wait(exchange, self.profile.timeout):
+            if self.wire.wait(exchange, self.profile.timeout):
                 return exchange.replies
         problem, path = self._problem(exchange), printable(subject or "/")
         # Of several writes, some may have been made before the one that was too large.
@@ -244,7 +217,7 @@ class Session:
     def link_up(self) -> None:
         # This may be another member, or the same one with new settings.
         self.limit = RequestLimit(self.profile.max_request, self._accepts_size)
-        if self._wire.may_be_keeper:
+        if self.wire.may_be_keeper:
             self._ask_for_keeper_features()
         else:
             self.known_keeper_features, self._is_recognised = None, True
@@ -292,13 +265,13 @@ class Session:
                 self._is_recognised = True
 
         exchange.on_reply = note
-        self._wire.submit(exchange)
+        self.wire.submit(exchange)
 
     def _restore_watches(self) -> None:
-        zxid, features = self._wire.seen_zxid, self.known_keeper_features
+        zxid, features = self.wire.seen_zxid, self.known_keeper_features
         if features is None or features.has(FeatureFlag.PERSISTENT_WATCHES):
             if restoring := list(self.watches.restoring(zxid, self.profile.chroot)):
-                self._wire.submit(self.frame(restoring))
+                self.wire.submit(self.frame(restoring))
         elif reads := self.watches.rereading():
             # Without that flag, Keeper would hang up over setWatches at every attempt.
             exchange = self.frame(reads)
@@ -309,7 +282,7 @@ class Session:
                     self._fire(WatchEvent(change, read.path or ""))
 
             exchange.on_reply = report_missed
-            self._wire.submit(exchange)
+            self.wire.submit(exchange)
 
     def _send_singly(self, exchange: Exchange) -> None:
         """Send the requests one at a time, with nothing else in flight."""
@@ -318,7 +291,7 @@ class Session:
                 single = Exchange(exchange.xid, [frame])
                 if on_reply := exchange.on_reply:
                     single.on_reply = lambda _, code: on_reply(len(exchange.replies), code)
-                if not (self._submit(single) and self._wire.wait(single, self.profile.timeout)):
+                if not (self._submit(single) and self.wire.wait(single, self.profile.timeout)):
                     exchange.timed_out = single.timed_out
                     break
                 exchange.replies += single.replies
@@ -326,7 +299,7 @@ class Session:
 
     def _proves_too_large(self, size: int) -> bool:
         with contextlib.suppress(ConnectionLost):
-            return self._wire.up.wait(self.profile.connect_timeout) and not self.limit.accepts(size)
+            return self.wire.up.wait(self.profile.connect_timeout) and not self.limit.accepts(size)
         return False
 
     def _too_large(self, path: str | None, size: int) -> TooLarge:
@@ -336,7 +309,7 @@ class Session:
         )
 
     def _accepts_size(self, size: int) -> bool:
-        if self._wire.large_in_flight:
+        if self.wire.large_in_flight:
             # They would count with the probe towards largeRequestMaxBytes, so let them finish.
             with self._send_lock:
                 self._await_earlier_replies()
@@ -346,7 +319,7 @@ class Session:
         # One lost connection may be chance.
         for _ in range(2):
             self.send(exchange := self.frame([request]))
-            if self._wire.wait(exchange, self.profile.timeout):
+            if self.wire.wait(exchange, self.profile.timeout):
                 if replies.error_code(exchange.replies[0]) != Unimplemented.code:
                     return True
                 self.reconnect()
@@ -366,13 +339,13 @@ class Session:
         """Wait for a connection. A refused login ends the wait, since time will not fix it."""
         deadline = time.monotonic() + seconds
         while not self.login_refused and (left := deadline - time.monotonic()) > 0:
-            if self._wire.up.wait(min(left, _REFUSAL_POLL_SECONDS)):
+            if self.wire.up.wait(min(left, _REFUSAL_POLL_SECONDS)):
                 return True
-        return self._wire.up.is_set()
+        return self.wire.up.is_set()
 
     def _submit(self, exchange: Exchange) -> bool:
         with self._send_lock:
-            return self._wire.submit(exchange)
+            return self.wire.submit(exchange)
 
     def _enter(self, state: State) -> None:
         if self.state is not State.CLOSED:

@@ -99,23 +99,29 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
     """One session that outlives its connections, and is replaced if it expires."""
 
     def __init__(
-        self, profile: Profile, context: ssl.SSLContext | None, observer: Observer
+        self,
+        profile: Profile,
+        tls: ssl.SSLContext | None,
+        sasl: Mechanism | None,
+        observer: Observer,
     ) -> None:
         # kazoo logs passwords and node data. This logger is outside the hierarchy, and off.
         silent = logging.Logger("kazoo")
         silent.disabled = True
         session = KazooClient(
             timeout=profile.session_timeout,
-            handler=_Sockets(context, profile),
+            handler=_Sockets(tls, profile),
             logger=silent,
         )
         session.hosts = list(profile.hosts)
-        super().__init__(session, session._conn_retry, logger=silent)
+        super().__init__(session, session._conn_retry, logger=silent, sasl_options=sasl)
         session._connection = self
         self._profile, self._observer = profile, observer
         self.endpoint: Endpoint | None = None
         self.accepts_read_only = profile.accept_read_only_server
         self.seen_zxid = 0
+        self.logins: set[tuple[str, str]] = session.auth_data
+        """What kazoo sends as `addauth` on every later connection."""
         self._wake = threading.Event()
         self.up = threading.Event()
         self._inbox = bytearray()
@@ -136,24 +142,12 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         return keeper.may_be_keeper(self.session_id, self.client._session_passwd)
 
     @property
-    def logins(self) -> list[tuple[str, str]]:
-        return list(self.client.auth_data)
-
-    @property
     def large_in_flight(self) -> list[int]:
         return [size for exchange in self._awaited.copy() for size in exchange.large]
 
     @property
     def is_read_only(self) -> bool:
         return self.up.is_set() and self._ro_mode is not None
-
-    def remember_auth(self, scheme: str, credential: str) -> None:
-        """Send this login on every later connection."""
-        self.client.auth_data.add((scheme, credential))
-
-    def require_login(self, mechanism: Mechanism) -> None:
-        """Require this SASL login to succeed on every connection."""
-        self.sasl_options = mechanism
 
     def retry_now(self) -> None:
         self._wake.set()
@@ -355,12 +349,10 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
                 self._deliver(bytes(inbox[start + 4 : end]))
                 start = end
         del self._inbox[:start]
-        if available < _TRICKLE_BYTES and self._replies_due() > _TRICKLE_REPLIES:
+        due = len(self._awaited[0].frames) - len(self._awaited[0].replies) if self._awaited else 0
+        if available < _TRICKLE_BYTES and due > _TRICKLE_REPLIES:
             # The server writes each reply by itself, and waking for one costs more than reading it.
             time.sleep(_TRICKLE_PAUSE)
-
-    def _replies_due(self) -> int:
-        return len(self._awaited[0].frames) - len(self._awaited[0].replies) if self._awaited else 0
 
     def _deliver(self, reply: bytes) -> None:
         xid, zxid, code = reply_header_struct.unpack_from(reply)

@@ -28,11 +28,8 @@ def long_listing(shell: Shell, top: str, *, recursive: bool) -> Result:
         nodes.close()
         walk.finish()
     rows = (_row(node, node.path if recursive else paths.name(node.path)) for node in nodes)
-    return Table(_COLUMNS, rows, map(node_json, nodes))
-
-
-def node_json(node: Node) -> dict[str, object]:
-    return {"path": node.path, "stat": node.stat and stat_json(node.stat)}
+    data = ({"path": node.path, "stat": node.stat and stat_json(node.stat)} for node in nodes)
+    return Table(_COLUMNS, rows, data)
 
 
 def _row(node: Node, name: str) -> list[str]:

@@ -66,7 +66,7 @@ def room_in_batch(client: Client, whole: Size) -> int:
     if max(whole) <= SMALL and whole.is_accepted(client):
         return SMALL
     # The larger sizes of the parts add up to no more than both totals together.
-    return client.request_limit(min(sum(whole), _BYTES_A_BATCH)) - max(EMPTY_MULTI)
+    return client.limit.up_to(min(sum(whole), _BYTES_A_BATCH)) - max(EMPTY_MULTI)
 
 
 def needs_second_write(client: Client, create: Change) -> bool:

@@ -92,7 +92,8 @@ def parse_flags(variables: Mapping[str, str]) -> Settings:
     """The -D flags in these variables. The last one wins."""
     settings: Settings = {}
     for variable, flags in variables.items():
-        for word in _words(flags):
+        # As in zkCli.sh, white space alone splits: quotes and backslashes stay in the value.
+        for word in re.findall(r"[^ \t\r\n]+", flags):
             if word.startswith("-D"):
                 name, _, value = word[2:].partition("=")
                 setting = Setting(name, Secret(value), f"${variable}")
@@ -100,8 +101,3 @@ def parse_flags(variables: Mapping[str, str]) -> Settings:
                     raise setting.error("is not UTF-8.")
                 settings[key_of(name)] = setting
     return settings
-
-
-def _words(flags: str) -> list[str]:
-    """Split at white space as zkCli.sh does: quotes and backslashes stay in the value."""
-    return re.findall(r"[^ \t\r\n]+", flags)

@@ -1,7 +1,7 @@
 """Passwords in the system's keyring, by profile and kind."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Literal, get_args
 
 from zkui.connections.profile import Secret
@@ -35,14 +35,11 @@ def is_available() -> bool:
 
 def store(profile_name: str, kind: Kind, password: str) -> bool:
     """Save a password. False if there is no keyring, or it refuses."""
-    try:
-        if (backend := _backend()) is None:
-            return False
-        with _explained():
+    with suppress(KeyringFailed), _explained():
+        if (backend := _backend()) is not None:
             backend.set_password(_SERVICE, f"{profile_name}/{kind}", password)
-    except KeyringFailed:
-        return False
-    return True
+            return True
+    return False
 
 
 def fetch(profile_name: str, kind: Kind) -> Secret | None:

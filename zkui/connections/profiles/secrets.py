@@ -20,35 +20,26 @@ Ask = Callable[[str], str]
 
 def look_up(profile: Profile, ask: Ask) -> Credentials:
     """The passwords that the profile needs. Whatever `ask` raises passes through."""
-    digest_password = key_password = sasl_password = None
-    if login := profile.sasl:
-        subject = printable(f"the SASL user {login.user} on {profile.name}")
-        sasl_password = _fetch(login.password, subject, _keyring_or(ask, profile, "sasl"))
-    if login := profile.digest:
-        subject = printable(f"{login.user} on {profile.name}")
-        digest_password = _fetch(login.password, subject, _keyring_or(ask, profile, "digest"))
-    if (tls := profile.tls) and _has_encrypted_key(tls):
-        subject = f"the TLS key of {profile.name}"
-        key_password = _fetch(tls.key_password, subject, _keyring_or(ask, profile, "key"))
-    stores = _look_up_stores(profile, ask)
-    return stores._replace(
-        digest_password=digest_password,
-        key_password=key_password or stores.key_password,
-        sasl_password=sasl_password,
-    )
 
-
-def _look_up_stores(profile: Profile, ask: Ask) -> Credentials:
-    if not (tls := profile.tls) or not (tls.keystore or tls.truststore):
-        return Credentials()
-
-    from zkui.connections.java.stores import look_up_passwords
-
-    def fetch(source: PasswordSource, kind: keyrings.Kind) -> Secret:
-        subject = printable(f"the TLS {kind} of {profile.name}")
+    def fetch(source: PasswordSource, kind: keyrings.Kind, subject: str = "") -> Secret:
+        subject = printable(subject or f"the TLS {kind} of {profile.name}")
         return _fetch(source, subject, _keyring_or(ask, profile, kind))
 
-    return look_up_passwords(tls, fetch)
+    digest = key = sasl = None
+    if login := profile.sasl:
+        sasl = fetch(login.password, "sasl", f"the SASL user {login.user} on {profile.name}")
+    if login := profile.digest:
+        digest = fetch(login.password, "digest", f"{login.user} on {profile.name}")
+    tls, stores = profile.tls or Tls(), Credentials()
+    if _has_encrypted_key(tls):
+        key = fetch(tls.key_password, "key")
+    if tls.keystore or tls.truststore:
+        from zkui.connections.java.stores import look_up_passwords
+
+        stores = look_up_passwords(tls, fetch)
+    return stores._replace(
+        digest_password=digest, key_password=key or stores.key_password, sasl_password=sasl
+    )
 
 
 def _has_encrypted_key(tls: Tls) -> bool:

@@ -25,10 +25,7 @@ def read_profile(name: str, settings: Section) -> Profile:
         fields["admin_port"] = settings.port("admin_port")
     elif fields.get("admin_tls"):
         raise settings.error("admin_tls", "'admin_tls' needs 'admin_port', the AdminServer's port.")
-    if "digest" in settings:
-        fields["digest"] = _read_login(settings, "digest")
-    if "sasl" in settings:
-        fields["sasl"] = _read_login(settings, "sasl")
+    fields |= {key: _read_login(settings, key) for key in ("digest", "sasl") if key in settings}
     if "kerberos" in settings:
         fields["kerberos"] = _read_kerberos(settings)
     if fields.get("sasl") and fields.get("kerberos"):
