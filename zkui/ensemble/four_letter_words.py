@@ -75,7 +75,6 @@ def question(profile: Profile, word: FourLetterWord, members: Sequence[Endpoint]
 def run(
     queries: AdminQueries, word: FourLetterWord, members: Sequence[Endpoint], *, confirmed: bool
 ) -> dict[Endpoint, Reply | ZkuiError]:
-    """Send the word, and return each member's reply or error."""
     profile = queries.profile
     if question(profile, word, members):
         guards.require_consent(profile, confirmed=confirmed)

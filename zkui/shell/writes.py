@@ -48,7 +48,6 @@ def write(
 
 
 def data_of(shell: Shell, arguments: Arguments, word: str | None) -> bytes | None:
-    """The data to write, from the word or from --file."""
     name, limit = arguments.value(FROM_FILE.name), shell.profile.max_request
     if name is None:
         # Bytes of the command line that are not UTF-8 are stored as they came.

@@ -47,12 +47,8 @@ class Draft:
             after = after.removesuffix(ending)
         return self._original if after == before else after
 
-    @property
-    def holds_work(self) -> bool:
+    def differs(self, file: Path) -> bool:
         """Whether the file differs from the original value."""
-        return self._differs(self.path)
-
-    def _differs(self, file: Path) -> bool:
         before = self._original or b""
         try:
             return file.stat().st_size != len(before) or file.read_bytes() != before
@@ -61,7 +57,7 @@ class Draft:
 
     def _keep_only_edits(self, path: Path) -> None:
         # An editor that is ended with unsaved text writes it beside the file, as vim and nano do.
-        if edited := [file for file in sorted(path.parent.iterdir()) if self._differs(file)]:
+        if edited := [file for file in sorted(path.parent.iterdir()) if self.differs(file)]:
             notify_at_end(_KEPT.format(" and ".join(map(str, edited))))
         else:
             _remove_draft(path)
@@ -83,7 +79,7 @@ def drafting(data: bytes | None, notice: Callable[[str], None]) -> Iterator[Draf
     try:
         yield draft
     except BaseException as error:
-        if not draft.holds_work:
+        if not draft.differs(draft.path):
             draft.discard()
             raise
         kept = draft.keep()

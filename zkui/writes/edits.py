@@ -44,11 +44,8 @@ def plan_edit(old: Node, data: bytes | None) -> Plan:
 def plan_delete(
     client: Client, path: str, version: int = ANY_VERSION, *, inspect: bool = True
 ) -> Plan:
-    def read() -> Node:
-        return read_node(client, path)
-
-    wanted = Change(Action.DELETE, path)
-    return _single(f"delete {path}", wanted, version, read if inspect else None)
+    read = (lambda: read_node(client, path)) if inspect else None
+    return _single(f"delete {path}", Change(Action.DELETE, path), version, read)
 
 
 def read_node(client: Client, path: str) -> Node:

@@ -38,8 +38,6 @@ _MOST_NAMED = 3
 
 
 class WriteOptions(NamedTuple):
-    """The user's choices for one write."""
-
     dry_run: bool = False
     yes: bool = False
     """The user has agreed beforehand."""

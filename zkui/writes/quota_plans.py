@@ -27,7 +27,6 @@ from zkui.znodes.quota import (
 
 def plan_set(client: Client, path: str, limits: Mapping[Limit, int], job: Job) -> Plan:
     """Plans `setquota`. Limits that are not named stay as they are."""
-    client.require(Capability.QUOTAS)
     require_whole_tree(client)
     if not paths.is_within(path, paths.QUOTAS) and client.exists(path) is None:
         raise Refused(f"{printable(path)} does not exist.")
@@ -41,7 +40,6 @@ def plan_set(client: Client, path: str, limits: Mapping[Limit, int], job: Job) -
 
 def plan_delete(client: Client, path: str, limit: Limit | None = None) -> Plan:
     """Plans `delquota`: lifts one limit, or removes the quota and its empty folders."""
-    client.require(Capability.QUOTAS)
     require_whole_tree(client)
     editor = QuotaEditor.read(client, path, Job())
     if limits_path(path) not in editor.folders:

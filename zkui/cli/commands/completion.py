@@ -22,7 +22,6 @@ _SPECIAL = re.compile(r"[^\w@%+,./:=-]")
 
 
 def completion_for(root: CommandGroup) -> CliCommand:
-    """The command, which completes the commands of `root`."""
 
     def run(arguments: Arguments) -> None:
         dialect = arguments.words[0]

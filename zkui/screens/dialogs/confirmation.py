@@ -107,8 +107,6 @@ class YesOrNo(Confirmation[bool]):
 
 
 class Question(YesOrNo):
-    """A question to answer with yes or no."""
-
     DEFAULT_CSS = """
     Question > .frame { width: 64; padding: 1 2; border: round $warning; }
     Question.-roomy Static { padding-bottom: 1; }

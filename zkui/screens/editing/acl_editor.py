@@ -129,7 +129,6 @@ class AclEditor(AclChooser):
 
 
 async def edit_acl(browser: BrowserBase) -> None:
-    """Open the ACL editor on the selected node."""
     path = browser.selected
     await browser.read_and_open(
         lambda: browser.client.get_acl(path), lambda got: AclEditor(browser, path, *got)

@@ -203,5 +203,4 @@ def _milliseconds(text: str) -> int:
 
 
 async def new_node(browser: BrowserBase) -> None:
-    """Open the form for a node under the selected one."""
     await browser.app.push_screen(NewNodeForm(browser, browser.selected))

@@ -139,7 +139,6 @@ class ValueEditor(ValueDialog[None]):
 
 
 async def edit_value(browser: BrowserBase) -> None:
-    """Open the value editor on the selected node."""
     client, path, charset = browser.client, browser.selected, browser.panels.charset
 
     def read() -> tuple[Node, Editable]:

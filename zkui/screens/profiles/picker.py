@@ -3,6 +3,7 @@
 import functools
 from dataclasses import dataclass
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -124,9 +125,7 @@ class ProfilePicker(Dialog[Client]):
             self.query_one(OptionList).highlighted = list(self._entries).index(profile.name)
             self.action_connect()
 
-    def on_option_list_option_selected(self) -> None:
-        self.action_connect()
-
+    @on(OptionList.OptionSelected)
     def action_connect(self) -> None:
         index = self.query_one(OptionList).highlighted
         if index is None:

@@ -97,8 +97,6 @@ class Effect:
 
 @dataclass
 class Effects:
-    """The effects of some entries, by path."""
-
     of: dict[str, Effect] = field(default_factory=dict)
     last_zxid: int = 0
     in_doubt: bool = False

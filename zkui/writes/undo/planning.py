@@ -52,7 +52,6 @@ class UnknownEnsemble(UndoRefused):
 
 
 def plan_undo(client: Client, job: Job, options: UndoOptions | None = None) -> Plan:
-    """Plans the undo of the entries that the options choose, or raises UndoRefused."""
     options, history = options or UndoOptions(), History(client.profile)
     entries = _choose(client, history, options)
     first, last = entries[0], entries[-1]

@@ -120,20 +120,16 @@ class Recorder:
             small = len(self._plan.changes) <= 1 or self._plan.script_lines
             journal.prune(at_most_every=_SECONDS_BETWEEN_PRUNINGS if small else 0)
 
-    def _shares(self, entries: list[int], changes: list[Change]) -> list[tuple[int, list[Change]]]:
-        """Pairs each entry with its share of the changes."""
-        if not self._plan.script_lines:
-            return [(entries[0], changes)]
-        # A line is made whole or not at all.
-        given, parts = set(map(id, changes)), self._plan.script_lines
-        shares = zip(entries, (part.changes for part in parts), strict=True)
-        return [(entry, share) for entry, share in shares if id(share[0]) in given]
-
     def _add(
         self, entries: list[int], changes: list[Change], zxid: int | None, sent_after: int = 0
     ) -> list[int]:
         kept = changes if self.enabled else list(map(_without_contents, changes))
-        return self._journal.add(self._shares(entries, kept), zxid, sent_after)
+        shares = [(entries[0], kept)]
+        if lines := self._plan.script_lines:
+            # Each line has an entry, and is made whole or not at all.
+            given, pairs = set(map(id, kept)), zip(entries, lines, strict=True)
+            shares = [(n, line.changes) for n, line in pairs if id(line.changes[0]) in given]
+        return self._journal.add(shares, zxid, sent_after)
 
 
 def _without_contents(change: Change) -> Change:
