@@ -1,1 +1,1 @@
-"""The browser's main screen and its parts. Each subpackage has one topic's actions and dialogs."""
+"""The browser's main screen and its parts. Each topic's actions and dialogs are kept together."""

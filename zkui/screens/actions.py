@@ -99,19 +99,19 @@ def load(action: KeyAction) -> Handler:
         case KeyAction.DELETE:
             from zkui.screens.editing.delete import delete as handler
         case KeyAction.COPY:
-            from zkui.screens.transfers.copy_and_move import copy as handler
+            from zkui.screens.transfers import copy as handler
         case KeyAction.MOVE:
-            from zkui.screens.transfers.copy_and_move import move as handler
+            from zkui.screens.transfers import move as handler
         case KeyAction.UNDO:
-            from zkui.screens.changes.undo import undo as handler
+            from zkui.screens.changes.history import undo as handler
         case KeyAction.HISTORY:
             from zkui.screens.changes.history import show_history as handler
         case KeyAction.EXPORT:
-            from zkui.screens.transfers.export import export as handler
+            from zkui.screens.transfers import export as handler
         case KeyAction.IMPORT:
-            from zkui.screens.transfers.importing import import_source as handler
+            from zkui.screens.transfers import import_source as handler
         case KeyAction.DIFF:
-            from zkui.screens.transfers.diff import diff as handler
+            from zkui.screens.transfers import diff as handler
         case KeyAction.HEALTH:
             from zkui.screens.admin.health import show_health as handler
         case KeyAction.SESSIONS:
@@ -127,7 +127,7 @@ def load(action: KeyAction) -> Handler:
         case KeyAction.SERVICES:
             from zkui.screens.admin.applications import show_services as handler
         case KeyAction.PROPERTIES:
-            from zkui.screens.admin.properties import show_properties as handler
+            from zkui.screens.admin.applications import show_properties as handler
         case KeyAction.COMMAND:
             from zkui.screens.command.panel import open_command_line as handler
         case KeyAction.SWITCH_THEME:

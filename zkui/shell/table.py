@@ -52,7 +52,7 @@ _GROUPS: dict[str, dict[str, Callable[[], Command]]] = {
         "deleteall": lambda: commands.writing.delete_all,
         "rmr": lambda: commands.writing.rmr,
         "setAcl": lambda: commands.writing.set_acl,
-        "edit": lambda: commands.editing.edit,
+        "edit": lambda: commands.writing.edit,
     },
     "Search": {
         "tree": lambda: commands.searching.tree,

@@ -9,12 +9,14 @@ from zkui.connections.errors import ServerError, TooLarge
 from zkui.connections.requests import Request
 from zkui.errors import ZkuiError
 from zkui.job import Job
-from zkui.writes import counters, unversioned_writes
+from zkui.trees.counters import fill_counters
+from zkui.writes import counters
 from zkui.writes.outcome import Applied
 from zkui.writes.plan import Action, Change
 from zkui.writes.request_batches import Batch
 from zkui.writes.undo.recorder import Recorder
 from zkui.znodes import paths
+from zkui.znodes.node import Node, Presence
 from zkui.znodes.stat import Stat
 
 
@@ -60,10 +62,7 @@ class Sender:
 
         Each node in `read_first` is read just ahead of its write, for the undo record.
         """
-        reads = [
-            unversioned_writes.reads_before(c) if c.path in read_first else []
-            for c in batch.changes
-        ]
+        reads = [_reads_before(c) if c.path in read_first else [] for c in batch.changes]
         sent: list[Request[Any]] = []
         for before, part in zip(reads, batch.parts, strict=True):
             sent += (*before, requests.with_zxid(part))
@@ -82,9 +81,7 @@ class Sender:
                 self.applied.results.append(_with_path(change, result))
                 record, is_exact = change, True
                 if read:
-                    record, is_exact = unversioned_writes.corrected(
-                        self._client, change, read, result
-                    )
+                    record, is_exact = _corrected(self._client, change, read, result)
                 made.append(record)
                 if not is_exact:
                     self.applied.inexact.append(change.path)
@@ -138,3 +135,42 @@ def _with_path(change: Change, result: str | Stat | None) -> str | Stat | None:
     if change.mode.is_sequential:
         change.path = paths.join(paths.parent(change.path), result)
     return change.path
+
+
+def _reads_before(change: Change) -> list[Request[Any]]:
+    """The reads to send just before the write. The sync is for a member that lags.
+
+    A server answers a session's requests in order. So a read that is sent right ahead of a write
+    sees what the write replaces, unless someone else's write falls between the two.
+    """
+    reads: list[Request[Any]] = [requests.sync(change.path)]
+    if change.action is not Action.SET_DATA:
+        reads.append(requests.get_acl(change.path))
+    if change.action is not Action.SET_ACL:
+        reads.append(requests.get(change.path))
+    return reads
+
+
+def _corrected(
+    client: Client, change: Change, answers: list[Any], result: object
+) -> tuple[Change, bool]:
+    """The record of a write that was made, and whether it is known to be exact.
+
+    `answers` are those to `_reads_before`, and `result` is the write's own.
+    """
+    _, *found = answers
+    if any(isinstance(answer, ServerError) for answer in found):
+        return change, False
+    stat = found[-1][1]
+    presence = Presence.EPHEMERAL if stat.is_ephemeral else Presence.PERSISTENT
+    old = Node(change.path, presence=presence, stat=stat)
+    if change.action is not Action.SET_DATA:
+        old.acl = found[0][0]
+    if change.action is not Action.SET_ACL:
+        old.data = found[-1][0]
+    fill_counters(client, [old])
+    record = Change.of(change.action, old, change.data, change.acl)
+    # A delete gives no stat, so nothing shows whether another write came between.
+    field = "aversion" if change.action is Action.SET_ACL else "version"
+    is_next = getattr(result, field, None) == getattr(stat, field) + 1
+    return record, is_next and getattr(result, "czxid", None) == stat.czxid

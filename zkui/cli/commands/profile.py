@@ -1,20 +1,25 @@
 """`zkui profile`."""
 
+from pathlib import Path
+
 from zkui.cli.command import CommandGroup, cli_command
-from zkui.cli.commands.profile_import import import_
-from zkui.cli.commands.profile_password import NAME, forget_passwords, keep_password
 from zkui.connections.hosts import parse_connect_string
 from zkui.connections.locations import resolve_target
-from zkui.connections.profile import Kerberos, Login, PasswordSource, Tls
-from zkui.connections.profiles import summary
-from zkui.connections.profiles.secrets import look_up
+from zkui.connections.profile import Kerberos, Login, PasswordSource, Profile, Tls
+from zkui.connections.profiles import keyrings, summary
+from zkui.connections.profiles.names import check_name
+from zkui.connections.profiles.secrets import look_up, prompt_for
 from zkui.connections.tunnels.bastions import parse_bastion
 from zkui.errors import InputError, ZkuiError
-from zkui.shell.grammar import Arguments, Flag, Kind, Parameter
+from zkui.shell.grammar import Arguments, Flag, Kind, Parameter, UsageError
 from zkui.terminal.boundary import notify
 from zkui.terminal.prompts import ask
-from zkui.znodes import paths
+from zkui.znodes import paths, units
 from zkui.znodes.printable import printable, printable_lines
+
+_KINDS = ", ".join(keyrings.KINDS)
+NAME = Parameter("NAME", Kind.TARGET, help="the profile's name")
+_FILE_HELP = "PrettyZoo's configuration, by default from ~/.prettyZoo, or Java client properties"
 
 
 def _password_flags(prefix: str) -> tuple[Flag, Flag]:
@@ -100,6 +105,45 @@ def add(arguments: Arguments) -> None:
     notify(f"Added {name} to {add_profile(profile)}. Check it with `zkui profile test {name}`.")
 
 
+@cli_command(
+    "zkui profile import",
+    "Add profiles from another tool's file. None is overwritten.",
+    Parameter("FILE", Kind.FILE, optional=True, help=_FILE_HELP),
+    Flag("--name", "the profile's name, for properties", "NAME"),
+    Flag("--hosts", "host:port[,...], for properties", "HOSTS"),
+)
+def import_(arguments: Arguments) -> None:
+    from zkui.connections.importing.imported_profile import save
+    from zkui.connections.importing.sources import read_connections
+    from zkui.connections.profiles.file import profiles_path, read_profiles
+
+    file = Path(arguments.words[0]) if arguments.words else None
+    connections = read_connections(file, arguments.value("--name"), arguments.value("--hosts"))
+    read_profiles()  # A broken profiles file is one error, not one for each connection.
+    added = failed = 0
+    for imported in connections:
+        try:
+            is_new = save(imported)
+        except InputError as error:
+            failed += 1
+            notify(f"Skipped {imported.name}: {printable(str(error))}")
+            continue
+        if not is_new:
+            notify(f"Kept {imported.name}, which is already there.")
+            continue
+        added += 1
+        assert isinstance(imported.profile, Profile)
+        settings = [summary.address(imported.profile), *summary.marks(imported.profile)]
+        notify(f"Added {imported.name}: {', '.join(settings)}")
+        for note in imported.notes:
+            notify(f"  {printable(note)}")
+    if added:
+        count = units.count(added, "profile")
+        notify(f"Saved {count} in {profiles_path()}. Check with `zkui profile test NAME`.")
+    if failed:
+        raise InputError(f"Skipped {failed} of {units.count(len(connections), 'connection')}.")
+
+
 @cli_command("zkui profile list", "List the profiles.")
 def list_(_: Arguments) -> None:
     from zkui.connections.profiles.file import profiles_path, read_profiles
@@ -124,6 +168,61 @@ def show(arguments: Arguments) -> None:
     from zkui.connections.profiles.edits import as_yaml
 
     print(printable_lines(as_yaml(resolve_target(arguments.words[0]))), end="")
+
+
+@cli_command(
+    "zkui profile password",
+    "Keep a profile's password in the system's keyring.",
+    NAME,
+    Flag("--kind", f"which, if it has several: {_KINDS}", "KIND", choices=keyrings.KINDS),
+    Flag("--forget", "remove it instead"),
+)
+def keep_password(arguments: Arguments) -> None:
+    wanted = arguments.value("--kind")
+    kind = next((each for each in keyrings.KINDS if each == wanted), None)
+    if wanted is not None and kind is None:
+        raise UsageError(f"--kind is one of {_KINDS}.")
+    name = check_name(arguments.words[0])
+    if arguments.has("--forget"):
+        if not forget_passwords(name, (kind,) if kind else keyrings.KINDS):
+            raise InputError(f"The keyring holds no such password for {name}.")
+        return
+    kind = _choose(resolve_target(name), kind)
+    if not keyrings.is_available():
+        raise InputError(
+            "There is no system keyring here. Use password_command or password_env in the profile."
+        )
+    if not keyrings.store(name, kind, prompt_for(f"{name} ({kind})", ask)):
+        raise InputError("The keyring did not take the password. Is it locked?")
+    notify(f"Stored the {kind} password of {name}. Check it with `zkui profile test {name}`.")
+
+
+def forget_passwords(name: str, kinds: tuple[keyrings.Kind, ...] = keyrings.KINDS) -> bool:
+    forgotten = [kind for kind in kinds if keyrings.forget(name, kind)]
+    for kind in forgotten:
+        notify(f"Removed the {kind} password of {name} from the keyring.")
+    return bool(forgotten)
+
+
+def _choose(profile: Profile, kind: keyrings.Kind | None) -> keyrings.Kind:
+    tls = profile.tls
+    sources: dict[keyrings.Kind, object] = {
+        "digest": profile.digest and profile.digest.password,
+        "sasl": profile.sasl and profile.sasl.password,
+        "key": tls and (tls.cert or tls.keystore) and tls.key_password,
+        "keystore": tls and tls.keystore and tls.keystore_password,
+        "truststore": tls and tls.truststore and tls.truststore_password,
+    }
+    unsourced = [each for each, source in sources.items() if source == PasswordSource()]
+    candidates = [each for each in unsourced if kind in (None, each)]
+    if not candidates:
+        raise InputError(
+            f"{profile.name} would not use it: it needs no {f'{kind} ' if kind else ''}password, "
+            "or names another source for it."
+        )
+    if len(candidates) > 1:
+        raise InputError(f"Say which password with --kind: {', '.join(candidates)}.")
+    return candidates[0]
 
 
 @cli_command("zkui profile remove", "Remove a profile, and its passwords in the keyring.", NAME)

@@ -1,21 +1,27 @@
-"""Live reports on the locks and the service instances under the selected node."""
+"""Live reports on applications: their locks, service instances and Spring Cloud properties."""
 
 from collections.abc import Callable
 
 from textual.binding import Binding
 
 from zkui.applications.lock_release import RECORDED, plan_release
+from zkui.applications.properties import Application, read_configuration
 from zkui.applications.scan import Scan
 from zkui.ensemble.sessions import SessionDirectory
 from zkui.job import Job
 from zkui.reports.locks import locks_report
+from zkui.reports.properties import properties_report
 from zkui.reports.report import Report, Row
 from zkui.reports.services import services_report
 from zkui.screens.admin.report import ReportScreen, RowKey
 from zkui.screens.browser_base import BrowserBase
+from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.znodes import paths, units
 
 _NOTICEABLE_SECONDS = 3
+_LABELS = ("App", "Profiles", "Root", "Shared", "Separator")
+# Each reading walks the contexts, so large ones must be read seldom.
+_REST_FACTOR = 30
 
 
 class ScanScreen(ReportScreen):
@@ -64,3 +70,29 @@ async def show_locks(browser: BrowserBase) -> None:
 
 async def show_services(browser: BrowserBase) -> None:
     await browser.ask(ScanScreen(browser, "Services", services_report), browser.jump)
+
+
+def _application(answers: Answers) -> Application:
+    application = Application(*(text.strip() for text in answers.texts))
+    application.contexts()
+    return application
+
+
+async def show_properties(browser: BrowserBase) -> None:
+    async def show(application: Application) -> None:
+        def read(job: Job) -> Report:
+            found = read_configuration(browser.source, application, job)
+            return properties_report(application, found, narrow=True)
+
+        title = f"Properties of {application.name}"
+        screen = ReportScreen(browser, title, read, rest_factor=_REST_FACTOR)
+        await browser.ask(screen, browser.jump)
+
+    guess = Application.at(browser.selected)
+    form = Form(
+        "Spring Cloud properties",
+        [Field(label, value) for label, value in zip(_LABELS, guess, strict=True)],
+        _application,
+        hint="Put commas between profiles; the last wins. Shared is the default context.",
+    )
+    await browser.ask(form, show)

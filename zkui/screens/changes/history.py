@@ -1,4 +1,4 @@
-"""The journal's runs for this ensemble, with their diffs."""
+"""The journal's runs for this ensemble, with their diffs, and their undo."""
 
 import itertools
 from collections.abc import Callable, Sequence
@@ -10,19 +10,22 @@ from textual.binding import Binding
 
 from zkui.connections.profile import Profile
 from zkui.errors import ZkuiError
+from zkui.operations.undo import undo_change
 from zkui.screens.background import run_in_background
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.review import Review, diff_of
-from zkui.screens.changes.undo import undo
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.styled_view import StyledView
 from zkui.writes import preview
+from zkui.writes.operator import Operator
+from zkui.writes.outcome import Applied, Declined
 from zkui.writes.plan import Plan
+from zkui.writes.policy import WriteOptions
 from zkui.writes.undo.effects import recorded_changes
 from zkui.writes.undo.entries import Entry, EntryState, Run
 from zkui.writes.undo.history import History
-from zkui.writes.undo.planning import UndoOptions
+from zkui.writes.undo.planning import UndoOptions, UnknownEnsemble
 from zkui.znodes import units
 from zkui.znodes.printable import printable
 from zkui.znodes.text_spans import Line, Span
@@ -154,3 +157,17 @@ async def show_history(browser: BrowserBase) -> None:
             HistoryDialog(client.profile, runs), lambda options: undo(browser, options)
         ),
     )
+
+
+async def undo(browser: BrowserBase, chosen: UndoOptions | None = None) -> None:
+    client, options = browser.client, chosen or UndoOptions()
+
+    def task(operator: Operator) -> Applied | None:
+        try:
+            return undo_change(client, operator, WriteOptions(), options)
+        except UnknownEnsemble as unknown:
+            if not operator.confirm(f"{unknown.doubt} Do you know that it is the same one?"):
+                raise Declined from None
+        return undo_change(client, operator, WriteOptions(), options._replace(same_ensemble=True))
+
+    await browser.operate(task)
