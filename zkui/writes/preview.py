@@ -237,6 +237,10 @@ def acl_diff(old: Acl | None, new: Acl | None) -> Iterator[Line]:
 
 
 def _text_diff(old: Sequence[str], new: Sequence[str]) -> Iterator[Line]:
+    if len(old) == len(new) == 1 and old != new:
+        # Most values are one line, and a diff may show a million of them.
+        yield from map(_line, (LineStyle.OLD, LineStyle.NEW), _contrast(old[0], new[0]))
+        return
     shown = 0
     end = range(len(old), len(old)), range(0)
     for (gone, come), (following, _) in itertools.pairwise(itertools.chain(edits(old, new), [end])):

@@ -46,8 +46,14 @@ class Scope(NamedTuple):
         ]
         if not groups and self.depth is None:
             return None
+        globs = [glob for scope in (self, *self.others) for glob in scope.exclude]
+        # Without wildcards, the end of a path rules out nearly all of them quickly.
+        is_literal = self.depth is None and not set("*?[") & set("".join(globs))
+        endings = tuple(glob.rstrip("/").rpartition("/")[2] for glob in globs) if is_literal else ""
 
         def is_excluded(path: str) -> bool:
+            if not path.endswith(endings):
+                return False
             inner = paths.relative(path, top)
             if self.depth is not None and paths.depth(inner) > self.depth:
                 return True

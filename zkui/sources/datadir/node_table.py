@@ -214,9 +214,10 @@ def _find_sorted(wanted: Column, among: Column) -> Column:
 
 def _find_distinct(wanted: Column, among: Column) -> Column:
     """The same where only the wanted values are sorted, and neither column repeats one."""
-    found = _find_sorted(among, wanted)
+    likely = _likely_among(among, wanted)
+    found = _find_sorted(among[likely], wanted)
     positions = np.full(len(wanted), NONE)
-    positions[found[found != NONE]] = np.flatnonzero(found != NONE)
+    positions[found[found != NONE]] = likely[found != NONE]
     return positions
 
 
@@ -224,3 +225,18 @@ def _find(wanted: Column, among: Column) -> Column:
     """The same where neither is sorted, and wanted values may repeat."""
     distinct, inverse = np.unique(wanted, return_inverse=True)
     return _find_distinct(distinct, among)[inverse]
+
+
+def is_among(hashes: Column, among: Column) -> Column:
+    """As `np.isin` for hashes, and several times as quick."""
+    found, likely = np.zeros(len(hashes), bool), _likely_among(hashes, among)
+    found[likely] = _find(hashes[likely], among) != NONE
+    return found
+
+
+def _likely_among(hashes: Column, among: Column) -> Column:
+    """The positions of the hashes that their low bits do not rule out, which saves searches."""
+    mask = (8 << len(among).bit_length()) - 1
+    is_present = np.zeros(mask + 1, bool)
+    is_present[among.view(np.int64) & mask] = True
+    return np.flatnonzero(is_present[hashes.view(np.int64) & mask])

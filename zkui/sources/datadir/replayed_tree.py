@@ -11,7 +11,7 @@ from zkui.sources.datadir.base import Base
 from zkui.sources.datadir.moments import Moment
 from zkui.sources.datadir.node_columns import NodeColumns
 from zkui.sources.datadir.node_index import Column
-from zkui.sources.datadir.node_table import NodeTable
+from zkui.sources.datadir.node_table import NodeTable, is_among
 from zkui.sources.datadir.path_hashes import hash_path
 from zkui.sources.datadir.snapshot import StoredNode
 from zkui.sources.datadir.table_changes import changed_parts
@@ -57,15 +57,14 @@ class ReplayedTree(StoredSource):
 
     def table(self, top: str) -> NodeTable:
         """A subtree as columns."""
-        snapshot, log = self.base.snapshot, self._log
+        snapshot = self.base.snapshot
         index = snapshot.find(top)
         below = range(0) if index is None else snapshot.subtree(index)
+        indexes = np.arange(below.start, below.stop, dtype=np.int32)
         if top == paths.ROOT:
             rows = np.arange(self.rows.start, self.rows.stop)
         else:
-            rows = np.sort(np.concatenate([log.steps_on(top), log.steps_below(top)]))
-            rows = rows[(rows >= self.rows.start) & (rows < self.rows.stop)]
-        indexes = np.arange(below.start, below.stop, dtype=np.int32)
+            rows = self._rows_within(top, snapshot.index.hashes[indexes])
         return NodeTable(self.base, self._count, indexes, rows)
 
     def sessions(self) -> dict[int, int]:
@@ -172,6 +171,18 @@ class ReplayedTree(StoredSource):
 
     def error(self, code: int, path: str | None) -> ServerError:
         return ServerError.by_code.get(code, ServerError)(code, path or paths.ROOT, "")
+
+    def _rows_within(self, top: str, in_snapshot: Column) -> Column:
+        """The steps at and below `top`, found by their parents, without reading the log."""
+        steps, window = self._log.steps, slice(self.rows.start, self.rows.stop)
+        hashes, parents = steps.path_hashes[window], steps.parent_hashes[window]
+        is_within: Column = hashes == hash_path(top)
+        level = np.concatenate([in_snapshot, hashes[is_within]])
+        while len(level):
+            is_new = is_among(parents, level) & ~is_within
+            is_within |= is_new
+            level = hashes[is_new]
+        return np.flatnonzero(is_within) + window.start
 
     def _family(self, path: str) -> tuple[NodeTable, int | None]:
         """A table of a node and its children, and the node's slot if it exists."""
