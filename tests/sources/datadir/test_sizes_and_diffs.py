@@ -129,7 +129,7 @@ def test_a_gap_in_the_log_hides_no_difference(recording, tmp_path):
 
     found = diff(*map(directory.tree, zxids), "/")
 
-    assert len(directory.moments()) == 2
+    assert not directory.tree(zxids[0]).without_common(directory.tree(zxids[1]), "/")
     assert found.changes == diff(*(WalkedTree(whole.tree(zxid)) for zxid in zxids), "/").changes
     assert "/config/y" in {change.path for change in found.changes}
 
