@@ -1,9 +1,7 @@
 """Times the matrix, and prints a Markdown table for each shape. Exits 1 if zkui failed."""
 
 import argparse
-import compileall
 import sys
-import sysconfig
 import time
 
 from benchmarks import tables, timing
@@ -12,7 +10,7 @@ from benchmarks.features import named
 from benchmarks.matrix import SHAPES, Shape
 from benchmarks.shapes import bushy
 from benchmarks.stage import Servers, Stage
-from benchmarks.tools import COMMAND, PEERS, SHELL, TOOLS
+from benchmarks.tools import COMMAND, PEERS, SHELL, TOOLS, compile_sources
 
 
 def parse():
@@ -49,9 +47,7 @@ def name_of(feature):
 
 def main():
     options, began = parse(), time.monotonic()
-    # As after `pip install`, whatever PYTHONDONTWRITEBYTECODE says.
-    for folder in ("zkui", sysconfig.get_path("purelib")):
-        compileall.compile_dir(folder, quiet=2)
+    compile_sources()
     results, warm, left_out = [], set(), []
 
     def minutes():

@@ -12,7 +12,7 @@ _SECONDS_OF_RUNS = 0.6
 _TIMES_AS_LONG = 12
 """A peer runs on until it shows whether zkui is ten times as fast, or for `_LONGEST_CAP`."""
 _LONGEST_CAP = 60
-_FAILURES = (AssertionError, OSError, ValueError, ZkuiError)
+FAILURES = (AssertionError, OSError, ValueError, ZkuiError)
 
 
 def measure(stage, feature, wanted):
@@ -39,8 +39,8 @@ def watch(stage, scene, wanted):
         try:
             for name, cell in scene(stage):
                 yield Row(name, {tool: cell})
-        except _FAILURES as error:
-            yield Row(scene.__name__, {tool: _failure(scene.__name__, tool, error)})
+        except FAILURES as error:
+            yield Row(scene.__name__, {tool: failure(scene.__name__, tool, error)})
 
 
 def _median(stage, feature, tool, cap):
@@ -50,8 +50,8 @@ def _median(stage, feature, tool, cap):
             runs.append(_once(stage, feature, tool, cap))
             if tool == BROWSER:
                 break
-    except _FAILURES as error:
-        return _failure(stage.fill(feature.name), tool, error)
+    except FAILURES as error:
+        return failure(stage.fill(feature.name), tool, error)
     return sorted(runs, key=lambda run: run.seconds)[(len(runs) - 1) // 2]._replace(output="")
 
 
@@ -70,6 +70,6 @@ def _once(stage, feature, tool, cap):
     return run
 
 
-def _failure(name, tool, error):
+def failure(name, tool, error):
     print(f"{name}, {tool}: {error}", file=sys.stderr)
     return FAILS if tool in PEERS else FAILED

@@ -1,9 +1,12 @@
 """How each tool is started, and the timing of a whole process."""
 
+import compileall
 import functools
+import os
 import shlex
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +21,9 @@ COMMAND, SHELL, BROWSER, ZKCLI, ZK_SHELL = TOOLS = (
     "zkCli",
     "zk-shell",
 )
-PEERS = (ZKCLI, ZK_SHELL)
+TOOLKIT = "Apache's toolkit"
+"""The classes in ZooKeeper's jar that read a data directory."""
+PEERS = (ZKCLI, ZK_SHELL, TOOLKIT)
 ZKUI = str(Path(sys.executable).with_name("zkui"))
 LONGEST = 300
 """Seconds after which zkui counts as hung."""
@@ -35,18 +40,29 @@ class Run(NamedTuple):
     capped: bool = False
 
 
+def compile_sources():
+    """As after `pip install`, whatever PYTHONDONTWRITEBYTECODE says."""
+    for folder in ("zkui", sysconfig.get_path("purelib")):
+        compileall.compile_dir(folder, quiet=2)
+
+
 def run(stage, tool, line, cap=LONGEST):
     """A line that ends with a newline is a script, and goes to stdin."""
     script = line.endswith("\n")
-    source, sink, report = (stage.folder / name for name in ("stdin", "stdout", "report"))
-    source.write_text(line * script)
-    stopwatch = [sys.executable, "-S", Path(__file__).with_name("stopwatch.py"), report, str(cap)]
     command = _command(stage, tool, "" if script else line)
+    return time_process(tool, command, stage.folder, cap, script=line * script)
+
+
+def time_process(tool, command, folder, cap=LONGEST, *, script="", exit_status=0):
+    source, sink, report = (folder / name for name in ("stdin", "stdout", "report"))
+    source.write_text(script)
+    stopwatch = [sys.executable, "-S", Path(__file__).with_name("stopwatch.py"), report, str(cap)]
     with source.open() as stdin, sink.open("w") as stdout:
         subprocess.run([*stopwatch, *command], stdin=stdin, stdout=stdout, stderr=stdout)
     status, seconds, cpu_seconds, megabytes = map(float, report.read_text().split())
     output, capped = sink.read_text(errors="replace"), seconds >= cap
-    assert not status or (capped and tool in PEERS), f"wait status {status:.0f}: {output[-500:]}"
+    ended = os.waitstatus_to_exitcode(int(status))
+    assert ended == exit_status or (capped and tool in PEERS), f"status {ended}: {output[-500:]}"
     return Run(tool, seconds, cpu_seconds, int(megabytes), output, capped)
 
 

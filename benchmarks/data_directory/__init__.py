@@ -1,0 +1,1 @@
+"""The tools that read a data directory, timed beside those of Apache."""
