@@ -1,6 +1,7 @@
 """Each page's code blocks, run from top to bottom on a terminal, as a reader would."""
 
 import contextlib
+import functools
 import os
 import re
 import shlex
@@ -89,17 +90,26 @@ def reader(page, prod, certificates, server, other, root, config_file, monkeypat
         profiles = {"prod": {"hosts": hosts}, "staging": {"hosts": server.address + root}}
         config_file.write_text(yaml.safe_dump({"profiles": profiles}))
     with contextlib.ExitStack() as stack:
-        stack.enter_context(world.planted(prod, other, root))
+        session = stack.enter_context(world.planted(prod, other, root))
         needs_keeper = any(world.KEEPER_HOST in command for command in commands_of(page))
-        yield Reader(prod, stack.enter_context(Keeper()) if needs_keeper else None, folder)
+        keeper = stack.enter_context(Keeper()) if needs_keeper else None
+        yield Reader(prod, session, keeper, folder)
 
 
 class Reader:
-    def __init__(self, prod, keeper, folder):
-        self._prod, self._keeper, self._folder = prod, keeper, folder
+    def __init__(self, prod, session, keeper, folder):
+        self._prod, self._session, self._keeper, self._folder = prod, session, keeper, folder
+
+    @functools.cached_property
+    def _moments(self):
+        """The incident happens when a page first reads the data directory."""
+        return world.lose_orders(self._session, self._prod.members[1], self._folder)
 
     def run(self, example, **variables):
         command = world.on_loopback(example.command, self._prod, self._keeper)
+        if re.search(r" data\b", command):
+            for time, zxid in self._moments.items():
+                command = command.replace(time, hex(zxid))
         bash = ("bash", "-o", "pipefail", "-c")
         terminal = Terminal(command, program=bash, columns=160, PAGER="", **variables)
         try:

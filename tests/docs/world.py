@@ -11,7 +11,9 @@ from tests.support import keytool
 from tests.support.certificates import TlsServer
 from tests.support.sasl import PROVIDER, digest_module
 from tests.support.servers import Ensemble
+from tests.support.waiting import eventually
 from tests.support.witness import witness
+from zkui.sources.datadir.directory import DataDirectory
 
 PASSWORD = "sesame"
 EXPORT_PASSWORD = "example"
@@ -89,6 +91,20 @@ def planted(ensemble, staging, staging_root):
         for session, (access, name) in zip(contenders, roles, strict=True):
             session.create(f"/locks/catalog/{access}-", name, ephemeral=True, sequence=True)
         yield prod
+
+
+def lose_orders(prod, member, folder):
+    """Deletes /config/orders, and copies the member's files to `data`.
+
+    Returns the zxids that the examples' times stand for.
+    """
+    zxids = {"03:00": prod.exists("/config").czxid, "03:11": prod.exists("/locks/catalog").pzxid}
+    prod.delete("/config/orders", recursive=True)
+    data, last = member.folder / "data", prod.exists("/config").pzxid
+    # A follower may answer before it has logged.
+    eventually(lambda: DataDirectory(data).has_moment(last))
+    shutil.copytree(data / "version-2", folder / "data" / "version-2")
+    return zxids
 
 
 def furnish(folder, certificates):
