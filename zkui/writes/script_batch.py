@@ -113,6 +113,9 @@ def _send_group(
     sent: list[Iterator[Any]] = []
 
     def send_reads() -> None:
+        # Until a new ACL is committed, a server checks writes against the old one. Trials too.
+        if _sets_acl(group.writes[0]) and any(read.parts for read in group.reads):
+            return
         with contextlib.suppress(ZkuiError):
             sent.append(client.read_each(group.reads))
 
