@@ -21,6 +21,7 @@ from zkui.trees.sizes import heaviest_first, measure
 from zkui.trees.subtree import Subtree
 from zkui.trees.walk import Detail, walk
 from zkui.writes.differences import differences
+from zkui.znodes import paths
 from zkui.znodes.scope import EVERYTHING, Scope
 
 pytestmark = pytest.mark.since("3.4")
@@ -68,6 +69,16 @@ def outline(sizes, node, most, by_count):
     heaviest, children = sizes.rank(node, most, by_count=by_count)
     below = [(sizes.name(each), outline(sizes, each, most, by_count)) for each in heaviest]
     return sizes.bytes[node], sizes.nodes[node], children, below
+
+
+def test_each_subtree_is_its_part_of_the_whole_tree(worked):
+    zxids = later_zxids(DataDirectory(worked.path), worked)
+    for zxid in random.Random(3).sample(zxids, 6):
+        tree = DataDirectory(worked.path).tree(zxid)
+        whole = sorted(tree.stored_nodes("/"))
+        for top in (node.path for node in whole if "/ballast/" not in node.path):
+            part = [node for node in whole if paths.is_within(node.path, top)]
+            assert sorted(tree.stored_nodes(top)) == part, (tree.name, top)
 
 
 def test_sizes_are_those_of_a_walk(worked):
