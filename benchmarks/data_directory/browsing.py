@@ -30,6 +30,6 @@ def steps(subject, number):
     versions = range(last - _STEPS, last + 1)
     moves = [*(("<", n) for n in versions[-2::-1]), *((">", n) for n in versions[1:])]
     with _opened(subject, number) as terminal:
-        terminal.shown_at("Timeline ·", subject.patience)
+        terminal.shown_at("changes here", subject.patience)
         terminal.settle()
         return Latency([terminal.press(key, _shown(n), subject.patience) for key, n in moves])

@@ -9,10 +9,14 @@ import time
 
 from benchmarks.data_directory.workload import WATCHED, Workload, changes, fingerprint
 from tests.support.servers import Server
+from tests.support.waiting import eventually
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import ServerError
+from zkui.connections.four_letter import four_letter
 from zkui.connections.profile import Profile
+from zkui.demo.server import START_TIMEOUT
+from zkui.errors import ZkuiError
 
 SIZE = 1_000_000
 ROUNDS = 100
@@ -35,7 +39,9 @@ def build(folder, scale):
             while batch := list(itertools.islice(creates, 1000)):
                 client.call(requests.multi(batch))
         # A start writes a snapshot. What is older goes, as in a purge.
-        server.restart()
+        server.stop()
+        server.launch()
+        eventually(lambda: _is_serving(server), timeout=START_TIMEOUT * max(scale, 1))
         data = server.folder / "data" / "version-2"
         for file in [*data.glob("log.*"), *numbered(data, "snapshot")[:-1]]:
             file.unlink()
@@ -51,6 +57,13 @@ def build(folder, scale):
 def numbered(data, kind):
     """The snapshots or the logs, oldest first."""
     return sorted(data.glob(f"{kind}.*"), key=lambda file: int(file.name.split(".")[1], 16))
+
+
+def _is_serving(server):
+    """For a start that may take longer than `Server` itself waits."""
+    with contextlib.suppress(ZkuiError):
+        return "Mode: " in four_letter(server.endpoint, "srvr", via=None)
+    return False
 
 
 def _client(server):
