@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from zkui.sources.datadir.audit_log import SessionClient
 from zkui.sources.datadir.node_change import ChangeKind, MissingPart, NodeChange, NodeState
 from zkui.writes import preview
+from zkui.writes.plan_json import json_data
 from zkui.writes.preview import LineStyle
 from zkui.znodes import acl as acls
 from zkui.znodes import units
@@ -130,7 +131,7 @@ def _state_json(state: NodeState | None) -> dict[str, object] | None:
         return None
     entry: dict[str, object] = {}
     if state.is_data_known:
-        entry = {"data": preview.json_data(state.data), "version": state.version}
+        entry = {"data": json_data(state.data), "version": state.version}
     if state.acl is not None:
         entry["acl"] = [each.shown for each in state.acl]
     return entry

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from zkui.reports.node_changes import client_json, exact_time
 from zkui.sources.datadir.audit_log import SessionClient
 from zkui.sources.datadir.session_story import SessionEvent, SessionStory
-from zkui.writes.preview import json_data
+from zkui.writes.plan_json import json_data
 from zkui.znodes import changes, units
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import hex_id

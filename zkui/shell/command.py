@@ -6,7 +6,7 @@ from typing import NamedTuple
 from zkui.connections.errors import Refused
 from zkui.reports.results import Result
 from zkui.shell.context import NeedsServer, Shell
-from zkui.shell.grammar import Arguments, Flag, Parameter, Signature
+from zkui.shell.grammar import IMPLIED, Arguments, Flag, Parameter, Signature
 from zkui.terminal.boundary import FAILED
 
 Run = Callable[[Shell, Arguments], Result | None]
@@ -68,7 +68,7 @@ class Invocation(NamedTuple):
         """Parse the words, and add the flags that were given to `zkui shell` itself."""
         arguments = command.parse(words)
         for flag in shell.implied_flags & command.flags.keys():
-            arguments.flags.setdefault(flag, [""])
+            arguments.flags.setdefault(flag, [IMPLIED])
         return cls(command, arguments)
 
     def execute(self, shell: Shell) -> None:

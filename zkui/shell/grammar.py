@@ -12,6 +12,9 @@ from zkui.znodes.printable import printable
 JAVA_PARSER = "org.apache.commons.cli"
 """zkCli prints its parser's exceptions whole."""
 
+IMPLIED = "implied"
+"""The value of a flag that was given to `zkui shell` itself, and not to the command."""
+
 _NUMBER = re.compile(r"-[0-9.]")
 _WRITTEN_COUNT = re.compile(r"\s*([+-]?[0-9]+(?:_[0-9]+)*)(?:\.0*)?\s*")
 
@@ -96,7 +99,9 @@ LOG_DIR = Flag("--log-dir", "where a data directory's logs are, if elsewhere", "
 JSON = Flag("--json", "print JSON")
 YES = Flag("--yes", "do not ask", short="-y")
 NO_UNDO = Flag("--no-undo", "keep no undo record")
+SHOW_SECRETS = Flag("--show-secrets", "do not mask passwords, tokens and the like")
 WRITE_FLAGS = (YES, NO_UNDO)
+PLAN_FLAGS = (Flag("--dry-run", "show the whole plan, and change nothing"), JSON, SHOW_SECRETS)
 PATH = Parameter("path", Kind.PATH)
 PATH_OR_HERE = Parameter("path", Kind.PATH, optional=True)
 

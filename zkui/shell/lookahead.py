@@ -132,7 +132,7 @@ class Lookahead:
             return False
         if command.name in _WRITES:
             asks = shell.profile.protected and not arguments.has(YES.name)
-            if asks or shell.transaction or shell.has_watches:
+            if asks or shell.transaction or shell.has_watches or arguments.value("--json") == "":
                 return False
         return shell.state is State.CONNECTED
 

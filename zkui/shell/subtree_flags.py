@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from zkui.shell.grammar import LOG_DIR, WRITE_FLAGS, Arguments, Flag, Kind
+from zkui.shell.grammar import LOG_DIR, PLAN_FLAGS, WRITE_FLAGS, Arguments, Flag, Kind
 from zkui.znodes import acl as acls
 from zkui.znodes.scope import Scope
 
@@ -30,7 +30,7 @@ READING = (
     Flag("--skip-unreadable", "go on past nodes that may not be read"),
     LOG_DIR,
 )
-WRITING = (Flag("--dry-run", "show the whole plan, and change nothing"), RATE, *WRITE_FLAGS)
+WRITING = (*PLAN_FLAGS, RATE, *WRITE_FLAGS)
 YAML_EXPORT = (OUTPUT, *READING, Flag("--ephemeral", "include ephemeral nodes, marked as such"))
 SNAPSHOT = Flag(
     "--snapshot", "write a new data directory that a server starts from", "DIR", Kind.FILE
@@ -53,7 +53,6 @@ TRANSFER = (
 MOVE = (_ACL, SKIP_COUNTER, *WRITING)
 UNDO = (
     Flag("--list", "show the history, and change nothing"),
-    Flag("--json", "with --list, print JSON"),
     Flag("--id", "revert this change, not the latest", "N"),
     Flag("--run", "revert all that the last script or command did; with --list, show its changes"),
     Flag("--since", "revert, or list, all from WHEN on: 03:11, 2027-01-04T03:11Z, -10m", "WHEN"),

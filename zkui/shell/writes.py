@@ -6,7 +6,17 @@ from zkui.errors import InputError
 from zkui.files import read_limited, user_path
 from zkui.job import Job
 from zkui.shell.context import Shell
-from zkui.shell.grammar import NO_UNDO, YES, Arguments, Flag, Kind, UsageError
+from zkui.shell.grammar import (
+    IMPLIED,
+    JSON,
+    NO_UNDO,
+    SHOW_SECRETS,
+    YES,
+    Arguments,
+    Flag,
+    Kind,
+    UsageError,
+)
 from zkui.writes import policy
 from zkui.writes.outcome import Applied
 from zkui.writes.policy import Planner, WriteOptions
@@ -15,8 +25,12 @@ FROM_FILE = Flag("--file", "take the data from a file, or - for stdin", "FILE", 
 
 
 def options_of(arguments: Arguments) -> WriteOptions:
+    dry_run, json = arguments.has("--dry-run"), arguments.value(JSON.name)
     return WriteOptions(
-        dry_run=arguments.has("--dry-run"),
+        dry_run=dry_run,
+        # A script that reads the JSON of its reads expects none from its writes.
+        as_json=json is not None and (dry_run or json != IMPLIED),
+        show_secrets=arguments.has(SHOW_SECRETS.name),
         yes=arguments.has(YES.name),
         record=not arguments.has(NO_UNDO.name),
         rate=arguments.number("--rate", least=1),

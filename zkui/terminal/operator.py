@@ -4,6 +4,7 @@ Every shell command loads this, so what only some of them need is imported where
 """
 
 import sys
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
@@ -35,6 +36,10 @@ class TerminalOperator:
         self.flush()
         # A whole plan is the command's data. An abridged one belongs with the question.
         print_plan(plan, sys.stdout if whole else sys.stderr, whole=whole)
+
+    def show_json(self, lines: Iterable[str]) -> None:
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+        self.flush()
 
     def confirm(self, question: str) -> bool:
         self.flush()

@@ -1,10 +1,9 @@
 """Prints a plan: its counts, then its diff."""
 
 import itertools
-import json
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from zkui.terminal.streams import colour_is_wanted
 from zkui.writes import preview
@@ -13,9 +12,6 @@ from zkui.writes.preview import Line, LineStyle
 from zkui.znodes import paths
 from zkui.znodes.node import tree_order
 from zkui.znodes.printable import printable
-
-if TYPE_CHECKING:
-    from zkui.writes.differences import Differences
 
 MOST_OF_A_KIND = 12
 MOST_LINES = 8
@@ -58,27 +54,6 @@ def print_plan(plan: Plan, stream: TextIO, *, whole: bool) -> None:
     for note in plan.notes:
         write(_WARNING, f"Note: {printable(note)}")
     stream.flush()
-
-
-def json_head(plan: "Differences") -> dict[str, object]:
-    """A diff's JSON, without its changes."""
-    counts = {preview.json_name(kind): count for kind, count in preview.counts(plan).items()}
-    return {
-        "same": plan.same,
-        "counts": counts,
-        "unchanged": plan.unchanged,
-        "counters": [counter._asdict() for counter in plan.counters],
-        "quotas": plan.quotas,
-        "notes": plan.notes,
-    }
-
-
-def print_json(plan: "Differences", stream: TextIO) -> None:
-    """Write a diff as JSON, a change at a time."""
-    stream.write(json.dumps(json_head(plan)).removesuffix("}") + ', "changes": [')
-    for number, change in enumerate(plan.changes):
-        stream.write(f"{',' if number else ''}\n{json.dumps(preview.as_json(change))}")
-    stream.write("\n]}\n")
 
 
 def _sample(plan: Plan) -> Iterator[Line]:

@@ -1,5 +1,6 @@
 """The interface through which an operation shows plans, asks questions and reports."""
 
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Protocol
 
@@ -18,6 +19,9 @@ class Operator(Protocol):
 
     def show_plan(self, plan: "Plan", whole: bool) -> None:
         """Shows the plan. Unless `whole` is set, a long one may be cut short."""
+
+    def show_json(self, lines: Iterable[str]) -> None:
+        """Shows a plan's JSON, as the command's data."""
 
     def confirm(self, question: str) -> bool: ...
 

@@ -39,6 +39,9 @@ _MOST_NAMED = 3
 
 class WriteOptions(NamedTuple):
     dry_run: bool = False
+    as_json: bool = False
+    """Whether the plan is given as JSON: in place of a dry run's text, or once it is applied."""
+    show_secrets: bool = False
     yes: bool = False
     """The user has agreed beforehand."""
     record: bool = True
@@ -82,7 +85,7 @@ def write(
             # An everyday write spares the round trip: the server refuses it if it read old data.
             if not everyday:
                 client.sync()
-            plan = planner(reading, record or not quiet)
+            plan = planner(reading, record or options.as_json or not quiet)
             reading.advance(0)
         if everyday and plan.any_version:
             plan.age = ReadAge.JUST_READ
@@ -93,7 +96,7 @@ def write(
         note_exposure(client, plan)
     caveat = ""
     if not quiet:
-        if not _show(plan, operator, dry_run=options.dry_run):
+        if not _show(plan, operator, options):
             return None
         caveat = undo_caveat(client, plan, record=record)
         question = guards.question(profile, preview.tally(preview.counts(plan)), caveat)
@@ -106,6 +109,8 @@ def write(
     with job() as writing:
         applied = apply(client, plan, batches, writing, record=record, once_sent=once_sent)
 
+    if options.as_json:
+        _show_json(plan, operator, dry_run=False, applied=True)
     if not quiet:
         sentences = [_done(plan, applied), *_surprises(applied)]
         if caveat and options.yes:
@@ -125,18 +130,26 @@ def check(client: Client, plan: Plan) -> Batches:
     return Batches(client, plan, one_at_a_time=check_hard_quotas(client, plan))
 
 
-def _show(plan: Plan, operator: Operator, *, dry_run: bool) -> bool:
+def _show(plan: Plan, operator: Operator, options: WriteOptions) -> bool:
     """Shows the plan, and returns whether there is anything to go ahead with."""
     if plan.expected_error:
         raise plan.expected_error
-    operator.show_plan(plan, dry_run)
-    if dry_run:
-        operator.notice("This was a dry run: nothing was changed.")
-        return False
-    if not plan.changes and not plan.reverts:
-        operator.notice("Nothing to change.")
-        return False
-    return True
+    if not (options.dry_run and options.as_json):
+        operator.show_plan(plan, options.dry_run)
+    if not options.dry_run and (plan.changes or plan.reverts):
+        return True
+    if options.as_json:
+        _show_json(plan, operator, dry_run=options.dry_run, applied=False)
+    operator.notice(
+        "This was a dry run: nothing was changed." if options.dry_run else "Nothing to change."
+    )
+    return False
+
+
+def _show_json(plan: Plan, operator: Operator, *, dry_run: bool, applied: bool) -> None:
+    from zkui.writes.plan_json import json_lines, plan_head
+
+    operator.show_json(json_lines(plan_head(plan, dry_run=dry_run, applied=applied), plan))
 
 
 def _done(plan: Plan, applied: Applied) -> str:

@@ -1,6 +1,5 @@
-"""A plan as lines for any front end to colour, and as JSON. Nothing is worked out until shown."""
+"""A plan as lines for any front end to colour. Nothing is worked out until shown."""
 
-import base64
 import itertools
 import os.path
 import unicodedata
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 
 from zkui.connections.requests import Mode
 from zkui.trees.line_diff import edits
-from zkui.writes.counters import is_repeated, raises_version
+from zkui.writes.counters import raises_version
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl as acls
 from zkui.znodes import units
@@ -20,7 +19,6 @@ from zkui.znodes.acl import Acl
 from zkui.znodes.codecs import Decoded, decode
 from zkui.znodes.codecs.registry import MOST_INFLATED_TO_COMPARE
 from zkui.znodes.printable import escaped, printable
-from zkui.znodes.values import as_text
 
 _CONTEXT_LINES = 2
 _CONTEXT_CHARACTERS = 40
@@ -58,10 +56,6 @@ _COUNTED: dict[str, tuple[str, str, str]] = {
 
 def kind(change: Change) -> str:
     return RAISE_VERSION if change.number and raises_version(change) else change.action
-
-
-def json_name(kind: str) -> str:
-    return kind.name.lower() if isinstance(kind, Action) else kind
 
 
 def counts(plan: Plan) -> Counter[str]:
@@ -163,30 +157,6 @@ def value_diff(old: bytes | None, new: bytes | None) -> Iterator[Line]:
     yield from _text_diff(_split(before), _split(after))
     if ended != ends:
         yield _line(LineStyle.NEW if ends else LineStyle.OLD, "(newline at the end)")
-
-
-def as_json(change: Change) -> dict[str, object]:
-    """The change as JSON. Data is a string, null or `{"base64": ...}`; an unread ACL is absent."""
-    entry: dict[str, object] = {"action": json_name(kind(change)), "path": change.path}
-    if is_repeated(change):
-        return entry | {"by": change.number}
-    if change.action in (Action.SET_DATA, Action.DELETE):
-        entry["old_data"] = json_data(change.old_data)
-    if change.action in (Action.SET_DATA, Action.CREATE):
-        entry["data"] = json_data(change.data)
-    if change.action is Action.CREATE and change.mode.expires:
-        entry |= {"ttl": change.number} if change.number else {"container": True}
-    for key, acl in ("old_acl", change.old_acl), ("acl", change.acl):
-        if acl is not None:
-            entry[key] = [each.shown for each in acl]
-    return entry
-
-
-def json_data(data: bytes | None) -> object:
-    if data is None:
-        return None
-    text = as_text(data)
-    return {"base64": base64.b64encode(data).decode()} if text is None else text
 
 
 def _line(style: LineStyle, text: str) -> Line:

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
 from textual.app import ComposeResult
@@ -62,6 +62,9 @@ class ScreenOperator:
             self.ask(functools.partial(Review, plan, preview.summary(plan)))
         else:
             self._plan = plan
+
+    def show_json(self, lines: Iterable[str]) -> None:
+        self.notice("\n".join(lines))
 
     def confirm(self, question: str) -> bool:
         plan, self._plan = self._plan, None

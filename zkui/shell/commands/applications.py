@@ -17,6 +17,7 @@ from zkui.shell.grammar import (
     JSON,
     PATH,
     PATH_OR_HERE,
+    PLAN_FLAGS,
     YES,
     Arguments,
     Flag,
@@ -56,7 +57,7 @@ def locks(shell: Shell, arguments: Arguments) -> None:
 @command(
     "release",
     "Take a stuck lock from its holder",
-    Flag("--dry-run", "only show what would go"),
+    *PLAN_FLAGS,
     YES,
     PATH,
 )

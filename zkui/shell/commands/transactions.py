@@ -9,6 +9,7 @@ from zkui.shell.commands import writing
 from zkui.shell.context import Shell
 from zkui.shell.grammar import (
     PATH,
+    PLAN_FLAGS,
     WRITE_FLAGS,
     Arguments,
     Flag,
@@ -21,7 +22,7 @@ from zkui.shell.writes import write
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes.printable import printable
 
-_FLAGS = (Flag("--dry-run", "only show what it would do"), *WRITE_FLAGS)
+_FLAGS = (*PLAN_FLAGS, *WRITE_FLAGS)
 _NOTHING_WRITTEN = "Nothing in the transaction was written."
 
 

@@ -106,8 +106,7 @@ def move(shell: Shell, arguments: Arguments) -> None:
 )
 def diff(shell: Shell, arguments: Arguments) -> Result | None:
     from zkui.operations.diff import compare, show_differences
-    from zkui.terminal.plans import json_head, print_json
-    from zkui.writes.preview import as_json
+    from zkui.writes.plan_json import change_json, diff_head, json_lines
 
     scope, rate = flags.scope(arguments), flags.rate(arguments)
     with Places(shell) as places:
@@ -126,9 +125,9 @@ def diff(shell: Shell, arguments: Arguments) -> Result | None:
     if not arguments.has(JSON.name):
         show_differences(plan, shell.console)
     elif shell.is_top_level:
-        print_json(plan, sys.stdout)
+        shell.console.show_json(json_lines(diff_head(plan), plan))
     else:
-        return Text([], json_head(plan) | {"changes": list(map(as_json, plan.changes))})
+        return Text([], diff_head(plan) | {"changes": list(map(change_json, plan.changes))})
     return None
 
 

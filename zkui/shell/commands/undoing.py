@@ -36,8 +36,6 @@ from zkui.znodes.when import parse_when
 def undo(shell: Shell, arguments: Arguments) -> Result | None:
     writing, options = options_of(arguments), _undo_options(arguments)
     listing, target = arguments.has("--list"), arguments.word(0)
-    if arguments.has(JSON.name) and not listing and JSON.name not in shell.implied_flags:
-        raise InputError("--json goes with --list.")
     with Places(shell) as places:
         client = shell.client if target is None else places.client_of(resolve_target(target))
         if listing:

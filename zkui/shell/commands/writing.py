@@ -12,6 +12,7 @@ from zkui.shell.commands.reading import WITH_STAT
 from zkui.shell.context import Shell
 from zkui.shell.grammar import (
     PATH,
+    PLAN_FLAGS,
     WRITE_FLAGS,
     Arguments,
     Flag,
@@ -216,7 +217,7 @@ def delete(shell: Shell, arguments: Arguments) -> None:
     "deleteall",
     "Delete a node and all below it",
     Flag("-b", "accepted for zkCli's sake; batches are sized in bytes", "size"),
-    Flag("--dry-run", "only show what would go"),
+    *PLAN_FLAGS,
     RATE,
     *WRITE_FLAGS,
     PATH,
