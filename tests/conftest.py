@@ -10,6 +10,7 @@ import uuid
 
 import hypothesis
 import pytest
+from hypothesis.internal.conjecture import providers
 
 from tests.support.certificates import Certificates, TlsServer
 from tests.support.data_directories import RELEASES, record
@@ -48,6 +49,9 @@ hypothesis.settings.register_profile(
     ],
 )
 hypothesis.settings.load_profile("quick")
+# Hypothesis also draws the literals of whatever project modules are imported, so a test's examples
+# would depend on the tests that ran before it. No setting turns that off.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 def pytest_configure(config):

@@ -5,7 +5,7 @@ import json
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support.mutations import mutated, mutated_json
@@ -19,7 +19,9 @@ from zkui.ensemble.membership import members_in
 from zkui.errors import ZkuiError
 from zkui.job import Job
 from zkui.live.bookmarks import bookmarks_of, toggle_bookmark
+from zkui.sources.export.file_source import FileSource
 from zkui.sources.export.reader import read_file
+from zkui.trees.subtree import Subtree
 from zkui.writes import preview
 from zkui.writes.differences import differences
 from zkui.znodes import paths
@@ -93,6 +95,7 @@ def file(tmp_path, monkeypatch):
     return tmp_path / "input"
 
 
+@example(EXPORT.replace("top", "other").encode())
 @given(
     mutated(EXPORT, PLAIN).map(str.encode)
     | mutated_json(ZK_SHELL, ZOONAVIGATOR).map(json.dumps).map(str.encode)
@@ -109,7 +112,8 @@ def test_a_tree_in_any_format(file, content):
         return
     for node in snapshot.nodes:
         assert paths.is_within(paths.check(node.path), snapshot.root)
-    for change in differences(good, snapshot, EVERYTHING, Job()).changes:
+    sides = [Subtree(FileSource(contents), contents.root) for contents in (good, snapshot)]
+    for change in differences(*sides, EVERYTHING, Job()).changes:
         assert all(line.text.encode() for line in preview.lines(change))
 
 
