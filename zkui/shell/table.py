@@ -56,7 +56,7 @@ _GROUPS: dict[str, dict[str, Callable[[], Command]]] = {
     },
     "Search": {
         "tree": lambda: commands.searching.tree,
-        "find": lambda: commands.searching.find,
+        "find": lambda: commands.finding.find,
         "grep": lambda: commands.searching.grep,
         "du": lambda: commands.searching.du,
     },

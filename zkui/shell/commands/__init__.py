@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from zkui.shell.commands import administering as administering
     from zkui.shell.commands import applications as applications
     from zkui.shell.commands import ensemble as ensemble
+    from zkui.shell.commands import finding as finding
     from zkui.shell.commands import health as health
     from zkui.shell.commands import identity as identity
     from zkui.shell.commands import log as log

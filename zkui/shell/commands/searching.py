@@ -1,10 +1,9 @@
-"""The commands tree, find, grep and du."""
+"""The commands tree, grep and du."""
 
 import heapq
 from collections.abc import Iterable, Iterator
 
 from zkui.reports.results import Column, Result, Table, Text
-from zkui.shell import conditions
 from zkui.shell import subtree_flags as flags
 from zkui.shell.command import command
 from zkui.shell.context import Shell
@@ -73,20 +72,6 @@ class _TreeDrawing(Result):
 
     def json(self) -> object:
         return ({"path": node.path, "numChildren": len(node.children)} for node in self._nodes)
-
-
-@command(
-    "find",
-    "List the nodes that pass every test",
-    *conditions.FLAGS,
-    *flags.SEARCHING,
-    JSON,
-    PATH_OR_HERE,
-)
-def find(shell: Shell, arguments: Arguments) -> None:
-    wanted, walk = conditions.conditions_of(shell.source, arguments), _walk(shell, arguments)
-    nodes = walk.nodes(Detail.STAT if wanted.on_stat else Detail.NAMES)
-    _show(shell, arguments, walk, Text(node.path for node in filter(wanted.hold, nodes)))
 
 
 @command(
