@@ -35,9 +35,9 @@ def read_limited(path: Path, limit: int) -> bytes:
     return content.getvalue()
 
 
-def decode_text(content: bytes, file: Path | str) -> str:
+def decode_text(content: bytes, file: Path | str, encoding: str = "utf-8-sig") -> str:
     try:
-        return content.decode("utf-8-sig")
+        return content.decode(encoding)
     except UnicodeDecodeError as error:
         # The position counts from after a byte order mark, as does `object`.
         line = error.object.count(b"\n", 0, error.start)

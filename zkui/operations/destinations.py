@@ -1,5 +1,7 @@
 """Where a subtree goes when the user names a target and no path."""
 
+from collections import Counter
+
 from zkui.connections.client import Client
 from zkui.errors import InputError
 from zkui.sources.source import Source
@@ -60,15 +62,31 @@ def chroot_notes(source: Subtree[Source], target: Subtree[Client]) -> list[str]:
 
 
 def require_own_applications(plan: Plan, names: list[str], file: str, client: Client) -> None:
-    """Refuse to prune a top-level node that is not among a version 1 export's `names`.
+    """Refuse to prune a top-level node that is not among the file's `names`.
 
-    Such a file says `root: /` under any chroot, so the node may be another application's.
+    A version 1 export or a dump starts at `/` under any chroot, so the node may be another
+    application's.
     """
     known = set(names)
     for change in reversed(plan.changes):
         if change.action is Action.DELETE and (name := paths.first_name(change.path)) not in known:
             raise InputError(
-                f"{file} is a version 1 export, which does not say whether it was made under a "
-                f"chroot, and --prune would delete /{printable(name)}. Give the path that it came "
+                f"{file} does not say whether it was made under a chroot, "
+                f"and --prune would delete /{printable(name)}. Give the path that it came "
                 f"from: {client.name}:/CHROOT, or {client.name}:/ if it holds the whole ensemble."
             )
+
+
+def require_common_node(plan: Plan, file: str, target: str) -> None:
+    """Refuse to replace a tree with a smaller file that has nothing in common with it.
+
+    Any stray text, such as an error message, may be valid configuration.
+    """
+    actions = Counter(change.action for change in plan.changes)
+    is_related = plan.unchanged > 1 or actions[Action.SET_DATA]  # The top is always unchanged.
+    if not is_related and actions[Action.DELETE] > actions[Action.CREATE]:
+        raise InputError(
+            f"{file} has no key in common with {printable(target)}, so --prune would delete all "
+            f"{actions[Action.DELETE]:,} nodes there. Check that it is the right file, and not an "
+            "error page. If it is right, import it without --prune first."
+        )

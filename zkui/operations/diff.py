@@ -2,6 +2,7 @@
 
 from zkui.errors import InputError
 from zkui.operations.destinations import matching_path
+from zkui.operations.spring_profiles import align_profiles
 from zkui.sources.location import DiskLocation
 from zkui.sources.opening import Place, Side, open_both
 from zkui.sources.source import Source
@@ -37,6 +38,7 @@ def compare(
         if isinstance(a, DiskLocation) and isinstance(b, DiskLocation):
             left, right = _at_one_path(left, right, a.path, b.path)
         old, new = _subtree(left, right, acls), _subtree(right, left, acls)
+        old, new, scope = align_profiles(old, new, scope)
         plan = differences(old, new, scope, job, acls=acls, skip_unreadable=skip_unreadable)
         plan.quotas = quota_differences(old, new, diff_scope(old, new, scope), job)
         job.advance(0)

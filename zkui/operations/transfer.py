@@ -3,7 +3,13 @@
 from zkui.connections.client import Client
 from zkui.connections.errors import Refused
 from zkui.job import Job
-from zkui.operations.destinations import chroot_notes, default_destination, require_own_applications
+from zkui.operations.destinations import (
+    chroot_notes,
+    default_destination,
+    require_common_node,
+    require_own_applications,
+)
+from zkui.operations.spring_profiles import has_profiles, place_profiles
 from zkui.sources.opening import Side, open_side
 from zkui.sources.source import Source, server_of
 from zkui.trees.same_ensemble import in_step, share_node
@@ -39,17 +45,23 @@ def transfer_tree(
         given = top or (None if source.provenance.knows_root else default_top)
         target = Subtree(client, given or default_destination(source, client))
         _require_two_nodes(source, target)
+        into, scope = target.name, options.scope
+        if has_profiles(source):
+            source, target, scope = place_profiles(source, target, scope)
+            into += " and its profiles"
         is_guess = not (given or source.provenance.chroot) and target.server_root == paths.ROOT
         names = origin.children(paths.ROOT) if is_guess and options.prune else None
 
-        plan = plan_transfer(source, client, target.root, job, options)
-        carry_quotas(plan, source, target, options.scope, job, prune=options.prune)
+        plan = plan_transfer(source, client, target.root, job, options._replace(scope=scope))
+        carry_quotas(plan, source, target, scope, job, prune=options.prune)
+        if source.provenance.is_configuration:
+            require_common_node(plan, source.name, into)
         if names is not None:
             require_own_applications(plan, names, source.name, client)
         if not (given and source.is_live):
             plan.notes += chroot_notes(source, target)
         verb, preposition = ("copy", "to") if source.is_live else ("import", "into")
-        plan.description = f"{verb} {source.name} {preposition} {target.name}"
+        plan.description = f"{verb} {source.name} {preposition} {into}"
         return plan
 
     return write(client, make_plan, operator, writing)

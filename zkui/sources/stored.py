@@ -29,6 +29,8 @@ class Provenance:
     _: KW_ONLY
     knows_root: bool = True
     """False where `root` is only a path in the file, as in plain configuration."""
+    is_configuration: bool = False
+    """Whether it is YAML or properties, which almost any text can pass for."""
     chroot: str | None = None
     """The chroot that it was read under: `/` for none, and None if that is unknown."""
     scope: Scope = EVERYTHING
@@ -66,6 +68,8 @@ class StoredSource(ABC):
 
     chroot = paths.ROOT
     system_node: str | None = None
+    has_profiles = False
+    """Whether its top-level nodes named `,PROFILE` hold the properties of Spring profiles."""
 
     def __init__(self, name: str, top: str) -> None:
         self.name = name

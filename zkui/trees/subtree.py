@@ -14,6 +14,7 @@ from zkui.znodes.node import Node
 from zkui.znodes.quota import Figures
 from zkui.znodes.scope import Scope
 
+S = TypeVar("S", bound=Source)
 S_co = TypeVar("S_co", bound=Source, covariant=True)
 
 
@@ -30,6 +31,10 @@ class Subtree(Generic[S_co]):
             self.provenance = Provenance(
                 f"{source.name}:{root}", whole, chroot=source.chroot, has_counters=True
             )
+
+    def moved_to(self, source: S, root: str) -> "Subtree[S]":
+        """Another subtree that is read in the same way."""
+        return Subtree(source, root, acls=self._acls)
 
     @property
     def name(self) -> str:

@@ -77,7 +77,7 @@ def diff_scope(a: Subtree[Source], b: Subtree[Source], scope: Scope) -> Scope:
     Either side may be the copy. So a glob describes the first side that it does not match whole,
     and any side whose path it spells out.
     """
-    covered = Scope(depth=scope.depth)
+    covered = Scope(depth=scope.depth, only=scope.only)
     for glob in scope.exclude:
         tops = [
             top for top in (a.local_root, b.local_root) if not matches_everything_below(glob, top)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from zkui.connections.java.properties import LINE_END, Setting, Settings
+from zkui.connections.java.properties import Setting, Settings
+from zkui.connections.java.properties_syntax import LINE_END
 from zkui.connections.profile import Secret
 from zkui.errors import InputError
 

@@ -5,15 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-import javaproperties
-
+from zkui.connections.java.properties_syntax import property_lines
 from zkui.connections.profile import Secret
 from zkui.errors import InputError
 from zkui.files import decode_text, read_limited, user_path
 from zkui.znodes.printable import printable
 
 MAX_BYTES = 1024 * 1024
-LINE_END = re.compile(r"\r\n?|\n")
 
 # Kafka's other names differ from ZooKeeper's by letter case alone.
 _KAFKA_NAMES = {
@@ -64,19 +62,10 @@ def read_text(file: Path) -> str:
 
 def parse_properties(text: str, file: Path) -> Settings:
     settings: Settings = {}
-    line = 1
-    try:
-        for element in javaproperties.parse(text):
-            if isinstance(element, javaproperties.KeyValue):
-                # ZooKeeper trims both.
-                name, value = element.key.strip(), element.value.strip(" \t\f\r\n")
-                value.encode()  # Refuses half of a surrogate pair.
-                _add(settings, Setting(name, Secret(value), f"{file}, line {line}"))
-            line += len(LINE_END.findall(element.source))
-    except (javaproperties.InvalidUEscapeError, UnicodeEncodeError):
-        raise InputError(
-            f"{file}, line {line}: a \\u escape is malformed. Write a backslash as \\\\."
-        ) from None
+    for line, key, _, value in property_lines(text, file):
+        # ZooKeeper trims both.
+        trimmed = Secret(value.strip(" \t\f\r\n"))
+        _add(settings, Setting(key.strip(), trimmed, f"{file}, line {line + 1}"))
     return settings
 
 

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from zkui.connections.java.properties import LINE_END, Setting, Settings, read_text
+from zkui.connections.java.properties import Setting, Settings, read_text
+from zkui.connections.java.properties_syntax import LINE_END
 from zkui.connections.profile import PasswordSource, Profile, Secret, Tls
 
 _SWITCH = "zookeeper.client.secure"

@@ -12,3 +12,5 @@ class FileContents(Provenance):
 
     nodes: list[Node]
     """Whole paths, in `tree_order`, from the root down, with every parent."""
+    has_profiles: bool = False
+    """See `StoredSource.has_profiles`."""

@@ -1,9 +1,9 @@
-"""One YAML document, read as a stream: mappings key by key, and small values whole."""
+"""YAML, read as a stream: mappings key by key, and small values whole."""
 
 import base64
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,8 @@ from zkui.znodes.printable import printable
 
 BINARY_TAG = "tag:yaml.org,2002:binary"
 _TAGS = {None, BINARY_TAG, *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "map", "seq"))}
+NULL_SPELLINGS = ("~", "Null", "NULL")
+"""Besides `null`, which is null data."""
 _PREVIEW_EVENTS = 10_000
 # Text pasted from a web page: YAML takes `port:<no-break space>80` for one word, not for a pair.
 _FALSE_SPACE = re.compile(r"(?:\S+:|-)?[\xa0\u202f\u3000]")
@@ -56,6 +58,8 @@ class Document:
         # Sizes as if every alias were written out. They show a bomb without setting it off.
         self._values = self._bytes = self._aliased_values = self._aliased_bytes = 0
         self._most_values = 0
+        self.check_pair: Callable[[Event, Event, int], None] | None = None
+        """Sees the first events of each key and its value in `value`, and their depth."""
 
     def next(self) -> Event:
         self.source.unparsed = 0
@@ -69,15 +73,19 @@ class Document:
 
     def end(self) -> None:
         if found := self._next_document():
-            raise self.error(
-                found[0],
-                "a second document starts here, and it is not clear which one is meant. "
-                "Save each document, such as each Spring profile, as a file of its own.",
-            )
+            problem = "a second document starts here. Save each one as a file of its own."
+            raise self.error(found[0], problem)
+
+    def each_document(self) -> Iterator[Value]:
+        """The value of this document and of each that follows. They share the limits."""
+        yield self.value(self.next())
+        while found := self._next_document():
+            yield self.value(found[1], is_more=True)
 
     def _next_document(self) -> tuple[int, Event] | None:
         """The line and the first event of the next one that holds anything."""
-        while not isinstance(start := self.next(), yaml.StreamEndEvent):
+        # After the stream's end, the parser gives None.
+        while not isinstance(start := self.next(), yaml.StreamEndEvent | None):
             if isinstance(start, yaml.DocumentStartEvent) and start.start_mark:
                 event = self.next()
                 if not isinstance(event, ScalarEvent) or event.value or event.style:
@@ -116,8 +124,8 @@ class Document:
         problem = "a key must be text. Quote a key or a value that starts with [ or {."
         raise self.error(event.start_mark.line, problem)
 
-    def value(self, event: Event, depth: int = 0) -> Value:
-        """All of the value that `event` starts."""
+    def value(self, event: Event, depth: int = 0, *, is_more: bool = False) -> Value:
+        """All of the value that `event` starts. With `is_more`, it counts with the last one."""
         line = event.start_mark.line
         if type(event) is AliasEvent:
             return self._alias(str(event.anchor), line)
@@ -125,7 +133,7 @@ class Document:
             self._check_tag(event)
         values, size = self._values, self._bytes
         self._values += 1
-        if not depth:
+        if not (depth or is_more):
             self._most_values = values + limits.MAX_NESTED_VALUES
         elif values > self._most_values:
             raise self.error(line, f"more than the limit of {limits.MAX_NESTED_VALUES:,} values.")
@@ -158,7 +166,10 @@ class Document:
             if merged if is_merge else key in own:
                 raise self.error(line, f"duplicate key {shown(key)}.")
             self._bytes += len(key)
-            value = self.value(self.next(), depth)
+            start = self.next()
+            if self.check_pair:
+                self.check_pair(event, start, depth)
+            value = self.value(start, depth)
             if is_merge:
                 merged = value
             else:
@@ -212,7 +223,7 @@ class Document:
             raise self.error(value.line, problem)
         if value.bare and content == "null":
             return None
-        if value.bare and content in ("~", "Null", "NULL"):
+        if value.bare and content in NULL_SPELLINGS:
             problem = f"{content} is ambiguous. Write null for null data, or '{content}' for text."
             raise self.error(value.line, problem)
         return content.encode()

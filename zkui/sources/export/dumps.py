@@ -1,4 +1,4 @@
-"""What the readers of other tools' JSON dumps share."""
+"""What the readers of other tools' dumps share."""
 
 import base64
 import re
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 
 from zkui.sources.export.contents import FileContents
 from zkui.sources.export.document import Document, Value, shown
+from zkui.sources.export.text_input import TextInput
 from zkui.sources.export.tree_builder import TreeBuilder
 from zkui.sources.export.zkui_format import check_acl
 from zkui.znodes import paths
@@ -80,7 +81,7 @@ def _is_null(value: Value) -> bool:
     return value.bare and value.content == "null"
 
 
-def contents_of(document: Document, tree: TreeBuilder) -> FileContents:
+def contents_of(source: TextInput, tree: TreeBuilder) -> FileContents:
     """A dump's contents. It names no root, so take the lowest node that holds all the others."""
     nodes = tree.finish(paths.ROOT)
     top = 0
@@ -89,4 +90,4 @@ def contents_of(document: Document, tree: TreeBuilder) -> FileContents:
     ):
         top += 1
     del nodes[:top]
-    return FileContents(document.source.name, nodes[0].path, nodes)
+    return FileContents(source.name, nodes[0].path, nodes)

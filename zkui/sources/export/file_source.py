@@ -13,6 +13,7 @@ from pathlib import PurePath
 from zkui.connections.errors import NoNode
 from zkui.errors import InputError
 from zkui.job import Job
+from zkui.sources.export.configuration import PROFILE_SEPARATOR, is_in_profile
 from zkui.sources.export.contents import FileContents
 from zkui.sources.export.reader import read_file
 from zkui.sources.location import DiskLocation
@@ -47,7 +48,7 @@ class FileSource(StoredSource):
     def __init__(self, contents: FileContents, *, read_once: bool = False) -> None:
         super().__init__(PurePath(contents.name).name, contents.root)
         self._contents, self._read_once = contents, read_once
-        self._nodes = contents.nodes
+        self._nodes, self.has_profiles = contents.nodes, contents.has_profiles
         if contents.has_counters:
             _fill_implied_counters(self._nodes)
         above = reversed(list(paths.ancestors(self.top)))
@@ -115,6 +116,27 @@ class FileSource(StoredSource):
         }
         name, scope = f"{whole.name}:{root}", self._scope_at(root)
         return replace(whole, name=name, root=root, scope=scope, quotas=quotas)
+
+    def as_application(self, path: str) -> "FileSource":
+        """The file as it would lie on a server: at `path`, with each profile beside it."""
+        common = [node for node in self._nodes if not is_in_profile(node)]
+        moved = {paths.under(path, node.path): node for node in common} if len(common) > 1 else {}
+        profiles = list(filter(is_in_profile, self._nodes))
+        base, separator, profile = paths.name(path).partition(PROFILE_SEPARATOR)
+        if separator:
+            own = f"/{separator}{profile}"
+            if moved or not all(paths.is_within(node.path, own) for node in profiles):
+                raise InputError(
+                    f"{self.name} holds more than the profile {printable(profile)}. Give the "
+                    f"application's own node, {printable(base)}, or take one profile, as in "
+                    f"{self._contents.name}:{printable(profiles[0].path)}."
+                )
+        parent = paths.parent(path)
+        moved |= {paths.join(parent, base) + node.path[1:]: node for node in profiles}
+        nodes = [Node(parent, b"", presence=Presence.IMPLIED)]
+        for new, node in moved.items():
+            nodes.append(Node(new, node.data, node.acl, node.presence))
+        return FileSource(replace(self._contents, root=parent, nodes=nodes, has_profiles=False))
 
     def _scope_at(self, root: str) -> Scope:
         """What the export left out, restated for the subtree at `root`.

@@ -2,6 +2,8 @@
 
 MAX_BYTES = 4 * 2**30
 """After inflation."""
+MAX_TEXT_BYTES = 256 * 2**20
+"""Of properties, or a dump from DeemOpen's zkui, which are read whole."""
 MAX_SCALAR_BYTES = 128 * 2**20
 """The parser holds a scalar whole before it reports it, so this is checked as the bytes go in."""
 MAX_NODES = 10_000_000

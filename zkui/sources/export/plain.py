@@ -1,40 +1,71 @@
-"""Reads plain nested YAML, laid out so that Spring Cloud ZooKeeper finds the same properties."""
+"""Reads plain nested YAML, such as Spring's application.yml."""
+
+import re
+from collections.abc import Iterator
+
+from yaml import ScalarEvent
 
 from zkui.sources.export import limits
+from zkui.sources.export.configuration import Properties, Property, check_key, lay_out
 from zkui.sources.export.contents import FileContents
-from zkui.sources.export.document import Document, Value, shown
+from zkui.sources.export.document import NULL_SPELLINGS, Document, Event, Value, shown
 from zkui.sources.export.tree_builder import TreeBuilder
-from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence
+
+_ASSIGNMENT = re.compile(r"(?:^| )[\w.\[\]-]+ ?=")
 
 
 def read(document: Document, tree: TreeBuilder) -> FileContents:
-    top = document.value(document.next())
-    if not isinstance(top.content, dict):
-        problem = "neither an export nor configuration, which is a mapping of 'key: value'."
-        if isinstance(top.content, str) and top.content.startswith(("//", "/*")):
-            problem = "a comment must start with #."
-        raise document.error(top.line, problem)
-    _NodeMaker(document, tree).add_children("", top.content, 1)
-    return FileContents(document.source.name, paths.ROOT, tree.finish(paths.ROOT), knows_root=False)
+    return lay_out(document.source, _Flattener(document, tree).documents(), tree)
 
 
-class _NodeMaker:
+def _is_unquoted(event: Event) -> bool:
+    return type(event) is ScalarEvent and not event.style
+
+
+class _Flattener:
     def __init__(self, document: Document, tree: TreeBuilder) -> None:
         self._document, self._tree, self._error = document, tree, document.error
-        self._property_lines: dict[str, int] = {}
+        self._properties: Properties = {}
+        document.check_pair = self._refuse_properties_line
 
-    def add_children(self, path: str, mapping: dict[str, tuple[int, Value]], depth: int) -> None:
+    def documents(self) -> Iterator[Properties]:
+        for top in self._document.each_document():
+            if not isinstance(top.content, dict):
+                problem = "neither an export nor configuration, which is a mapping of 'key: value'."
+                if isinstance(top.content, str) and top.content.startswith(("//", "/*")):
+                    problem = "a comment must start with #."
+                elif isinstance(top.content, str) and "=" in top.content:
+                    problem += " For key=value lines, end the file's name in .properties."
+                raise self._error(top.line, problem)
+            self._properties = {}
+            self._add_children("", top.content, 1)
+            yield self._properties
+
+    def _refuse_properties_line(self, key: Event, value: Event, depth: int) -> None:
+        """Refuse `a=b: c`, which YAML takes for a pair, and an indented `a=b`, which it joins."""
+        if _is_unquoted(key) and "=" in key.value:
+            line = key.start_mark.line
+        elif (
+            depth == 1
+            and _is_unquoted(value)
+            and value.end_mark.line > key.start_mark.line
+            and _ASSIGNMENT.search(value.value)
+        ):
+            line = value.end_mark.line
+        else:
+            return
+        raise self._error(
+            line,
+            "this looks like a key=value line, which YAML would misread. If the file holds "
+            "properties, end its name in .properties. If it is YAML, quote the text with the =.",
+        )
+
+    def _add_children(self, path: str, mapping: dict[str, tuple[int, Value]], depth: int) -> None:
         for key, (line, value) in mapping.items():
-            if "/" in key:
-                raise self._error(
-                    line,
-                    f"the key {shown(key)} has a /, which no node's name can. Nest the keys, or, "
-                    "if this is an export, restore its 'zkui' and 'nodes' lines.",
-                )
-            if not key:
-                raise self._error(line, "a key is empty, which no node's name can be.")
-            child = path + key if path and _is_subscript(key) else f"{path}/{key}"
+            check_key(self._document.source, line, key)
+            # Spring joins a key such as `[a.b]` to its parent with no dot.
+            child = path + key if path and key.startswith("[") else f"{path}/{key}"
             self._add(line, child, value, depth)
 
     def _add(self, line: int, path: str, value: Value, depth: int) -> None:
@@ -42,28 +73,23 @@ class _NodeMaker:
             raise self._error(line, f"nested deeper than the limit of {limits.MAX_NESTING} levels.")
         self._tree.count_unwritten(line, len(path))
         content = value.content
-        if isinstance(content, dict):
-            if not content or not all(map(_is_subscript, content)):
-                self._tree.add(line, Node(path, b"", presence=Presence.IMPLIED))
-            self.add_children(path, content, depth + 1)
-        elif not isinstance(content, list):
-            self._add_property(line, path, self._document.data(value))
-        elif not content:
-            self._add_property(line, path, b"")
-        else:
+        if content == {}:
+            self._add_leaf(line, Node(path, b"", presence=Presence.IMPLIED))
+        elif isinstance(content, dict):
+            self._tree.check_path(line, path)
+            self._add_children(path, content, depth + 1)
+        elif content == [] or (value.bare and content in NULL_SPELLINGS):
+            self._add_leaf(line, Node(path, b""))
+        elif isinstance(content, list):
             for index, item in enumerate(content):
                 self._add(item.line, f"{path}[{index}]", item, depth + 1)
+        else:
+            self._add_leaf(line, Node(path, self._document.data(value)))
 
-    def _add_property(self, line: int, path: str, data: bytes | None) -> None:
-        """Add a leaf. Spring reads a slash as a dot, so a dotted key can stay one name."""
-        self._tree.add(line, Node(path, data))
-        name = path[1:].replace("/", ".")
-        if name in self._property_lines:
-            first = self._property_lines[name] + 1
+    def _add_leaf(self, line: int, node: Node) -> None:
+        """Spring reads a slash as a dot, so a dotted key can stay one name."""
+        name = node.path[1:].replace("/", ".")
+        if name in self._properties:
+            first = self._properties[name].line + 1
             raise self._error(line, f"the property {shown(name)} is also set on line {first}.")
-        self._property_lines[name] = line
-
-
-def _is_subscript(key: str) -> bool:
-    """Whether it is a key such as `[a.b]`, which Spring joins to its parent with no dot."""
-    return key.startswith("[") and key.endswith("]")
+        self._properties[name] = Property(line, node)

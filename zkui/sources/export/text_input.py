@@ -1,5 +1,6 @@
 """The bytes of a file or of stdin: inflated, counted, and held to the limits."""
 
+import codecs
 import gzip
 import sys
 import zlib
@@ -8,19 +9,22 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
+from zkui.connections.java.properties_syntax import LINE_END
 from zkui.errors import InputError
-from zkui.files import check_file_name, error_at
+from zkui.files import check_file_name, decode_text, error_at
 from zkui.job import Job
 from zkui.sources.export import limits
 from zkui.znodes.printable import printable
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_HEAD_BYTES = 64 * 1024
 
 
 class _Rejoined:
     """A stream with its first bytes put back, since a pipe cannot seek."""
 
-    def __init__(self, start: bytes, rest: BinaryIO) -> None:
+    def __init__(self, start: bytes, rest: "BinaryIO | gzip.GzipFile | _Rejoined") -> None:
         self._start, self._rest = start, rest
 
     def read(self, size: int) -> bytes:
@@ -41,15 +45,42 @@ class TextInput:
         self.tail = b""
         """The last bytes read."""
         self.ended = False
+        start = self._inflate(_HEAD_BYTES)
+        self._stream = _Rejoined(start, self._stream)
+        self._encoding = "utf-16" if start.startswith(_UTF_16_MARKS) else "utf-8-sig"
+        self.head = start.decode(self._encoding, errors="replace")
+        """The start of the text, by which to tell its format. It is still to be read."""
 
-    def read(self, size: int) -> bytes:
-        self._job.advance(0)
+    def first_line(self, comment_signs: str) -> str:
+        """The first line of `head` that is neither empty nor a comment."""
+        lines = map(str.strip, LINE_END.split(self.head))
+        return next((line for line in lines if line and line[0] not in comment_signs), "")
+
+    def text(self) -> str:
+        """All of the file, for a format that is read whole."""
+        content = bytearray()
+        while chunk := self.read(_HEAD_BYTES):
+            content += chunk
+            self.unparsed = 0
+            if len(content) > limits.MAX_TEXT_BYTES:
+                problem = f"larger than the limit of {limits.MAX_TEXT_BYTES:,} bytes."
+                raise self.error(self._lines, problem)
+        text = decode_text(bytes(content), self.name, self._encoding)
+        if (null := text.find("\0")) >= 0:
+            raise self.error(text.count("\n", 0, null), "not UTF-8 text. Save the file as UTF-8.")
+        return text
+
+    def _inflate(self, size: int) -> bytes:
         try:
-            chunk = self._stream.read(size)
+            return self._stream.read(size)
         except EOFError:
             raise self.error(self._lines, "the gzip file was cut short.") from None
         except (gzip.BadGzipFile, zlib.error):
             raise self.error(self._lines, "the gzip file is damaged.") from None
+
+    def read(self, size: int) -> bytes:
+        self._job.advance(0)
+        chunk = self._inflate(size)
         self.ended = not chunk
         self.tail = self.tail[-100:] + chunk if chunk else self.tail
         self._size += len(chunk)

@@ -31,7 +31,7 @@ def read(document: Document, tree: TreeBuilder) -> FileContents:
         fields = dump.fields(document.value(document.next()), shown(path), ["content"], ["acls"])
         acl = dump.acl(fields.get("acls"), "acls", partial(_entry, dump))
         tree.add(line, Node(path, dump.data(fields["content"], "content"), acl))
-    contents = contents_of(document, tree)
+    contents = contents_of(document.source, tree)
     # The keys are the copy's paths: `cp /app json://!dump.json/` files /app itself under "/".
     contents.knows_root = contents.root != paths.ROOT
     return contents

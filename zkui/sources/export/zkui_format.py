@@ -14,6 +14,7 @@ from yaml import (
 from zkui.connections.requests import LONGEST_TTL
 from zkui.did_you_mean import nearest
 from zkui.errors import InputError
+from zkui.sources.export.configuration import is_in_profile
 from zkui.sources.export.contents import FileContents
 from zkui.sources.export.document import Document, Event, Value, is_simple, shown
 from zkui.sources.export.tree_builder import TreeBuilder
@@ -106,6 +107,7 @@ class _Export:
                 node.acl = default_acl
         contents = FileContents(source.name, whole, nodes, scope=scope, has_counters=True)
         contents.knows_root = root is not None
+        contents.has_profiles = root is None and any(map(is_in_profile, nodes))
         is_current = top["zkui"].content != "1"
         if is_current or "chroot" in top:
             contents.chroot = chroot

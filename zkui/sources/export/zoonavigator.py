@@ -36,7 +36,7 @@ def recognises(document: Document) -> bool:
 
 def read(document: Document, tree: TreeBuilder) -> FileContents:
     _Trees(document, tree).read(document.next(), 0)
-    contents = contents_of(document, tree)
+    contents = contents_of(document.source, tree)
     # Paths begin at each exported node's own name, wherever it was.
     contents.knows_root = False
     if contents.nodes[0].presence is Presence.IMPLIED:
