@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.transfers import fail, run, succeed, tree_of
+from tests.support.commands import run_zkui
+from tests.support.transfers import fail, succeed, tree_of
 from tests.support.trees import plant
 
 APPLICATION = """\
@@ -69,7 +70,7 @@ def test_prune_and_diff_cover_only_the_files_own_nodes(other, root, here, applic
     assert not [path for path in found if path.endswith("/old")]
     for sides in [application, f"{here}/shop"], [f"{here}/shop", application]:
         succeed("diff", *sides, "--exclude", "db/mine")
-        shown = run("diff", *sides).stdout
+        shown = run_zkui("diff", *sides).stdout
         assert "shop,dev/db/mine" in shown
         assert "cart" not in shown
 
