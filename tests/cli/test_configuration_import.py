@@ -95,6 +95,15 @@ def test_one_profile_of_many(server, other, root, here, application):
     assert values(other, root) == {"/shop-prod/db.size": b"50"}
 
 
+@pytest.mark.parametrize("condition", ["!docs", "a & b"])
+def test_a_condition_is_refused_until_it_is_left_out(other, root, here, condition):
+    text = f"spring.config.activate.on-profile: '{condition}'\ndocs: false\n---\na: 1"
+    command = ["import", "-", f"{here}/shop", "--yes"]
+    assert f"--exclude '*,{condition}'" in fail(*command, input=text)
+    succeed(*command, "--exclude", f"*,{condition}", input=text)
+    assert values(other, root) == {"/shop/a": b"1"}
+
+
 def test_an_export_of_the_file_keeps_its_profiles(here, application):
     export = succeed("export", application).stdout
     succeed("diff", application, "-", input=export)

@@ -73,8 +73,6 @@ CHAIN = "".join(f"k{n + 1}: &k{n + 1} [*k{n}]\n" for n in range(200))
         ("a: 1\n'': 2", "line 2: a key is empty"),
         ("a: 1\n😀: 2", "line 2: .*U\\+1F600"),
         ("a: 1\na: 2", "line 2: duplicate key 'a'"),
-        ("a.b: 1\na:\n  b: 2", "line 3: the property 'a.b' is also set on line 1"),
-        ("a[0]: 1\na: [2]", "line 2: the property .* is also set"),
         ("a: 1\nb: {{ template }}", "line 2: a key must be text"),
         ("a: 1\n<<: 2", "line 2: << takes a mapping"),
         ("a: &a [*a]", "line 1: this alias"),

@@ -1,6 +1,7 @@
 """Puts the profiles of a configuration file beside the application's node, at APP,PROFILE."""
 
 import glob
+import shlex
 from typing import TYPE_CHECKING, cast
 
 from zkui.errors import InputError
@@ -8,6 +9,7 @@ from zkui.sources.source import Source
 from zkui.sources.stored import StoredSource
 from zkui.trees.subtree import S, Subtree
 from zkui.znodes import paths
+from zkui.znodes.printable import printable
 from zkui.znodes.scope import Scope
 
 if TYPE_CHECKING:
@@ -28,7 +30,8 @@ def place_profiles(
             f"{file.name} has Spring profiles, which go beside the application's node, at "
             "APP,PROFILE. Give that node's path, as in /config/APP, with no chroot that ends there."
         )
-    placed = cast("FileSource", file.source).as_application(application.root)
+    source = cast("FileSource", file.source)
+    placed = source.as_application(application.root)
     parent, names = placed.top, frozenset(placed.children(placed.top))
     # The user's globs and depth count from the application's node, as they do without profiles.
     globs = (
@@ -41,6 +44,17 @@ def place_profiles(
         depth=None if scope.depth is None else scope.depth + 1,
         only=lambda path: path == parent or paths.first_name(paths.relative(path, parent)) in names,
     )
+    is_excluded = scope.excluder(parent)
+    for condition in source.conditions():
+        if not (is_excluded and is_excluded(application.root + condition)):
+            raise InputError(
+                printable(
+                    f"{file.name} has a document for '{condition[1:]}', but Spring reads only "
+                    "named profiles from ZooKeeper. List the document's profiles, as in "
+                    f"'dev, test', or leave it out with --exclude "
+                    f"{shlex.quote('*' + glob.escape(condition))}."
+                )
+            )
     return file.moved_to(placed, parent), application.moved_to(application.source, parent), scope
 
 

@@ -20,7 +20,6 @@ _OLD_SELECTOR = "spring.profiles"
 _SELECTOR = re.compile(
     r"(?i)spring\.(?:profiles|config\.activate\.on[-_]?(?:profile|cloud[-_]?platform))(?:\[\d+])?"
 )
-_PROFILE = re.compile(r"\w[\w.+@-]*")
 _INDEX = re.compile(r"\[\d+]")
 
 
@@ -48,6 +47,11 @@ def is_in_profile(node: Node) -> bool:
     return node.path.startswith(PROFILE_SEPARATOR, 1)
 
 
+def is_condition(profile: str) -> bool:
+    """Whether it is more than a profile's name, so that no application would look for its node."""
+    return not re.fullmatch(r"\w[\w.+@-]*", profile)
+
+
 def selectors(document: Properties) -> list[str]:
     """The properties that say when the document applies."""
     return [name for name in filter(_SELECTOR.fullmatch, document) if document[name].node.data]
@@ -58,10 +62,10 @@ def lay_out(source: TextInput, documents: Iterable[Properties], tree: TreeBuilde
     contexts: dict[str, dict[str, tuple[int, list[Property]]]] = {"": {}}
     for number, document in enumerate(documents):
         names = selectors(document)
-        profiles = [p for name in names for p in _profiles(source, name, document.pop(name))]
+        profiles = _profiles(source, {name: document.pop(name) for name in names})
         # Before Spring Boot 2.4, a profile won over the common documents wherever it stood.
         rank = -1 if any(name.startswith(_OLD_SELECTOR) for name in names) else number
-        for profile in dict.fromkeys(profiles or [""]):
+        for profile in dict.fromkeys(profiles):
             if profile:
                 size = sum(len(profile) + len(each.node.path) for each in document.values())
                 tree.count_unwritten(0, size)
@@ -89,14 +93,17 @@ def _whole_values(document: Properties, rank: int) -> dict[str, tuple[int, list[
     return values
 
 
-def _profiles(source: TextInput, name: str, selector: Property) -> list[str]:
-    text = (selector.node.data or b"").decode(errors="replace")
-    profiles = [each.strip() for each in re.split(r"[,|]", text)]
-    if "platform" in name.lower() or not all(map(_PROFILE.fullmatch, profiles)):
-        raise source.error(
-            selector.line,
-            f"ZooKeeper has no place for a document with {shown(name)} set to {shown(text)}, only "
-            "for a named profile, at APP,PROFILE. List its profiles, as in 'dev, test', or take "
-            "the document out.",
-        )
-    return profiles
+def _profiles(source: TextInput, selecting: Properties) -> list[str]:
+    """The profiles that a document is for. A condition, such as `!prod`, is kept as it is typed."""
+    profiles: list[str] = []
+    platforms: list[str] = []
+    for name, (line, node) in selecting.items():
+        text = (node.data or b"").decode(errors="replace")
+        if "/" in text:
+            raise source.error(line, f"{shown(text)} has a /, which no profile's name can.")
+        if "platform" in name.lower():
+            platforms.append(f"on {text}")
+        else:
+            parts = re.split("," if "(" in text else "[,|]", text)
+            profiles += filter(None, map(str.strip, parts))
+    return [" ".join([each, *platforms]).strip() for each in profiles or [""]]

@@ -174,13 +174,14 @@ class Document:
                 merged = value
             else:
                 own[key] = line, value
+        inherited: dict[str, tuple[int, Value]] = {}
         if merged:
             for other in merged.content if isinstance(merged.content, list) else [merged]:
                 if not isinstance(other.content, dict):
                     raise self.error(merged.line, "<< takes a mapping, or a list of mappings.")
                 for key, entry in other.content.items():
-                    own.setdefault(key, entry)
-        return own
+                    inherited.setdefault(key, entry)
+        return inherited | own if inherited else own
 
     def _alias(self, anchor: str, line: int) -> Value:
         if anchor not in self._anchors:

@@ -13,7 +13,7 @@ from pathlib import PurePath
 from zkui.connections.errors import NoNode
 from zkui.errors import InputError
 from zkui.job import Job
-from zkui.sources.export.configuration import PROFILE_SEPARATOR, is_in_profile
+from zkui.sources.export.configuration import PROFILE_SEPARATOR, is_condition, is_in_profile
 from zkui.sources.export.contents import FileContents
 from zkui.sources.export.reader import read_file
 from zkui.sources.location import DiskLocation
@@ -137,6 +137,11 @@ class FileSource(StoredSource):
         for new, node in moved.items():
             nodes.append(Node(new, node.data, node.acl, node.presence))
         return FileSource(replace(self._contents, root=parent, nodes=nodes, has_profiles=False))
+
+    def conditions(self) -> list[str]:
+        """The top-level names of the documents that have a condition in place of a profile."""
+        names = self._children[paths.ROOT]
+        return [name for name in names if name[0] == PROFILE_SEPARATOR and is_condition(name[1:])]
 
     def _scope_at(self, root: str) -> Scope:
         """What the export left out, restated for the subtree at `root`.

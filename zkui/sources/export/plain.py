@@ -8,7 +8,7 @@ from yaml import ScalarEvent
 from zkui.sources.export import limits
 from zkui.sources.export.configuration import Properties, Property, check_key, lay_out
 from zkui.sources.export.contents import FileContents
-from zkui.sources.export.document import NULL_SPELLINGS, Document, Event, Value, shown
+from zkui.sources.export.document import NULL_SPELLINGS, Document, Event, Value
 from zkui.sources.export.tree_builder import TreeBuilder
 from zkui.znodes.node import Node, Presence
 
@@ -89,7 +89,6 @@ class _Flattener:
     def _add_leaf(self, line: int, node: Node) -> None:
         """Spring reads a slash as a dot, so a dotted key can stay one name."""
         name = node.path[1:].replace("/", ".")
-        if name in self._properties:
-            first = self._properties[name].line + 1
-            raise self._error(line, f"the property {shown(name)} is also set on line {first}.")
-        self._properties[name] = Property(line, node)
+        # As in Spring, the later of `a.b` and `a: {b}` wins, and an empty mapping sets nothing.
+        if node.presence is Presence.PERSISTENT or name not in self._properties:
+            self._properties[name] = Property(line, node)
