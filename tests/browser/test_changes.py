@@ -102,7 +102,7 @@ async def test_export_diff_import_and_history(chrooted, other, root, tmp_path, m
             await ui.is_on("/app")
             other.set(f"{root}/app/a", b"drifted")
             await ui.press("D", *"app.yaml", "enter")
-            await ui.shows("1 value to change", "drifted")
+            await ui.shows("1 value differs", "drifted")
             await ui.press("y", "escape")
             await ui.is_on("/app")
             assert other.get(f"{root}/app/a")[0] == b"drifted"
@@ -143,3 +143,14 @@ async def test_a_move_whose_originals_may_not_be_deleted_is_refused_unasked(clie
         assert not other.exists(f"{root}/moved")
     finally:
         other.set_acls(f"{root}/kept", [make_acl("world", "anyone", all=True)])
+
+
+async def test_a_plan_masks_secrets_until_they_are_asked_for(chrooted, other, root):
+    other.create(f"{root}/app/token", b"swordfish")
+    with chrooted() as client:
+        async with browsing(client, "/app/a") as ui:
+            await ui.press("D", "tab", *"/app/token", "enter")
+            await ui.shows("1 value differs", "<masked: changed>", "ctrl+r shows the secrets")
+            assert "swordfish" not in ui.text()
+            await ui.press("ctrl+r")
+            await ui.shows("+ swordfish")

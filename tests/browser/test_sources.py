@@ -75,7 +75,7 @@ async def test_diff_takes_a_subtree_of_a_file(file_source):
         await ui.press("D", "-", "enter")
         await ui.shows("needs stdin")
         await ui.press("backspace", *"app.yaml:/config/billing", "enter")
-        await ui.shows("1 value to change", "blue")
+        await ui.shows("1 value differs", "blue")
 
 
 async def test_import_takes_a_subtree_of_a_file(client, other, root, tmp_path, monkeypatch):

@@ -18,7 +18,9 @@ def test_any_two_of_a_file_and_a_location(server, other, root, here, tmp_path):
         for new in f"{here}/b", "b.yaml":
             result = run_zkui("diff", old, new, cwd=tmp_path)
             assert result.returncode == 1
-            assert result.stdout.endswith("1 unchanged\n~ /k\n    - old\n    + new\n")
+            assert result.stdout.endswith(
+                "1 value differs, 1 the same\n~ /k\n    - old\n    + new\n"
+            )
     assert succeed("diff", "a.yaml", server.address, cwd=tmp_path).stdout == ""
     succeed("diff", f"{here}/b", "-", input=(tmp_path / "b.yaml").read_text())
 
@@ -109,3 +111,16 @@ def test_plain_configuration_has_no_counters_to_compare(other, root, here, tmp_p
     other.delete(other.create(f"{root}/gone"))
     (tmp_path / "plain.yaml").write_text("k: v\n")
     assert "No differences" in succeed("diff", tmp_path / "plain.yaml", here).stderr
+
+
+def test_drift_names_both_sides_as_typed(other, root, here, tmp_path):
+    plant(other, root, {"/extra": b"1", "/k": b"1", "/l": b"1"})
+    (tmp_path / "app.yaml").write_text("k: 2\nl: 2\nmissing: 3\n")
+    result = run_zkui("diff", here, "./app.yaml", cwd=tmp_path)
+    first, *lines = result.stdout.splitlines()
+    assert result.returncode == 1
+    assert first.startswith(
+        f"{here} (-) and ./app.yaml (+): 1 node only on {here}, 1 node only in ./app.yaml, "
+        "2 values differ"
+    )
+    assert {f"- /extra  (only on {here})", "+ /missing  (only in ./app.yaml)"} <= set(lines)

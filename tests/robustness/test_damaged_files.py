@@ -24,6 +24,7 @@ from zkui.sources.export.reader import read_file
 from zkui.trees.subtree import Subtree
 from zkui.writes import preview
 from zkui.writes.differences import differences
+from zkui.writes.plan import Plan
 from zkui.znodes import paths
 from zkui.znodes.scope import EVERYTHING
 
@@ -114,7 +115,7 @@ def test_a_tree_in_any_format(file, content):
         assert paths.is_within(paths.check(node.path), snapshot.root)
     sides = [Subtree(FileSource(contents), contents.root) for contents in (good, snapshot)]
     for change in differences(*sides, EVERYTHING, Job()).changes:
-        assert all(line.text.encode() for line in preview.lines(change))
+        assert all(line.text.encode() for line in preview.lines(change, Plan("")))
 
 
 @given(mutated(PROFILES))

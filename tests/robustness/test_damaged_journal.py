@@ -16,6 +16,7 @@ from zkui.errors import ZkuiError
 from zkui.job import Job
 from zkui.shell.commands import undoing
 from zkui.writes import preview
+from zkui.writes.plan import Plan
 from zkui.writes.undo.history import History
 from zkui.writes.undo.journal import open_journal
 from zkui.writes.undo.planning import plan_undo
@@ -74,6 +75,6 @@ def test_a_damaged_entry_gives_a_plan_or_a_clear_error(client, db, place, data):
     try:
         with contextlib.suppress(ZkuiError):
             assert all(map(undoing.as_line, History(client.profile).runs()))
-            assert all(list(preview.lines(c)) for c in plan_undo(client, Job()).changes)
+            assert all(list(preview.lines(c, Plan(""))) for c in plan_undo(client, Job()).changes)
     finally:
         db.execute(update, [value])

@@ -1,10 +1,13 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from zkui.trees.line_diff import edits
+from zkui.trees.long_line_diff import changed_parts
 from zkui.writes import preview
-from zkui.writes.plan import Action, Change
+from zkui.writes.plan import Action, Change, Plan
 
 
 def diff(old, new):
@@ -53,7 +56,7 @@ def test_a_megabyte_of_repeated_lines_gives_a_short_diff():
 def test_every_line_is_printable(name, old, new):
     for action in Action:
         change = Change(action, f"/{name}\x1b", data=new + b"\x1b[2J", old_data=old)
-        assert all(line.text.isprintable() for line in preview.lines(change))
+        assert all(line.text.isprintable() for line in preview.lines(change, Plan("")))
 
 
 def test_text_in_another_charset_is_compared_by_line():
@@ -63,3 +66,29 @@ def test_text_in_another_charset_is_compared_by_line():
         "- port=1",
         "+ port=2",
     ]
+
+
+@pytest.mark.parametrize("separator", [",", ""])
+def test_changes_far_apart_in_one_line_are_shown_apart(separator):
+    chance = random.Random(1)
+    items = [chance.randbytes(8).hex() for _ in range(20_000)]
+    old = separator.join(items)
+    items[10], items[9_000], items[-10] = "FIRST", items[9_000] + "SECOND", "THIRD"
+    shown = diff(old.encode(), separator.join(items).encode())
+    assert [line[0] for line in shown] == list("---+++")
+    assert all(map(str.__contains__, shown[3:], ("FIRST", "SECOND", "THIRD")))
+    assert max(map(len, shown)) < 120
+
+
+def test_a_long_line_is_cut_though_a_line_is_added_beside_it():
+    side = "x" * 5_000
+    shown = diff(f"{side}1".encode(), f"# new\n{side}2".encode())
+    assert shown == [f"- …{side[:40]}1", "+ # new", f"+ …{side[:40]}2"]
+
+
+@given(st.lists(st.tuples(st.sampled_from(["", "X", "XY,"]), st.integers(0, 150)), max_size=8))
+def test_every_insertion_is_in_a_changed_part(steps):
+    kept = ["ab, 0" * 30] * len(steps)
+    old = "".join(text[:n] for text, (_, n) in zip(kept, steps, strict=True))
+    new = "".join(added + text[:n] for text, (added, n) in zip(kept, steps, strict=True))
+    assert sum(now.count("X") for _, now in changed_parts(old, new)) == new.count("X")

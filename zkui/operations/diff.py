@@ -1,5 +1,7 @@
 """Diff: what would turn one file or place into another."""
 
+from collections.abc import Sequence
+
 from zkui.errors import InputError
 from zkui.operations.destinations import matching_path
 from zkui.operations.spring_profiles import align_profiles
@@ -26,10 +28,12 @@ def compare(
     acls: bool = True,
     skip_unreadable: bool = False,
     rate: float | None = None,
+    typed: Sequence[str] = (),
 ) -> Differences:
     """Find what would turn `a` into `b`. An ensemble with no path takes the other side's.
 
-    The plan's paths are relative to the two tops. It is for showing, not for applying.
+    The plan's paths are relative to the two tops. It is for showing, not for applying. It calls
+    the sides what the user `typed`, if that is given.
     """
     if all(isinstance(side, DiskLocation) and side.file is None for side in (a, b)):
         raise InputError("Only one side can come from stdin.")
@@ -43,8 +47,18 @@ def compare(
         plan.quotas = quota_differences(old, new, diff_scope(old, new, scope), job)
         job.advance(0)
     plan.notes += _state_notes(plan)
-    plan.description = f"from {old.name} to {new.name}"
+    _name_sides(plan, old, new, typed or (old.name, new.name))
+    for side in old, new:
+        plan.masking = plan.masking.with_alias(paths.ROOT, side.server_root)
     return plan
+
+
+def _name_sides(
+    plan: Differences, old: Subtree[Source], new: Subtree[Source], names: Sequence[str]
+) -> None:
+    a, b = ("stdin" if name == "-" else name for name in names)
+    plan.description = f"{a} (-) and {b} (+)"
+    plan.sides = f"{'on' if old.is_live else 'in'} {a}", f"{'on' if new.is_live else 'in'} {b}"
 
 
 def show_differences(plan: Differences, operator: Operator) -> None:

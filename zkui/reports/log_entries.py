@@ -8,6 +8,7 @@ from zkui.reports.session_story import story_json, story_lines
 from zkui.sources.datadir.audit_log import SessionClient
 from zkui.sources.datadir.node_change import MissingPart, NodeChange
 from zkui.sources.datadir.session_story import SessionStory
+from zkui.znodes.masking import Masking
 from zkui.znodes.text_spans import Line
 
 
@@ -19,7 +20,9 @@ class LogEntries(Result):
         entries: Iterable[SessionStory | NodeChange | MissingPart],
         client_of: Callable[[int], SessionClient | None],
         unknown_address: str,
+        masking: Masking,
     ) -> None:
+        self._masking = masking
         self._entries, self._client_of, self._unknown_address = entries, client_of, unknown_address
 
     def plain(self) -> Iterator[str]:
@@ -29,17 +32,18 @@ class LogEntries(Result):
         for entry in self._entries:
             if isinstance(entry, NodeChange):
                 yield node_changes.heading(entry, self._client_of(entry.session))
-                yield from node_changes.details(entry)
+                yield from node_changes.details(entry, self._masking)
             elif isinstance(entry, MissingPart):
                 yield [(f"! {node_changes.missing_text(entry)}", "notice")]
             else:
-                yield from story_lines(entry, self._client_of(entry.session), self._unknown_address)
+                client = self._client_of(entry.session)
+                yield from story_lines(entry, client, self._unknown_address, self._masking)
 
     def json(self) -> Iterator[dict[str, object]]:
         for entry in self._entries:
             if isinstance(entry, NodeChange):
-                yield node_changes.change_json(entry, self._client_of(entry.session))
+                yield node_changes.change_json(entry, self._client_of(entry.session), self._masking)
             elif isinstance(entry, MissingPart):
                 yield node_changes.missing_json(entry)
             else:
-                yield story_json(entry, self._client_of(entry.session))
+                yield story_json(entry, self._client_of(entry.session), self._masking)

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from zkui.sources.datadir.audit_log import SessionClient
 from zkui.sources.datadir.node_change import ChangeKind, MissingPart, NodeChange, NodeState
 from zkui.writes import preview
-from zkui.writes.plan_json import json_data
+from zkui.writes.plan_json import json_values
 from zkui.writes.preview import LineStyle
 from zkui.znodes import acl as acls
 from zkui.znodes import units
+from zkui.znodes.masking import Masking, Secrecy
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import hex_id
 from zkui.znodes.text_spans import Line
@@ -68,15 +69,17 @@ def heading(change: NodeChange, client: SessionClient | None = None) -> Line:
     ]
 
 
-def details(change: NodeChange) -> Iterator[Line]:
+def details(change: NodeChange, masking: Masking) -> Iterator[Line]:
     """The lines below the heading: the diff of the data or the ACL, or all that came or went."""
-    return ([(text, DIFF_STYLES.get(style, "muted"))] for style, text in diff_lines(change))
+    lines = diff_lines(change, masking.of(change.path))
+    return ([(text, DIFF_STYLES.get(style, "muted"))] for style, text in lines)
 
 
-def diff_lines(change: NodeChange) -> Iterator[preview.Line]:
+def diff_lines(change: NodeChange, secrecy: Secrecy) -> Iterator[preview.Line]:
     old, new = change.old, change.new
     if not old or not new:
-        yield from _whole_node(LineStyle.NEW if new else LineStyle.OLD, new or old or NodeState())
+        style = LineStyle.NEW if new else LineStyle.OLD
+        yield from _whole_node(style, new or old or NodeState(), secrecy)
     elif change.kind is ChangeKind.SET_ACL:
         if old.acl is None:
             yield _remark("the old ACL is unknown")
@@ -86,18 +89,18 @@ def diff_lines(change: NodeChange) -> Iterator[preview.Line]:
             yield from preview.acl_diff(old.acl, new.acl)
     elif not old.is_data_known:
         yield _remark("the old value is unknown")
-        yield from preview.whole_value(LineStyle.NEW, new.data)
+        yield from preview.whole_value(LineStyle.NEW, new.data, secrecy)
     elif old.data == new.data:
         yield _remark("the same value")
     else:
-        yield from preview.value_diff(old.data, new.data)
+        yield from preview.value_diff(old.data, new.data, secrecy)
 
 
-def _whole_node(style: LineStyle, node: NodeState) -> Iterator[preview.Line]:
+def _whole_node(style: LineStyle, node: NodeState, secrecy: Secrecy) -> Iterator[preview.Line]:
     if not node.is_data_known:
         yield _remark("what it held is unknown")
     else:
-        yield from preview.whole_value(style, node.data)
+        yield from preview.whole_value(style, node.data, secrecy)
         if node.acl is None:
             yield _remark("its ACL is unknown")
     if node.acl != acls.OPEN:
@@ -108,7 +111,9 @@ def _remark(text: str) -> preview.Line:
     return preview.Line(LineStyle.QUIET, f"      ({text})")
 
 
-def change_json(change: NodeChange, client: SessionClient | None) -> dict[str, object]:
+def change_json(
+    change: NodeChange, client: SessionClient | None, masking: Masking
+) -> dict[str, object]:
     entry: dict[str, object] = {
         "event": "change",
         "time": change.time,
@@ -123,15 +128,17 @@ def change_json(change: NodeChange, client: SessionClient | None) -> dict[str, o
         entry["type"] = change.node_type or "persistent"
     if change.ttl:
         entry["ttl_ms"] = change.ttl
-    return entry | {"old": _state_json(change.old), "new": _state_json(change.new)}
+    was, now = (state.data if state else None for state in (change.old, change.new))
+    old, new = json_values(was, now, masking.of(change.path))
+    return entry | {"old": _state_json(change.old, old), "new": _state_json(change.new, new)}
 
 
-def _state_json(state: NodeState | None) -> dict[str, object] | None:
+def _state_json(state: NodeState | None, data: object) -> dict[str, object] | None:
     if state is None:
         return None
     entry: dict[str, object] = {}
     if state.is_data_known:
-        entry = {"data": json_data(state.data), "version": state.version}
+        entry = {"data": data, "version": state.version}
     if state.acl is not None:
         entry["acl"] = [each.shown for each in state.acl]
     return entry

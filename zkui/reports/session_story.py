@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from zkui.reports.node_changes import client_json, exact_time
 from zkui.sources.datadir.audit_log import SessionClient
 from zkui.sources.datadir.session_story import SessionEvent, SessionStory
-from zkui.writes.plan_json import json_data
+from zkui.writes.plan_json import json_values
 from zkui.znodes import changes, units
+from zkui.znodes.codecs import decode
+from zkui.znodes.codecs.registry import MOST_INFLATED_TO_COMPARE
+from zkui.znodes.masking import Masking, masked
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import hex_id
 from zkui.znodes.text_spans import Line
@@ -14,7 +17,9 @@ from zkui.znodes.text_spans import Line
 _MOST_EPHEMERALS = 20
 
 
-def story_lines(story: SessionStory, client: SessionClient | None, hint: str) -> Iterator[Line]:
+def story_lines(
+    story: SessionStory, client: SessionClient | None, hint: str, masking: Masking
+) -> Iterator[Line]:
     """`hint` stands in the place of an unknown address."""
     yield [("Session ", "strong"), (hex_id(story.session), "accent")]
     yield _field("began", _when(story.began) or "before these logs, or in a gap")
@@ -28,7 +33,9 @@ def story_lines(story: SessionStory, client: SessionClient | None, hint: str) ->
     yield _field("writes", f"{story.writes:,} in the whole tree")
     shown = story.ephemerals[-_MOST_EPHEMERALS:]
     for path, data in shown:
-        yield [*_field("ephemeral", path), (f"  {changes.preview(data)}" if data else "", "muted")]
+        text = masked(decode(data, limit=MOST_INFLATED_TO_COMPARE), masking.of(path))
+        value = changes.preview(text.encode(errors="surrogateescape") if text else data)
+        yield [*_field("ephemeral", path), (f"  {value}" if data else "", "muted")]
     if more := story.ephemeral_count - len(shown):
         yield _field("", f"and {units.count(more, 'earlier ephemeral')}")
     yield [("", "plain")]
@@ -42,7 +49,9 @@ def _when(event: SessionEvent | None) -> str:
     return f"{exact_time(event.time)}  {hex_id(event.zxid)}" if event else ""
 
 
-def story_json(story: SessionStory, client: SessionClient | None) -> dict[str, object]:
+def story_json(
+    story: SessionStory, client: SessionClient | None, masking: Masking
+) -> dict[str, object]:
     return {
         "event": "session",
         "session": hex_id(story.session),
@@ -55,5 +64,8 @@ def story_json(story: SessionStory, client: SessionClient | None) -> dict[str, o
         **client_json(client),
         "writes": story.writes,
         "ephemeral_count": story.ephemeral_count,
-        "ephemerals": [{"path": path, "data": json_data(data)} for path, data in story.ephemerals],
+        "ephemerals": [
+            {"path": path, "data": json_values(None, data, masking.of(path))[1]}
+            for path, data in story.ephemerals
+        ],
     }

@@ -12,13 +12,14 @@ from zkui.reports.log_entries import LogEntries
 from zkui.reports.log_summary import LogSummaryReport
 from zkui.reports.results import Result, Text
 from zkui.shell.context import Shell
-from zkui.shell.grammar import Arguments
+from zkui.shell.grammar import SHOW_SECRETS, Arguments
 from zkui.shell.session_clients import SessionClients
 from zkui.sources.datadir.history import ChangeHistory
 from zkui.sources.datadir.node_change import ChangeFilter
 from zkui.sources.datadir.session_story import SessionStory, session_story
 from zkui.sources.datadir.summary import summarise
 from zkui.trees.search import Pattern
+from zkui.znodes.masking import Masking
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import hex_id
 
@@ -86,5 +87,6 @@ class LogOutput:
             yield story
 
     def _result(self, found: Iterable[SessionStory | Entry]) -> Result:
-        result = LogEntries(found, self._clients.find, self._clients.unknown_address)
+        masking = Masking(enabled=not self._arguments.has(SHOW_SECRETS.name))
+        result = LogEntries(found, self._clients.find, self._clients.unknown_address, masking)
         return Text(map(json.dumps, result.json())) if self._arguments.has("--json") else result

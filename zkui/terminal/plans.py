@@ -10,6 +10,7 @@ from zkui.writes import preview
 from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.preview import Line, LineStyle
 from zkui.znodes import paths
+from zkui.znodes.masking import MASK
 from zkui.znodes.node import tree_order
 from zkui.znodes.printable import printable
 
@@ -46,11 +47,13 @@ def print_plan(plan: Plan, stream: TextIO, *, whole: bool) -> None:
         stream.write(f"\x1b[{colour}m{text}\x1b[0m\n" if coloured else f"{text}\n")
 
     write(_BOLD, f"{printable(plan.description)}: {preview.summary(plan)}")
-    shown = (
-        itertools.chain.from_iterable(map(preview.lines, plan.changes)) if whole else _sample(plan)
-    )
-    for style, text in shown:
+    every = (line for change in plan.changes for line in preview.lines(change, plan))
+    has_masks = False
+    for style, text in every if whole else _sample(plan):
         write(_COLOURS[style], text)
+        has_masks = has_masks or MASK in text
+    if has_masks and plan.masking.enabled:
+        write(_COLOURS[LineStyle.QUIET], "Secrets are masked; --show-secrets shows them.")
     for note in plan.notes:
         write(_WARNING, f"Note: {printable(note)}")
     stream.flush()
@@ -62,7 +65,7 @@ def _sample(plan: Plan) -> Iterator[Line]:
     for kind in filter(counts.get, _KINDS):
         changes = (change for change in plan.changes if preview.kind(change) == kind)
         for change in _tops_first(list(changes)) if kind is Action.DELETE else _first(changes):
-            yield from _abridged(change)
+            yield from _abridged(preview.lines(change, plan))
         if (more := counts[kind] - MOST_OF_A_KIND) > 0:
             yield Line(LineStyle.QUIET, f"… and {more:,} more of this kind; --dry-run shows all")
 
@@ -79,8 +82,7 @@ def _tops_first(deletes: list[Change]) -> list[Change]:
     return sorted(_first(itertools.chain(tops, below)), key=lambda change: tree_order(change.path))
 
 
-def _abridged(change: Change) -> Iterator[Line]:
-    lines = preview.lines(change)
+def _abridged(lines: Iterator[Line]) -> Iterator[Line]:
     yield next(lines)
     # Each side has its share too, or a value replaced whole would show only what goes.
     seen: Counter[LineStyle] = Counter()

@@ -35,7 +35,9 @@ class Move(NamedTuple):
         """Both halves as one plan, for a move within one client."""
         copy, removal = self
         changes, notes = copy.changes + removal.changes, copy.notes + removal.notes
-        return Plan(copy.description, changes, notes=notes, is_move=True, remedy=copy.remedy)
+        plan = Plan(copy.description, changes, notes=notes, is_move=True, remedy=copy.remedy)
+        plan.masking = copy.masking
+        return plan
 
 
 def plan_halves(
@@ -67,6 +69,8 @@ def plan_halves(
     remedy = f"No node is lost: {by_hand} finishes the job"
     copy, removal = (Plan(f"move {old} to {new}", remedy=remedy) for _ in range(2))
     removal.is_move = True
+    masking = copy.masking.with_alias(target.root, source.server_root)
+    copy.masking = removal.masking = masking.with_alias(top, target.server_root)
     missing, inherited = missing_parents(target.source, target.root)
     inherited = acls.or_fallback(inherited, fallback_acl)
     copy.changes += (Change(Action.CREATE, parent, b"", inherited) for parent in missing)

@@ -12,6 +12,7 @@ from zkui.job import Job
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.acl import Acl
+from zkui.znodes.masking import Masking
 from zkui.znodes.node import Node, Presence
 
 
@@ -107,6 +108,11 @@ class Plan:
     """What the user should know before agreeing."""
     remedy: str = "Running it again finishes the job"
     """What to tell the user if it stops partway."""
+
+    # How it is shown.
+    masking: Masking = field(default_factory=Masking)
+    sides: tuple[str, str] | None = None
+    """For a diff, where its old and its new nodes are, as in `on prod` and `in app.yaml`."""
 
     # How it is sent.
     atomic: bool = False

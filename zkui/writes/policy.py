@@ -28,7 +28,7 @@ from zkui.writes.plan import Plan, ReadAge
 from zkui.writes.request_batches import Batches
 from zkui.writes.system_nodes import check_system_nodes
 from zkui.writes.undo.limits import undo_caveat
-from zkui.znodes import units
+from zkui.znodes import paths, units
 from zkui.znodes.printable import printable
 
 Planner = Callable[[Job, bool], Plan]
@@ -90,6 +90,9 @@ def write(
         if everyday and plan.any_version:
             plan.age = ReadAge.JUST_READ
 
+    plan.masking = plan.masking.with_alias(paths.ROOT, client.chroot)
+    if options.show_secrets:
+        plan.masking = plan.masking._replace(enabled=False)
     counters.limit_cost(plan, options.skip_counters, operator.waives_counters)
     batches = check(client, plan)
     if options.at_prompt or not quiet:

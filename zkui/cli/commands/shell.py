@@ -20,6 +20,7 @@ from zkui.shell.grammar import (
     JSON,
     LOG_DIR,
     NO_UNDO,
+    SHOW_SECRETS,
     YES,
     Arguments,
     Flag,
@@ -63,6 +64,7 @@ SHELL = _ShellCommandLine(
     YES,
     NO_UNDO,
     JSON,
+    SHOW_SECRETS,
     LOG_DIR,
     Flag("-server", "the same as TARGET", "TARGET", Kind.TARGET),
     Flag("-timeout", "the session's timeout", "MS"),
@@ -137,7 +139,12 @@ def _with_options(shell: Shell, options: Arguments) -> Shell:
         )
 
     shell.adjust = adjust
-    shell.implied_flags = options.flags.keys() & {YES.name, NO_UNDO.name, JSON.name}
+    shell.implied_flags = options.flags.keys() & {
+        YES.name,
+        NO_UNDO.name,
+        JSON.name,
+        SHOW_SECRETS.name,
+    }
     if isinstance(shell.target, Profile):
         shell.target = adjust(shell.target)
         if options.has("-waitforconnection"):

@@ -1,7 +1,7 @@
 """The journal's runs for this ensemble, with their diffs, and their undo."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from textual import on
@@ -20,13 +20,14 @@ from zkui.widgets.styled_view import StyledView
 from zkui.writes import preview
 from zkui.writes.operator import Operator
 from zkui.writes.outcome import Applied, Declined
-from zkui.writes.plan import Plan
+from zkui.writes.plan import Change, Plan
 from zkui.writes.policy import WriteOptions
 from zkui.writes.undo.effects import recorded_changes
 from zkui.writes.undo.entries import Entry, EntryState, Run
 from zkui.writes.undo.history import History
 from zkui.writes.undo.planning import UndoOptions, UnknownEnsemble
-from zkui.znodes import units
+from zkui.znodes import paths, units
+from zkui.znodes.masking import Masking
 from zkui.znodes.printable import printable
 from zkui.znodes.text_spans import Line, Span
 
@@ -94,7 +95,7 @@ class HistoryDialog(Dialog[UndoOptions]):
 
     @on(_Runs.Moved)
     def _preview(self) -> None:
-        self._read_selected("preview", _first_diffs, self._diff.show)
+        self._read_selected("preview", self._first_diffs, self._diff.show)
 
     @on(_Runs.Chosen)
     def _open(self) -> None:
@@ -102,7 +103,7 @@ class HistoryDialog(Dialog[UndoOptions]):
             summary = preview.tally(run.counts, done=True)
             self._read_selected(
                 "open",
-                lambda entries: Plan(run.description, list(recorded_changes(entries))),
+                lambda entries: self._plan(run.description, recorded_changes(entries)),
                 lambda plan: self.app.push_screen(Review(plan, summary)),
             )
 
@@ -140,13 +141,16 @@ class HistoryDialog(Dialog[UndoOptions]):
                 self, lambda: read(self._entries(run)), then, self._show_error, group=group
             )
 
+    def _plan(self, description: str, changes: Iterable[Change]) -> Plan:
+        masking = Masking().with_alias(paths.ROOT, self._profile.chroot)
+        return Plan(description, list(changes), masking=masking)
+
+    def _first_diffs(self, entries: list[Entry]) -> list[Span]:
+        plan = self._plan("", itertools.islice(recorded_changes(entries), _CHANGES_PREVIEWED))
+        return [span for change in plan.changes for span in diff_of(change, plan)]
+
     def _show_error(self, error: ZkuiError) -> None:
         self._diff.show([(printable(str(error)), "bad")])
-
-
-def _first_diffs(entries: list[Entry]) -> list[Span]:
-    changes = itertools.islice(recorded_changes(entries), _CHANGES_PREVIEWED)
-    return [span for change in changes for span in diff_of(change)]
 
 
 async def show_history(browser: BrowserBase) -> None:

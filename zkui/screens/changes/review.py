@@ -1,5 +1,6 @@
 """A plan as a diff to move through, with or without the question whether to apply it."""
 
+import dataclasses
 import itertools
 
 from textual import on
@@ -13,6 +14,7 @@ from zkui.widgets.change_list import STYLES, ChangeList
 from zkui.widgets.styled_view import StyledView
 from zkui.writes import preview
 from zkui.writes.plan import Change, Plan
+from zkui.znodes.masking import MASK
 from zkui.znodes.printable import printable, printable_lines
 from zkui.znodes.text_spans import Span
 
@@ -20,8 +22,8 @@ _MOST_DIFF_LINES = 5_000
 _ROWS_FOR_A_DIFF = 3
 
 
-def diff_of(change: Change) -> list[Span]:
-    lines = itertools.islice(preview.lines(change), _MOST_DIFF_LINES + 1)
+def diff_of(change: Change, plan: Plan) -> list[Span]:
+    lines = itertools.islice(preview.lines(change, plan), _MOST_DIFF_LINES + 1)
     spans = [(text, STYLES[style]) for style, text in lines]
     if len(spans) > _MOST_DIFF_LINES:
         spans[-1] = ("… and more", "muted")
@@ -33,6 +35,7 @@ class Review(YesOrNo):
 
     BINDINGS = [
         Binding("q", "dismiss(None)"),
+        Binding("ctrl+r", "switch_masking", priority=True),
         Binding("down", "step(1)", priority=True),
         Binding("up", "step(-1)", priority=True),
     ]
@@ -69,7 +72,7 @@ class Review(YesOrNo):
                 yield self.answers("Cancel")
 
     def on_mount(self) -> None:
-        self._changes.show(self._plan.changes)
+        self._changes.show(self._plan)
         self._changes.styles.max_height = max(len(self._plan.changes), 1)
         self.set_focus(self.query_one(Input) if self.word else self._changes)
 
@@ -81,6 +84,11 @@ class Review(YesOrNo):
     def action_step(self, lines: int) -> None:
         self._changes.action_step(lines)
         self.action_scroll_text(lines)
+
+    def action_switch_masking(self) -> None:
+        masking = self._plan.masking._replace(enabled=not self._plan.masking.enabled)
+        self._plan = dataclasses.replace(self._plan, masking=masking)
+        self._show_diff()
 
     def laid_out(self) -> None:
         # Making room leads to another layout, and only that one tells whether the question fits.
@@ -118,4 +126,10 @@ class Review(YesOrNo):
     @on(ChangeList.Moved)
     def _show_diff(self) -> None:
         if change := self._changes.selected:
-            run_in_background(self, lambda: diff_of(change), self._diff.show, group="diff")
+            plan = self._plan
+            run_in_background(self, lambda: diff_of(change, plan), self._show_lines, group="diff")
+
+    def _show_lines(self, lines: list[Span]) -> None:
+        if self._plan.masking.enabled and any(MASK in text for text, _ in lines):
+            lines.append(("ctrl+r shows the secrets", "muted"))
+        self._diff.show(lines)

@@ -23,6 +23,7 @@ from zkui.widgets.lines import FixedLines, cut, shorten
 from zkui.widgets.side_by_side import Pair, SideBySide, pair_up
 from zkui.widgets.styled_view import StyledView
 from zkui.znodes import paths, units
+from zkui.znodes.masking import UNMASKED
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import hex_id
 from zkui.znodes.text_spans import Line, Span
@@ -189,7 +190,7 @@ def _preview(change: NodeChange) -> _VersionDiff:
     old, new = change.old, change.new
     if old and new and old.is_data_known and new.is_data_known and old.data != new.data:
         return _VersionDiff(title, pairs=pair_up(old.data, new.data))
-    lines = [line[0] for line in itertools.islice(details(change), _MOST_DIFF_LINES + 1)]
+    lines = [line[0] for line in itertools.islice(details(change, UNMASKED), _MOST_DIFF_LINES + 1)]
     if len(lines) > _MOST_DIFF_LINES:
         lines[-1] = ("… and more", "muted")
     return _VersionDiff(title, lines)

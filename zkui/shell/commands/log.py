@@ -9,7 +9,16 @@ from zkui.errors import InputError
 from zkui.files import user_path
 from zkui.shell.command import TopLevel, command
 from zkui.shell.context import Shell
-from zkui.shell.grammar import LOG_DIR, PATH_OR_HERE, Arguments, Flag, Kind, Parameter, UsageError
+from zkui.shell.grammar import (
+    LOG_DIR,
+    PATH_OR_HERE,
+    SHOW_SECRETS,
+    Arguments,
+    Flag,
+    Kind,
+    Parameter,
+    UsageError,
+)
 from zkui.sources.datadir.files import is_data_directory
 from zkui.sources.datadir.node_change import DELETIONS, ChangeFilter, ChangeKind
 from zkui.sources.location import parse_file
@@ -44,6 +53,7 @@ _OPERATIONS = {kind.lower(): frozenset([kind]) for kind in ChangeKind} | {
     Flag("--live", "take sessions' addresses from this ensemble", "TARGET", Kind.TARGET),
     LOG_DIR,
     Flag("--json", "print JSON Lines"),
+    SHOW_SECRETS,
     PATH_OR_HERE,
     top_level=TopLevel(
         "List who changed what, from a server's data directory.",

@@ -9,7 +9,16 @@ from zkui.reports.results import Result, Text
 from zkui.shell import subtree_flags as flags
 from zkui.shell.command import TopLevel, command
 from zkui.shell.context import Shell
-from zkui.shell.grammar import JSON, LOG_DIR, PATH_OR_HERE, Arguments, Kind, Parameter, UsageError
+from zkui.shell.grammar import (
+    JSON,
+    LOG_DIR,
+    PATH_OR_HERE,
+    SHOW_SECRETS,
+    Arguments,
+    Kind,
+    Parameter,
+    UsageError,
+)
 from zkui.shell.places import Places
 from zkui.sources.opening import Place, with_log_dir
 from zkui.sources.source import require_server
@@ -92,14 +101,15 @@ def move(shell: Shell, arguments: Arguments) -> None:
 
 @command(
     "diff",
-    "Show what turns one subtree or export into another",
+    "Show how two subtrees or files differ",
     *flags.READING,
     flags.RATE,
     JSON,
+    SHOW_SECRETS,
     Parameter("a", Kind.PATH),
     Parameter("b", Kind.PATH),
     top_level=TopLevel(
-        "Show what turns A into B. Exits 0 if nodes, data and ACLs match, 1 if not, 2 on trouble.",
+        "Show how A and B differ. Exits 0 if nodes, data and ACLs match, 1 if not, 2 on trouble.",
         [_SOURCE._replace(name="A"), _SOURCE._replace(name="B", help="the same")],
         failed=TROUBLE,
     ),
@@ -120,14 +130,17 @@ def diff(shell: Shell, arguments: Arguments) -> Result | None:
             acls=not arguments.has("--no-acl"),
             skip_unreadable=arguments.has("--skip-unreadable"),
             rate=rate,
+            typed=arguments.words,
         )
+    plan.masking = plan.masking._replace(enabled=not arguments.has(SHOW_SECRETS.name))
     shell.exit_status = 1 if plan.changes else 0
     if not arguments.has(JSON.name):
         show_differences(plan, shell.console)
     elif shell.is_top_level:
         shell.console.show_json(json_lines(diff_head(plan), plan))
     else:
-        return Text([], diff_head(plan) | {"changes": list(map(change_json, plan.changes))})
+        changes = [change_json(change, plan) for change in plan.changes]
+        return Text([], diff_head(plan) | {"changes": changes})
     return None
 
 

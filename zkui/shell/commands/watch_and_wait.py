@@ -14,6 +14,7 @@ from zkui.shell.grammar import JSON, PATH, PATH_OR_HERE, Arguments, Flag, UsageE
 from zkui.shell.node_results import data_json
 from zkui.writes.preview import LineStyle, value_diff
 from zkui.znodes import changes, units
+from zkui.znodes.masking import Secrecy
 from zkui.znodes.printable import printable
 from zkui.znodes.text_spans import Line
 
@@ -102,7 +103,7 @@ class _ChangeResult(Result):
             (missed, "notice"),
         ]
         if report.old and report.new and report.old[0] != report.new[0]:
-            for style, text in value_diff(report.old[0], report.new[0]):
+            for style, text in value_diff(report.old[0], report.new[0], Secrecy.NONE):
                 yield [(text, _DIFF_STYLES.get(style, "muted"))]
 
     def _summary(self) -> str:
