@@ -54,7 +54,8 @@ def test_diff_of_two_files_takes_one_path_for_both(other, root, here, nightly, t
     succeed("diff", nightly, f"{later}:{root}/x")
     changed = run_zkui("diff", f"{nightly}:{root}/y", later)
     assert changed.returncode == 1
-    assert changed.stdout == run_zkui("diff", f"{nightly}:{root}/y", f"{later}:{root}/y").stdout
+    spelt_out = run_zkui("diff", f"{nightly}:{root}/y", f"{later}:{root}/y")
+    assert changed.stdout == spelt_out.stdout.replace(f"{later}:{root}/y", str(later))
 
 
 def test_diff_takes_plain_yaml_whole_beside_part_of_an_export(other, root, here, nightly, tmp_path):

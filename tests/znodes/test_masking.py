@@ -60,6 +60,8 @@ def test_other_names_are_not_secret(path):
         "password=«a,\\\n§»\nport=1",
         'password=«"a" §»\nport=1',
         "password=«{cipher}§»\n#old.password=§\ntokens[0]=§\nport=1",
+        "db/admin password: «|\n  §»\nport: 1",
+        "run --user a --password § --port 1",
         "db.password §\nport 1",
         "export DB_PASS='§'\nPORT=1",
         'sasl.jaas.config=«Plain required user_a="§";»\nport=1',

@@ -48,14 +48,14 @@ def json_lines(head: Mapping[str, object], plan: Plan) -> Iterator[str]:
 
 
 def change_json(change: Change, plan: Plan) -> dict[str, object]:
-    """The change as JSON. An ACL that was not read is absent."""
+    """The change as JSON. What was not read is absent."""
     entry: dict[str, object] = {"action": _json_name(kind(change)), "path": change.path}
     if is_repeated(change):
         return entry | {"by": change.number}
     if change.action is Action.CHECK:
         return entry | {"version": change.version}
     old, new = json_values(change.old_data, change.data, plan.masking.of(change.path))
-    if change.action in (Action.SET_DATA, Action.DELETE):
+    if change.action in (Action.SET_DATA, Action.DELETE) and change.reversible:
         entry["old_data"] = old
     if change.action in (Action.SET_DATA, Action.CREATE):
         entry["data"] = new

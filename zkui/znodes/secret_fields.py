@@ -24,7 +24,7 @@ _KEY = re.compile(
     re.VERBOSE,
 )
 _SPACED_KEY = re.compile(r"^[ \t\ufeff]*+([\w.-]++)[ \t]++(?![=:\s])((?:\\\r?\n|.)++)", re.M)
-_LINE_START = re.compile(r"""[\ufeff \t]*+(?:[-#!][ \t]*+)*+(?:export[ ]++)?["']?""")
+_LINE_START = re.compile(r"""\ufeff?([ \t]*+(?:[-#!][ \t]++)*+)["']?[^:="'{\[<,;?&]*+""")
 _REST_OF_LINE = re.compile(r"(?:\\\r?\n|[^\r\n]|\r(?!\n))*+")
 _NEXT_LINE = re.compile(r"\r?\n(?:[ \t]*+(?:#.*+)?\r?\n)*+([ \t]*+)([^\r\n]++)")
 _OPENING_QUOTE = re.compile(r"""(\\*+)("{3}|'{3}|["'])""")
@@ -47,6 +47,7 @@ _HOST_AND_PORT = re.compile(r"[^:/]*+:\d++[/,;?]")
 _OTHER_LOGIN = re.compile(
     r"jdbc:oracle:\w++:[\w$#]++/([^\s@]{1,256}+)@|(?<![\w.-])[\w.-]++:([^\s:]{1,256})@tcp\("
 )
+_OPTION = re.compile(r"""(?<![\w-])--([\w-]++)[ ]++("[^"\n]*+"|'[^'\n]*+'|[^\s"-]\S*+)""")
 _PRIVATE_KEY = re.compile(r"PRIVATE KEY(?: BLOCK)?-----(.*?)(?:-----END[^-]*+-----|\Z)", re.S)
 _LONGEST_LINE_START = 400
 
@@ -60,7 +61,7 @@ def secret_fields(text: str) -> list[SecretField]:
         found += _keyed(text)
         found += _elements(text)
         found += (SecretField(*key.span(1), "PEM") for key in _PRIVATE_KEY.finditer(text))
-        spaced = _SPACED_KEY.finditer(text)
+        spaced = (*_SPACED_KEY.finditer(text), *_OPTION.finditer(text))
         found += (SecretField(*key.span(2), key[1]) for key in spaced if names_secret(key[1]))
     merged: list[SecretField] = []
     for field in sorted(found):
@@ -128,9 +129,8 @@ def _column(text: str, position: int) -> int | None:
     """The column of a key that begins its line, or None for another."""
     window = max(position - _LONGEST_LINE_START, 0)
     line = text.rfind("\n", window, position) + 1
-    if (line or not window) and _LINE_START.fullmatch(text, line, position):
-        return len(text[line:position].strip("\ufeff\"'"))
-    return None
+    start = _LINE_START.fullmatch(text, line, position) if line or not window else None
+    return len(start[1]) if start else None
 
 
 def _end_of_block(text: str, key: re.Match[str], column: int, end: int, limit: int) -> int:
