@@ -21,4 +21,4 @@ def parse(line):
         command = command.commands()[words.pop(0)]
     arguments = command.split(words)
     if not {"--help", "--version"} & arguments.flags.keys():
-        command.check_count(len(arguments.words))
+        command.check_words(arguments.words)

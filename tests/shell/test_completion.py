@@ -6,7 +6,7 @@ from tests.support.releases import SYSTEM_NODE
 from tests.support.transfers import save_profiles
 from tests.support.trees import plant, plant_children
 from zkui.connections.capabilities import Capability
-from zkui.shell import partial_line, runner, words
+from zkui.shell import partial_line, table, words
 from zkui.shell.completion import complete, forget_names
 from zkui.shell.console import StandardStreams
 from zkui.shell.context import Shell
@@ -93,7 +93,7 @@ def test_a_name_never_changes_the_meaning_of_the_line(shell, other, root, name, 
     assert item.display == printable(name)
     if item.edit:
         assert printable(item.edit.line) == item.edit.line
-        arguments = runner.parse(shell, words.split(item.edit.line)).arguments
+        arguments = table.parse(shell, words.split(item.edit.line)).arguments
         assert shell.path(arguments.words[0]) == f"{root}/{name}"
         assert (arguments.words[1:], arguments.flags) == (words.split(rest), {})
     else:

@@ -5,7 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from zkui.shell import table, words
-from zkui.shell.error_lines import error_line
+from zkui.shell.error_lines import zkcli_line
 from zkui.shell.grammar import UsageError
 from zkui.znodes import paths
 
@@ -46,7 +46,7 @@ def test_any_words_parse_or_are_refused(data, items):
     try:
         arguments = command.parse(items)
     except UsageError as error:
-        line = error_line(error, explain=False)
+        line = zkcli_line(error) or str(error)
     else:
         assert arguments.flags.keys() <= command.flags.keys()
         assert len(arguments.words) >= sum(not p.optional for p in command.parameters)
@@ -59,7 +59,7 @@ def test_every_invalid_path_has_a_line_of_zkclis(path):
     try:
         paths.check(path)
     except paths.PathError as error:
-        line = error_line(error, explain=False)
+        line = zkcli_line(error)
     else:
         return
     assert line.startswith(("Path ", "Invalid path string "))

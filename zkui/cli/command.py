@@ -35,22 +35,22 @@ class CliSignature(Signature):
         return render_help(self, self.commands().values())
 
     def unknown_flag(self, word: str) -> UsageError:
+        from zkui.shell.hints.flags import flag_hint
+
         name = word.partition("=")[0]
         if name in self.spellings:
             return UsageError(f"{name} does not take a value.")
-        return UsageError(f"No such option: {redact(word)}. {self.hint(name, list(self.flags))}")
+        hint = flag_hint(self.name, self.spellings, word) or f"`{self.name} --help` lists them."
+        return UsageError(f"No such option: {redact(word)}. {hint}")
 
-    def check_count(self, count: int) -> None:
-        if missing := [each for each in self.parameters[count:] if not each.optional]:
+    def check_words(self, words: Sequence[str]) -> None:
+        if missing := [each for each in self.parameters[len(words) :] if not each.optional]:
             raise UsageError(f"Missing argument {missing[0].name}. Usage: {self.usage}")
-        if count > len(self.parameters):
-            raise UsageError(f"Got an unexpected extra argument. Usage: {self.usage}")
+        if len(words) > len(self.parameters):
+            from zkui.cli.hints import extra_argument_hint
 
-    def hint(self, mistyped: str, known: Sequence[str]) -> str:
-        from zkui.did_you_mean import nearest
-
-        meant = nearest(mistyped, known)
-        return f"Did you mean {meant}?" if meant else f"`{self.name} --help` lists them."
+            hint = extra_argument_hint(self, words)
+            raise UsageError(f"Got an unexpected extra argument. {hint}Usage: {self.usage}")
 
     def execute(self, words: Sequence[str]) -> int:
         """Run with the words that follow the name, and return the exit status."""
@@ -73,7 +73,7 @@ class CliCommand(CliSignature):
         if arguments.has(HELP.name):
             print(self.help())
             return 0
-        self.check_count(len(arguments.words))
+        self.check_words(arguments.words)
         return self.run(arguments)
 
 
@@ -109,8 +109,17 @@ class CommandGroup(CliSignature):
         name, *words = arguments.words
         if command := self.find(name):
             return command.execute(words)
-        hint = self.hint(name, list(self.commands()))
+        if name == "help":
+            return self.execute([*words, HELP.name])
+        hint = self.command_hint(arguments.words) or f"`{self.name} --help` lists them."
         raise UsageError(f"No such command '{redact(name)}'. {hint}")
+
+    def command_hint(self, line: Sequence[str]) -> str | None:
+        """What to type in place of a line whose first word is none of the commands."""
+        from zkui.cli.hints import meant_member
+
+        meant = meant_member(line[0], self.commands())
+        return meant and f"Did you mean `{self.name} {meant}`?"
 
 
 def _guarded(run: Callable[[], int | None], failed: int) -> int:

@@ -1,11 +1,11 @@
 """The table of the top-level commands. Those that the shell has too come from its table."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from zkui.cli import commands
 from zkui.cli.command import CliSignature, CommandGroup
 from zkui.shell import table as shell_table
-from zkui.shell.grammar import Arguments, Flag
+from zkui.shell.grammar import Arguments, Flag, UsageError
 
 # Each is a lambda, so that only the module in use is imported.
 _COMMANDS: dict[str, Callable[[], CliSignature | None]] = {
@@ -34,6 +34,16 @@ class _Zkui(CommandGroup):
     def commands(self) -> Mapping[str, CliSignature]:
         names = sorted({*_COMMANDS, *shell_table.COMMANDS})
         return {name: command for name in names if (command := self.find(name))}
+
+    def command_hint(self, line: Sequence[str]) -> str | None:
+        from zkui.cli.hints import top_level_hint
+
+        return top_level_hint(line, self.commands())
+
+    def unknown_flag(self, word: str) -> UsageError:
+        if (flag := f"-{word.lstrip('-')}") in commands.shell.SHELL.flags:
+            return UsageError(f"{flag} is an option of `zkui shell`. Put `shell` before it.")
+        return super().unknown_flag(word)
 
     def run(self, arguments: Arguments) -> int:
         if not arguments.has(_VERSION.name):

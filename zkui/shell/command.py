@@ -43,6 +43,10 @@ class Command(Signature):
         self.stops_script = stops_script
         """Whether a script stops if it fails, since what follows would act in the wrong place."""
 
+    @property
+    def takes_value(self) -> bool:
+        return any(parameter.name == "data" for parameter in self.parameters)
+
 
 def command(
     name: str,

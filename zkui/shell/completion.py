@@ -19,7 +19,7 @@ from zkui.znodes.printable import printable
 
 _MOST = 200
 # A relative name that would read as a flag, a quote, diff's @FILE, or another ensemble's location.
-_MISLEADING = re.compile(r"""[-"'@]|(?![/~]|\.\.?/).*:(?:/|$)""")
+_MISLEADING = re.compile(r"""[-\u2013\u2014\u2212"'@]|(?![/~]|\.\.?/).*:(?:/|$)""")
 _SCHEMES = {
     "world:anyone:": "everyone; then any of cdrwa",
     "auth::": "whoever this session is logged in as",

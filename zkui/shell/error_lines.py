@@ -67,6 +67,8 @@ _USAGE = {
     "stat": "[-w] path",
     "sync": "path",
 }
+ZKCLI_COMMANDS = {*_USAGE, "ls", "ls2", "rmr", "config", "getEphemerals", "version", "whoami"}
+"""Those that zkCli gives to its parser."""
 
 _PATH_FAULTS = re.compile(
     rf"(?P<null>\x00)|(?P<empty>(?<=/)/)|(?P<relative>(?:(?<=/)|(?<=/\.))\.(?=/|\Z))"
@@ -80,12 +82,8 @@ _PATH_REASONS = {
 }
 
 
-def error_line(error: ZkuiError, *, explain: bool) -> str:
-    """The error in zkCli's words. With `explain`, in zkui's, which also say what to try."""
-    return (None if explain else _zkcli_line(error)) or str(error)
-
-
-def _zkcli_line(error: ZkuiError) -> str | None:
+def zkcli_line(error: ZkuiError, *, is_own: bool = False) -> str | None:
+    """What zkCli says for the error. It has no words for the usage of zkui's own commands."""
     if isinstance(error, errors.ServerError):
         if name := _CODE_NAMES.get(error.code):
             return f"KeeperErrorCode = {name} for {printable(error.path)}"
@@ -93,7 +91,7 @@ def _zkcli_line(error: ZkuiError) -> str | None:
     if isinstance(error, UsageLineError) and error.command in _USAGE:
         return f"{error.command} {_USAGE[error.command]}"
     if isinstance(error, UsageError):
-        return error.zkcli
+        return None if is_own else error.zkcli
     return _path_line(error.path) if isinstance(error, paths.PathError) else None
 
 

@@ -15,6 +15,9 @@ JAVA_PARSER = "org.apache.commons.cli"
 IMPLIED = "implied"
 """The value of a flag that was given to `zkui shell` itself, and not to the command."""
 
+LONG_DASHES = ("\u2013", "\u2014", "\u2212")
+"""What word processors make of a flag's dashes."""
+
 _NUMBER = re.compile(r"-[0-9.]")
 _WRITTEN_COUNT = re.compile(r"\s*([+-]?[0-9]+(?:_[0-9]+)*)(?:\.0*)?\s*")
 
@@ -34,6 +37,10 @@ class UsageLineError(UsageError):
     def __init__(self, command: str, message: str) -> None:
         super().__init__(message)
         self.command = command
+
+
+class ExtraWordsError(UsageError):
+    """A command was given more words than it takes."""
 
 
 class Kind(Enum):
@@ -84,8 +91,8 @@ class Parameter(NamedTuple):
     kind: Kind = Kind.TEXT
     optional: bool = False
     choices: tuple[str, ...] = ()
-    hidden: bool = False
-    """An old spelling, which is understood but not shown."""
+    hidden: str = ""
+    """For an old spelling, which is understood but not shown: the pattern that it must match."""
     repeats: bool = False
     help: str = ""
 
@@ -159,7 +166,7 @@ class Signature:
     def parse(self, words: Sequence[str]) -> Arguments:
         """Read a command's words, and check their number."""
         arguments = self.split(words)
-        self.check_count(len(arguments.words))
+        self.check_words(arguments.words)
         return arguments
 
     def split(self, words: Sequence[str], *, flags_first: bool = False) -> Arguments:
@@ -186,6 +193,9 @@ class Signature:
         name, equals, value = word.partition("=")
         if (flag := self.spellings.get(name)) and (flag.value or not equals):
             return [(flag, value if equals else None)]
+        # Or `export -output f` would be taken for -o utput.
+        if f"-{name}" in self.flags:
+            raise self.unknown_flag(word)
         found: list[tuple[Flag, str | None]] = []
         for position, letter in enumerate(word[1:], 2):
             flag = self.spellings.get(f"-{letter}")
@@ -198,19 +208,33 @@ class Signature:
         return found
 
     def unknown_flag(self, word: str) -> UsageError:
+        from zkui.shell.hints.flags import flag_hint
+
         may_be_password = any(parameter.kind is Kind.SECRET for parameter in self.parameters)
         problem = f"Unrecognized option: {'-…' if may_be_password else printable(word)}"
-        return UsageError(
-            f"{problem}. Put -- before data that starts with a dash. Usage: {self.usage}",
-            f"{JAVA_PARSER}.UnrecognizedOptionException: {problem}",
-        )
+        zkcli = f"{JAVA_PARSER}.UnrecognizedOptionException: {problem}"
+        if hint := flag_hint(self.name, self.spellings, word):
+            return UsageError(f"{problem}. {hint}", f"{zkcli}\n{hint}")
+        if any(
+            each.kind in (Kind.TEXT, Kind.SECRET) and not each.hidden for each in self.parameters
+        ):
+            problem += ". Put -- before data that starts with a dash"
+        return UsageError(f"{problem}. Usage: {self.usage}", zkcli)
 
-    def check_count(self, count: int) -> None:
+    def check_words(self, words: Sequence[str]) -> None:
         parameters = self.parameters
-        if count < sum(not parameter.optional for parameter in parameters):
-            raise UsageLineError(self.name, self.usage)
-        if count > len(parameters) and not (parameters and parameters[-1].repeats):
-            raise UsageError(f"Too many words. Put quotes around data with spaces: {self.usage}")
+        if len(words) < sum(not parameter.optional for parameter in parameters):
+            missing = parameters[len(words)].name
+            raise UsageLineError(self.name, f"The {missing} is missing. Usage: {self.usage}")
+        too_many = len(words) > len(parameters) and not (parameters and parameters[-1].repeats)
+        for word, parameter in zip(words, parameters, strict=False):
+            if too_many or (parameter.hidden and not re.fullmatch(parameter.hidden, word)):
+                too_many = True
+            # Or a pasted `create -e /a`, its dash made long, would create a node of that name.
+            elif parameter.kind is Kind.PATH and word.startswith(LONG_DASHES):
+                raise UsageError("A path cannot start with a long dash, unless ./ is before it.")
+        if too_many:
+            raise ExtraWordsError(f"Too many words. Usage: {self.usage}")
 
     def _checked(self, flag: Flag, value: str | None) -> str:
         if flag.value and value is None:

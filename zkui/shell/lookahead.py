@@ -14,7 +14,7 @@ from zkui.connections.requests import Request
 from zkui.connections.session import State
 from zkui.errors import ZkuiError
 from zkui.job import Job
-from zkui.shell import runner, words
+from zkui.shell import runner, table, words
 from zkui.shell.command import Invocation
 from zkui.shell.context import Shell
 from zkui.shell.grammar import NO_UNDO, YES
@@ -106,7 +106,7 @@ class Lookahead:
         if not line.words or line.words[0] not in _COMMANDS:
             return line
         with contextlib.suppress(ZkuiError), self._intercepting(_capture):
-            line.parsed = command, arguments = runner.parse(shell, line.words)
+            line.parsed = command, arguments = table.parse(shell, line.words)
             if not self._can_batch(line.parsed):
                 return line
             try:

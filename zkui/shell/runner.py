@@ -9,7 +9,7 @@ from zkui.errors import ZkuiError
 from zkui.shell import table, words
 from zkui.shell.command import Command, Invocation
 from zkui.shell.context import Shell
-from zkui.shell.error_lines import error_line
+from zkui.shell.error_lines import ZKCLI_COMMANDS, zkcli_line
 from zkui.shell.grammar import Kind
 from zkui.terminal.boundary import Interrupted
 
@@ -23,22 +23,18 @@ class Outcome(NamedTuple):
     stops_script: bool = False
 
 
-def parse(shell: Shell, line: Sequence[str]) -> Invocation:
-    return Invocation.parse(shell, table.require(line[0]), line[1:])
-
-
 def run_words(shell: Shell, line: Sequence[str], parsed: Invocation | None = None) -> Outcome:
     """Run a command and show its result or its error. Only Ctrl+C is raised."""
     shell.output_lock.acquire()
     try:
-        (parsed or parse(shell, line)).execute(shell)
+        (parsed or table.parse(shell, line)).execute(shell)
     except Interrupted:
         raise
     except ZkuiError as error:
         if shell.transaction:
             shell.transaction.failed = True
-        shell.console.notice(error_line(error, explain=shell.console.interactive))
         command = table.find(line[0])
+        shell.console.notice(_message(shell, command, line, error))
         return Outcome(
             failed=True,
             stops_script=isinstance(error, ConnectError) or bool(command and command.stops_script),
@@ -49,6 +45,18 @@ def run_words(shell: Shell, line: Sequence[str], parsed: Invocation | None = Non
         finally:
             shell.output_lock.release()
     return Outcome()
+
+
+def _message(shell: Shell, command: Command | None, line: Sequence[str], error: ZkuiError) -> str:
+    """A script gets zkCli's words where there are any. Others get zkui's, and what to try."""
+    is_own = command is not None and command.name not in ZKCLI_COMMANDS
+    if not shell.console.interactive and (text := zkcli_line(error, is_own=is_own)):
+        return text
+    if command is None:
+        return str(error)
+    from zkui.shell.hints.lines import with_hint
+
+    return with_hint(shell, command, line[1:], error)
 
 
 def run_line(
@@ -79,10 +87,6 @@ def holds_secret(line: Sequence[str], cwd: str = "/") -> bool:
     steps = map(words.split, rest) if command.name == "txn" else ()
     if any(len(step) > 1 and holds_secret(step, cwd) for step in steps):
         return True
-    if takes_value(command) and len(rest) > 1 and re.search(_SECRET_NAME, " ".join([cwd, *rest])):
+    if command.takes_value and len(rest) > 1 and re.search(_SECRET_NAME, " ".join([cwd, *rest])):
         return True
     return any(":" in word and re.search(_LOGIN, word) for word in rest)
-
-
-def takes_value(command: Command) -> bool:
-    return any(parameter.name == "data" for parameter in command.parameters)

@@ -32,7 +32,7 @@ def redo(shell: Shell, arguments: Arguments) -> None:
     if rest == [words.HIDDEN]:
         raise UsageError("That line may have held a credential, so it was not kept.")
     shell.history[-1] = shell.history[number]
-    Invocation.parse(shell, require(name), rest).execute(shell)
+    parse(shell, [name, *rest]).execute(shell)
 
 
 # By their headings in the help. Each is a lambda, so that only the module in use is imported.
@@ -125,6 +125,7 @@ _GROUPS: dict[str, dict[str, Callable[[], Command]]] = {
         "members": lambda: commands.administering.list_or_change_members,
     },
 }
+_HELP_FLAGS = ("--help", "-help", "-h", "-?")
 COMMANDS = {name: load for group in _GROUPS.values() for name, load in group.items()}
 
 
@@ -132,16 +133,39 @@ def find(name: str) -> Command | None:
     return COMMANDS[name]() if name in COMMANDS else None
 
 
-def require(name: str) -> Command:
-    """Find a command, or raise the error that zkCli gives for an unknown one."""
+def require(name: str, *rest: str) -> Command:
+    """Find a command, or raise an error that says which one the line may mean."""
     found = find(name)
     if found is None:
-        from zkui.did_you_mean import nearest
+        from zkui.shell.hints.commands import command_hint
 
-        meant = nearest(name, COMMANDS)
-        hint = f"Did you mean {meant}?" if meant else "`help` lists the commands."
-        raise UsageError(f"Command not found: Command not found {redact(name)}\n{hint}")
+        hint = command_hint([name, *rest], by_name())
+        raise UsageError(
+            f"Command not found: {redact(name)}\n{hint}",
+            f"Command not found: Command not found {redact(name)}\n{hint}",
+        )
     return found
+
+
+def parse(shell: Shell, line: Sequence[str]) -> Invocation:
+    """Parse a line. One that asks for its command's help becomes `help COMMAND`."""
+    name, *rest = line
+    if name in _HELP_FLAGS:
+        return Invocation(show_help, Arguments([], {}))
+    found = require(name, *rest)
+    try:
+        return Invocation.parse(shell, found, rest)
+    except UsageError:
+        # A script whose data turns out to be --help must not pass for having written it.
+        may_be_data = found.takes_value and not shell.console.interactive
+        alone = len(rest) == 1 and rest[0] in _HELP_FLAGS
+        if alone or ("--help" in rest and not may_be_data):
+            return Invocation(show_help, Arguments([name], {}))
+        raise
+
+
+def by_name() -> dict[str, Command]:
+    return {each.name: each for each in everything()}
 
 
 def everything() -> Sequence[Command]:

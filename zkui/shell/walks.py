@@ -5,7 +5,7 @@ from collections.abc import Generator, Sequence
 from zkui.connections.errors import NoAuth
 from zkui.errors import ZkuiError
 from zkui.shell.context import Shell
-from zkui.shell.error_lines import error_line
+from zkui.shell.error_lines import zkcli_line
 from zkui.trees.walk import Detail, walk
 from zkui.znodes import units
 from zkui.znodes.node import Node, Presence
@@ -38,6 +38,6 @@ class Walk:
 def fail_if_unreadable(shell: Shell, unreadable: Sequence[str]) -> None:
     if unreadable:
         denied = (shell.source.error(NoAuth.code, path) for path in unreadable[:_MOST_NAMED])
-        lines = [error_line(error, explain=False) for error in denied]
+        lines = [zkcli_line(error) or str(error) for error in denied]
         count = units.count(len(unreadable), "unreadable subtree")
         raise ZkuiError("\n".join([*lines, f"The result leaves out {count}."]))

@@ -10,7 +10,7 @@ from pathlib import Path
 from zkui.cli.command import HELP, CliSignature
 from zkui.connections.locations import is_profile
 from zkui.connections.profile import Profile
-from zkui.connections.profiles.names import RESERVED_COMMANDS
+from zkui.connections.profiles.names import RESERVED_COMMANDS, could_name_profile
 from zkui.errors import InputError
 from zkui.files import read_limited, user_path
 from zkui.shell import runner, table
@@ -110,7 +110,7 @@ def parse_arguments(argv: Sequence[str]) -> tuple[str | None, Arguments]:
     """The target, and the shell's flags with the words from the command's name on."""
     words, flags = SHELL.split(argv, flags_first=True)
     target = []
-    if words and "-server" not in flags and not _is_command(words[0]):
+    if words and "-server" not in flags and not _is_command(*words[:2]):
         target, (words, later_flags) = words[:1], SHELL.split(words[1:], flags_first=True)
         for name, values in later_flags.items():
             flags.setdefault(name, []).extend(values)
@@ -121,10 +121,12 @@ def parse_arguments(argv: Sequence[str]) -> tuple[str | None, Arguments]:
     return next(iter(target), None), Arguments(words, flags)
 
 
-def _is_command(first_word: str) -> bool:
+def _is_command(first_word: str, second_word: str = "") -> bool:
     """A profile wins over a command that is not reserved, since the profile may be the older."""
     if first_word not in table.COMMANDS:
-        return False
+        # No command is a path, so in `cat /a` the mistake is the command and not the target.
+        is_word = second_word.startswith("/") and could_name_profile(first_word)
+        return is_word and not is_profile(first_word) and not Path(first_word).exists()
     return first_word in RESERVED_COMMANDS or not is_profile(first_word)
 
 

@@ -17,7 +17,7 @@ from zkui.znodes.printable import printable
 
 WITH_STAT = Flag("-s", "print the stat too")
 _WATCH = Flag("-w", "report the next change")
-_OLD_WATCH = Parameter("watch", optional=True, hidden=True)
+_OLD_WATCH = Parameter("watch", optional=True, hidden="(?i)true|false|watch|w|yes|no|on|off|[0-9]+")
 _ENCODINGS: dict[str, Encoding] = {"--raw": "raw", "-x": "hex", "-b": "base64"}
 
 

@@ -37,7 +37,7 @@ from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
 
 _VERSION = Flag("-v", "only if it is at this version", "version")
-_OLD_VERSION = Parameter("version", optional=True, hidden=True)
+_OLD_VERSION = Parameter("version", optional=True, hidden="-?[0-9]+")
 _DATA = Parameter("data", optional=True)
 
 _MODES = {
@@ -56,8 +56,8 @@ def _version(arguments: Arguments, position: int) -> int:
     word, version = arguments.word(position), arguments.number("-v")
     if word is None:
         return ANY_VERSION if version is None else version
-    if version is not None or not word.removeprefix("-").isdecimal():
-        raise UsageError("Too many words. Put quotes around data that has spaces.")
+    if version is not None:
+        raise UsageError("Too many words. Give the version once, with -v.")
     return whole_number(word, "A version")
 
 

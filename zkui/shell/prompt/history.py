@@ -10,7 +10,7 @@ from prompt_toolkit.history import History
 
 from zkui.errors import ZkuiError
 from zkui.files import atomic_write, lock_folder
-from zkui.shell import partial_line, runner, words
+from zkui.shell import partial_line, runner, table, words
 from zkui.shell.context import Shell
 from zkui.shell.grammar import Kind
 from zkui.znodes.printable import printable
@@ -54,8 +54,9 @@ class PrivateHistory(History):
         """
         found = words.locate(line)
         texts = [word.text for word in found]
-        command, arguments = runner.parse(self._shell, texts)
-        has_value = runner.takes_value(command) and len(arguments.words) > 1
+        command = table.require(texts[0])
+        arguments = command.parse(texts[1:])
+        has_value = command.takes_value and len(arguments.words) > 1
         # The steps of a txn are whole lines, values and all.
         if not has_value and command.name != "txn":
             return line

@@ -1,0 +1,1 @@
+"""What to type instead, after a mistake. Imported only once a line has failed."""
