@@ -20,7 +20,7 @@ from zkui.shell.hints.lines import with_hint
 def shell(server, other, root, config_file, capsys):
     """A shell as the prompt has it, on a chroot that holds /a/b."""
     other.create(f"{root}/a/b", b"kept", makepath=True)
-    config_file.write_text(f"prod:\n  hosts: {server.address}\n  chroot: {root}\n")
+    config_file.write_text(f"profiles:\n  prod:\n    hosts: {server.address}\n    chroot: {root}\n")
     shell = Shell(resolve_target("prod"), StandardStreams())
     shell.console.interactive = True
     yield shell
@@ -116,6 +116,8 @@ def test_no_guess_is_a_recursive_delete(word):
         ("addauth bob:hunter2", "addauth digest user:password"),
         ("addauth digest bob hunter2", "addauth digest user:password"),
         ("addauth digest bob:hunter2 | cat", "no `|`"),
+        ("setAcl /a digest:bob:hunter2:r | cat", "no `|`"),
+        ("setAcl /a --id=digest:bob:hunter2", "Unrecognized option: --id=…"),
         ("get", "The path is missing"),
     ],
 )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zkui.errors import InputError
-from zkui.znodes.printable import printable
+from zkui.znodes.printable import printable, redact
 
 JAVA_PARSER = "org.apache.commons.cli"
 """zkCli prints its parser's exceptions whole."""
@@ -211,7 +211,8 @@ class Signature:
         from zkui.shell.hints.flags import flag_hint
 
         may_be_password = any(parameter.kind is Kind.SECRET for parameter in self.parameters)
-        problem = f"Unrecognized option: {'-…' if may_be_password else printable(word)}"
+        shown = redact(word) if ":" in word else printable(word)
+        problem = f"Unrecognized option: {'-…' if may_be_password else shown}"
         zkcli = f"{JAVA_PARSER}.UnrecognizedOptionException: {problem}"
         if hint := flag_hint(self.name, self.spellings, word):
             return UsageError(f"{problem}. {hint}", f"{zkcli}\n{hint}")

@@ -20,6 +20,9 @@ from zkui.znodes.printable import printable
     Parameter("auth", Kind.SECRET, optional=True),
 )
 def add_auth(shell: Shell, arguments: Arguments) -> None:
+    # Sent as a scheme, the password would end the session and reach the server's log.
+    if ":" in arguments.words[0]:
+        raise UsageError("The scheme comes first, as in: addauth digest user:password")
     shell.add_auth(arguments.words[0], arguments.word(1) or "")
 
 

@@ -23,7 +23,7 @@ from zkui.shell.grammar import (
 )
 from zkui.shell.partial_line import SURPLUS, Role, roles_in
 from zkui.znodes.paths import ROOT
-from zkui.znodes.printable import printable
+from zkui.znodes.printable import printable, redact
 
 _OPERATOR = re.compile(r"\|\||&&|[12&]?>|[|<;&]")
 _CURLY_QUOTES = tuple("\u2018\u2019\u201c\u201d\u201e")
@@ -114,6 +114,7 @@ def _instead(shell: Shell, command: Command, before: _Words, operator: str) -> s
         return "If it is part of the data, put quotes around that."
     target = shell.name if isinstance(shell.target, Profile) else "SOURCE"
     typed = [shell.absolute(word) if _is_path(role) else word for word, role in before if word]
+    typed = [redact(word) if ":" in word and word[0] != "/" else word for word in typed]
     if shell.cwd != ROOT and PATH_OR_HERE in command.parameters:
         typed += [] if any(word and _is_path(role) for word, role in before) else [shell.cwd]
     line = printable(shlex.join(["zkui", "shell", target, command.name, *typed]))
