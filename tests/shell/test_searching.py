@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -89,3 +90,11 @@ def test_grep_in_a_named_charset(server, other, root):
         other.create(f"{root}/{charset}", "说 你好".encode(charset, "replace"))
     found = run_zkui("shell", server.address, "grep", "--charset", "gbk", "你好", root).stdout
     assert found.split() == [f"{root}/gbk", f"{root}/utf-8"]
+
+
+def test_grep_shows_the_match_on_one_safe_line(shell, other, root):
+    other.create(f"{root}/z", gzip.compress(b"x" * 99 + b"\n\t\x1b[2J jdbc:Y " + b"y" * 99))
+    lines = shell("grep", "--show", "jdbc:.", "/").stdout.splitlines()
+    assert lines == ["/a/db.url\tjdbc:X", f"/z\t…{'x' * 31} \\x1b[2J jdbc:Y {'y' * 39}…"]
+    found = json.loads(shell("grep", "--show", "--json", "-i", "FÉ", "/").stdout)
+    assert found == [{"path": "/a b", "before": "Ca", "match": "fé", "after": "\nend"}]

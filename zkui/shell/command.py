@@ -45,7 +45,7 @@ class Command(Signature):
 
     @property
     def takes_value(self) -> bool:
-        return any(parameter.name == "data" for parameter in self.parameters)
+        return any(parameter.name in ("data", "new") for parameter in self.parameters)
 
 
 def command(

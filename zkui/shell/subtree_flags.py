@@ -22,12 +22,13 @@ _ACL = Flag(
 SKIP_COUNTER = Flag(
     "--skip-counter", "do not restore the counter of matching targets; may be repeated", "GLOB"
 )
+SKIP_UNREADABLE = Flag("--skip-unreadable", "go on past nodes that may not be read")
 SEARCHING = (DEPTH, EXCLUDE, RATE)
 READING = (
     EXCLUDE,
     DEPTH,
     Flag("--no-acl", "leave ACLs out"),
-    Flag("--skip-unreadable", "go on past nodes that may not be read"),
+    SKIP_UNREADABLE,
     LOG_DIR,
 )
 WRITING = (*PLAN_FLAGS, RATE, *WRITE_FLAGS)

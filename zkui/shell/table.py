@@ -52,7 +52,8 @@ _GROUPS: dict[str, dict[str, Callable[[], Command]]] = {
         "deleteall": lambda: commands.writing.delete_all,
         "rmr": lambda: commands.writing.rmr,
         "setAcl": lambda: commands.writing.set_acl,
-        "edit": lambda: commands.writing.edit,
+        "edit": lambda: commands.editing.edit,
+        "replace": lambda: commands.editing.replace,
     },
     "Search": {
         "tree": lambda: commands.searching.tree,

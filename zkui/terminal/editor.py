@@ -27,12 +27,12 @@ _KEPT = "Your text is kept in {}"
 class Draft:
     """A value in a private file, for editing. If a signal ends zkui, only edits are kept."""
 
-    def __init__(self, data: bytes | None) -> None:
+    def __init__(self, data: bytes | None, suffix: str = "") -> None:
         self._original = data
         self._registration = contextlib.ExitStack()
         try:
             self.path = self._registration.enter_context(
-                on_termination(lambda: _write_draft(data), self._keep_only_edits)
+                on_termination(lambda: _write_draft(data, suffix), self._keep_only_edits)
             )
         except OSError as error:
             raise ZkuiError(f"Cannot write a file to edit: {error.strerror}.") from None
@@ -73,9 +73,11 @@ class Draft:
 
 
 @contextlib.contextmanager
-def drafting(data: bytes | None, notice: Callable[[str], None]) -> Iterator[Draft]:
-    """A draft that is removed after the block. If that fails, edits are kept and the user told."""
-    draft = Draft(data)
+def drafting(
+    data: bytes | None, notice: Callable[[str], None], suffix: str = "", *, keep: bool = False
+) -> Iterator[Draft]:
+    """A draft that is removed after the block. If that fails, or with `keep`, edits are kept."""
+    draft = Draft(data, suffix)
     try:
         yield draft
     except BaseException as error:
@@ -87,7 +89,10 @@ def drafting(data: bytes | None, notice: Callable[[str], None]) -> Iterator[Draf
             raise ZkuiError(f"{error} {kept}") from error
         notice(kept)
         raise
-    draft.discard()
+    if keep and draft.differs(draft.path):
+        notice(draft.keep())
+    else:
+        draft.discard()
 
 
 def keep_unsaved(data: bytes | None) -> None:
@@ -95,9 +100,9 @@ def keep_unsaved(data: bytes | None) -> None:
     notify_at_end(_KEPT.format(_write_draft(data)))
 
 
-def _write_draft(data: bytes | None) -> Path:
+def _write_draft(data: bytes | None, suffix: str = "") -> Path:
     # The name is never the node's: editors act on names such as +command and %.
-    name = f"value.{_suffix(data)}"
+    name = f"value.{suffix or _suffix(data)}"
     path = Path(tempfile.mkdtemp(prefix="zkui-edit-"), name)
     with contextlib.ExitStack() as failed:
         failed.callback(_remove_draft, path)

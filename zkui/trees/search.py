@@ -1,7 +1,7 @@
-"""Looks for text in the names and values of a subtree."""
+"""Looks for text in the names and values of a subtree, and replaces it in a text."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from zkui.errors import InputError
@@ -16,6 +16,7 @@ SECONDS_A_TEXT = 2.0
 LONGEST_UNROLLED = 1_000_000
 
 _CONTEXT = 100
+_SPACE = re.compile(r"\s+", re.ASCII)
 _TOKEN = re.compile(r"(?s)\\.|\[(?:\\.|[^]\\])*+\]|\{0*([0-9]+)(?:,[0-9]*)?\}|.")
 
 
@@ -27,6 +28,10 @@ class Excerpt(NamedTuple):
     before: str
     match: str
     after: str
+
+    def on_one_line(self) -> "Excerpt":
+        """The excerpt as printable text, with one space for each run of white space."""
+        return Excerpt(*(printable(_SPACE.sub(" ", part)) for part in self))
 
 
 class Hit(NamedTuple):
@@ -42,9 +47,11 @@ class Pattern:
         """Values are searched as UTF-8, and then in each of the `charsets` that they fit."""
         self._charsets = [check_charset(name) for name in charsets]
         flags = re.MULTILINE | re.IGNORECASE * any_case
-        self._search: Callable[[str], Any] = (
-            _bounded_search(text, flags) if is_regex else re.compile(re.escape(text), flags).search
+        self._is_regex = is_regex
+        self._compiled: Any = (
+            _compile(text, flags) if is_regex else re.compile(re.escape(text), flags)
         )
+        self._limits = {"concurrent": True, "timeout": SECONDS_A_TEXT} if is_regex else {}
 
     def in_name(self, node: Node) -> Excerpt | None:
         """The first match in the name as it is shown, or else as it is stored."""
@@ -61,14 +68,50 @@ class Pattern:
                 found = self._first(text, node)
         return found
 
+    def is_in(self, text: str, node: Node) -> bool:
+        return self._first(text, node) is not None
+
+    def check_replacement(self, new: str) -> None:
+        """Refuse a replacement whose escapes or groups do not fit the expression."""
+        if not self._is_regex:
+            return
+        import regex
+
+        groups = self._compiled.groups
+        if groups and re.search(r"\$\{?[0-9]", new):
+            raise BadPattern(r"Write a group as \1, not $1. A dollar sign before a digit is \x24.")
+        # A replacement is checked only against a match, so make one with the same groups.
+        names = {number: f"?P<{name}>" for name, number in self._compiled.groupindex.items()}
+        alike = "".join(f"({names.get(number + 1, '')})" for number in range(groups))
+        try:
+            regex.sub(alike, new, "").encode()
+        except (regex.error, IndexError, ValueError) as error:
+            raise BadPattern(
+                f"Not a replacement for this expression: {printable(str(error))}. "
+                r"\1 is its first group, and \\ is a backslash."
+            ) from None
+
+    def replaced(self, text: str, new: str, node: Node) -> Iterator[str]:
+        """The text with `new` for each match, in pieces, so that the caller can limit its size."""
+        done = -1
+        try:
+            for found in self._compiled.finditer(text, **self._limits):
+                start, end = found.span()
+                # As in sed, `.*` matches a line once, and no line begins after the last newline.
+                if start == end and (start == done or (end == len(text) and text.endswith("\n"))):
+                    continue
+                yield text[max(done, 0) : start]
+                yield found.expand(new) if self._is_regex else new
+                done = end
+        except (TimeoutError, MemoryError):
+            raise _too_slow(node) from None
+        yield text[max(done, 0) :]
+
     def _first(self, text: str, node: Node) -> Excerpt | None:
         try:
-            found = self._search(text)
+            found = self._compiled.search(text, **self._limits)
         except (TimeoutError, MemoryError):
-            raise BadPattern(
-                f"The regular expression takes too long on {printable(node.path)}. "
-                "Simplify it: it needs no .* at its start."
-            ) from None
+            raise _too_slow(node) from None
         if found is None:
             return None
         start, end = found.span()
@@ -78,8 +121,15 @@ class Pattern:
         )
 
 
-def _bounded_search(text: str, flags: int) -> Callable[[str], Any]:
-    """A search with a timeout. `re` has none, and can take hours over `.*x` on a megabyte."""
+def _too_slow(node: Node) -> BadPattern:
+    return BadPattern(
+        f"The regular expression takes too long on {printable(node.path)}. "
+        "Simplify it: it needs no .* at its start."
+    )
+
+
+def _compile(text: str, flags: int) -> Any:
+    """A pattern with a timeout. `re` has none, and can take hours over `.*x` on a megabyte."""
     import regex
 
     if _unrolled_length(text) > LONGEST_UNROLLED:
@@ -88,10 +138,9 @@ def _bounded_search(text: str, flags: int) -> Callable[[str], Any]:
             f"{LONGEST_UNROLLED:,} characters."
         )
     try:
-        search = regex.compile(text, flags).search
+        return regex.compile(text, flags)
     except (regex.error, ValueError, OverflowError, RecursionError) as error:
         raise BadPattern(f"Not a regular expression: {printable(str(error))}.") from None
-    return lambda subject: search(subject, concurrent=True, timeout=SECONDS_A_TEXT)
 
 
 def _unrolled_length(text: str) -> int:

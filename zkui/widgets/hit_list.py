@@ -1,6 +1,5 @@
 """What a search has found: each node's path, and the match in its value."""
 
-import re
 from collections.abc import Sequence
 
 from rich.cells import cell_len
@@ -13,7 +12,6 @@ from zkui.znodes.percent_encoding import readable_name, readable_path
 from zkui.znodes.printable import printable
 from zkui.znodes.text_spans import Line
 
-_SPACE = re.compile(r"\s+", re.ASCII)
 _LEAD = 12
 
 
@@ -44,7 +42,7 @@ class HitList(CursorLines, can_focus=False):
         path = _path(hit, column if hit.in_value else width)
         if not hit.in_value:
             return path
-        before, match, after = (printable(_SPACE.sub(" ", part)) for part in hit.in_value)
+        before, match, after = hit.in_value.on_one_line()
         room = width - column - 2
         lead = max(room - cell_len(match + after), min(_LEAD, room // 3))
         value = [(_end(before, lead), "muted"), (match, "match")]

@@ -9,7 +9,7 @@ from zkui.shell.command import command
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH_OR_HERE, Arguments, Flag, Parameter, UsageError
 from zkui.shell.walks import Walk
-from zkui.trees.search import BadPattern, Pattern
+from zkui.trees.search import BadPattern, Excerpt, Pattern
 from zkui.trees.sizes import Usage, heaviest_first, known_sizes, measure
 from zkui.trees.walk import Detail
 from zkui.znodes import paths, units
@@ -18,6 +18,7 @@ from zkui.znodes.printable import printable
 from zkui.znodes.text_spans import Line
 
 _HEAVIEST = 20
+_AROUND_A_MATCH = 40
 
 
 def _walk(shell: Shell, arguments: Arguments, position: int = 0) -> Walk:
@@ -79,6 +80,7 @@ class _TreeDrawing(Result):
     "List the nodes whose data matches a regular expression",
     Flag("-i", "in any letter case"),
     Flag("-F", "the pattern is plain text"),
+    Flag("--show", "also print each node's first match, with the text around it"),
     Flag("--charset", "also read the values in this charset", "NAME"),
     *flags.SEARCHING,
     JSON,
@@ -96,8 +98,34 @@ def grep(shell: Shell, arguments: Arguments) -> None:
     except BadPattern as error:
         raise UsageError(f"{error} -F searches for plain text.") from None
     walk = _walk(shell, arguments, 1)
-    found = (node.path for node in walk.nodes(Detail.DATA) if pattern.in_value(node))
-    _show(shell, arguments, walk, Text(found))
+    found = ((n.path, match) for n in walk.nodes(Detail.DATA) if (match := pattern.in_value(n)))
+    result = _ShownMatches(found) if arguments.has("--show") else Text(path for path, _ in found)
+    _show(shell, arguments, walk, result)
+
+
+class _ShownMatches(Result):
+    def __init__(self, found: Iterable[tuple[str, Excerpt]]) -> None:
+        self._found = found
+
+    def _rows(self) -> Iterator[tuple[str, str, str, str]]:
+        for path, excerpt in self._found:
+            before, match, after = excerpt.on_one_line()
+            if len(before) > _AROUND_A_MATCH:
+                before = f"…{before[-_AROUND_A_MATCH:]}"
+            if len(after) > _AROUND_A_MATCH:
+                after = f"{after[:_AROUND_A_MATCH]}…"
+            yield path, before.lstrip(), match, after.rstrip()
+
+    def plain(self) -> Iterator[str]:
+        return (f"{path}\t{''.join(text)}" for path, *text in self._rows())
+
+    def styled(self) -> Iterator[Line]:
+        for path, before, match, after in self._rows():
+            name = f"{printable(path)}  "
+            yield [(name, "key"), (before, "plain"), (match, "match"), (after, "plain")]
+
+    def json(self) -> object:
+        return ({"path": path, **excerpt._asdict()} for path, excerpt in self._found)
 
 
 @command(

@@ -1,11 +1,10 @@
-"""The commands create, set, edit, delete, deleteall and setAcl."""
+"""The commands create, set, delete, deleteall and setAcl."""
 
 import base64
 import binascii
 
 from zkui.connections.errors import BadArguments, InvalidAcl, NodeExists
 from zkui.connections.requests import ANY_VERSION, LONGEST_TTL, Mode
-from zkui.errors import InputError
 from zkui.reports.results import Result
 from zkui.shell.command import command
 from zkui.shell.commands.reading import WITH_STAT
@@ -32,7 +31,6 @@ from zkui.writes.outcome import Applied
 from zkui.writes.policy import Planner
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
-from zkui.znodes.node import Node
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import Stat
 
@@ -159,33 +157,6 @@ def set_data(shell: Shell, arguments: Arguments) -> Result | None:
     planner = _setting(shell, arguments)
     applied = write(shell, arguments, planner)
     return _stat_if_wanted(arguments, shell.path(arguments.words[0]), applied)
-
-
-@command(
-    "edit",
-    "Edit a node's data in $VISUAL or $EDITOR",
-    Flag("--charset", "the text is stored in this charset", "NAME"),
-    *WRITE_FLAGS,
-    PATH,
-)
-def edit(shell: Shell, arguments: Arguments) -> None:
-    from zkui.terminal.editor import drafting
-    from zkui.znodes.editing import Editable
-
-    path, client = shell.path(arguments.words[0]), shell.client
-    client.require_writable()
-    data, stat = client.get(path)
-    value = Editable(data, arguments.value("--charset"))
-    if value.problem and arguments.has("--charset"):
-        raise InputError(f"Cannot edit {printable(path)}. {value.problem}")
-    with drafting(value.content, shell.console.notice) as draft:
-        shell.console.flush()
-        with shell.suspend_terminal():
-            edited = value.encode(draft.edit(value.limit(client.profile.max_request)))
-        if edited != data:
-            plan = edits.plan_edit(Node(path, data, stat=stat), edited)
-            write(shell, arguments, lambda *_: plan)
-    shell.console.notice(f"{'No change to' if edited == data else 'Saved'} {printable(path)}")
 
 
 def _deleting(shell: Shell, arguments: Arguments) -> Planner:

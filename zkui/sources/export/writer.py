@@ -107,10 +107,10 @@ def write_export(
         if count == most_nodes:
             raise _too_large(f"hold more than {most_nodes:,} nodes")
         output.of_node = 0
-        emit(_text(paths.relative(node.path, root)))
+        emit(text_event(paths.relative(node.path, root)))
         has_state = node.sequence or node.version or node.kind is not NodeKind.PLAIN
         if node.presence is Presence.PERSISTENT and node.acl == first.acl and not has_state:
-            emit(_data(node.data))
+            emit(data_event(node.data))
         else:
             for event in _details(node, first.acl):
                 emit(event)
@@ -182,9 +182,9 @@ def _kept(nodes: Iterable[Node], summary: ExportSummary, ephemeral: bool) -> Ite
 def _opening(root: str, default_acl: Acl | None, scope: Scope, origin: Origin) -> Iterator[Event]:
     yield from (yaml.StreamStartEvent(encoding="utf-8"), yaml.DocumentStartEvent(), _BEGIN_MAPPING)
     yield from (_word("zkui"), _word(VERSION), _word("root"))
-    yield _text(root) if origin.knows_root else _word("null")
+    yield text_event(root) if origin.knows_root else _word("null")
     if origin.chroot != paths.ROOT:
-        yield from (_word("chroot"), _text(origin.chroot) if origin.chroot else _word("null"))
+        yield from (_word("chroot"), text_event(origin.chroot) if origin.chroot else _word("null"))
     if default_acl is not None:
         yield from _list("acl", default_acl)
     if scope.exclude:
@@ -201,7 +201,7 @@ def _opening(root: str, default_acl: Acl | None, scope: Scope, origin: Origin) -
 def _quotas(quotas: Mapping[str, Figures]) -> Iterator[Event]:
     yield from (_word("quotas"), _BEGIN_MAPPING)
     for path, figures in sorted(quotas.items()):
-        yield from (_text(path), yaml.MappingStartEvent(None, None, True, flow_style=True))
+        yield from (text_event(path), yaml.MappingStartEvent(None, None, True, flow_style=True))
         yield from (_word(word) for limit in sorted(figures.items()) for word in limit)
         yield _END_MAPPING
     yield _END_MAPPING
@@ -217,7 +217,7 @@ def _details(node: Node, default_acl: Acl | None) -> Iterator[Event]:
     if node.presence is Presence.UNREADABLE:
         yield from (_word("omitted"), _word("unreadable"))
     else:
-        yield from (_word("data"), _data(node.data))
+        yield from (_word("data"), data_event(node.data))
         if node.acl != default_acl:
             yield from (_word("acl"), _word("null")) if node.acl is None else _list("acl", node.acl)
         if node.sequence:
@@ -235,15 +235,15 @@ def _details(node: Node, default_acl: Acl | None) -> Iterator[Event]:
 
 def _list(key: str, items: Iterable[object]) -> Iterator[Event]:
     yield from (_word(key), yaml.SequenceStartEvent(None, None, True, flow_style=True))
-    yield from (_text(str(item), plain=False) for item in items)
+    yield from (text_event(str(item), plain=False) for item in items)
     yield yaml.SequenceEndEvent()
 
 
-def _word(word: str | int) -> Event:
+def _word(word: str | int) -> ScalarEvent:
     return ScalarEvent(None, None, (True, True), str(word))
 
 
-def _text(text: str, *, plain: bool = True) -> Event:
+def text_event(text: str, *, plain: bool = True) -> ScalarEvent:
     """Asks for the most readable style. The emitter adds quotes where that would not be exact."""
     if text.isprintable():
         style = None if plain and _STAYS_TEXT.match(text) else "'"
@@ -254,17 +254,17 @@ def _text(text: str, *, plain: bool = True) -> Event:
     return ScalarEvent(None, None, (True, True), text, None, None, style)
 
 
-def _data(data: bytes | None) -> Event:
+def data_event(data: bytes | None) -> ScalarEvent:
     if data is None:
         return _word("null")
     try:
         text = data.decode()
     except UnicodeDecodeError:
         return _binary(data)
-    return _text(text) if text.isprintable() or not _CONTROL.search(text) else _binary(data)
+    return text_event(text) if text.isprintable() or not _CONTROL.search(text) else _binary(data)
 
 
-def _binary(data: bytes) -> Event:
+def _binary(data: bytes) -> ScalarEvent:
     if len(data) <= _BASE64_LINE_BYTES:
         return ScalarEvent(None, BINARY_TAG, (False, False), base64.b64encode(data).decode())
     lines = base64.encodebytes(data).decode()

@@ -9,6 +9,8 @@ from zkui.znodes.printable import printable
 _STREAM = b"\xac\xed\x00\x05"
 MAGIC = (_STREAM,)
 
+OBJECT_LABEL = "Java object"
+
 _LABEL = "Java string"
 _STRING, _LONG_STRING = b"\x74", b"\x7c"
 _BYTES_OF_LENGTH = {_STRING: 2, _LONG_STRING: 8}
@@ -21,7 +23,7 @@ _ABOVE_16_BITS = re.compile("[\U00010000-\U0010ffff]")
 def unwrap(data: bytes, limit: int) -> Layer:
     width = _BYTES_OF_LENGTH.get(data[4:5])
     if width is None:
-        raise Undecodable("Java object", f"{_name(data)}. zkui never deserialises objects.")
+        raise Undecodable(OBJECT_LABEL, f"{_name(data)}. zkui never deserialises objects.")
     body = data[5 + width :]
     if len(data) != 5 + width + int.from_bytes(data[5 : 5 + width]):
         raise Undecodable(_LABEL, "The Java string is cut short, or followed by other data.")
@@ -31,7 +33,10 @@ def unwrap(data: bytes, limit: int) -> Layer:
         text = halves.encode("utf-16-be", "surrogatepass").decode("utf-16-be")
     except UnicodeDecodeError as error:
         raise Undecodable(_LABEL, f"The Java string is not valid text: {error.reason}.") from None
-    return Layer(_LABEL, text.encode(), _wrap, is_text=True)
+    # Other writers spell some characters otherwise, and an edit must not alter untouched bytes.
+    content = text.encode()
+    is_faithful = (body.isascii() and b"\0" not in body) or _wrap(content).endswith(body)
+    return Layer(_LABEL, content, _wrap if is_faithful else None, is_text=True)
 
 
 def _name(data: bytes) -> str:
