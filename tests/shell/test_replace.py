@@ -85,7 +85,8 @@ def test_what_could_be_damaged_is_named_and_left(other, root, place):
 def test_a_named_charset(other, root, place):
     # The second byte of 表 in Shift_JIS is that of a backslash.
     plant(other, root, {"/sjis": "表\\".encode("sjis"), "/utf8": "é\\".encode(), "/ascii": b"\\"})
-    assert "has no '😀'" in fail("replace", "\\", "😀", place, "--charset", "sjis", "--dry-run")
+    plan = run_zkui("replace", "\\", "😀", place, "--charset", "sjis", "--dry-run")
+    assert (plan.returncode, plan.stdout.count("has no '😀'")) == (1, 2)
     succeed("replace", "\\", "示", place, "--charset", "sjis", "--yes")
     wanted = {
         "/sjis": "表示".encode("sjis"),
@@ -152,6 +153,15 @@ def test_a_write_during_the_question_is_not_reverted(other, root, place):
     child.sendline("y")
     assert finish(child)[0] == 1
     assert tree_of(other, root) == {"": b"", "/a": b"db1", "/b": b"theirs"}
+
+
+def test_an_import_does_revert_a_write_made_since_its_export(other, root, place):
+    plant(other, root, {"/a": b"db1", "/b": b"old"})
+    export = succeed("export", place).stdout
+    other.set(f"{root}/b", b"theirs")
+    plan = succeed("import", "-", place, "--yes", input=export.replace("a: db1", "a: db2")).stderr
+    assert "- theirs" in plan
+    assert tree_of(other, root) == {"": b"", "/a": b"db2", "/b": b"old"}
 
 
 def test_ephemeral_and_unreadable_nodes_take_a_flag(other, root, place):
