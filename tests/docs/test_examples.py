@@ -52,6 +52,8 @@ ONLY_PARSED = INSTALLS | RUN_THE_TESTS | TAKE_MINUTES | NEED_A_KEYRING
 
 ANSWERS = {
     r"Password for .*:\s*\Z": f"{world.PASSWORD}\r",
+    r"New password for .*:\s*\Z": "rotated\r",
+    r"The same again:\s*\Z": "rotated\r",
     r"\[y/N\]\s*\Z": "y\r",
     r"Ctrl\+D quits": "\x04",
     # The browser, once it has a tree to show, and the list of profiles.

@@ -7,6 +7,9 @@ import threading
 
 from tests.support.commands import ZKUI, run_zkui
 from tests.support.waiting import PATIENCE
+from zkui.shell import runner
+from zkui.shell.console import StandardStreams
+from zkui.shell.context import Shell
 
 
 def run_lines(target, *lines, options=()):
@@ -47,3 +50,19 @@ def conversation(*arguments):
         finally:
             process.kill()
             listener.join()
+
+
+class Agrees(StandardStreams):
+    """Says yes, once someone else has written."""
+
+    def __init__(self, meanwhile):
+        super().__init__()
+        self.meanwhile = meanwhile
+
+    def confirm(self, question):
+        self.meanwhile()
+        return True
+
+
+def run_here(client, line, meanwhile=lambda: None):
+    return runner.run_line(Shell(client.profile, Agrees(meanwhile), client), line)

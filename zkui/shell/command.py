@@ -78,7 +78,7 @@ class Invocation(NamedTuple):
     def execute(self, shell: Shell) -> None:
         """Run the command and show its result. Errors are raised."""
         if shell.transaction:
-            shell.transaction.admit(self.command)
+            shell.transaction.admit(self.command, self.arguments)
         try:
             result = self.command.run(shell, self.arguments)
             if result is not None:

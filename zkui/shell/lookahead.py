@@ -28,6 +28,7 @@ _SUBTREE_DELETES = frozenset({"deleteall", "rmr"})
 _WRITES = _SUBTREE_DELETES | {"create", "set", "delete", "setAcl"}
 _COMMANDS = _WRITES | {"ls", "get", "stat", "getAcl"}
 _UNBATCHED_FLAGS = frozenset({"-R", "-l", "-w", "-p", "--file", "--dry-run", "--rate"})
+_UNBATCHED_FLAGS |= {"--add", "--remove", "--replace-id"}
 
 _MOST_LINES = 128
 _MOST_CHARACTERS = 200_000

@@ -2,7 +2,7 @@
 
 import base64
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal
 
 from zkui.reports.results import Result
@@ -13,6 +13,7 @@ from zkui.znodes.text_spans import Line
 
 if TYPE_CHECKING:
     from zkui.znodes.codecs import Decoded
+    from zkui.znodes.node import Node
 
 Encoding = Literal["text", "base64", "hex", "raw"]
 
@@ -195,5 +196,44 @@ class Permissions(NodeResult):
         yield from super().styled()
 
     def json(self) -> dict[str, object]:
-        entries = [{"scheme": e.scheme, "id": e.id, "permissions": e.letters} for e in self._acl]
-        return super().json() | {"acl": entries}
+        return super().json() | _acl_json(self._acl)
+
+
+def _acl_json(acl: Acl) -> dict[str, object]:
+    return {"acl": [{"scheme": e.scheme, "id": e.id, "permissions": e.letters} for e in acl]}
+
+
+class NodeLines(Result):
+    """A line for each node: its path, then its ACL entries or its value or both, after tabs."""
+
+    def __init__(
+        self,
+        nodes: Iterable["Node"],
+        entries: "Callable[[Node], Acl] | None",
+        *,
+        with_values: bool = False,
+    ) -> None:
+        self._nodes, self._entries, self._with_values = nodes, entries, with_values
+
+    def _rows(self) -> Iterator[list[str]]:
+        from zkui.znodes.codecs import searchable_text
+
+        for node in self._nodes:
+            row = [node.path]
+            if self._entries:
+                row.append(",".join(entry.shown for entry in self._entries(node)))
+            if self._with_values:
+                row.append(searchable_text(node.data))
+            yield list(map(printable, row))
+
+    def plain(self) -> Iterator[str]:
+        return map("\t".join, self._rows())
+
+    def styled(self) -> Iterator[Line]:
+        for path, *rest in self._rows():
+            yield [(path, "key"), *((f"  {text}", "plain") for text in rest)]
+
+    def json(self) -> Iterator[dict[str, object]]:
+        for node in self._nodes:
+            acl = _acl_json(self._entries(node)) if self._entries else {}
+            yield {"path": node.path, **acl, **(data_json(node.data) if self._with_values else {})}

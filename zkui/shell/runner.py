@@ -16,6 +16,8 @@ from zkui.terminal.boundary import Interrupted
 _SECRET_NAME = r"(?i)pass|pwd|secret|token|credential|jaas|(?:api|access|private)[-_. ]?key"
 # The hash in a digest ACL can be cracked, and people type passwords there by mistake.
 _LOGIN = r"(?i)digest:|auth:|:[^:@]*@"
+# user:password, where an id belongs.
+_NO_SCHEME = r"(?:^|[=,])(?!(?:world|ip|sasl|x509|\*):)[^=,:]+:"
 
 
 class Outcome(NamedTuple):
@@ -84,6 +86,9 @@ def holds_secret(line: Sequence[str], cwd: str = "/") -> bool:
         return len(rest) != 1 or not rest[0].startswith("/") or holds_secret(["ls", *rest])
     if any(parameter.kind is Kind.SECRET for parameter in command.parameters):
         return bool(rest)
+    takes_ids = any(flag.kind is Kind.SECRET for flag in command.flags.values())
+    if takes_ids and any(re.search(_NO_SCHEME, word) for word in rest if not word.startswith("/")):
+        return True
     steps = map(words.split, rest) if command.name == "txn" else ()
     if any(len(step) > 1 and holds_secret(step, cwd) for step in steps):
         return True

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from zkui.shell.grammar import YES, Signature, UsageError
+from zkui.shell.grammar import YES, Arguments, Signature, UsageError
 from zkui.writes.transaction import MultiPlanner
 
 STEPS = ("create", "set", "delete", "check")
@@ -19,7 +19,9 @@ class OpenTransaction:
     failed: bool = False
     """It then stays open, or a script's next writes would be made one by one."""
 
-    def admit(self, command: Signature) -> None:
+    def admit(self, command: Signature, arguments: Arguments) -> None:
+        if command.name == "find" and not arguments.has("--delete"):
+            return
         acts = YES.name in command.flags or command.name in _KEPT_OUT
         if acts and command.name not in (*STEPS, "commit"):
             raise UsageError(

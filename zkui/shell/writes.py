@@ -2,7 +2,8 @@
 
 import sys
 
-from zkui.errors import InputError
+from zkui.connections.errors import BadVersion, NotEmpty
+from zkui.errors import InputError, ZkuiError
 from zkui.files import read_limited, user_path
 from zkui.job import Job
 from zkui.shell.context import Shell
@@ -20,6 +21,7 @@ from zkui.shell.grammar import (
 from zkui.writes import policy
 from zkui.writes.outcome import Applied
 from zkui.writes.policy import Planner, WriteOptions
+from zkui.znodes.printable import printable
 
 FROM_FILE = Flag("--file", "take the data from a file, or - for stdin", "FILE", Kind.FILE)
 
@@ -59,6 +61,19 @@ def write(
         at_prompt=shell.console.interactive,
     )
     return policy.write(shell.client, plan_it, shell.console, options)
+
+
+def write_checked(shell: Shell, arguments: Arguments, plan_it: Planner) -> Applied | None:
+    """Show the plan and ask, in a script too. It stops at a node that has changed since."""
+    try:
+        return policy.write(shell.client, plan_it, shell.console, options_of(arguments))
+    except (BadVersion, NotEmpty) as error:
+        if arguments.has("-v"):
+            raise
+        raise ZkuiError(
+            f"{printable(error.path)} changed after the plan was made, so nothing was changed. "
+            "Run it again for a new plan."
+        ) from None
 
 
 def data_of(shell: Shell, arguments: Arguments, word: str | None) -> bytes | None:

@@ -130,7 +130,8 @@ def _start_recheck(
         except ZkuiError as error:
             return error
         for change, answer in zip(planned, answers, strict=True):
-            if isinstance(answer, NoAuth) or (isinstance(answer, NoNode) and change.mode.expires):
+            may_go = plan.skips_missing or change.mode.expires
+            if isinstance(answer, NoAuth) or (isinstance(answer, NoNode) and may_go):
                 continue
             if isinstance(answer, ServerError):
                 return answer
@@ -140,7 +141,7 @@ def _start_recheck(
             if stat.czxid != change.czxid or (is_delete and not same_acl):
                 return BadVersion(BadVersion.code, change.path)
             if is_delete and stat.cversion:
-                if plan.is_move and stat.next_sequence != change.number:
+                if plan.checks_counters and stat.next_sequence != change.number:
                     return BadVersion(BadVersion.code, change.path)
                 change.number = stat.next_sequence
         return None

@@ -62,12 +62,16 @@ def plan_delete_all(client: Client, top: str, job: Job, *, inspect: bool = True)
     nodes = all_readable(client, top, detail, job)
     changes = [Change.of(Action.DELETE, node) for node in nodes]
     plan = Plan(f"deleteall {top}", changes[::-1], any_version=True, is_subtree=True)
+    note_ephemerals(plan)
+    return plan
+
+
+def note_ephemerals(plan: Plan) -> None:
     if ephemerals := sum(change.mode is Mode.EPHEMERAL for change in plan.changes):
         count = units.count(ephemerals, "ephemeral node")
         plan.notes.append(
             f"It holds {count}. Their owners may not notice, and undo cannot restore them."
         )
-    return plan
 
 
 class SubtreeDelete(Plan):

@@ -1,4 +1,7 @@
-"""Lets a plan go on when the server removes one of its containers or TTL nodes meanwhile."""
+"""Lets a plan go on when the server removes one of its containers or TTL nodes meanwhile.
+
+In a plan that `skips_missing`, any node may go in that way.
+"""
 
 from zkui.connections.errors import NoNode
 from zkui.writes import counters
@@ -14,7 +17,7 @@ class ExpiredNodes:
     def __init__(self, plan: Plan, sender: Sender) -> None:
         self._sender = sender
         changes = () if plan.atomic or plan.script_lines else plan.changes
-        self._may_expire = {change.path for change in changes if change.mode.expires}
+        self._may_expire = {c.path for c in changes if plan.skips_missing or c.mode.expires}
 
     def skip(self, batch: Batch, failures: list[Failure]) -> list[Failure]:
         """Sends a failed `multi` again without them. Returns the failures with other causes."""

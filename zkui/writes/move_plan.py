@@ -35,7 +35,9 @@ class Move(NamedTuple):
         """Both halves as one plan, for a move within one client."""
         copy, removal = self
         changes, notes = copy.changes + removal.changes, copy.notes + removal.notes
-        plan = Plan(copy.description, changes, notes=notes, is_move=True, remedy=copy.remedy)
+        plan = Plan(
+            copy.description, changes, notes=notes, checks_counters=True, remedy=copy.remedy
+        )
         plan.masking = copy.masking
         return plan
 
@@ -68,7 +70,7 @@ def plan_halves(
         )
     remedy = f"No node is lost: {by_hand} finishes the job"
     copy, removal = (Plan(f"move {old} to {new}", remedy=remedy) for _ in range(2))
-    removal.is_move = True
+    removal.checks_counters = True
     masking = copy.masking.with_alias(target.root, source.server_root)
     copy.masking = removal.masking = masking.with_alias(top, target.server_root)
     missing, inherited = missing_parents(target.source, target.root)

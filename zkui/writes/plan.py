@@ -130,8 +130,10 @@ class Plan:
     """With `any_version`: nodes that go meanwhile are skipped, and a delete includes new ones."""
     pinned: Collection[str] = ()
     """With `any_version`: the paths where a conflict still stops the plan."""
-    is_move: bool = False
-    """Whether the deleted nodes were copied, so that a changed counter is a conflict too."""
+    checks_counters: bool = False
+    """Whether a node to delete is in conflict too if a child has come and gone."""
+    skips_missing: bool = False
+    """Whether it goes on past a node that was deleted meanwhile, though others stop it."""
 
     # How it is recorded. By default it is one entry of the journal.
     script_lines: Sequence[ScriptWrite] = ()

@@ -157,7 +157,7 @@ def _show_json(plan: Plan, operator: Operator, *, dry_run: bool, applied: bool) 
 
 def _done(plan: Plan, applied: Applied) -> str:
     counts = dict(preview.counts(plan))
-    if plan.any_version:
+    if plan.any_version or plan.skips_missing:
         # Nodes may have come and gone since the plan.
         counts[plan.changes[0].action] = applied.count
     return f"Done: {preview.tally(counts, done=True)}."

@@ -92,9 +92,13 @@ def parse_entry(text: str) -> AclEntry:
     return AclEntry(scheme, identity, sum(LETTERS[letter] for letter in set(letters)))
 
 
+def split(text: str) -> list[str]:
+    """Cut entries apart at commas. A comma inside an x509 name does not separate."""
+    return re.split(r",(?=\s*[\w.-]+:)", text)
+
+
 def parse(text: str) -> Acl:
-    """Read entries separated by commas. A comma inside an x509 name does not separate."""
-    return tuple(map(parse_entry, re.split(r",(?=\s*[\w.-]+:)", text)))
+    return tuple(map(parse_entry, split(text)))
 
 
 def spell(acl: Acl) -> str:

@@ -10,7 +10,7 @@ from zkui.reports.results import Result, Text
 from zkui.shell.command import command
 from zkui.shell.context import Shell
 from zkui.shell.grammar import JSON, PATH, PATH_OR_HERE, Arguments, Flag, Parameter
-from zkui.shell.node_results import Children, Data, Encoding, NodeResult, Permissions
+from zkui.shell.node_results import Children, Data, Encoding, NodeLines, NodeResult, Permissions
 from zkui.znodes import names as name_lists
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
@@ -124,11 +124,34 @@ def stat(shell: Shell, arguments: Arguments) -> Result:
     return NodeResult(path, shell.read(requests.stat(path, watch=_watches(arguments))))
 
 
-@command("getAcl", "Print a node's ACL", WITH_STAT, JSON, PATH)
-def get_acl(shell: Shell, arguments: Arguments) -> Result:
+@command(
+    "getAcl",
+    "Print a node's ACL",
+    WITH_STAT,
+    Flag("-R", "and its descendants', a line for each node"),
+    JSON,
+    PATH,
+)
+def get_acl(shell: Shell, arguments: Arguments) -> Result | None:
     path = shell.path_to_read(arguments.words[0])
+    if arguments.has("-R"):
+        _show_acls_below(shell, arguments, path)
+        return None
     acl, stat = shell.read(requests.get_acl(path))
     return Permissions(path, acl, stat if arguments.has("-s") else None)
+
+
+def _show_acls_below(shell: Shell, arguments: Arguments, top: str) -> None:
+    from zkui.shell.walks import Walk, known_acl
+    from zkui.trees.walk import Detail
+    from zkui.znodes.scope import EVERYTHING
+
+    if arguments.has("-s"):
+        raise InputError("getAcl takes -s or -R, not both.")
+    walk = Walk(shell, top, EVERYTHING)
+    nodes = (node for node in walk.nodes(Detail.ACL_ALONE) if known_acl(shell.source, node))
+    shell.console.answer(NodeLines(nodes, lambda node: node.acl or ()), arguments.has(JSON.name))
+    walk.finish()
 
 
 @command("getAllChildrenNumber", "Count a node's descendants", JSON, PATH)

@@ -5,6 +5,7 @@ import binascii
 
 from zkui.connections.errors import BadArguments, InvalidAcl, NodeExists
 from zkui.connections.requests import ANY_VERSION, LONGEST_TTL, Mode
+from zkui.job import Job
 from zkui.reports.results import Result
 from zkui.shell.command import command
 from zkui.shell.commands.reading import WITH_STAT
@@ -22,12 +23,13 @@ from zkui.shell.grammar import (
     whole_number,
 )
 from zkui.shell.node_results import NodeResult
-from zkui.shell.subtree_flags import RATE
+from zkui.shell.subtree_flags import EXCLUDE, RATE
 from zkui.shell.writes import FROM_FILE, data_of, options_of, write
 from zkui.writes import edits
 from zkui.writes.create_plan import plan_create
-from zkui.writes.lockout import confirm_access
+from zkui.writes.lockout import LockoutCheck, confirm_access
 from zkui.writes.outcome import Applied
+from zkui.writes.plan import Plan
 from zkui.writes.policy import Planner
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
@@ -210,25 +212,59 @@ rmr = command("rmr", "The old spelling of deleteall", *WRITE_FLAGS, PATH)(delete
 def _setting_acl(shell: Shell, arguments: Arguments) -> Planner:
     path, acl = shell.path(arguments.words[0]), acls.parse(arguments.words[1])
     version, recursive = _version(arguments, 2), arguments.has("-R")
-    _guard_against_lockout(shell, arguments, path, acl)
-    return lambda job, inspect: edits.plan_set_acl(
-        shell.client, path, acl, job, version, recursive=recursive, inspect=inspect
-    )
+    if not (dry_run := arguments.has("--dry-run")):
+        _guard_against_lockout(shell, arguments, path, acl)
+
+    def plan_it(job: Job, inspect: bool) -> Plan:
+        plan = edits.plan_set_acl(
+            shell.client, path, acl, job, version, recursive=recursive, inspect=inspect
+        )
+        if dry_run and (warning := LockoutCheck(shell.client, path).warning(path, acl)):
+            plan.notes.append(warning)
+        return plan
+
+    return plan_it
+
+
+_ACL_EDITS = (
+    Flag("--add", "grant this too, and keep the other entries", "ACL", Kind.SECRET),
+    Flag("--remove", "take away scheme:id, or just scheme:id:permissions", "ENTRY", Kind.SECRET),
+    Flag("--replace-id", "OLD=NEW; or digest:USER, to ask for a new password", "IDS", Kind.SECRET),
+)
+_WITH_ACL_EDITS = (
+    Flag("--allow-lockout", "with those three, even if this session loses READ or ADMIN"),
+    EXCLUDE,
+)
 
 
 @command(
     "setAcl",
-    "Replace a node's ACL",
+    "Replace a node's ACL, or some of its entries",
     WITH_STAT,
     _VERSION,
     Flag("-R", "of all its descendants too"),
+    *_ACL_EDITS,
+    *_WITH_ACL_EDITS,
+    *PLAN_FLAGS,
+    RATE,
     *WRITE_FLAGS,
     PATH,
-    Parameter("acl", Kind.ACL),
+    Parameter("acl", Kind.ACL, optional=True),
     _OLD_VERSION,
 )
-def set_acl(shell: Shell, arguments: Arguments) -> Result | None:
-    planner, recursive = _setting_acl(shell, arguments), arguments.has("-R")
-    applied = write(shell, arguments, planner, recursive=recursive)
-    path = shell.path(arguments.words[0])
-    return None if recursive else _stat_if_wanted(arguments, path, applied)
+def set_acl(shell: Shell, arguments: Arguments) -> None:
+    recursive = arguments.has("-R")
+    if any(arguments.has(flag.name) for flag in _ACL_EDITS):
+        from zkui.shell.acl_editing import edit_acls
+
+        applied = edit_acls(shell, arguments)
+    elif len(arguments.words) < 2:
+        raise UsageLineError("setAcl", "Give an ACL, or --add, --remove or --replace-id.")
+    elif stray := next((flag for flag in _WITH_ACL_EDITS if arguments.has(flag.name)), None):
+        raise UsageError(f"{stray.name} goes with --add, --remove or --replace-id.")
+    else:
+        applied = write(shell, arguments, _setting_acl(shell, arguments), recursive=recursive)
+    stat = _stat_if_wanted(arguments, shell.path(arguments.words[0]), applied)
+    # Here --json is for the plan.
+    if stat and not recursive and not options_of(arguments).as_json:
+        shell.console.answer(stat)
