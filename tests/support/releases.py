@@ -15,7 +15,7 @@ from tests.support.skips import OTHER_SERVER
 from zkui.connections.capabilities import REQUIREMENTS, Capability
 from zkui.demo.installation import find_classpath, release_of
 
-SCRIPT = Path(__file__).parents[2] / "scripts" / "zookeeper-classpath"
+SCRIPTS = Path(__file__).parents[2] / "scripts"
 # From before any test's isolation, so that fetched builds are found in the real cache.
 _ENVIRONMENT = dict(os.environ)
 
@@ -33,9 +33,15 @@ KEEPER_HAS = {
 }
 
 
-@functools.cache
 def classpath_of(release):
-    result = subprocess.run([SCRIPT, release], env=_ENVIRONMENT, capture_output=True, text=True)
+    return fetched("zookeeper-classpath", release)
+
+
+@functools.cache
+def fetched(script, *arguments):
+    """What a script that fetches a program prints. Skips the test if that cannot be had."""
+    command = [SCRIPTS / script, *arguments]
+    result = subprocess.run(command, env=_ENVIRONMENT, capture_output=True, text=True)
     if result.returncode == os.EX_UNAVAILABLE:
         pytest.skip(result.stderr.strip())
     assert result.returncode == 0, result.stderr

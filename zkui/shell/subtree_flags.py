@@ -42,7 +42,8 @@ SNAPSHOT_EXPORT = (
     ),
     Flag("--no-types", "with --snapshot, make containers and TTL nodes persistent"),
 )
-EXPORT = (*YAML_EXPORT, SNAPSHOT, *SNAPSHOT_EXPORT, RATE)
+FILES = Flag("--files", "write a new folder, with a file for each node", "DIR", Kind.FILE)
+EXPORT = (*YAML_EXPORT, FILES, SNAPSHOT, *SNAPSHOT_EXPORT, RATE)
 TRANSFER = (
     Flag("--prune", "delete the nodes that the source does not have"),
     *READING,

@@ -14,7 +14,9 @@ from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
 # These endings, also mistyped or with one more after them, mark a file and not a host.
-_FILE_ENDING = re.compile(r"(?i)\.(?:y[aml]{1,4}|j[son]{2,4}|gz|bak|txt|(?:ya?ml|json)\.\w+)\Z")
+_FILE_ENDING = re.compile(
+    r"(?i)\.(?:y[aml]{1,4}|j[son]{2,4}|gz|bak|txt|properties|(?:ya?ml|json)\.\w+)\Z"
+)
 _MOMENT = re.compile(r"\A[^:]+@(?:0[xX]|-[0-9]|[0-9]{1,2}:[0-9]{2}|[0-9]{4}-[0-9]{2}-)")
 
 
@@ -69,6 +71,9 @@ def parse_source(
 def parse_file(text: str) -> DiskLocation:
     """Read `FILE`, `FILE:/config` or `-`, where only a file can be meant."""
     word, moment, path = _split(text)
+    if not word:
+        # An unset variable in a script must not stand for the working directory.
+        raise InputError("The name of the file or folder is empty.")
     file = None if word == "-" else user_path(word)
     return DiskLocation(file, path and paths.check(path), moment)
 

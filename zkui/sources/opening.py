@@ -1,5 +1,6 @@
 """Opens any SOURCE. A new kind on disk is a `StoredSource` and one branch in `open_side`."""
 
+import os.path
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
@@ -57,6 +58,11 @@ def open_side(
         directory = open_directory(side, job)
         return Place(directory.tree(directory.resolve(side.moment).zxid), side.path or paths.ROOT)
 
+    if side.file and os.path.isdir(side.file):  # noqa: PTH112
+        from zkui.sources.folder.reader import FolderSource
+
+        return Place(FolderSource(side.file, max_value), side.path or paths.ROOT)
+
     from zkui.sources.export.file_source import open_file
 
     source = open_file(side, job, read_once=read_once, max_value=max_value)
@@ -94,9 +100,11 @@ def is_directory(side: object) -> bool:
     if not isinstance(side, DiskLocation) or side.file is None:
         return False
 
-    from zkui.sources.datadir.files import is_data_directory
+    from zkui.sources.datadir.files import is_data_directory, is_other_folder
 
-    return is_data_directory(side.file)
+    # Only a data directory has moments, so with one, any folder gets that kind's errors.
+    is_folder_of_files = side.moment is None and is_other_folder(side.file)
+    return is_data_directory(side.file) and not is_folder_of_files
 
 
 def with_log_dir(sides: Sequence[T], log_dir: str | None) -> list[T]:

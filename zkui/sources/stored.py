@@ -14,7 +14,7 @@ from zkui.znodes.acl import Acl
 from zkui.znodes.node import Node, Presence
 from zkui.znodes.quota import Figures
 from zkui.znodes.scope import EVERYTHING, Scope
-from zkui.znodes.stat import Stat
+from zkui.znodes.stat import NO_ZXID, Stat
 
 T = TypeVar("T")
 
@@ -183,6 +183,23 @@ class StoredSource(ABC):
                 yield self.error(NoAuth.code, path)
             else:
                 yield part(node, node.stat)
+
+
+def partial_stat(node: Node, children: int, size: int) -> Stat:
+    """A stat with only the size, the number of children, `is_ephemeral` and `next_sequence`."""
+    return Stat(
+        czxid=NO_ZXID,
+        mzxid=NO_ZXID,
+        pzxid=NO_ZXID,
+        ctime=NO_ZXID,
+        mtime=NO_ZXID,
+        version=NO_ZXID,
+        aversion=NO_ZXID,
+        cversion=2 * max(node.sequence, children) - children,
+        ephemeral_owner=NO_ZXID if node.presence is Presence.EPHEMERAL else 0,
+        data_length=size,
+        num_children=children,
+    )
 
 
 def _single(answers: Iterator[T | ServerError]) -> T:

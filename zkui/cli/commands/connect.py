@@ -13,7 +13,7 @@ _HELP = "a profile, host:port[,...][/chroot], FILE or DIR[@WHEN], then :/path to
 
 @cli_command(
     "zkui connect",
-    "Browse a live ZooKeeper, an export or a data directory. With no argument, pick a profile.",
+    "Browse a live ZooKeeper, files or a data directory. With no argument, pick a profile.",
     LOG_DIR,
     Parameter("SOURCE", Kind.SOURCE, optional=True, help=_HELP),
 )

@@ -4,9 +4,8 @@ from zkui.errors import InputError
 from zkui.screens.browser_base import BrowserBase
 from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.form import Answers, Field, Form
-from zkui.sources.datadir.files import is_data_directory
 from zkui.sources.location import DiskLocation, parse_file
-from zkui.sources.opening import open_side
+from zkui.sources.opening import is_directory, open_side
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
@@ -29,7 +28,7 @@ def _read(answers: Answers) -> DiskLocation:
     if not (text := answers.texts[0].strip()):
         raise InputError("Name a data directory.")
     location = parse_file(text)
-    if location.file is None or not is_data_directory(location.file):
+    if not is_directory(location):
         raise InputError(f"{printable(text)} is not a server's data directory.")
     return location
 

@@ -1,6 +1,7 @@
 """The commands cp, mv, diff, export and import."""
 
 import sys
+from collections.abc import Sequence
 from typing import BinaryIO, cast
 
 from zkui.errors import InputError
@@ -15,6 +16,7 @@ from zkui.shell.grammar import (
     PATH_OR_HERE,
     SHOW_SECRETS,
     Arguments,
+    Flag,
     Kind,
     Parameter,
     UsageError,
@@ -74,7 +76,7 @@ def copy(shell: Shell, arguments: Arguments) -> None:
             Parameter(
                 "FILE",
                 Kind.FILE,
-                help="an export, a dump, YAML or DIR@WHEN[:/path]; or -",
+                help="an export, a dump, YAML, a folder or DIR@WHEN[:/path]; or -",
             ),
             _DESTINATION,
         ],
@@ -146,24 +148,54 @@ def diff(shell: Shell, arguments: Arguments) -> Result | None:
 
 @command(
     "export",
-    "Write a subtree as YAML, or as a data directory",
+    "Write a subtree as YAML, files or a data directory",
     *flags.EXPORT,
     JSON,
     PATH_OR_HERE,
-    top_level=TopLevel("Write a subtree as YAML, or as a data directory.", [_SOURCE]),
+    top_level=TopLevel("Write a subtree as YAML, files or a data directory.", [_SOURCE]),
 )
 def export(shell: Shell, arguments: Arguments) -> None:
-    directory = arguments.value(flags.SNAPSHOT.name)
-    for flag in flags.SNAPSHOT_EXPORT if directory is None else flags.YAML_EXPORT:
-        if arguments.has(flag.name) and flag is not LOG_DIR:
-            problem = "needs --snapshot"
-            if directory is not None:
-                problem = "cannot go with --snapshot, which writes all but the ephemerals to DIR"
-            raise UsageError(f"{flag.name} {problem}.")
-    if directory is None:
-        _export_yaml(shell, arguments)
-    else:
+    if (directory := arguments.value(flags.SNAPSHOT.name)) is not None:
+        problem = "cannot go with --snapshot, which writes all but the ephemerals to DIR"
+        _refuse_flags(arguments, (*flags.YAML_EXPORT, flags.FILES), problem, but=[LOG_DIR])
         _export_snapshot(shell, arguments, directory)
+        return
+    _refuse_flags(arguments, flags.SNAPSHOT_EXPORT, "needs --snapshot")
+    if (folder := arguments.value(flags.FILES.name)) is not None:
+        problem = "cannot go with --files, which writes the persistent nodes to DIR"
+        _refuse_flags(arguments, flags.YAML_EXPORT, problem, but=flags.READING)
+        _export_files(shell, arguments, folder)
+    else:
+        _export_yaml(shell, arguments)
+
+
+def _refuse_flags(
+    arguments: Arguments, refused: Sequence[Flag], problem: str, but: Sequence[Flag] = ()
+) -> None:
+    for flag in refused:
+        if arguments.has(flag.name) and flag not in but:
+            raise UsageError(f"{flag.name} {problem}.")
+
+
+def _export_files(shell: Shell, arguments: Arguments, name: str) -> None:
+    from zkui.operations.folder_export import export_folder
+
+    if name in ("", "-"):
+        raise UsageError("--files needs the name of a folder.")
+    folder, scope, rate = user_path(name), flags.scope(arguments), flags.rate(arguments)
+    with Places(shell) as places:
+        [source] = with_log_dir([places.source(arguments.word(0))], arguments.value(LOG_DIR.name))
+        summary = export_folder(
+            source,
+            folder,
+            shell.console,
+            scope=scope,
+            skip_unreadable=arguments.has("--skip-unreadable"),
+            rate=rate,
+        )
+    if arguments.has(JSON.name):
+        found = {"nodes": summary.nodes, "bytes": summary.bytes, "folder": str(folder)}
+        shell.console.show(Text([], found), as_json=True)
 
 
 def _export_snapshot(shell: Shell, arguments: Arguments, directory: str) -> None:

@@ -45,6 +45,43 @@ def is_data_directory(path: Path) -> bool:
     return os.path.isdir(path) or _file_kind(path) is not None  # noqa: PTH112
 
 
+def is_other_folder(path: Path) -> bool:
+    """Whether it is a folder that is no data directory, no part of one, and not just above one."""
+    try:
+        with os.scandir(path) as found:
+            entries = list(found)
+    except (OSError, ValueError):
+        return False
+    # Configuration may well have a `log.db` or a `version-2`, so the name alone does not tell.
+    if any(_is_data_name(each.name) and _has_magic(Path(each)) for each in entries):
+        return False
+    inner = (Path(each, VERSION_FOLDER) for each in entries if os.path.isdir(each))  # noqa: PTH112
+    return not any(map(_is_version_folder, (path.absolute(), path / VERSION_FOLDER, *inner)))
+
+
+def _is_version_folder(path: Path) -> bool:
+    """Whether it is a server's `version-2`, which is empty until the server has written."""
+    try:
+        names = [each.name for each in path.iterdir()] if path.name == VERSION_FOLDER else None
+    except OSError as error:
+        return isinstance(error, PermissionError) and os.path.isdir(path)  # noqa: PTH112
+    return names is not None and (not names or any(map(_is_data_name, names)))
+
+
+def _is_data_name(name: str) -> bool:
+    return name.endswith("Epoch") or any(
+        pattern.fullmatch(name) for pattern in (_SNAPSHOT_NAME, _LOG_NAME, _COMPRESSED_LOG)
+    )
+
+
+def _has_magic(file: Path) -> bool:
+    try:
+        magics = SNAPSHOT_MAGIC, LOG_MAGIC, GZIP_MAGIC, SNAPPY_MAGIC
+        return file.is_file() and _head(file).startswith(magics)
+    except OSError:
+        return True
+
+
 def find_files(path: Path, log_dir: Path | None = None) -> DataFiles:
     """The files of a data directory, in any form that `is_data_directory` accepts.
 

@@ -17,14 +17,12 @@ from zkui.sources.export.configuration import PROFILE_SEPARATOR, is_condition, i
 from zkui.sources.export.contents import FileContents
 from zkui.sources.export.reader import read_file
 from zkui.sources.location import DiskLocation
-from zkui.sources.stored import Provenance, StoredSource
+from zkui.sources.stored import Provenance, StoredSource, partial_stat
 from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence, tree_order
 from zkui.znodes.printable import printable
 from zkui.znodes.scope import Scope
-from zkui.znodes.stat import COUNTER_RANGE, NO_ZXID, Stat
-
-_UNKNOWN = NO_ZXID
+from zkui.znodes.stat import COUNTER_RANGE
 
 
 def open_file(
@@ -178,7 +176,9 @@ class FileSource(StoredSource):
     def _completed(self, node: Node) -> Node:
         """A copy of the node with its children, and as much of a stat as a file knows."""
         children = self._children.get(node.path, ())
-        stat = None if node.presence is Presence.UNREADABLE else _partial_stat(node, len(children))
+        stat = None
+        if node.presence is not Presence.UNREADABLE:
+            stat = partial_stat(node, len(children), len(node.data or b""))
         return Node(
             node.path,
             node.data,
@@ -197,23 +197,6 @@ def _may_match_name_or_full_path(pattern: str, top: str) -> bool:
     """False for a glob that can only describe a path from the top, such as `logs/old`."""
     literal, below = re.split(r"[*?[]", pattern.rstrip("/"))[0], top.rstrip("/") + "/"
     return "/" not in literal or literal.startswith(below) or below.startswith(literal)
-
-
-def _partial_stat(node: Node, children: int) -> Stat:
-    """A stat with only the size, the number of children, `is_ephemeral` and `next_sequence`."""
-    return Stat(
-        czxid=_UNKNOWN,
-        mzxid=_UNKNOWN,
-        pzxid=_UNKNOWN,
-        ctime=_UNKNOWN,
-        mtime=_UNKNOWN,
-        version=_UNKNOWN,
-        aversion=_UNKNOWN,
-        cversion=2 * max(node.sequence, children) - children,
-        ephemeral_owner=_UNKNOWN if node.presence is Presence.EPHEMERAL else 0,
-        data_length=len(node.data or b""),
-        num_children=children,
-    )
 
 
 def _fill_implied_counters(nodes: list[Node]) -> None:

@@ -1,0 +1,1 @@
+"""A folder of files as a tree, laid out as by Solr's upconfig and downconfig."""
