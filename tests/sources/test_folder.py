@@ -95,6 +95,10 @@ def test_prune_spares_hidden_nodes_and_a_parents_value(conf, other, root, there)
     ("word", "message"),
     [
         ("fresh", "fresh is empty, but for names that start with a dot"),
+        (".", ". has no name in common"),
+        ("conf:/lang", "no name in common"),
+        ("conf:/hollow", "no name in common"),
+        ("conf:/a.xml", "no name in common"),
         ("", "name of the file or folder is empty"),
         (":/conf", "name of the file or folder is empty"),
     ],

@@ -90,3 +90,15 @@ def require_common_node(plan: Plan, file: str, target: str) -> None:
             f"{actions[Action.DELETE]:,} nodes there. Check that it is the right file, and not an "
             "error page. If it is right, import it without --prune first."
         )
+
+
+def require_common_name(plan: Plan, folder: Subtree[Source], target: Subtree[Client]) -> None:
+    """Refuse to replace a tree with an unrelated folder, such as the one above the right one."""
+    if any(change.action is Action.DELETE for change in plan.changes):
+        names = set(folder.source.children(folder.root))
+        if names.isdisjoint(target.source.children(target.root)):
+            raise InputError(
+                f"{printable(folder.name)} has no name in common with {printable(target.name)}, so "
+                "--prune would delete everything there. If it is the right folder, import it "
+                "without --prune first."
+            )

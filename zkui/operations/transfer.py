@@ -6,10 +6,12 @@ from zkui.job import Job
 from zkui.operations.destinations import (
     chroot_notes,
     default_destination,
+    require_common_name,
     require_common_node,
     require_own_applications,
 )
 from zkui.operations.spring_profiles import has_profiles, place_profiles
+from zkui.sources.folder.reader import FolderSource
 from zkui.sources.opening import Side, open_side
 from zkui.sources.source import Source, server_of
 from zkui.trees.same_ensemble import in_step, share_node
@@ -53,6 +55,8 @@ def transfer_tree(
         names = origin.children(paths.ROOT) if is_guess and options.prune else None
 
         plan = plan_transfer(source, client, target.root, job, options._replace(scope=scope))
+        if isinstance(origin, FolderSource):
+            require_common_name(plan, source, target)
         carry_quotas(plan, source, target, scope, job, prune=options.prune)
         if source.provenance.is_configuration:
             require_common_node(plan, source.name, into)

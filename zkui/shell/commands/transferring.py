@@ -76,7 +76,7 @@ def copy(shell: Shell, arguments: Arguments) -> None:
             Parameter(
                 "FILE",
                 Kind.FILE,
-                help="an export, a dump, YAML, a folder or DIR@WHEN[:/path]; or -",
+                help="an export, a dump, YAML, .properties, a folder or DIR@WHEN[:/path]; or -",
             ),
             _DESTINATION,
         ],

@@ -21,7 +21,7 @@ MAX_FILE_BYTES = 128 * 2**20
 _MOST_NAMED = 5
 
 
-class _Listing(NamedTuple):
+class _FolderEntries(NamedTuple):
     """One folder's entries, by their names as nodes."""
 
     real: str
@@ -94,7 +94,7 @@ class FolderSource(StoredSource):
         if found is None:
             return None
         node, size = Node(path, b"", presence=Presence.IMPLIED), 0
-        if isinstance(found, _Listing):
+        if isinstance(found, _FolderEntries):
             node.children, file, inner = list(found.children), found.data_file, DATA_FILE
         else:
             file, inner = found, ""
@@ -112,7 +112,7 @@ class FolderSource(StoredSource):
         node.stat = partial_stat(node, len(node.children), size)
         return node
 
-    def _find(self, path: str) -> _Listing | os.DirEntry[str] | None:
+    def _find(self, path: str) -> _FolderEntries | os.DirEntry[str] | None:
         """The folder or the file at a path. Names are looked up in listings, so none leads out."""
         if listing := self._listings.get(path):
             return listing
@@ -133,7 +133,7 @@ class FolderSource(StoredSource):
             listing = self._listings[step] = self._enter(step, entry)
         return listing
 
-    def _enter(self, path: str, entry: os.DirEntry[str]) -> _Listing:
+    def _enter(self, path: str, entry: os.DirEntry[str]) -> _FolderEntries:
         real = self._resolve(entry, self._on_disk(path))
         if any(self._listings[above].real == real for above in paths.ancestors(path)):
             raise InputError(f"{self._on_disk(path)} leads back to a folder that it is in.")
@@ -160,10 +160,12 @@ class FolderSource(StoredSource):
         return self.name.rstrip("/") + path
 
 
-def _list(real: str) -> _Listing:
+def _list(real: str) -> _FolderEntries:
     with os.scandir(real) as entries:
         # Names are UTF-8 in any locale.
         named = {os.fsencode(each.name).decode(errors="surrogateescape"): each for each in entries}
     data_file, names = named.pop(DATA_FILE, None), sorted(named)
     children = {name: named[name] for name in names if not name.startswith(HIDDEN)}
-    return _Listing(real, children, data_file, [name for name in names if name not in children])
+    return _FolderEntries(
+        real, children, data_file, [name for name in names if name not in children]
+    )
