@@ -75,6 +75,11 @@ def test_the_reading_commands_take_a_folder(conf):
     assert "holds no snapshot" in fail("export", "conf@03:11")
 
 
+def test_a_files_name_cannot_act_on_the_terminal(conf):
+    (conf / "lang/\x1b[31m\n").touch()
+    assert succeed("shell", "conf", "ls", "/lang").stdout == "[\\x1b[31m\\n, en.txt]\n"
+
+
 async def test_the_browser_shows_a_folder_around_what_cannot_be_a_node(conf):
     os.mkfifo(conf / "pipe")
     (conf / "bad\x1b[31m").touch()

@@ -123,7 +123,7 @@ class FolderSource(StoredSource):
         for step in reversed(unlisted):
             if (entry := listing.children.get(paths.name(step))) is None:
                 return None
-            if illegal := paths.ILLEGAL.search(paths.name(step)):
+            if illegal := paths.ILLEGAL.search(_name_of(entry)):
                 why = f"ZooKeeper does not allow U+{ord(illegal[0]):04X} in a name"
                 if "\udc80" <= illegal[0] <= "\udcff":
                     why = "its name is not UTF-8"
@@ -162,10 +162,17 @@ class FolderSource(StoredSource):
 
 def _list(real: str) -> _FolderEntries:
     with os.scandir(real) as entries:
-        # Names are UTF-8 in any locale.
-        named = {os.fsencode(each.name).decode(errors="surrogateescape"): each for each in entries}
+        named = {_name_of(each): each for each in entries}
+    # `ls` prints names as they are, since no server's name holds a control character.
+    for name in list(filter(paths.ILLEGAL.search, named)):
+        named[printable(name)] = named.pop(name)
     data_file, names = named.pop(DATA_FILE, None), sorted(named)
     children = {name: named[name] for name in names if not name.startswith(HIDDEN)}
     return _FolderEntries(
         real, children, data_file, [name for name in names if name not in children]
     )
+
+
+def _name_of(entry: os.DirEntry[str]) -> str:
+    """Its name as UTF-8, in any locale."""
+    return os.fsencode(entry.name).decode(errors="surrogateescape")
