@@ -137,6 +137,16 @@ async def test_edit_runs_while_the_screen_is_suspended(client, other, root, monk
         assert not suspended.exists()
 
 
+async def test_a_subtree_is_edited_after_a_review(client, other, root, monkeypatch):
+    monkeypatch.setenv("VISUAL", "sed -i.old s/second/edited/")
+    async with browsing(client, "/app") as ui:
+        monkeypatch.setattr(ui.app, "suspend", contextlib.nullcontext)
+        await run(ui, ":edit -R .", "Go ahead?", "- second", "+ edited")
+        await ui.press("y")
+        await ui.shows("Done: 1 value changed")
+        assert other.get(f"{root}/app/also")[0] == b"edited"
+
+
 async def test_connect_switches_and_drops_what_was_typed_for_it(client, server, other, root):
     async with browsing(client) as ui:
         type_ahead(ui, f":connect {server.address}{root}/app\rcreate /stray\r")

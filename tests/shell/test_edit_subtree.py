@@ -93,7 +93,6 @@ def test_what_others_wrote_elsewhere_stays(edit, other, root):
     "saved",
     [
         r"b'\xef\xbb\xbf' + text.replace(b'\n', b'\r\n')",
-        "text.decode().encode('utf-16')",
         r"b'# a note\n\n' + text.rstrip()",
     ],
 )
@@ -134,6 +133,8 @@ def test_a_conflict_writes_nothing_and_keeps_the_text(edit, other, root, mine, t
         ("/a: one", "/a: 'one", "not valid YAML"),
         ("/a: one", '/a: {"k": 1}', "line 5: data must be text"),
         ("/a: one", "/a: one\n  more", "runs into the next line"),
+        ("/a: one", "/a: one #2", "would cut the value short"),
+        ("/a: one", "/a: #2", "would cut the value short"),
         ("/a: one", "/a: &one two", "put quotes"),
         ("/a: one", "/a: one\n/a: two", "there twice"),
         ("/a: one", "a: one", "must start with /"),

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import yaml
 
+from zkui.files import decode_text
 from zkui.job import Job
 from zkui.sources.export.document import Document, shown
 from zkui.sources.export.text_input import TextInput
@@ -46,7 +47,8 @@ def write_contents(contents: Mapping[str, bytes | None]) -> bytes:
 def read_contents(text: bytes, name: str, top: str) -> Contents:
     """Read the file called `name`, whose nodes must be at or below `top`. It may have none."""
     contents: Contents = {}
-    lines = text.decode("utf-8-sig", "replace").splitlines()
+    # An empty last value ends on the line after the file's last.
+    lines = [*decode_text(text, name).splitlines(), ""]
     if all(line.lstrip().startswith("#") or not line.strip() for line in lines):
         return contents
     with yaml_errors(name):
@@ -66,6 +68,9 @@ def read_contents(text: bytes, name: str, top: str) -> Contents:
             # YAML would read on into a line that was indented by mistake, or take & for an anchor.
             if value.bare and event.end_mark.line > event.start_mark.line:
                 raise document.error(line, "the value runs into the next line. Check the indent.")
+            if value.bare and "#" in lines[event.end_mark.line][event.end_mark.column :]:
+                problem = "# would cut the value short. Quote the value, or move the comment."
+                raise document.error(line, problem)
             if event.anchor:
                 raise document.error(line, "put quotes around a value that starts with & or *.")
             contents[path] = document.data(value)
