@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from zkui.ensemble.admin_queries import Reply
+from zkui.ensemble.metrics import read_mntr
 
 
 class ServerRole(StrEnum):
@@ -88,15 +89,15 @@ def read_srvr(reply: Reply) -> ServerStats | None:
 
 
 def with_mntr(stats: ServerStats, reply: Reply) -> ServerStats:
-    fields = {key.removeprefix("zk_"): value for key, value in _fields(reply, "\t").items()}
-    synced = _number(fields, "synced_followers")
+    counts = {name: n for name, n in read_mntr(reply).items() if isinstance(n, int) and n >= 0}
+    synced = counts.get("synced_followers")
     if synced is not None:
-        observers = 0 if stats.is_keeper else _number(fields, "synced_non_voting_followers")
+        observers = 0 if stats.is_keeper else counts.get("synced_non_voting_followers")
         synced += 1 - (observers or 0)
     return stats._replace(
-        watches=_number(fields, "watch_count"),
-        data_size=_number(fields, "approximate_data_size"),
-        voters=_number(fields, "quorum_size"),
+        watches=counts.get("watch_count"),
+        data_size=counts.get("approximate_data_size"),
+        voters=counts.get("quorum_size"),
         synced_voters=synced,
     )
 
