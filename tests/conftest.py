@@ -23,7 +23,7 @@ from tests.support.waiting import PATIENCE
 from tests.support.witness import witness
 from zkui import termination
 from zkui.connections.client import Client
-from zkui.connections.profile import Profile
+from zkui.connections.profile import JVM_VARIABLES, Profile
 
 # No test, and no process that one starts, may reach the developer's keyring.
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.null.Keyring"
@@ -89,7 +89,7 @@ def config_file(tmp_path, monkeypatch):
     """Keeps every test away from the developer's files. The profiles file does not exist yet."""
     for kind in "CONFIG", "DATA", "STATE", "CACHE":
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / "xdg" / kind.lower()))
-    for variable in "ZKUI_PROFILE", "CLIENT_JVMFLAGS", "JVMFLAGS":
+    for variable in "ZKUI_PROFILE", *JVM_VARIABLES:
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setenv("ZKUI_CONFIG", str(tmp_path / "profiles.yaml"))
     return tmp_path / "profiles.yaml"

@@ -65,6 +65,11 @@ def change_journal(file, script):
         db.executescript(script)
 
 
+def test_profiles_1_with_verify_hostname(config_file):
+    shutil.copy(FORMATS / "profiles-v1-verify-hostname.yaml", config_file)
+    assert load_profiles()["unchecked"].tls == Tls(verify_hostname=False)
+
+
 def test_profiles_1(config_file):
     shutil.copy(FORMATS / "profiles-v1.yaml", config_file)
     here, home = config_file.parent, Path.home()

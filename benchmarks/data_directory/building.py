@@ -62,7 +62,7 @@ def numbered(data, kind):
 def _is_serving(server):
     """For a start that may take longer than `Server` itself waits."""
     with contextlib.suppress(ZkuiError):
-        return "Mode: " in four_letter(server.endpoint, "srvr", via=None)
+        return "Mode: " in four_letter(server.endpoint, "srvr", timeout=2, via=None)
     return False
 
 

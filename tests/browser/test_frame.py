@@ -28,6 +28,13 @@ async def test_the_header_says_where_and_who(tls_server, certificates):
             assert "hunter2" not in ui.text()
 
 
+async def test_the_header_says_that_the_name_is_unchecked(tls_server, certificates):
+    tls = Tls(certificates.ca, verify_hostname=False)
+    with client_of(tls_server.secure_endpoint._replace(host="localhost"), tls=tls) as client:
+        async with browsing(client) as ui:
+            await ui.shows("TLS (name unchecked)")
+
+
 async def test_while_disconnected_the_screen_is_stale_and_claims_no_watch(relay, other, root):
     plant(other, root, {"/node": b"before"})
     with client_of(relay.endpoint, chroot=root) as client:

@@ -100,7 +100,7 @@ async def test_a_chosen_acl_that_locks_out_is_asked_about(client, other, root):
 @pytest.fixture
 def relayed(relay, root):
     relay.tap = lambda _: None  # Only a connection that is tapped from its start can be.
-    with client_of(relay.endpoint, chroot=root, timeout=5) as client:
+    with client_of(relay.endpoint, chroot=root) as client:
         yield client
 
 

@@ -10,7 +10,7 @@ from tests.support.trees import OPS_ONLY
 from zkui.connections.importing.imported_profile import save
 from zkui.connections.importing.prettyzoo import legal_name
 from zkui.connections.importing.sources import read_connections
-from zkui.connections.profile import Endpoint, Login, Ssh
+from zkui.connections.profile import Endpoint, Login, Profile, Ssh
 from zkui.connections.profiles import keyrings
 from zkui.connections.profiles.file import read_profiles
 from zkui.connections.profiles.names import check_name
@@ -116,7 +116,7 @@ def test_any_alias_gives_a_legal_name(alias):
     assert check_name(name) == name
 
 
-def test_client_properties_need_a_name_and_hosts(tmp_path, config_file):
+def test_client_properties_need_hosts(tmp_path, config_file):
     file = tmp_path / "client.properties"
     file.write_text(
         "zookeeper.client.secure=true\nzookeeper.ssl.trustStore.location=/stores/trust.jks\n"
@@ -136,3 +136,34 @@ def test_client_properties_bring_their_jaas_login(tmp_path, config_file):
     said = succeed("profile", "import", file, "--name", "prod", "--hosts", "a.test").stderr
     assert read_profiles()["prod"].sasl == Login("bob")
     assert "hunter2" not in said + config_file.read_text()
+
+
+def test_a_broker_s_file_gives_hosts_and_limits_and_the_rest_is_named(tmp_path):
+    file = tmp_path / "server.properties"
+    file.write_text(
+        "broker.id=1\nzookeeper.connect=a.test:1, b.test:2/kafka\nzookeeper.set.acl=true\n"
+        "zookeeper.connection.timeout.ms=18000\nzookeeper.session.timeout.ms=6000\n"
+        "zookeeper.request.timeout=2500\njute.maxbuffer=4000000\nzookeeper.secret.hunter2\n"
+        "zookeeper.client.secure=false\nzookeeper.ssl.keyStore.password=hunter2\n"
+    )
+    said = succeed("profile", "import", file).stderr
+    hosts = (Endpoint("a.test", 1), Endpoint("b.test", 2))
+    times = {"timeout": 2.5, "connect_timeout": 18, "session_timeout": 6}
+    wanted = Profile("server", hosts, "/kafka", max_request=4_000_000, **times)
+    assert read_profiles() == {"server": wanted}
+    left = [line for line in said.splitlines() if "eft behind" in line]
+    names = ["zookeeper.set.acl", "line 8", "keyStore.password", "broker.id"]
+    assert all(name in line for name, line in zip(names, left, strict=True))
+    assert "hunter2" not in said
+
+    file.write_text(file.read_text().replace("4000000", "8000000"))
+    assert "max_request stays 4000000" in succeed("profile", "import", file).stderr
+    said = succeed("profile", "import", file, "--name", "other", "--hosts", "c.test").stderr
+    assert "zookeeper.connect is left behind" in said
+
+
+def test_the_jvm_s_flags_are_imported_and_named():
+    env = {"CLIENT_JVMFLAGS": "-Xmx1g -Djute.maxbuffer=0x400000"}
+    said = succeed("profile", "import", "--name", "prod", "--hosts", "a.test", env=env).stderr
+    assert read_profiles()["prod"].max_request == 4_194_304
+    assert "jute.maxbuffer is taken from $CLIENT_JVMFLAGS" in said

@@ -12,7 +12,7 @@ from tests.support.relay import Relay
 from tests.support.releases import since
 from tests.support.servers import Server
 from tests.support.waiting import eventually
-from zkui.connections import errors, requests
+from zkui.connections import errors, requests, wire
 from zkui.connections.capabilities import Capability
 from zkui.connections.errors import ConnectError, Stage
 from zkui.connections.profile import Endpoint
@@ -80,6 +80,21 @@ def test_another_kind_of_server_is_no_zookeeper():
 def test_one_live_host_is_enough(server, closed):
     for _ in range(6):  # Hosts are tried in random order.
         with client_of(closed, server.endpoint, closed) as client:
+            assert client.endpoint == server.endpoint
+
+
+def test_a_host_that_is_too_slow_for_the_first_round_gets_more_time(server, closed, monkeypatch):
+    monkeypatch.setattr(wire, "QUICK_CONNECT", 0.1)
+    with Relay(server.endpoint, latency=0.5) as slow, client_of(closed, slow.endpoint) as client:
+        assert client.endpoint == slow.endpoint
+
+
+def test_a_silent_host_gives_way_long_before_the_timeout(server, monkeypatch):
+    monkeypatch.setattr(wire, "QUICK_CONNECT", 0.1)
+    monkeypatch.setattr(wire.random, "sample", lambda hosts, _: hosts)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        silent = Endpoint(*listener.getsockname())
+        with client_of(silent, server.endpoint, connect_timeout=3600) as client:
             assert client.endpoint == server.endpoint
 
 

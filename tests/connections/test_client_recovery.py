@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from kazoo.security import make_digest_acl
 
-from tests.support.clients import client_of, logins_of
+from tests.support.clients import client_of, impatient, logins_of
 from tests.support.relay import Relay
 from tests.support.releases import since
 from tests.support.servers import Server
@@ -30,10 +30,10 @@ AS_OPS = {"auth_data": [("digest", "ops:pw")]}
 
 @pytest.mark.needs(Capability.RESUME_SESSION)
 def test_a_silent_server_misses_the_deadline_and_the_session_survives(relay, root):
-    with client_of(relay.endpoint, timeout=2) as client:
+    with client_of(relay.endpoint) as client:
         client.call(requests.create(f"{root}/mine", b"", OPEN, Mode.EPHEMERAL))
         relay.stall()
-        with pytest.raises(errors.ConnectionLost, match="did not answer in 2 s"):
+        with impatient(client, 2), pytest.raises(errors.ConnectionLost, match="answer in 2 s"):
             client.get(root)
         eventually(lambda: client.state is State.RECONNECTING)
         relay.resume()

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from kazoo.security import make_acl, make_digest_acl
 
-from tests.support.clients import client_of
+from tests.support.clients import client_of, impatient
 from tests.support.releases import has, since
 from tests.support.waiting import eventually
 from zkui.connections import errors, requests
@@ -19,10 +19,10 @@ from zkui.znodes.paths import PathError
 
 
 def test_a_write_refused_while_disconnected_is_never_sent(relay, other, root):
-    with client_of(relay.endpoint, timeout=1) as client:
+    with client_of(relay.endpoint) as client:
         relay.cut(stay_down=True)
         eventually(lambda: client.state is State.RECONNECTING)
-        with pytest.raises(errors.ConnectionLost) as raised:
+        with impatient(client, 1), pytest.raises(errors.ConnectionLost) as raised:
             client.call(requests.create(f"{root}/late", b"", OPEN))
         assert not isinstance(raised.value, errors.OutcomeUnknown)
         relay.resume()

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from zkui.connections.java.jaas import parse_jaas
 from zkui.connections.java.properties import parse_flags, parse_properties
-from zkui.connections.java.settings import apply, gather, read_client_properties
+from zkui.connections.java.settings import apply, gather
 from zkui.connections.profile import Endpoint, Kerberos, Login, PasswordSource, Profile, Tls
 from zkui.errors import InputError
 
@@ -22,7 +22,7 @@ quick = settings(derandomize=True, max_examples=150, deadline=None)
 def read(tmp_path):
     def read(text, base=BASE):
         (tmp_path / "client").write_bytes(text.encode())
-        return read_client_properties(tmp_path / "client", base)
+        return apply(gather(tmp_path / "client", {}), base)
 
     return read
 
@@ -62,8 +62,10 @@ def test_a_password_file_wins(read, tmp_path):
         "crl=true",
         "ocsp.enable=true",
         "context.supplier.class=a.B",
-        "hostnameVerification=false",
-        "endpoint.identification.algorithm=",
+        "hostnameVerification=no",
+        "hostnameVerification=",
+        "endpoint.identification.algorithm=HTTP",
+        "endpoint.identification.algorithm=\nzookeeper.ssl.hostnameVerification=true",
         "ciphersuites=TLS_AES_128_GCM_SHA256",
         "enabledProtocols=TLSv1.1",
         "trustStore.locaton=/t",
@@ -103,6 +105,7 @@ def test_protocols(read, line, version):
 def test_a_profile_is_never_weakened(read, login):
     strict = BASE._replace(tls=Tls(Path("/ca"), version="1.3"), sasl=Login("ops"), protected=True)
     assert read("zookeeper.client.secure=false\nzookeeper.sasl.client=false", strict) == strict
+    assert read("zookeeper.ssl.hostnameVerification=false", strict) == strict
     for line in "trustStore.location=/other", "protocol=TLSv1.2":
         with pytest.raises(InputError, match="line 1"):
             read(f"zookeeper.ssl.{line}", strict)
@@ -174,3 +177,25 @@ def test_any_text_is_read_or_refused_with_a_line(pieces):
 def test_the_last_flag_wins_and_keeps_its_quotes(values):
     flags = " -Xmx1g\n".join(f"-Dk={value}" for value in values)
     assert parse_flags({"A": "-Dk=first", "B": flags})["k"].value == values[-1]
+
+
+@pytest.mark.parametrize("size", ["4194304", "0x400000", "#400000", "020000000", "+4194304 "])
+def test_a_size_is_read_as_java_reads_it(read, size):
+    assert read(f"jute.maxbuffer={size}").max_request == 4_194_304
+
+
+@pytest.mark.parametrize("size", ["4M", "", "-1", "2147483648", "4_000_000", "09", "9" * 5000])
+def test_a_size_that_is_no_number_is_refused(read, size):
+    with pytest.raises(InputError, match=r"line 1: jute\.maxbuffer must be a whole number"):
+        read(f"jute.maxbuffer={size}")
+
+
+def test_limits_only_add_to_a_profile(read):
+    assert read("jute.maxbuffer=5000\nzookeeper.request.timeout=0") == BASE
+    tuned = BASE._replace(max_request=2000, timeout=7)
+    assert read("jute.maxbuffer=4000000\nzookeeper.request.timeout=500", tuned) == tuned
+
+
+def test_java_reads_quotes_in_its_own_variables():
+    found = parse_flags({"JAVA_TOOL_OPTIONS": """-Da="x y" '-Db=it"s' -Dc=z"""})
+    assert [setting.value for setting in found.values()] == ["x y", 'it"s', "z"]

@@ -23,7 +23,9 @@ profiles = st.builds(
     hosts=st.sampled_from([NEW.hosts, (Endpoint("::1", 7), Endpoint("b"))]),
     chroot=st.sampled_from(["/", "/a b", "/#é"]),
     digest=st.none() | st.builds(Login, text.filter(lambda user: ":" not in user), sources),
-    tls=st.sampled_from([None, Tls(), Tls(Path("/ca.pem"), Path("/a b.pem"))]),
+    tls=st.sampled_from(
+        [None, Tls(), Tls(verify_hostname=False), Tls(Path("/ca.pem"), Path("/a b.pem"))]
+    ),
     protected=st.booleans(),
     read_only=st.booleans(),
     undo=st.booleans(),

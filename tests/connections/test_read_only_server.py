@@ -18,7 +18,7 @@ STALE = "has lost its quorum and is read-only. Its data may be stale."
 
 def is_read_only(member):
     try:
-        return "Mode: read-only" in four_letter(member.endpoint, "srvr", via=None)
+        return "Mode: read-only" in four_letter(member.endpoint, "srvr", timeout=5, via=None)
     except ZkuiError:
         return False
 

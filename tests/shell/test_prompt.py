@@ -63,10 +63,18 @@ def test_it_shows_where_it_is_and_quits(prompt, server, root):
     assert prompt.status() == 0
 
 
-def test_it_fails_clearly_if_it_cannot_connect(start, server):
-    prompt = start(f"{server.address}/no-such-chroot")
+def test_it_fails_clearly_if_it_cannot_connect(start, relay):
+    relay.cut(stay_down=True)
+    prompt = start(relay.address)
     assert prompt.status() == 1
-    assert "The chroot /no-such-chroot does not exist" in prompt.text
+    assert "Cannot connect" in prompt.text
+
+
+def test_it_names_a_missing_chroot_and_can_make_it(start, server, other, root):
+    prompt = start(f"{server.address}{root}/new").ready()
+    assert f"The chroot {root}/new does not" in prompt.text
+    prompt.run("create / made")
+    assert other.get(f"{root}/new")[0] == b"made"
 
 
 def test_the_state_is_kept_current(start, relay):

@@ -58,7 +58,7 @@ def test_every_way_to_give_commands(server, other, root, tmp_path):
     script = tmp_path / "script"
     script.write_bytes(f"\ufeff# first\r\n\r\ncd {root}\r\nget .".encode())
     at = server.address
-    flags = "-timeout", "5000", "-r", "-waitforconnection"
+    flags = "-timeout", "50000", "-r", "-waitforconnection"
     for result in (
         run_zkui("shell", at, "get", root),
         run_zkui("shell", "-server", at, *flags, "get", root),
@@ -72,10 +72,10 @@ def test_every_way_to_give_commands(server, other, root, tmp_path):
 
 @pytest.mark.zookeeper("The Keeper under test answers no four-letter word.")
 def test_the_timeout_reaches_the_server(server):
-    with conversation("-timeout", "7654", server.address) as (say, hear):
+    with conversation("-timeout", "76543", server.address) as (say, hear):
         say("sync /")
         assert hear() == "Sync is OK"
-        assert "to=7654," in four_letter(server.endpoint, "cons", via=None)
+        assert "to=76543," in four_letter(server.endpoint, "cons", via=None)
 
 
 @pytest.mark.parametrize(

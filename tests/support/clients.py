@@ -1,5 +1,8 @@
 """zkui clients with unusual profiles."""
 
+import contextlib
+
+from tests.support.waiting import PATIENCE
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.profile import Credentials, Login, Profile, Secret
@@ -10,15 +13,23 @@ from zkui.znodes import acl
 def client_of(*endpoints, login=None, key_password=None, **settings):
     """Not yet connected. `login` is "user:password"; `events` collects what listeners hear."""
     user, _, password = (login or "").partition(":")
-    # A server's first TLS handshake can take seconds on a busy machine.
-    # Elsewhere the wait stays short, since a server that is starting may never answer.
-    patience = 30 if settings.get("tls") else 3
-    settings = {"connect_timeout": patience, "digest": login and Login(user), **settings}
+    settings = {"connect_timeout": PATIENCE, "digest": login and Login(user), **settings}
     credentials = Credentials(login and Secret(password), key_password and Secret(key_password))
     client = Client(Profile("test", endpoints, **settings), credentials)
     client.events = []
     client.listeners.append(client.events.append)
     return client
+
+
+@contextlib.contextmanager
+def impatient(client, seconds):
+    """A short timeout, only for the calls that are meant to miss it."""
+    usual = client.session.profile
+    client.session.profile = usual._replace(timeout=seconds)
+    try:
+        yield
+    finally:
+        client.session.profile = usual
 
 
 def logins_of(client, scheme):

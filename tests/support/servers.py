@@ -40,6 +40,7 @@ class Ensemble(ensemble.Ensemble):
     def leader(self) -> int | None:
         for number, member in self.members.items():
             with contextlib.suppress(ZkuiError):
-                if "Mode: leader" in four_letter(member.endpoint, "srvr", via=None):
+                # A frozen member never answers, and callers ask again.
+                if "Mode: leader" in four_letter(member.endpoint, "srvr", timeout=5, via=None):
                     return number
         return None

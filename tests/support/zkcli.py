@@ -29,24 +29,28 @@ class Run(NamedTuple):
     tree: dict
 
 
+def run_zkcli(classpath, target, script, jvm_flags=()):
+    java = [find_java(), "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", classpath]
+    options = [f"-D{name}.encoding=UTF-8" for name in ("file", "stdout", "stderr")]
+    quiet = "-Dorg.slf4j.simpleLogger.defaultLogLevel=off"
+    main = ["org.apache.zookeeper.ZooKeeperMain", "-server", target, "-waitforconnection"]
+    return subprocess.run(
+        [*java, *options, quiet, *jvm_flags, *main],
+        input=script,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=120,
+    )
+
+
 def through_both(server, classpath, script, chroot=""):
     """zkCli's run and zkui's, each from an empty server."""
     # zkCli hears the answer to a sync on the thread that prints events, after them.
     # Without a quit it leaves its session, and its ephemerals, to time out. With one, it
     # may or may not hear them go.
     script, target = f"{script.strip()}\nsync /\nprintwatches off\nquit\n", server.address + chroot
-    java = [find_java(), "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", classpath]
-    options = [f"-D{name}.encoding=UTF-8" for name in ("file", "stdout", "stderr")]
-    quiet = "-Dorg.slf4j.simpleLogger.defaultLogLevel=off"
-    main = ["org.apache.zookeeper.ZooKeeperMain", "-server", target, "-waitforconnection"]
     runners = (
-        lambda: subprocess.run(
-            [*java, *options, quiet, *main],
-            input=script,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=120,
-        ),
+        lambda: run_zkcli(classpath, target, script),
         lambda: run_zkui("shell", "-server", target, input=script, timeout=120),
     )
     runs = []

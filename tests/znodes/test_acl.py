@@ -13,6 +13,9 @@ IDENTITIES = [
     ("ip", "10.0.0.0/8"),
     ("ip", "::1"),
     ("x509", "CN=ops,OU=a b,O=example"),
+    ("x509", r"CN=app,O=Acme\, Inc."),
+    ("x509", r"O=Acme\,world:anyone"),
+    ("x509", 'CN=app,O="Acme, Inc."'),
     ("digest", acl.digest_id("ops", "pw")),
 ]
 entries = st.builds(
@@ -39,6 +42,8 @@ def test_the_digest_is_the_servers(server, root, password):
         ("world:anyone", "has the form"),
         ("digest:ops:hunter2", "unknown permission"),
         ("digest:ops:hunter2:cdrwa", "not a password"),
+        ("x509:CN=app,O=Acme, Inc.:cdrwa", "needs a backslash"),
+        ("x509:CN=app,world:anyone:r", "has the form"),
         ("digest:ops:x:cdrwa", "masked"),
     ],
 )

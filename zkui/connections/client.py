@@ -69,17 +69,19 @@ class Client:
         """Try each host once, or keep trying for `patience` seconds."""
         self.session.open(patience)
         try:
-            with contextlib.suppress(NoAuth):
-                if self.session.prefix and self.exists(paths.ROOT) is None:
-                    raise ConnectError(
-                        Stage.CHROOT,
-                        f"The chroot {printable(self.profile.chroot)} does not exist on "
-                        f"{self.endpoint}.",
-                    )
+            self.require_chroot()
         except BaseException:
             self.close()
             raise
         return self
+
+    def require_chroot(self) -> None:
+        with contextlib.suppress(NoAuth):
+            if self.session.prefix and self.exists(paths.ROOT) is None:
+                raise ConnectError(
+                    Stage.CHROOT,
+                    f"The chroot {printable(self.chroot)} does not exist on {self.endpoint}.",
+                )
 
     def twin(self) -> "Client":
         """A new client with the same logins, not yet connected."""
@@ -272,10 +274,12 @@ class Client:
             with session.alone():
                 try:
                     self.call(requests.auth(scheme, credential), session)
-                except AuthFailed:
+                except AuthFailed as error:
                     # ZooKeeper is about to hang up. Keeper is not, and would lose the session.
                     if not self.is_keeper:
                         session.reconnect()
+                    if scheme.lower() == "sasl":
+                        error.hint = errors.SASL_LOGIN
                     raise
         self._remember_login(scheme, credential)
 

@@ -14,6 +14,8 @@ from zkui.connections.tls import is_alert, start_tls
 
 Address = tuple[socket.AddressFamily, Any]
 
+SLOW_LINK = "For a slow link, raise the profile's connect_timeout or the shell's -timeout."
+
 
 def look_up(endpoint: Endpoint) -> list[Address]:
     try:

@@ -38,6 +38,10 @@ class Refused(ZkuiError):
     """The client did not send the request."""
 
 
+class MissingChroot(Refused):
+    pass
+
+
 class ReadOnly(Refused):
     pass
 
@@ -177,7 +181,7 @@ class LoginRequired(
     ServerError,
     code=-124,
     template="The server requires a login, most likely by SASL. Set `sasl` or `kerberos` in a "
-    "profile; `digest` is another kind of login.",
+    "profile; `digest` is another kind of login. If it enforces that one, run `addauth` first.",
 ):
     pass
 
@@ -198,6 +202,11 @@ ON_KEEPER: dict[type[ServerError], str] = {
 """The advice that follows an error, where the kind of server explains it."""
 
 
+SASL_LOGIN = (
+    "A SASL user logs in by `sasl` in a profile or by a JAAS file, not by `digest` or `addauth`."
+)
+
+
 def permission_hint(digest_users: Sequence[str], sasl_user: str | None) -> str:
     """The advice that follows NoAuth, from the session's logins."""
     sasl = [f"sasl:{sasl_user}"] if sasl_user else []
@@ -207,4 +216,4 @@ def permission_hint(digest_users: Sequence[str], sasl_user: str | None) -> str:
     return (
         f"Either its ACL does not allow {users}, or the password "
         "is wrong: ZooKeeper accepts any password at login."
-    )
+    ) + ("" if sasl else f" {SASL_LOGIN}")

@@ -11,7 +11,7 @@ def four_letter(
     endpoint: Endpoint,
     word: str,
     tls_context: ssl.SSLContext | None = None,
-    timeout: float = 2,
+    timeout: float = 30,
     argument: bytes = b"",
     *,
     via: Ssh | None,

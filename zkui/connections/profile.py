@@ -4,6 +4,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 DEFAULT_PORT = 2181
+DEFAULT_MAX_REQUEST = 1_048_575
+QUICK_CONNECT = 3.0
+"""The seconds after which a silent host gives way to the next, or to a new attempt."""
+
+ZKCLI_VARIABLES = ("CLIENT_JVMFLAGS", "JVMFLAGS")
+JVM_VARIABLES = (
+    "JAVA_TOOL_OPTIONS",
+    "JDK_JAVA_OPTIONS",
+    "KAFKA_OPTS",
+    *ZKCLI_VARIABLES,
+    "_JAVA_OPTIONS",
+)
+"""Where Java's clients find -D flags. The last one wins. All but zkCli's serve other tools too."""
 
 
 class Endpoint(NamedTuple):
@@ -49,6 +62,8 @@ class Tls(NamedTuple):
     truststore_password: PasswordSource = PasswordSource()
     version: str | None = None
     """"1.2" or "1.3" to allow only that version. Otherwise both are allowed."""
+    verify_hostname: bool = True
+    """Whether the server's certificate must list its name. The chain is always verified."""
 
     @property
     def identity(self) -> Path | None:
@@ -84,12 +99,12 @@ class Profile(NamedTuple):
     protected: bool = False
     read_only: bool = False
     undo: bool = True
-    max_request: int = 1_048_575
+    max_request: int = DEFAULT_MAX_REQUEST
     """The server's jute.maxbuffer."""
     timeout: float = 10
     """How long a call may wait while the server sends nothing."""
-    connect_timeout: float = 3
-    """How long one host may take over each step of connecting."""
+    connect_timeout: float = 10
+    """The longest that one host may take over each step of connecting."""
     session_timeout: float = 30
     admin_port: int | None = None
     """The port of each member's AdminServer, used where four-letter words are off."""

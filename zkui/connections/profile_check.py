@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zkui import background
 from zkui.connections import dial
 from zkui.connections.client import Client
-from zkui.connections.errors import ConnectError, LoginRequired, NoAuth, Stage
+from zkui.connections.errors import SASL_LOGIN, ConnectError, LoginRequired, NoAuth, Stage
 from zkui.connections.profile import Credentials, Endpoint, Profile
 from zkui.connections.tls import start_tls, tls_context
 from zkui.connections.tunnels.bastions import format_bastion
@@ -84,7 +84,8 @@ def _check_transport(
         context = tls_context(profile.tls, credentials)
         with start_tls(endpoint, connection, context) as secured:
             expiry = (secured.getpeercert() or {}).get("notAfter")
-            detail = f"{secured.version()}, certificate valid until {expiry}"
+            name = "" if context.check_hostname else ", name unchecked"
+            detail = f"{secured.version()}, certificate valid until {expiry}{name}"
             yield Finding(Stage.TLS, CheckStatus.OK, detail)
 
 
@@ -125,6 +126,13 @@ def _check_login(client: Client, path: str) -> Finding:
             return Finding(Stage.AUTH, CheckStatus.OK, f"{client.sasl_user}, by {mechanism}")
         return Finding(Stage.AUTH, CheckStatus.UNUSED, "no digest login")
     matches = _password_matches(entries, login.user, password)
+    if (
+        matches is None
+        and not client.sasl_user
+        and ("sasl", login.user) in (e[:2] for e in entries)
+    ):
+        problem = f"The ACL of {path} knows {login.user} only as a SASL user. {SASL_LOGIN}"
+        return Finding(Stage.AUTH, CheckStatus.FAILED, problem)
     if matches is None:
         return Finding(
             Stage.AUTH,

@@ -14,6 +14,8 @@ LEAST = 1024
 """The lowest limit that a profile can name, and that a server is expected to have."""
 _FIRST_PROBE = 60_000
 _STEP = 4
+_MOST_AHEAD = 2**20
+"""How far a probe may exceed the wanted size. The server holds all of it in memory."""
 _LOG_MARGIN = 1024
 """How far a transaction may exceed jute.maxbuffer. From 3.5.7 the default is more."""
 
@@ -47,7 +49,8 @@ class RequestLimit:
         with self._lock:
             if not self.is_lowered and self._accepted < size <= self._ceiling:
                 # Asking for more settles the sizes that the same job will want next.
-                self._try(min(max(size * _STEP, _FIRST_PROBE), self._ceiling))
+                ahead = min(size * _STEP, size + _MOST_AHEAD)
+                self._try(min(max(ahead, _FIRST_PROBE), self._ceiling))
             while self._accepted < size < self._refused:
                 self._try(max(size, (self._accepted + self._refused) // 2))
             return size <= self._accepted
@@ -82,7 +85,7 @@ class RequestLimit:
         if size > self._ceiling:
             return (
                 f"the server takes {self._ceiling:,}. If its jute.maxbuffer is larger, set "
-                "max_request in the profile."
+                "max_request in the profile, or for the shell -Djute.maxbuffer in CLIENT_JVMFLAGS."
             )
         return (
             "the server takes less: its jute.maxbuffer or largeRequestMaxBytes is lower, or on "

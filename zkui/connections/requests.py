@@ -118,6 +118,12 @@ class Request(Generic[T_co]):
     def is_recursive_watch(self) -> bool:
         return self.op is Opcode.ADD_WATCH and bool(self.tail[-1])
 
+    @property
+    def _is_sequential_create(self) -> bool:
+        if self.op is Opcode.CREATE_TTL:
+            return self.tail[-1 - long_struct.size] in _SEQUENTIAL
+        return self.op is Opcode.CREATE and self.tail[-1] in _SEQUENTIAL
+
     def body(self, prefix: str) -> bytes:
         """The request without its header. `prefix` is the chroot, or empty."""
         if self.op is Opcode.MULTI:
@@ -130,7 +136,7 @@ class Request(Generic[T_co]):
             whole = paths.on_server(prefix, whole)
         elif prefix:
             # The trailing slash of a sequential create in the root has a meaning.
-            whole = prefix + whole if self.op in (Opcode.CREATE, Opcode.CREATE_TTL) else prefix
+            whole = prefix + whole if self._is_sequential_create else prefix
         encoded = whole.encode()
         return _pack_int(len(encoded)) + encoded + self.tail
 
@@ -200,8 +206,7 @@ def create(
     path: str, data: bytes | None, acl: Acl, mode: Mode = Mode.PERSISTENT, ttl: int = 0
 ) -> Request[str]:
     """Create a node, and give its name. `ttl` is in milliseconds."""
-    if paths.check_internal(path + "0" if mode in _SEQUENTIAL else path) == paths.ROOT:
-        raise Refused("/ already exists.")
+    paths.check_internal(path + "0" if mode in _SEQUENTIAL else path)
     op, tail = Opcode.CREATE, write_buffer(data) + _acl(acl) + _pack_int(mode)
     if mode is Mode.CONTAINER:
         op = Opcode.CREATE_CONTAINER
@@ -225,9 +230,7 @@ def set_acl(path: str, acl: Acl, aversion: int) -> Request[Stat]:
 
 
 def delete(path: str, version: int) -> Request[None]:
-    if paths.check_internal(path) == paths.ROOT:
-        raise Refused("/ cannot be deleted.")
-    return Request(Opcode.DELETE, path, _version(version), replies.nothing)
+    return Request(Opcode.DELETE, paths.check_internal(path), _version(version), replies.nothing)
 
 
 def check(path: str, version: int) -> Request[None]:

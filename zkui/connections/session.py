@@ -129,7 +129,9 @@ class Session:
     def alone(self) -> Iterator[None]:
         """Keep other threads' requests out of flight, for one that may cost the connection."""
         with self._send_lock:
-            self._await_earlier_replies()
+            # A server that enforces a login ends the session over any request before it.
+            if not self.wire.is_idle:
+                self._await_earlier_replies()
             yield
 
     def probe(self, request: Request[Any]) -> bool:

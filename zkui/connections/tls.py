@@ -12,7 +12,7 @@ _NAME_MISMATCH = (62, 64)  # OpenSSL's verify codes for a host name and an IP ad
 
 
 def tls_context(tls: Tls, credentials: Credentials | None = None) -> ssl.SSLContext:
-    """A context that checks the host name and, given a `ca` or a trust store, trusts only that."""
+    """A context that verifies the server and, given a `ca` or a trust store, trusts only that."""
     credentials = credentials or Credentials()
     for file in (tls.ca, tls.cert, tls.key, tls.keystore, tls.truststore):
         if file and not file.is_file():
@@ -22,6 +22,7 @@ def tls_context(tls: Tls, credentials: Credentials | None = None) -> ssl.SSLCont
     # anchor even if it is not a root, and a private CA need not have every extension.
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    context.check_hostname = tls.verify_hostname
     if tls.version:
         only = ssl.TLSVersion.TLSv1_3 if tls.version == "1.3" else ssl.TLSVersion.TLSv1_2
         context.minimum_version = context.maximum_version = only

@@ -27,7 +27,7 @@ from kazoo.protocol.serialization import SASL, Watch, int_struct, reply_header_s
 
 from zkui.connections import dial, keeper
 from zkui.connections.errors import ON_KEEPER, AuthFailed, ConnectError, Stage
-from zkui.connections.profile import Endpoint, Profile
+from zkui.connections.profile import QUICK_CONNECT, Endpoint, Profile
 from zkui.connections.request_limit import SMALL
 from zkui.connections.sasl.mechanism import LoginFailed, Mechanism, Rejected
 
@@ -35,6 +35,7 @@ _READ_SIZE = 256 * 1024
 _TRICKLE_BYTES = 16 * 1024
 _TRICKLE_REPLIES = 50
 _TRICKLE_PAUSE = 0.0005
+_TIMEOUT_GROWTH = 4
 _LONGEST_PAUSE = 1.0
 _LONGEST_PAUSE_AFTER_REFUSAL = 60.0
 _WOULD_BLOCK = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
@@ -75,13 +76,15 @@ class Observer(Protocol):
 class _Sockets(SequentialThreadingHandler):  # type: ignore[misc]
     def __init__(self, context: ssl.SSLContext | None, profile: Profile) -> None:
         super().__init__()
-        self._context, self._timeout, self._via = context, profile.connect_timeout, profile.ssh
+        self._context, self._via = context, profile.ssh
+        self.timeout = profile.connect_timeout
+        """How long each step up to the session may take in this round of the hosts."""
 
     def start(self) -> None:
         """No callbacks go through kazoo, so its two worker threads are not needed."""
 
     def create_connection(self, address: tuple[str, int], **_: object) -> socket.socket:
-        return dial.dial(Endpoint(*address), self._context, self._timeout, self._via)
+        return dial.dial(Endpoint(*address), self._context, self.timeout, self._via)
 
     def select(
         self, readers: list[Any], writers: list[Any], _: object, timeout: float
@@ -117,6 +120,9 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         super().__init__(session, session._conn_retry, logger=silent, sasl_options=sasl)
         session._connection = self
         self._profile, self._observer = profile, observer
+        self._quick_timeout = min(QUICK_CONNECT, profile.connect_timeout)
+        if len(profile.hosts) > 1:
+            self.handler.timeout = self._quick_timeout
         self.endpoint: Endpoint | None = None
         self.accepts_read_only = profile.accept_read_only_server
         self.seen_zxid = 0
@@ -144,6 +150,11 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
     @property
     def large_in_flight(self) -> list[int]:
         return [size for exchange in self._awaited.copy() for size in exchange.large]
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it is connected, and no reply is due."""
+        return self.up.is_set() and not self._awaited and not self._awaited_auth
 
     @property
     def is_read_only(self) -> bool:
@@ -206,6 +217,7 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         stopped = self.client._stopped
         hosts = deque(random.sample(self._profile.hosts, len(self._profile.hosts)))
         errors: list[ConnectError] = []
+        cut_short: set[ConnectError] = set()
         pause, none_has_quorum = 0.05, False
         while not stopped.is_set():
             # A server with no quorum needs the read-only flag. Such a server is the last resort.
@@ -217,20 +229,30 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
                 self._connect_attempt(host, host, port, self.retry_sleeper)
             except ConnectError as error:
                 errors.append(error)
+                is_quick_round = self.handler.timeout < self._profile.connect_timeout
+                if is_quick_round and time.monotonic() - began >= self.handler.timeout:
+                    cut_short.add(error)
             else:
                 errors, pause, none_has_quorum = [], 0.05, False
                 self._abandon_connection()
                 stopped.wait(began + pause - time.monotonic())
             if len(errors) == len(hosts):
-                hung_up = any(error.stage is Stage.SESSION for error in errors)
+                late, cut_short = cut_short.intersection(errors), set()
+                hung_up = any(e.stage is Stage.SESSION and e not in late for e in errors)
+                refused = any(error.stage is Stage.AUTH for error in errors)
                 none_has_quorum = hung_up and self.accepts_read_only and not self.client.read_only
                 if none_has_quorum:
                     errors = []
                     continue
+                if late and not refused:
+                    # No host is quick, so the link itself may be slow.
+                    longer = self.handler.timeout * _TIMEOUT_GROWTH
+                    errors, self.handler.timeout = [], min(longer, self._profile.connect_timeout)
+                    continue
                 self._observer.hosts_failed(errors)
                 # A server restored from older data refuses clients that have seen a later zxid.
                 self.client.last_zxid = 0
-                if any(error.stage is Stage.AUTH for error in errors):
+                if refused:
                     # Repeating a refused login fills the server's log, and can lock an account.
                     pause = min(max(pause, _LONGEST_PAUSE) * 4, _LONGEST_PAUSE_AFTER_REFUSAL)
                 else:
@@ -242,14 +264,14 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         self.close()
 
     def _connect(self, host: str, _: str, port: int) -> Any:
-        endpoint, timeout = Endpoint(host, port), self._profile.connect_timeout
+        endpoint, timeout, began = Endpoint(host, port), self.handler.timeout, time.monotonic()
         try:
             timeouts = super()._connect(host, host, port)
         except KazooTimeoutError:
             raise ConnectError(
                 Stage.SESSION,
                 f"{endpoint}: connected, but got no session in {timeout:g} s. "
-                "The server hangs, or is not ZooKeeper.",
+                f"The server hangs, or is not ZooKeeper. {dial.SLOW_LINK}",
             ) from None
         except (ConnectionDropped, struct.error, RuntimeError) as error:
             cause = error.__context__ or error
@@ -260,6 +282,9 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
                 problem = f"the login was refused. {ON_KEEPER[AuthFailed]}"
             raise ConnectError(Stage.AUTH, f"{endpoint}: {problem}") from None
         self.endpoint = endpoint
+        if time.monotonic() - began < self._quick_timeout:
+            # A server that is starting again may take a connection and never answer it.
+            self.handler.timeout = self._quick_timeout
         with self._write_lock:
             if not self.client._stopped.is_set():
                 self.up.set()
@@ -290,7 +315,9 @@ class Wire(ConnectionHandler):  # type: ignore[misc]
         return answer
 
     def _invoke(self, _: float, request: object, xid: int | None = None) -> Any:
-        return super()._invoke(self._profile.connect_timeout, request, xid)
+        is_login = xid == AUTH_XID
+        timeout = self._profile.connect_timeout if is_login else self.handler.timeout
+        return super()._invoke(timeout, request, xid)
 
     def _server_pinger(self) -> Iterator[None]:
         """kazoo would dial the other hosts between heartbeats, and hold up every reply meanwhile.

@@ -17,6 +17,8 @@ from zkui.znodes.printable import printable
 
 START_TIMEOUT = 90
 PORT_ATTEMPTS = 5
+_POLL_TIMEOUT = 2
+"""Short, since a server that is starting may take a connection and never answer it."""
 
 DEFAULT_SETTINGS: Mapping[str, object] = {
     "tickTime": 200,
@@ -185,9 +187,9 @@ class Server:
 
     def _is_serving(self) -> bool:
         try:
-            if "Mode: " not in four_letter(self.endpoint, "srvr", via=None):
+            if "Mode: " not in four_letter(self.endpoint, "srvr", timeout=_POLL_TIMEOUT, via=None):
                 return False
-            configuration = four_letter(self.endpoint, "conf", via=None)
+            configuration = four_letter(self.endpoint, "conf", timeout=_POLL_TIMEOUT, via=None)
         except ZkuiError:
             return False
         # A server launched at the same moment may have won the port. `conf` can be switched off.

@@ -44,6 +44,12 @@ class ClosedWithoutAnswer(NoAnswer):
         )
 
 
+def deadline_for(profile: Profile) -> float:
+    """How long members get to answer: briefly, unless the user has said that the link is slow."""
+    is_slow = profile.connect_timeout > Profile._field_defaults["connect_timeout"]
+    return profile.connect_timeout if is_slow else DEADLINE
+
+
 class AdminQueries:
     def __init__(self, profile: Profile, credentials: Credentials) -> None:
         self.profile = profile
@@ -55,6 +61,7 @@ class AdminQueries:
         self, word: str, members: Iterable[Endpoint], deadline: float = DEADLINE
     ) -> dict[Endpoint, Reply | ZkuiError]:
         """Send a word to all the members at once, so that hung ones share a single deadline."""
+        deadline = max(deadline, deadline_for(self.profile))
         late: Reply | ZkuiError = NoAnswer(f"No answer in {deadline:g} s.")
         replies = dict.fromkeys(members, late)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from zkui.connections.client import Client
 from zkui.connections.profile import Credentials, Endpoint, Profile
-from zkui.ensemble.admin_queries import DEADLINE, AdminQueries, NotAllowed, Reply
+from zkui.ensemble.admin_queries import AdminQueries, NotAllowed, Reply, deadline_for
 from zkui.ensemble.health_poll import HealthPoll
 from zkui.ensemble.member_addresses import MemberAddress, ResolvedHosts
 from zkui.ensemble.membership import is_weighted
@@ -40,7 +40,8 @@ class Monitor:
         self._credentials = credentials
         self._configuration, self._quorum_in_doubt = "", True
 
-    def read(self, client: Client | None = None, deadline: float = DEADLINE) -> Health:
+    def read(self, client: Client | None = None, deadline: float | None = None) -> Health:
+        deadline = deadline or deadline_for(self.queries.profile)
         poll = HealthPoll(self.queries, self._credentials, deadline)
         poll.run(client, self._configuration, try_session=self._quorum_in_doubt or not client)
         self._configuration = poll.configuration

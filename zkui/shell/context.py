@@ -2,12 +2,12 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from zkui.connections.client import Client
-from zkui.connections.errors import ConnectionLost, Refused
+from zkui.connections.errors import ConnectError, ConnectionLost, MissingChroot, Refused
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
 from zkui.connections.requests import Request
@@ -66,6 +66,9 @@ class Shell:
         """Held while a command runs, so that no watch event is printed inside its output."""
         self._watch_printer: WatchPrinter | None = None
         self._prints_watches = True
+        self._must_check_chroot = False
+        """Whether the session's chroot is yet to be seen. Until it is, commands are refused."""
+        self._checks_chroot = True
 
     @property
     def name(self) -> str:
@@ -96,7 +99,22 @@ class Shell:
         client = self.existing_client or self.connect(self.profile)
         if client.state is State.CLOSED:
             raise NotConnected("Not connected")
+        if self._must_check_chroot and self._checks_chroot:
+            try:
+                client.require_chroot()
+            except ConnectError as error:
+                raise MissingChroot(f"{error} `create /` makes it.") from None
+            self._must_check_chroot = False
         return client
+
+    @contextmanager
+    def chroot_unchecked(self) -> Iterator[None]:
+        """For what comes before the chroot can be seen: a login, or the create that makes it."""
+        self._checks_chroot = False
+        try:
+            yield
+        finally:
+            self._checks_chroot = True
 
     @property
     def existing_client(self) -> Client | None:
@@ -117,7 +135,8 @@ class Shell:
         self.cwd = self.previous_cwd = paths.ROOT
         self.target = profile = self.adjust(profile)
         self._source = client = Client(profile, look_up(profile, self.ask_password))
-        client.connect(self.connect_wait)
+        client.session.open(self.connect_wait)
+        self._must_check_chroot = True
         client.warn_if_stale(self.console.notice)
         return client
 
@@ -129,10 +148,12 @@ class Shell:
 
     def disconnect(self) -> None:
         self.stop_watching()
-        self.client.close()
+        with self.chroot_unchecked():
+            self.client.close()
 
     def add_auth(self, scheme: str, credential: str) -> None:
-        self.client.add_auth(scheme, credential)
+        with self.chroot_unchecked():
+            self.client.add_auth(scheme, credential)
 
     def ask_password(self, prompt: str) -> str:
         return ask(prompt)

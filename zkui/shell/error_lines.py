@@ -88,6 +88,8 @@ def zkcli_line(error: ZkuiError, *, is_own: bool = False) -> str | None:
         if name := _CODE_NAMES.get(error.code):
             return f"KeeperErrorCode = {name} for {printable(error.path)}"
         return _SERVER_ERRORS.get(type(error), "").format(printable(error.path))
+    if isinstance(error, errors.MissingChroot):
+        return f"{_SERVER_ERRORS[errors.NoNode].format(paths.ROOT)}\n{error}"
     if isinstance(error, UsageLineError) and error.command in _USAGE:
         return f"{error.command} {_USAGE[error.command]}"
     if isinstance(error, UsageError):

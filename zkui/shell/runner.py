@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from zkui.connections.errors import ConnectError
+from zkui.connections.errors import ConnectError, NoAuth
+from zkui.connections.profile import Profile
 from zkui.errors import ZkuiError
 from zkui.shell import table, words
 from zkui.shell.command import Command, Invocation
@@ -36,7 +37,11 @@ def run_words(shell: Shell, line: Sequence[str], parsed: Invocation | None = Non
         if shell.transaction:
             shell.transaction.failed = True
         command = table.find(line[0])
-        shell.console.notice(_message(shell, command, line, error))
+        shell.console.notice(said := _message(shell, command, line, error))
+        has_digest = isinstance(shell.target, Profile) and shell.target.digest
+        if isinstance(error, NoAuth) and has_digest and error.hint not in said:
+            # zkCli has no profiles, so no script of its own meets this line.
+            shell.console.notice(error.hint)
         return Outcome(
             failed=True,
             stops_script=isinstance(error, ConnectError) or bool(command and command.stops_script),

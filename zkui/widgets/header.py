@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from zkui.connections.client import Client
-from zkui.connections.profile import Endpoint, Profile
+from zkui.connections.profile import Endpoint, Profile, Tls
 from zkui.connections.session import State
 from zkui.widgets.lines import FixedLines, shorten, spread, width_of
 from zkui.znodes import paths, units
@@ -78,7 +78,6 @@ class Header(FixedLines, can_focus=False):
         link: Span = ("● connected", "good")
         if no_quorum or state is not State.CONNECTED:
             link = (f"○ {'no quorum' if no_quorum else state} · STALE", "notice")
-        tls = profile.tls
         address = str(server) if server and str(server) != profile.name else ""
         chroot = f"chroot {profile.chroot}" if profile.chroot != paths.ROOT else ""
         fields: list[Span] = [
@@ -88,7 +87,7 @@ class Header(FixedLines, can_focus=False):
             link,
             ("PROTECTED" if profile.protected else "", "strong"),
             ("read-only" if profile.read_only or no_quorum else "", "number"),
-            (("mTLS" if tls.identity else "TLS"), "good") if tls else ("no TLS", "muted"),
+            _tls_span(profile.tls),
             (", ".join(users), "accent") if users else (_without_login(profile), "muted"),
             (chroot, "plain"),
         ]
@@ -124,6 +123,13 @@ def _past_line(status: PastStatus, width: int) -> Line:
     room = max(room - len(note), 4)
     left.append((f"  {shorten(printable(name), room, room)}", "strong"))
     return spread(left, [(note, "plain")], width)
+
+
+def _tls_span(tls: Tls | None) -> Span:
+    if tls is None:
+        return "no TLS", "muted"
+    kind = "mTLS" if tls.identity else "TLS"
+    return (kind, "good") if tls.verify_hostname else (f"{kind} (name unchecked)", "notice")
 
 
 def _without_login(profile: Profile) -> str:

@@ -89,7 +89,8 @@ class Batches:
             raise TooLarge(
                 f"The value for {printable(change.path)} is {len(change.data):,} bytes, "
                 f"{size.request - ceiling:,} more than fit in a request. If the server's "
-                "jute.maxbuffer is larger, set max_request in the profile."
+                "jute.maxbuffer is larger, set max_request in the profile, or for the shell "
+                "-Djute.maxbuffer in CLIENT_JVMFLAGS."
             )
         # A lone set is spared the round trips. If the server drops it, the session finds out why.
         is_lone_set = change.action is Action.SET_DATA and self._plan.changes == [change]

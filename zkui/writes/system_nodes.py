@@ -14,7 +14,11 @@ _NEVER_DELETED = frozenset({paths.SYSTEM, _CONFIG, paths.QUOTAS})
 def check_system_nodes(client: Client, plan: Plan) -> None:
     """Refuses a plan that deletes one of ZooKeeper's own nodes, or writes any of Keeper's."""
     chroot = client.chroot.rstrip("/")
+    # An empty chroot may go by `delete /` or by an undo of its create, but not with a subtree.
+    keeps_root = not (chroot and (plan.reverts or (not plan.is_subtree and len(plan.changes) == 1)))
     for change in plan.changes:
+        if change.path == paths.ROOT and change.action is Action.DELETE and keeps_root:
+            raise Refused("/ cannot be deleted.")
         if (chroot + change.path).startswith((paths.SYSTEM, keeper.SYSTEM)):
             require_writable_node(client, change.action, change.path)
 

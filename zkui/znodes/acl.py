@@ -79,6 +79,11 @@ def parse_entry(text: str) -> AclEntry:
     """Read `scheme:id:permissions`. Errors leave the id out, since it may hold a password."""
     scheme, _, rest = text.strip().partition(":")
     identity, colon, letters = rest.rpartition(":")
+    if scheme == "x509" and not colon:
+        raise AclError(
+            "An x509 ACL entry has the form x509:SUBJECT:permissions. A comma inside one of the "
+            r"subject's values needs a backslash, as in 'x509:CN=app,O=Acme\, Inc.:cdrwa'."
+        )
     if not scheme or not colon:
         raise AclError("An ACL entry has the form scheme:id:permissions, as in world:anyone:r.")
     if not set(letters) <= LETTERS.keys():
@@ -94,7 +99,7 @@ def parse_entry(text: str) -> AclEntry:
 
 def split(text: str) -> list[str]:
     """Cut entries apart at commas. A comma inside an x509 name does not separate."""
-    return re.split(r",(?=\s*[\w.-]+:)", text)
+    return re.split(r"(?<!\\),(?=\s*[\w.-]+:)", text)
 
 
 def parse(text: str) -> Acl:

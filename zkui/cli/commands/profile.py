@@ -57,6 +57,7 @@ def _password_source(arguments: Arguments, prefix: str) -> PasswordSource:
     *_password_flags("--keystore-password"),
     Flag("--truststore", "a PKCS12 or JKS trust store", "FILE", Kind.FILE),
     *_password_flags("--truststore-password"),
+    Flag("--no-verify-hostname", "take a trusted certificate whatever name it is for"),
     Flag("--ssh", "tunnel through this host", "[USER@]HOST[:PORT]"),
     Flag("--ssh-key", "the private key for --ssh", "FILE", Kind.FILE),
     Flag("--protected", "confirm every write"),
@@ -99,6 +100,7 @@ def add(arguments: Arguments) -> None:
         _password_source(arguments, "--keystore-password"),
         arguments.file("--truststore"),
         _password_source(arguments, "--truststore-password"),
+        verify_hostname=not arguments.has("--no-verify-hostname"),
     )
     if arguments.has("--tls") or tls != Tls():
         profile = profile._replace(tls=tls)
@@ -109,8 +111,8 @@ def add(arguments: Arguments) -> None:
     "zkui profile import",
     "Add profiles from another tool's file. None is overwritten.",
     Parameter("FILE", Kind.FILE, optional=True, help=_FILE_HELP),
-    Flag("--name", "the profile's name, for properties", "NAME"),
-    Flag("--hosts", "host:port[,...], for properties", "HOSTS"),
+    Flag("--name", "for properties: the profile's name; by default the file's", "NAME"),
+    Flag("--hosts", "for properties: host:port[,...]; by default zookeeper.connect", "HOSTS"),
 )
 def import_(arguments: Arguments) -> None:
     from zkui.connections.importing.imported_profile import save
@@ -128,13 +130,13 @@ def import_(arguments: Arguments) -> None:
             failed += 1
             notify(f"Skipped {imported.name}: {printable(str(error))}")
             continue
-        if not is_new:
+        if is_new:
+            added += 1
+            assert isinstance(imported.profile, Profile)
+            settings = [summary.address(imported.profile), *summary.marks(imported.profile)]
+            notify(f"Added {imported.name}: {', '.join(settings)}")
+        else:
             notify(f"Kept {imported.name}, which is already there.")
-            continue
-        added += 1
-        assert isinstance(imported.profile, Profile)
-        settings = [summary.address(imported.profile), *summary.marks(imported.profile)]
-        notify(f"Added {imported.name}: {', '.join(settings)}")
         for note in imported.notes:
             notify(f"  {printable(note)}")
     if added:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from zkui.cli.command import HELP, CliSignature
 from zkui.connections.locations import is_profile
-from zkui.connections.profile import Profile
+from zkui.connections.profile import JVM_VARIABLES, QUICK_CONNECT, ZKCLI_VARIABLES, Profile
 from zkui.connections.profiles.names import RESERVED_COMMANDS, could_name_profile
 from zkui.errors import InputError
 from zkui.files import read_limited, user_path
@@ -39,8 +39,8 @@ _SUMMARY = """\
 A zkCli-compatible shell: a prompt, one command, or a script.
 With no command it reads commands from the prompt or from stdin. `zkui shell help` lists them."""
 _TARGET_HELP = f"a profile, host:port, FILE or DIR[@WHEN]; else $ZKUI_PROFILE or {DEFAULT_TARGET}"
-# zkCli.sh gives them to java in this order.
-_JVM_VARIABLES = ("CLIENT_JVMFLAGS", "JVMFLAGS")
+_CLIENT_FILE = Flag("-client-configuration", "a Java client's properties", "FILE", Kind.FILE)
+_KAFKA_FILE = Flag("-zk-tls-config-file", "the same, by Kafka's name for it", "FILE", Kind.FILE)
 
 
 class _ShellCommandLine(CliSignature):
@@ -67,10 +67,11 @@ SHELL = _ShellCommandLine(
     SHOW_SECRETS,
     LOG_DIR,
     Flag("-server", "the same as TARGET", "TARGET", Kind.TARGET),
-    Flag("-timeout", "the session's timeout", "MS"),
+    Flag("-timeout", "the session's timeout, and how long to wait for the server", "MS"),
     Flag("-r", "accept a server that has lost its quorum, for reading"),
     Flag("-waitforconnection", "keep trying to connect until the session's timeout"),
-    Flag("-client-configuration", "a Java client's properties", "FILE", Kind.FILE),
+    _CLIENT_FILE,
+    _KAFKA_FILE,
     Parameter("TARGET", Kind.SOURCE, optional=True, help=_TARGET_HELP),
     Parameter("COMMAND ARG...", optional=True),
 )
@@ -114,6 +115,11 @@ def parse_arguments(argv: Sequence[str]) -> tuple[str | None, Arguments]:
         target, (words, later_flags) = words[:1], SHELL.split(words[1:], flags_first=True)
         for name, values in later_flags.items():
             flags.setdefault(name, []).extend(values)
+    if _KAFKA_FILE.name in words[:-1]:
+        # Kafka's zookeeper-shell takes it after the command too.
+        at = words.index(_KAFKA_FILE.name)
+        flags.setdefault(_KAFKA_FILE.name, []).append(words[at + 1])
+        words = words[:at] + words[at + 2 :]
     target += flags.pop("-server", [])
     if len(target) > 1 or target == [""]:
         # An unset variable in a script must not send its commands to the default.
@@ -135,9 +141,15 @@ def _with_options(shell: Shell, options: Arguments) -> Shell:
     timeout = options.number("-timeout", least=1)
 
     def adjust(profile: Profile) -> Profile:
-        return add_java_settings(profile)._replace(
-            session_timeout=min(timeout, 2**31 - 1) / 1000 if timeout else profile.session_timeout,
-            accept_read_only_server=options.has("-r"),
+        profile = add_java_settings(profile)._replace(accept_read_only_server=options.has("-r"))
+        if timeout is None:
+            return profile
+        seconds = min(timeout, 2**31 - 1) / 1000
+        # A server raises a very short session timeout, and the connection needs time as well.
+        return profile._replace(
+            session_timeout=seconds,
+            connect_timeout=max(seconds, QUICK_CONNECT),
+            timeout=max(seconds, profile.timeout),
         )
 
     shell.adjust = adjust
@@ -156,19 +168,26 @@ def _with_options(shell: Shell, options: Arguments) -> Shell:
 
 def _java_settings(options: Arguments) -> Callable[[Profile], Profile]:
     """What -client-configuration and zkCli's JVM flags add to a profile."""
-    name = options.value("-client-configuration")
-    if name is None and not any("-D" in os.environ.get(each, "") for each in _JVM_VARIABLES):
+    names = [*options.flags.get(_CLIENT_FILE.name, []), *options.flags.get(_KAFKA_FILE.name, [])]
+    if not names and not any("-D" in os.environ.get(each, "") for each in JVM_VARIABLES):
         return lambda profile: profile
-    if name == "" or len(options.flags.get("-client-configuration", [])) > 1:
-        raise UsageError("Give -client-configuration one FILE.")
+    if "" in names or len(names) > 1:
+        raise UsageError(f"Give {_CLIENT_FILE.name} or {_KAFKA_FILE.name} one FILE.")
 
     from zkui.connections.java import settings
 
-    file = user_path(name) if name else None
-    found = settings.gather(file, {each: os.environ.get(each, "") for each in _JVM_VARIABLES})
-    if (realms := found.get("java.security.krb5.conf")) and realms.value:
-        os.environ["KRB5_CONFIG"] = str(realms.path())
-    return lambda profile: settings.apply(found, profile)
+    # Read once, since the file may be a pipe.
+    own = settings.gather(user_path(names[0]), {}) if names else {}
+
+    def add(profile: Profile) -> Profile:
+        # What is set for Kafka or for all of Java must not change a saved profile.
+        variables = ZKCLI_VARIABLES if could_name_profile(profile.name) else JVM_VARIABLES
+        found = settings.gather(None, settings.flags_in(variables)) | own
+        if (realms := found.get("java.security.krb5.conf")) and realms.value:
+            os.environ["KRB5_CONFIG"] = str(realms.path())
+        return settings.apply(found, profile)
+
+    return add
 
 
 def _run(shell: Shell, options: Arguments) -> bool:

@@ -28,13 +28,19 @@ class ImportedProfile:
 
 
 def save(arrival: ImportedProfile) -> bool:
-    """Whether it was added; False if it was there already. Notes where each password went."""
+    """Whether it was added; False if it was there already. Notes what became of it."""
     if isinstance(arrival.profile, InputError):
         raise arrival.profile
     profile, passwords = _without_passwords(arrival.profile._replace(name=arrival.name))
     profile = check_savable(profile)
     if (existing := read_profiles().get(profile.name)) is not None:
         if isinstance(existing, Profile) and _identity(existing) == _identity(profile):
+            arrival.notes = [
+                f"Its {key} stays {getattr(existing, key)}. The import has {value}."
+                for key in ("max_request", "timeout", "connect_timeout", "session_timeout")
+                if (value := getattr(profile, key))
+                not in (getattr(existing, key), Profile._field_defaults[key])
+            ]
             return False
         raise InputError("There is already a different profile of that name. Rename one of them.")
     add_profile(profile)

@@ -118,6 +118,8 @@ def _profile(server: Settings, notes: list[str]) -> Profile:
             profile = profile._replace(connect_timeout=milliseconds / 1000)
         if milliseconds := _get(times, "sessionTimeout", int):
             profile = profile._replace(session_timeout=milliseconds / 1000)
+        if times.keys() & {"maxretries", "retryintervaltime"}:
+            notes.append("The retry settings are left behind: zkui reconnects by itself.")
     return profile
 
 

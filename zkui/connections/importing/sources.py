@@ -3,11 +3,8 @@
 import re
 from pathlib import Path
 
-from zkui.connections.hosts import parse_connect_string
-from zkui.connections.importing import prettyzoo
+from zkui.connections.importing import java_client, prettyzoo
 from zkui.connections.importing.imported_profile import ImportedProfile
-from zkui.connections.java.settings import read_client_properties
-from zkui.connections.profiles.names import check_name
 from zkui.errors import InputError
 from zkui.files import decode_text, read_limited
 
@@ -19,7 +16,9 @@ _JSON = re.compile(rb'\A(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*[{\[]|"servers"\s*
 def read_connections(
     file: Path | None, name: str | None, hosts: str | None
 ) -> list[ImportedProfile]:
-    """Read the file, by default PrettyZoo's. Only client properties take a name and hosts."""
+    """Read the file, by default PrettyZoo's. Only Java's settings take a name and hosts."""
+    if file is None and name is not None:
+        return [java_client.read(None, name, hosts)]
     if file is None:
         file = prettyzoo.usual_file()
         if not file.exists():
@@ -28,7 +27,9 @@ def read_connections(
     if not content.strip():
         raise InputError(f"{file} is empty.")
     if not _JSON.search(content):
-        return [_from_properties(file, name, hosts)]
+        return [
+            java_client.read(file, prettyzoo.legal_name(file.stem) if name is None else name, hosts)
+        ]
     if name is not None or hosts is not None:
         raise InputError(f"--name and --hosts are for Java client properties, and {file} is JSON.")
     arrivals = prettyzoo.read(decode_text(content, file), file)
@@ -37,17 +38,3 @@ def read_connections(
         for arrival in arrivals:
             arrival.notes.append(f"The settings in {shared} are left behind.")
     return arrivals
-
-
-def _from_properties(file: Path, name: str | None, hosts: str | None) -> ImportedProfile:
-    if name is None or hosts is None:
-        raise InputError(
-            f"{file} is not PrettyZoo's JSON in UTF-8. If it holds Java client properties, which "
-            "name no servers, add --name NAME and --hosts HOST:PORT."
-        )
-    base = parse_connect_string(hosts)._replace(name=check_name(name))
-    profile = read_client_properties(file, base)
-    secured = profile.tls or profile.sasl or profile.kerberos
-    return ImportedProfile(
-        name, profile, [] if secured else [f"{file} switches on neither TLS nor SASL."]
-    )

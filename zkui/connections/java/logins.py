@@ -6,7 +6,14 @@ from urllib.parse import unquote, urlsplit
 
 from zkui.connections.java.jaas import Module, parse_jaas
 from zkui.connections.java.properties import Setting, Settings, key_of, read_text
-from zkui.connections.profile import Kerberos, Login, PasswordSource, Profile, Secret
+from zkui.connections.profile import (
+    ZKCLI_VARIABLES,
+    Kerberos,
+    Login,
+    PasswordSource,
+    Profile,
+    Secret,
+)
 from zkui.errors import InputError
 from zkui.znodes.printable import printable
 
@@ -28,7 +35,12 @@ def with_login(settings: Settings, base: Profile) -> Profile:
         if section and not (base.sasl or base.kerberos):
             raise section.error(f"needs a JAAS file: -D{JAAS_FILE}=FILE.")
         return base
-    module = _module(_file(source), section.value if section else "Client")
+    # Kafka's producers and consumers name a JAAS file there too, with no section for ZooKeeper.
+    is_shared = source.origin.startswith("$") and source.origin[1:] not in ZKCLI_VARIABLES
+    wanted = section.value if section else "Client"
+    module = _module(_file(source), wanted, optional=is_shared and not section)
+    if module is None:
+        return base
     if module.name.lower() in _DIGEST_MODULES:
         user, password = (_option(module, key, settings) for key in ("username", "password"))
         login = Login(str(user.value), PasswordSource(password.value))
@@ -46,6 +58,12 @@ def with_login(settings: Settings, base: Profile) -> Profile:
     raise source.error(f"gives another login than the profile {base.name}. Keep one of them.")
 
 
+def login_keys_kept(profile: Profile) -> set[str]:
+    """The keys that `with_login` went by, when it made this profile from one without a login."""
+    login = {JAAS_FILE, f"{_SWITCH}config"} if profile.sasl or profile.kerberos else set()
+    return {_SWITCH, *login, *([f"{_SWITCH}.username"] if profile.kerberos else [])}
+
+
 def _file(source: Setting) -> Path:
     # A second = tells Java to read no other file, and it takes a URL as well as a path.
     location = source.value.removeprefix("=")
@@ -56,11 +74,13 @@ def _file(source: Setting) -> Path:
     return source._replace(value=Secret(location)).path()
 
 
-def _module(file: Path, wanted: str) -> Module:
+def _module(file: Path, wanted: str, *, optional: bool) -> Module | None:
     sections = parse_jaas(read_text(file), file)
     modules = sections.get(wanted) or [
         module for name in sections if name.lower() == wanted.lower() for module in sections[name]
     ]
+    if not modules and optional:
+        return None
     if not modules:
         # zkCli would carry on without logging in.
         raise InputError(

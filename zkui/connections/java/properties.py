@@ -81,8 +81,7 @@ def parse_flags(variables: Mapping[str, str]) -> Settings:
     """The -D flags in these variables. The last one wins."""
     settings: Settings = {}
     for variable, flags in variables.items():
-        # As in zkCli.sh, white space alone splits: quotes and backslashes stay in the value.
-        for word in re.findall(r"[^ \t\r\n]+", flags):
+        for word in _words(variable, flags):
             if word.startswith("-D"):
                 name, _, value = word[2:].partition("=")
                 setting = Setting(name, Secret(value), f"${variable}")
@@ -90,3 +89,12 @@ def parse_flags(variables: Mapping[str, str]) -> Settings:
                     raise setting.error("is not UTF-8.")
                 settings[key_of(name)] = setting
     return settings
+
+
+def _words(variable: str, flags: str) -> list[str]:
+    """Split at white space. Java reads quotes in its own variables; a start script does not."""
+    if "JAVA" not in variable:
+        return re.findall(r"[^ \t\r\n]+", flags)
+    quoted = r""""[^"]*"|'[^']*'"""
+    words = re.findall(rf"(?:{quoted}|[^ \t\r\n])+", flags)
+    return [re.sub(quoted, lambda match: match[0][1:-1], word) for word in words]

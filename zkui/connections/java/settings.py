@@ -1,18 +1,21 @@
 """Adds Java's settings to a profile, without removing or replacing any of its own."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from zkui.connections.java.logins import with_login
+from zkui.connections.java.limits import limit_keys_kept, with_limits
+from zkui.connections.java.logins import login_keys_kept, with_login
 from zkui.connections.java.properties import Settings, parse_flags, parse_properties, read_text
-from zkui.connections.java.tls_settings import with_tls
+from zkui.connections.java.tls_settings import tls_keys_kept, with_tls
 from zkui.connections.profile import Profile
 from zkui.errors import InputError
 
+CLIENT_PREFIXES = ("zookeeper.", "jute.", "java.", "javax.net.ssl.")
 
-def read_client_properties(file: Path, base: Profile) -> Profile:
-    """`base` with the file's TLS and SASL. Passwords come as literals."""
-    return apply(gather(file, {}), base)
+
+def flags_in(variables: Iterable[str]) -> dict[str, str]:
+    return {name: os.environ.get(name, "") for name in variables}
 
 
 def gather(file: Path | None, jvm_flags: Mapping[str, str]) -> Settings:
@@ -21,11 +24,17 @@ def gather(file: Path | None, jvm_flags: Mapping[str, str]) -> Settings:
     if file is not None:
         own = parse_properties(read_text(file), file)
         # Nearly any text parses as properties, and the wrong file must not mean clear text.
-        if not any(key.startswith(("zookeeper.", "jute.", "java.")) for key in own):
+        if not any(key.startswith(CLIENT_PREFIXES) for key in own):
             raise InputError(f"{file} holds no setting of a ZooKeeper client (zookeeper.*).")
         settings |= own
     return settings
 
 
 def apply(settings: Settings, base: Profile) -> Profile:
-    return with_login(settings, with_tls(settings, base))
+    """`base` with the settings' TLS, login and limits. Passwords come as literals."""
+    return with_limits(settings, with_login(settings, with_tls(settings, base)))
+
+
+def keys_kept(settings: Settings, profile: Profile) -> set[str]:
+    """The keys that `apply` went by, when it made this profile from a connect string."""
+    return tls_keys_kept(settings, profile) | login_keys_kept(profile) | limit_keys_kept(settings)

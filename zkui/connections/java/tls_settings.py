@@ -8,11 +8,15 @@ from zkui.connections.profile import PasswordSource, Profile, Secret, Tls
 
 _SWITCH = "zookeeper.client.secure"
 _SSL = "zookeeper.ssl."
-_HONOURED = {
-    f"{_SSL}{store}.{part}"
+_NAME_CHECK = f"{_SSL}hostnameverification"
+_KAFKA_NAME_CHECK = f"{_SSL}endpoint.identification.algorithm"
+_JVM_STORE, _JVM_PASSWORD = "javax.net.ssl.truststore", "javax.net.ssl.truststorepassword"
+_STORE_KEYS = {
+    store: [f"{_SSL}{store}.{part}" for part in ("location", "type", "password", "passwordpath")]
     for store in ("keystore", "truststore")
-    for part in ("location", "password", "passwordpath", "type")
-} | {f"{_SSL}protocol", f"{_SSL}enabledprotocols"}
+}
+_OPTIONS = {f"{_SSL}protocol", f"{_SSL}enabledprotocols", _NAME_CHECK, _KAFKA_NAME_CHECK}
+_HONOURED = _OPTIONS.union(*_STORE_KEYS.values())
 # These concern servers, or choose between Java's own implementations.
 _NO_CONCERN = tuple(
     _SSL + name
@@ -33,7 +37,6 @@ _OFF_ONLY = (
 )
 _JVM_LIMITS = ("jdk.tls.client.protocols", "jdk.tls.client.ciphersuites")
 _STORE_TYPES = ("jks", "pkcs12", "pem")
-_NAME_CHECK = "cannot be switched off. Connect by a name that the server's certificate lists."
 
 
 def with_tls(settings: Settings, base: Profile) -> Profile:
@@ -45,16 +48,39 @@ def with_tls(settings: Settings, base: Profile) -> Profile:
         return base
     for key, setting in settings.items():
         _check(key, setting)
-    tls = base.tls or Tls()
+    verifies_name = _verifies_name(settings)
+    tls = base.tls or Tls(verify_hostname=verifies_name)
     if found := _store(settings, "keystore", base, tls.identity):
         tls = tls._replace(keystore=found[0], keystore_password=found[1])
     if found := _store(settings, "truststore", base, tls.truststore or tls.ca):
         tls = tls._replace(truststore=found[0], truststore_password=found[1])
-    elif not (tls.truststore or tls.ca) and (own := _given(settings, "javax.net.ssl.truststore")):
+    elif not (tls.truststore or tls.ca) and (own := _given(settings, _JVM_STORE)):
         # With no trust store of ZooKeeper's, the JVM's applies.
-        password = _literal(_given(settings, "javax.net.ssl.truststorepassword"))
+        password = _literal(_given(settings, _JVM_PASSWORD))
         tls = tls._replace(truststore=own.path(), truststore_password=password)
     return base._replace(tls=tls._replace(version=_version(settings, base)))
+
+
+def tls_keys_kept(settings: Settings, profile: Profile) -> set[str]:
+    """The keys that `with_tls` went by, when it made this profile from one without TLS."""
+    if profile.tls is None:
+        return {_SWITCH}
+    stores = [keys for keys in _STORE_KEYS.values() if _given(settings, keys[0])]
+    if profile.tls.truststore and _STORE_KEYS["truststore"] not in stores:
+        stores.append([_JVM_STORE, _JVM_PASSWORD])
+    return _OPTIONS.union([_SWITCH], *stores)
+
+
+def _verifies_name(settings: Settings) -> bool:
+    own, kafka = settings.get(_NAME_CHECK), settings.get(_KAFKA_NAME_CHECK)
+    if kafka is None:
+        return own is None or own.flag()
+    # Kafka reads every other word as off, so that a typing error would switch the check off.
+    if kafka.value.lower() not in ("https", ""):
+        raise kafka.error("must be HTTPS, or empty for no check of the host name.")
+    if own and own.flag() != bool(kafka.value):
+        raise kafka.error(f"contradicts {own.name} ({own.origin}). Keep one of them.")
+    return bool(kafka.value)
 
 
 def _given(settings: Settings, key: str) -> Setting | None:
@@ -67,13 +93,7 @@ def _literal(setting: Setting | None) -> PasswordSource:
 
 
 def _check(key: str, setting: Setting) -> None:
-    if key == f"{_SSL}hostnameverification":
-        if not setting.flag():
-            raise setting.error(_NAME_CHECK)
-    elif key == f"{_SSL}endpoint.identification.algorithm":
-        if setting.value.lower() != "https":
-            raise setting.error(_NAME_CHECK)
-    elif key in _OFF_ONLY:
+    if key in _OFF_ONLY:
         if setting.flag():
             raise setting.error("is not supported, and zkui will not connect without it.")
     elif key in _HONOURED or key.startswith(_NO_CONCERN):
@@ -91,10 +111,7 @@ def _store(
     settings: Settings, store: str, base: Profile, present: Path | None
 ) -> tuple[Path, PasswordSource] | None:
     """The store to add to the profile, where it has none."""
-    location, kind, password, password_file = (
-        _given(settings, f"{_SSL}{store}.{part}")
-        for part in ("location", "type", "password", "passwordpath")
-    )
+    location, kind, password, password_file = (_given(settings, key) for key in _STORE_KEYS[store])
     if location is None or location.path() == present:
         return None
     if present:

@@ -106,7 +106,7 @@ def _read_tls(settings: Section) -> Tls | None:
     if isinstance(settings.values["tls"], ScalarNode):
         return Tls() if settings.flag("tls") else None
     secret_keys = [key for stem in _TLS_PASSWORDS for key in password_keys(stem)]
-    tls = settings.section("tls", (*_TLS_FILES, *secret_keys, "version"))
+    tls = settings.section("tls", (*_TLS_FILES, *secret_keys, "version", "verify_hostname"))
     for store, pem in ("keystore", "cert"), ("keystore", "key"), ("truststore", "ca"):
         if store in tls and pem in tls:
             raise tls.error(store, f"give '{store}' or '{pem}', not both.")
@@ -118,6 +118,8 @@ def _read_tls(settings: Section) -> Tls | None:
             raise tls.error(key, f"'{key}' needs 'cert', the certificate that goes with the key.")
     fields: dict[str, Any] = {key: tls.path(key) for key in _TLS_FILES if key in tls}
     fields |= {stem: tls.password(stem) for stem in _TLS_PASSWORDS}
+    if "verify_hostname" in tls:
+        fields["verify_hostname"] = tls.flag("verify_hostname")
     version = tls.text("version") if "version" in tls else None
     if version not in (None, "1.2", "1.3"):
         raise tls.error("version", "'version' must be 1.2 or 1.3. For both, leave it out.")
@@ -140,7 +142,8 @@ def format_profile(profile: Profile) -> dict[str, Any]:
         keys = {k: str(getattr(tls, k)) for k in (*_TLS_FILES, "version") if getattr(tls, k)}
         for stem in _TLS_PASSWORDS:
             keys |= _format_password(stem, getattr(tls, stem))
-        settings["tls"] = keys or True
+        unchecked = {} if tls.verify_hostname else {"verify_hostname": False}
+        settings["tls"] = {**keys, **unchecked} or True
     if ssh := profile.ssh:
         parts = ssh._replace(key=None)._asdict() | {"key": ssh.key and str(ssh.key)}
         is_word = parts["key"] is None and format_bastion(ssh).lower() not in (*BOOLEANS, "null")

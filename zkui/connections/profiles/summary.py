@@ -17,7 +17,7 @@ def marks(profile: Profile) -> list[str]:
     """Labels for the settings that matter before connecting."""
     candidates = (
         profile.ssh and f"via {printable(format_bastion(profile.ssh))}",
-        profile.tls and "TLS",
+        profile.tls and ("TLS" if profile.tls.verify_hostname else "TLS (name unchecked)"),
         profile.digest and f"user {printable(profile.digest.user)}",
         profile.sasl and f"SASL user {printable(profile.sasl.user)}",
         profile.kerberos and "Kerberos",

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import contextlib
 
 from zkui.connections.errors import BadArguments, InvalidAcl, NodeExists
 from zkui.connections.requests import ANY_VERSION, LONGEST_TTL, Mode
@@ -90,7 +91,8 @@ def _creating(shell: Shell, arguments: Arguments) -> Planner:
     if ttl is not None and not 0 < ttl <= LONGEST_TTL:
         raise UsageError(f"ttl must be positive and cannot be larger than: {LONGEST_TTL}")
     path = shell.absolute(arguments.words[0])
-    if paths.check(path + "1" if mode.is_sequential and path else path) == paths.ROOT:
+    checked = paths.check(path + "1" if mode.is_sequential and path else path)
+    if checked == paths.ROOT and shell.profile.chroot == paths.ROOT:
         raise shell.client.error(NodeExists.code, path)
     rest = arguments.words[1:]
     word = rest.pop(0) if rest and not (arguments.has(FROM_FILE.name) and len(rest) == 1) else None
@@ -119,7 +121,8 @@ def _creating(shell: Shell, arguments: Arguments) -> Planner:
 def create(shell: Shell, arguments: Arguments) -> None:
     path = shell.absolute(arguments.words[0])
     try:
-        applied = write(shell, arguments, _creating(shell, arguments))
+        with shell.chroot_unchecked() if path == paths.ROOT else contextlib.nullcontext():
+            applied = write(shell, arguments, _creating(shell, arguments))
     except InvalidAcl:
         if not shell.console.interactive:
             shell.console.notice(f"KeeperErrorCode = InvalidACL for {printable(path)}")

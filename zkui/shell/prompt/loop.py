@@ -2,6 +2,7 @@
 
 import signal
 
+from zkui.connections.errors import LoginRequired, MissingChroot
 from zkui.errors import ZkuiError
 from zkui.shell import completion, runner, words
 from zkui.shell.context import Shell
@@ -14,7 +15,10 @@ from zkui.znodes.printable import printable
 def run_prompt(shell: Shell) -> bool:
     """Connect and run lines until the user quits. Only a failure to connect is raised."""
     shell.console = console = PromptConsole()
-    _ = shell.source  # Opened now, so that a failure comes before the prompt.
+    try:
+        _ = shell.source  # Opened now, so that a failure comes before the prompt.
+    except (MissingChroot, LoginRequired) as error:
+        console.notice(str(error))  # `create /` or `addauth` can put it right.
     editor = LineEditor(shell, console)
     while not shell.finished:
         try:
