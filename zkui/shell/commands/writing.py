@@ -120,8 +120,9 @@ def _creating(shell: Shell, arguments: Arguments) -> Planner:
 )
 def create(shell: Shell, arguments: Arguments) -> None:
     path = shell.absolute(arguments.words[0])
+    is_chroot = path == paths.ROOT and not arguments.has("-s")
     try:
-        with shell.chroot_unchecked() if path == paths.ROOT else contextlib.nullcontext():
+        with shell.chroot_unchecked() if is_chroot else contextlib.nullcontext():
             applied = write(shell, arguments, _creating(shell, arguments))
     except InvalidAcl:
         if not shell.console.interactive:
