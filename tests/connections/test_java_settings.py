@@ -196,6 +196,13 @@ def test_limits_only_add_to_a_profile(read):
     assert read("jute.maxbuffer=4000000\nzookeeper.request.timeout=500", tuned) == tuned
 
 
+def test_an_empty_jaas_file_in_kafka_opts_is_no_reason_to_stay_anonymous(tmp_path):
+    (tmp_path / "jaas").touch()
+    flags = {"KAFKA_OPTS": f"-Djava.security.auth.login.config={tmp_path}/jaas"}
+    with pytest.raises(InputError, match="section 'Client'"):
+        apply(gather(None, flags), BASE)
+
+
 def test_java_reads_quotes_in_its_own_variables():
     found = parse_flags({"JAVA_TOOL_OPTIONS": """-Da="x y" '-Db=it"s' -Dc=z"""})
     assert [setting.value for setting in found.values()] == ["x y", 'it"s', "z"]

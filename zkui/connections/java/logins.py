@@ -79,7 +79,7 @@ def _module(file: Path, wanted: str, *, optional: bool) -> Module | None:
     modules = sections.get(wanted) or [
         module for name in sections if name.lower() == wanted.lower() for module in sections[name]
     ]
-    if not modules and optional:
+    if sections and not modules and optional:
         return None
     if not modules:
         # zkCli would carry on without logging in.
