@@ -14,8 +14,7 @@ _NEVER_DELETED = frozenset({paths.SYSTEM, _CONFIG, paths.QUOTAS})
 def check_system_nodes(client: Client, plan: Plan) -> None:
     """Refuses a plan that deletes one of ZooKeeper's own nodes, or writes any of Keeper's."""
     chroot = client.chroot.rstrip("/")
-    # An empty chroot may go by `delete /` or by an undo of its create, but not with a subtree.
-    keeps_root = not (chroot and (plan.reverts or (not plan.is_subtree and len(plan.changes) == 1)))
+    keeps_root = not (chroot and plan.reverts)  # An undo of `create /` deletes the chroot.
     for change in plan.changes:
         if change.path == paths.ROOT and change.action is Action.DELETE and keeps_root:
             raise Refused("/ cannot be deleted.")
