@@ -168,6 +168,9 @@ def test_an_escaped_comma_in_a_subject_survives_export_import_and_undo(roomy, tm
     stored = [ACL(ALL, Id("x509", SUBJECT)), ACL(ALL, Id("world", "anyone"))]
     succeed("shell", at, input=f"create /made x '{typed}'\ncreate /set\nsetAcl /set '{typed}'")
     assert SUBJECT in succeed("shell", at, "getAcl", "/set").stdout
+    assert succeed("shell", at, "find", "/set", "--acl", f"x509:{SUBJECT}:w").stdout == "/set\n"
+    succeed("shell", at, "create", "/added")
+    succeed("shell", at, "setAcl", "/added", "--add", f"x509:{SUBJECT}:cdrwa", "--yes")
     succeed("export", f"{at}:/made", "-o", tmp_path / "made.yaml")
     succeed("import", tmp_path / "made.yaml", f"{at}:/imported", "--yes")
     succeed("shell", at, "delete", "/made")
@@ -175,6 +178,7 @@ def test_an_escaped_comma_in_a_subject_survives_export_import_and_undo(roomy, tm
     with witness(roomy) as kazoo:
         for path in "/made", "/set", "/imported":
             assert kazoo.get_acls(path)[0] == stored
+        assert kazoo.get_acls("/added")[0] == stored[::-1]
 
 
 def test_a_sasl_login_given_as_digest_gets_a_hint(roomy):
