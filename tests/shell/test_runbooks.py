@@ -168,7 +168,8 @@ def test_an_escaped_comma_in_a_subject_survives_export_import_and_undo(roomy, tm
     stored = [ACL(ALL, Id("x509", SUBJECT)), ACL(ALL, Id("world", "anyone"))]
     succeed("shell", at, input=f"create /made x '{typed}'\ncreate /set\nsetAcl /set '{typed}'")
     assert SUBJECT in succeed("shell", at, "getAcl", "/set").stdout
-    assert succeed("shell", at, "find", "/set", "--acl", f"x509:{SUBJECT}:w").stdout == "/set\n"
+    found = succeed("shell", at, "find", "/set", "--acl", f"x509:{SUBJECT}:w")
+    assert found.stdout == f"/set\tx509:{SUBJECT}:cdrwa\n"
     succeed("shell", at, "create", "/added")
     succeed("shell", at, "setAcl", "/added", "--add", f"x509:{SUBJECT}:cdrwa", "--yes")
     succeed("export", f"{at}:/made", "-o", tmp_path / "made.yaml")
