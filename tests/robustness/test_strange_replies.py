@@ -10,9 +10,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support.mutations import mutated, mutated_json
-from zkui.applications import registries
+from zkui.applications.known_systems import SYSTEMS
 from zkui.applications.lock_names import holders_among
-from zkui.applications.module_discovery import modules_of
 from zkui.connections import replies, requests
 from zkui.connections.profile import Endpoint, Profile, Secret
 from zkui.connections.sasl.digest_md5 import DigestMd5
@@ -130,7 +129,7 @@ def test_no_challenge_logs_in_a_server_without_the_password(challenge, verdict):
 @given(mutated(*PLACES) | st.sampled_from(PLACES), mutated_json(*REGISTRATIONS))
 def test_a_registration(path, fields):
     node = Node(path, json.dumps(fields).encode())
-    for registry in modules_of(registries):
+    for registry in filter(None, (system.registry for system in SYSTEMS)):
         if registry.candidates(paths.parent(path), [paths.name(path)]):
             found = registry.describe(node)
             assert found is None or isinstance(found.address, str | None)

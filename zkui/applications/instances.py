@@ -13,6 +13,8 @@ class Instance(NamedTuple):
     address: str | None
     """None if the registration cannot be read or understood."""
     node: Node
+    is_guess: bool = False
+    """Whether only its place suggests that it is a registration."""
 
 
 def fields_of(node: Node) -> dict[str, Any]:

@@ -2,16 +2,14 @@
 
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
-from zkui.applications import recipes
 from zkui.applications.contenders import LockKind, LockName, LockRole, NamePattern, roles
-from zkui.applications.module_discovery import modules_of
+from zkui.applications.known_systems import SYSTEMS
 from zkui.znodes import paths
 
-RECIPES = modules_of(recipes)
 _PATTERNS: list[NamePattern] = sorted(
-    (pattern for recipe in RECIPES for pattern in recipe.PATTERNS),
+    (pattern for system in SYSTEMS for pattern in system.lock_patterns),
     key=lambda pattern: pattern.only_if_ephemeral,
 )
 # The dash is the sign of a negative counter, which makes it eleven characters long.
@@ -41,6 +39,14 @@ def lock_names_among(names: Iterable[str]) -> list[LockName]:
     if any(n.pattern.sequential and not n.pattern.only_if_ephemeral for n in found):
         found = [lock_name for lock_name in found if not lock_name.pattern.only_if_ephemeral]
     return sorted(found)
+
+
+def leader_keys_among(parent: str, names: Sequence[str]) -> Iterator[LockName]:
+    """The children by which a known system's leader holds its place."""
+    for system in SYSTEMS:
+        if system.leader_key and (name := system.leader_key(parent, names)):
+            pattern = NamePattern(re.escape(name), system.name, LockKind.ELECTION, sequential=False)
+            yield LockName("", 0, False, name, pattern)
 
 
 def holders_among(names: Iterable[str]) -> set[str]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from zkui.applications.contenders import Contender, Lock, LockKind, LockName, LockRole, roles
-from zkui.applications.lock_names import RECIPES, lock_names_among
+from zkui.applications.known_systems import SYSTEMS
+from zkui.applications.lock_names import leader_keys_among, lock_names_among
 from zkui.applications.scan import Listed, Scan
 from zkui.job import Job
 from zkui.znodes import paths
@@ -18,7 +19,11 @@ NamesByParent = dict[str, list[LockName]]
 
 
 def find_locks(scan: Scan, job: Job, listings: Iterable[Listed] | None = None) -> list[Lock]:
-    found = _lock_names_in(scan.listings(job) if listings is None else listings)
+    found: NamesByParent = {}
+    leader_keys: dict[str, LockName] = {}
+    for parent, names in scan.listings(job) if listings is None else listings:
+        found |= _lock_names_in([(parent, names)])
+        leader_keys |= {paths.join(parent, n.name): n for n in leader_keys_among(parent, names)}
     _add_companions(scan, found, job)
     _drop_uncounted(scan, found)
     _drop_logs(scan, found, job)
@@ -26,9 +31,14 @@ def find_locks(scan: Scan, job: Job, listings: Iterable[Listed] | None = None) -
     nodes = scan.read(wanted, job)
     locks = {p: lock for p, lock_names in found.items() if (lock := _lock(p, lock_names, nodes))}
     scan.follow(locks)
-    for recipe in RECIPES:
-        if refine := getattr(recipe, "refine", None):
-            refine(locks)
+    scan.follow(map(paths.parent, leader_keys))
+    for system in SYSTEMS:
+        if system.refine_locks:
+            system.refine_locks(locks)
+    for path, node in scan.read(leader_keys, job).items():
+        if node.presence is not Presence.PERSISTENT:
+            leader = Contender(key := leader_keys[path], node, LockRole.LEADER)
+            locks[path] = Lock(path, LockKind.ELECTION, key.pattern.library, [leader])
     for lock in locks.values():
         lock.contenders.sort(key=lambda one: (not one.holds, one.role is not LockRole.MAY_HOLD))
     return sorted(locks.values(), key=lambda lock: lock.path)

@@ -21,7 +21,8 @@ _COLUMNS = (
 
 def services_report(scan: Scan, sessions: SessionDirectory, job: Job) -> Report:
     rows, data, owners = [], [], []
-    for system, service, address, node in find_instances(scan, job):
+    for instance in find_instances(scan, job):
+        system, service, address, node = instance[:4]
         owners.append(owner := NodeOwner.of(node, sessions))
         shown = cell(address) if address else ("malformed" if node.stat else "unknown", "bad")
         details = [

@@ -128,6 +128,8 @@ def load(action: KeyAction) -> Handler:
             from zkui.screens.admin.applications import show_services as handler
         case KeyAction.PROPERTIES:
             from zkui.screens.admin.applications import show_properties as handler
+        case KeyAction.APPS:
+            from zkui.screens.admin.applications import show_apps as handler
         case KeyAction.COMMAND:
             from zkui.screens.command.panel import open_command_line as handler
         case KeyAction.SWITCH_THEME:

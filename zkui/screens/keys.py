@@ -120,6 +120,7 @@ class KeyAction(Enum):
     LOCKS = Key("6", "Administer", "List the locks and elections under the node")
     SERVICES = Key("7", "Administer", "List the service instances under the node")
     PROPERTIES = Key("8", "Administer", "Show an application's Spring Cloud properties")
+    APPS = Key("9", "Administer", "Show the state of the systems under the node")
 
     COMMAND = Key("colon", "zkui", "Run a command of the shell", "command")
     SWITCH_THEME = Key("t", "zkui", "Switch between the dark and light themes")

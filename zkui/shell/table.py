@@ -114,6 +114,7 @@ _GROUPS: dict[str, dict[str, Callable[[], Command]]] = {
         "log": lambda: commands.log.log,
     },
     "Administer": {
+        "apps": lambda: commands.applications.apps,
         "locks": lambda: commands.applications.locks,
         "release": lambda: commands.applications.release,
         "services": lambda: commands.applications.services,

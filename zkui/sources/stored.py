@@ -70,6 +70,10 @@ class StoredSource(ABC):
     system_node: str | None = None
     has_profiles = False
     """Whether its top-level nodes named `,PROFILE` hold the properties of Spring profiles."""
+    has_ephemerals = True
+    """False where they may have been left out, so that a missing one proves nothing."""
+    time: int | None = None
+    """When the tree was in this state, in milliseconds, if that and its nodes' times are known."""
 
     def __init__(self, name: str, top: str) -> None:
         self.name = name
@@ -102,7 +106,8 @@ class StoredSource(ABC):
             if is_excluded and is_excluded(path):
                 yield Node(path, presence=Presence.EXCLUDED)
             elif node := self.node(path, with_data=with_data):
-                below = (paths.join(path, name) for name in reversed(node.children))
+                names = scope.names_to_visit(path, node.children)
+                below = (paths.join(path, name) for name in reversed(names))
                 pending += filter(scope.only, below)
                 yield node
 

@@ -167,7 +167,7 @@ def _expander(top: str, scope: Scope) -> Callable[[Node], list[_Item]]:
 
     def children_of(node: Node) -> list[_Item]:
         prefix = node.path.rstrip("/") + "/"
-        found = [prefix + name for name in node.children]
+        found = [prefix + name for name in scope.names_to_visit(node.path, node.children)]
         if scope.only:
             found = list(filter(scope.only, found))
         if not is_excluded:

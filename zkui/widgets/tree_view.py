@@ -101,7 +101,7 @@ class TreeView(CursorLines):
     def _holds(self, path: str, state: RowState) -> bool:
         """Whether the node holds a lock, judged by its siblings' names without any read."""
         stat, name = state.info and state.info.stat, paths.name(path)
-        if not (stat and stat.is_ephemeral) or paths.sequence(name) is None:
+        if not (stat and stat.is_ephemeral):
             return False
         if self.lists_absent_nodes:
             return False
@@ -109,9 +109,10 @@ class TreeView(CursorLines):
         if siblings is None or not siblings.readable or len(siblings.names) > WIDE:
             return False
         if siblings not in self._holders:
-            from zkui.applications.lock_names import holders_among
+            from zkui.applications.lock_names import holders_among, leader_keys_among
 
-            self._holders[siblings] = holders_among(siblings.names)
+            leader_keys = leader_keys_among(paths.parent(path), siblings.names)
+            self._holders[siblings] = holders_among(siblings.names) | {n.name for n in leader_keys}
         return name in self._holders[siblings]
 
     def select(self, path: str) -> bool:

@@ -2,10 +2,13 @@
 
 import fnmatch
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from zkui.znodes import paths
+
+Pruner = Callable[[str, Sequence[str]], Collection[str]]
+"""From a node's path and its children's names: those that are not worth reading."""
 
 
 class Scope(NamedTuple):
@@ -19,11 +22,17 @@ class Scope(NamedTuple):
     """Which full paths are worth reading. The others are skipped and not reported."""
     others: tuple["Scope", ...] = ()
     """Further globs, each group with tops of its own."""
+    prune: Pruner | None = None
+    """Like `only`, where the choice depends on a node's siblings."""
 
     @property
     def is_whole(self) -> bool:
         """Whether at most globs exclude nodes, so that the subtree's size estimates the job's."""
-        return self.depth is None and self.only is None
+        return self.depth is None and self.only is None and self.prune is None
+
+    def names_to_visit(self, path: str, names: Sequence[str]) -> Sequence[str]:
+        pruned = set(self.prune(path, names)) if self.prune and names else None
+        return [name for name in names if name not in pruned] if pruned else names
 
     def describing(self, top: str) -> "Scope":
         """This scope with its globs anchored at `top`, so they exclude the same from any copy."""
@@ -34,6 +43,7 @@ class Scope(NamedTuple):
         return self._replace(
             depth=min(depths, default=None),
             only=self.only or other.only,
+            prune=self.prune or other.prune,
             others=(*self.others, other, *other.others),
         )
 

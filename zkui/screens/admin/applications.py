@@ -1,4 +1,4 @@
-"""Live reports on applications: their locks, service instances and Spring Cloud properties."""
+"""Live reports on applications: their state, locks, service instances and properties."""
 
 from collections.abc import Callable
 
@@ -9,6 +9,7 @@ from zkui.applications.properties import Application, read_configuration
 from zkui.applications.scan import Scan
 from zkui.ensemble.sessions import SessionDirectory
 from zkui.job import Job
+from zkui.reports.apps import apps_report
 from zkui.reports.locks import locks_report
 from zkui.reports.properties import properties_report
 from zkui.reports.report import Report, Row
@@ -55,6 +56,11 @@ class ScanScreen(ReportScreen):
     def action_search_again(self) -> None:
         self._scan.forget()
         self.action_read_now()
+
+
+async def show_apps(browser: BrowserBase) -> None:
+    screen = ScanScreen(browser, "Applications", lambda scan, _, job: apps_report(scan, job))
+    await browser.ask(screen, browser.jump)
 
 
 async def show_locks(browser: BrowserBase) -> None:

@@ -1,4 +1,4 @@
-"""The commands locks, release, services and properties."""
+"""The commands apps, locks, release, services and properties."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,7 @@ from zkui.applications.lock_release import RECORDED, plan_release
 from zkui.applications.scan import Scan
 from zkui.ensemble.sessions import SessionDirectory
 from zkui.job import Job
+from zkui.reports.apps import apps_report
 from zkui.reports.locks import locks_report
 from zkui.reports.properties import properties_report
 from zkui.reports.report import Report
@@ -47,6 +48,11 @@ def _show_scan(
         report = report_on(scan, SessionDirectory(shell.source), job)
     shell.console.answer(report, arguments.has(JSON.name))
     fail_if_unreadable(shell, sorted(scan.unreadable))
+
+
+@command("apps", "Show the state of the systems under a path", RATE, JSON, PATH_OR_HERE)
+def apps(shell: Shell, arguments: Arguments) -> None:
+    _show_scan(shell, arguments, lambda scan, _, job: apps_report(scan, job))
 
 
 @command("locks", "List locks, elections, semaphores and queues", RATE, JSON, PATH_OR_HERE)

@@ -53,6 +53,8 @@ def walk_order(table: NodeTable, top_slot: int, top: str, scope: Scope) -> WalkO
             elif counts[slot]:
                 slots = sorted(by_parent[ends[slot] - counts[slot] : ends[slot]], key=name_of)
                 children[slot] = list(map(name_of, slots))
+                if scope.prune and (pruned := set(scope.prune(path, children[slot]))):
+                    slots = [child for child in slots if name_of(child) not in pruned]
                 pending.append((f"{path.rstrip('/')}/", iter(slots)))
                 break
         else:

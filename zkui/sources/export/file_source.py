@@ -47,6 +47,7 @@ class FileSource(StoredSource):
         super().__init__(PurePath(contents.name).name, contents.root)
         self._contents, self._read_once = contents, read_once
         self._nodes, self.has_profiles = contents.nodes, contents.has_profiles
+        self.has_ephemerals = any(node.presence is Presence.EPHEMERAL for node in self._nodes)
         if contents.has_counters:
             _fill_implied_counters(self._nodes)
         above = reversed(list(paths.ancestors(self.top)))
@@ -82,16 +83,19 @@ class FileSource(StoredSource):
         remaining.reverse()
         is_excluded, is_wanted = scope.excluder(top), scope.only
         skipped: str | None = None
+        pruned: set[str] = set()
         while remaining:
             node = remaining.pop()
             if skipped and paths.is_within(node.path, skipped):
                 continue
-            if is_wanted and node.path != top and not is_wanted(node.path):
+            if node.path in pruned or (is_wanted and node.path != top and not is_wanted(node.path)):
                 skipped = node.path
             elif is_excluded and is_excluded(node.path):
                 skipped = node.path
                 yield Node(node.path, presence=Presence.EXCLUDED)
             else:
+                if scope.prune and (names := self._children.get(node.path)):
+                    pruned.update(paths.join(node.path, n) for n in scope.prune(node.path, names))
                 yield node if self._read_once else self._completed(node)
 
     def provenance(self, root: str) -> Provenance:

@@ -1,6 +1,7 @@
 """kazoo's recipes. An Election is a lock, and looks like one."""
 
 from zkui.applications.contenders import Lock, LockKind, LockRole, NamePattern
+from zkui.applications.system import System
 from zkui.znodes import paths
 
 _LIBRARY = "kazoo"
@@ -22,7 +23,7 @@ def _companion(path: str) -> str | None:
     return name and paths.join(paths.parent(path), name)
 
 
-PATTERNS = (
+_PATTERNS = (
     NamePattern(_ID + "__lock__", _LIBRARY, LockKind.LOCK, companion=_semaphore_of),
     NamePattern(_ID + "__rlock__", _LIBRARY, LockKind.READ_WRITE, "read"),
     NamePattern(
@@ -39,7 +40,7 @@ PATTERNS = (
 )
 
 
-def refine(locks: dict[str, Lock]) -> None:
+def _refine(locks: dict[str, Lock]) -> None:
     for lock in [lock for lock in locks.values() if lock.library == _LIBRARY]:
         if lock.kind is LockKind.SEMAPHORE:
             lock.contenders.sort(key=lambda lease: lease.node.stat.czxid if lease.node.stat else 0)
@@ -60,3 +61,6 @@ def _merge_claims(queue: Lock, taken: Lock | None) -> None:
     queue.contenders = [*claims.values(), *free]
     queue.unread = max(total - len(queue.contenders), 0)
     queue.path = paths.parent(queue.path)
+
+
+SYSTEM = System(_LIBRARY, lock_patterns=_PATTERNS, refine_locks=_refine)

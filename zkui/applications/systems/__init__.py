@@ -1,0 +1,1 @@
+"""One file for each system or library. Each defines `SYSTEM`, a `System`."""
