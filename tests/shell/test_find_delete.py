@@ -7,10 +7,13 @@ import time
 import pytest
 
 from tests.support.commands import run_zkui
+from tests.support.releases import ON_KEEPER
 from tests.support.shells import run_here
 from tests.support.trees import OPS_ONLY, plant, plant_children
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE, eventually
+from tests.support.witness import witness
 from zkui.connections.client import Client
+from zkui.connections.profile import Profile
 from zkui.job import Job
 from zkui.shell import conditions
 from zkui.trees.idle import find_idle
@@ -76,6 +79,14 @@ def test_refusals(shell, other, root, jobs, line, said):
     result = shell(line)
     assert (result.returncode, below(other, root)) == (1, jobs)
     assert said in result.stderr
+
+
+def test_a_file_is_searched_but_not_deleted_from(tmp_path):
+    (file := tmp_path / "plain.yaml").write_text("a: x\n")
+    assert run_zkui("shell", file, "find", "--path", "/a", "--values").stdout == "/a\tx\n"
+    assert "does not record" in run_zkui("shell", file, "find", "--idle", "1d").stderr
+    refused = run_zkui("shell", file, "find", "/", "--name", "a", "--delete")
+    assert refused.stderr.startswith("find --delete needs a server")
 
 
 def test_a_dry_run_gives_the_plan_as_json(shell, other, root, jobs):
@@ -154,7 +165,8 @@ def aged(other, root, monkeypatch):
     names = "stale", "set", "grown", "shrunk", "held"
     plant(other, root, {f"/t/{name}/deep/leaf": b"" for name in names} | {"/clock": b""})
     other.create(f"{root}/t/held/deep/lock", ephemeral=True)
-    other.delete(other.create(f"{root}/t/stale/deep/long-gone"))
+    if not ON_KEEPER:
+        other.delete(other.create(f"{root}/t/stale/deep/long-gone"))
     other.create(f"{root}/t/stale/last")
     since = later_time(other, f"{root}/clock")
     other.set(f"{root}/t/set/deep/leaf", b"new")
@@ -178,6 +190,7 @@ def test_an_old_parent_of_live_children_is_not_deleted(client, other, aged, test
     assert below(other, aged) == [path for path in before if not path.startswith("/stale")]
 
 
+@pytest.mark.zookeeper("Keeper dates no deletion.")
 def test_a_deletion_counts_as_recent_until_another_write_dates_it(client, other, root):
     plant(other, root, {"/t/lock": b"", "/clock": b""})
     other.delete(other.create(f"{root}/t/lock/holder"))
@@ -187,3 +200,14 @@ def test_a_deletion_counts_as_recent_until_another_write_dates_it(client, other,
         assert find_idle(inside, nodes, since, Job(), ephemerals_live=True) == (set(), both)
         other.set(f"{root}/clock", b"")
         assert find_idle(inside, nodes, since, Job(), ephemerals_live=True) == (both, set())
+
+
+def test_on_keeper_a_node_that_lost_a_child_is_never_idle(keeper):
+    with witness(keeper) as other:
+        top = other.create("/idle-", sequence=True)
+        plant(other, top, {"/lock/holder": b"", "/quiet/leaf": b""})
+        other.delete(f"{top}/lock/holder")
+    with Client(Profile("keeper", (keeper.endpoint,), connect_timeout=PATIENCE)) as client:
+        nodes, since = list(walk(client, top, Detail.STAT, Job())), (time.time() + 3600) * 1000
+        idle = find_idle(client, nodes, since, Job(), ephemerals_live=True)
+    assert idle == ({f"{top}/quiet", f"{top}/quiet/leaf"}, {top, f"{top}/lock"})

@@ -84,5 +84,5 @@ class Invocation(NamedTuple):
             if result is not None:
                 shell.console.answer(result, self.arguments.has("--json"))
         except NeedsServer:
-            name = f"{self.command.name} -w" if self.arguments.has("-w") else self.command.name
+            name = " ".join([self.command.name, *filter(self.arguments.has, ("-w", "--delete"))])
             raise Refused(f"{name} needs a server, and {shell.name} is a file.") from None

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from zkui.job import Job
-from zkui.sources.source import Source
+from zkui.sources.source import Source, server_of
 from zkui.trees.walk import Detail, walk
 from zkui.znodes import paths
 from zkui.znodes.node import Node
@@ -49,23 +49,23 @@ def find_idle(
     """
     bounds = _ZxidBounds(since)
     bounds.learn(nodes)
+    if any(node.stat and bounds.is_between(node.stat.pzxid) for node in nodes):
+        sample = walk(source, paths.ROOT, Detail.STAT, job, _NEAR_THE_ROOT)
+        bounds.learn(itertools.islice(sample, _MOST_SAMPLED))
+    on_keeper = (client := server_of(source)) and client.is_keeper
 
-    def idle_before(zxid: float) -> set[str]:
-        return whole_subtrees(
-            nodes,
-            lambda _, stat: (
-                stat.mtime < since
-                and stat.pzxid < zxid
-                and not (ephemerals_live and stat.is_ephemeral)
-            ),
-        )
+    def may_be_idle(_: str, stat: Stat) -> bool:
+        is_held = ephemerals_live and stat.is_ephemeral
+        return stat.mtime < since and stat.pzxid < bounds.first_recent and not is_held
 
-    if not any(node.stat and bounds.is_between(node.stat.pzxid) for node in nodes):
-        return IdlePaths(idle_before(bounds.last_old + 1), set())
-    sample = walk(source, paths.ROOT, Detail.STAT, job, _NEAR_THE_ROOT)
-    bounds.learn(itertools.islice(sample, _MOST_SAMPLED))
-    certain = idle_before(bounds.last_old + 1)
-    return IdlePaths(certain, idle_before(bounds.first_recent) - certain)
+    def is_idle(path: str, stat: Stat) -> bool:
+        # Keeper does not move the pzxid on a delete. Only the cversion shows that there was one.
+        if on_keeper and stat.cversion != stat.num_children:
+            return False
+        return stat.pzxid <= bounds.last_old and may_be_idle(path, stat)
+
+    certain = whole_subtrees(nodes, is_idle)
+    return IdlePaths(certain, whole_subtrees(nodes, may_be_idle) - certain)
 
 
 class _ZxidBounds:

@@ -154,4 +154,4 @@ def _within(nodes: list[Node], scope: Scope) -> Iterator[Node]:
 
 def _undated_note(verb: str, undated: list[str]) -> str:
     named = units.first_few(undated, _MOST_NAMED)
-    return f"{verb}, since a node was deleted below at a time that cannot be told: {named}."
+    return f"{verb}, since the last change of children, there or below, cannot be dated: {named}."
