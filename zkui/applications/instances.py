@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from zkui.applications.scan import text_of
 from zkui.znodes.node import Node
 
+UP, DISABLED = "up", "disabled"
+
 
 class Instance(NamedTuple):
     system: str
@@ -15,6 +17,8 @@ class Instance(NamedTuple):
     node: Node
     is_guess: bool = False
     """Whether only its place suggests that it is a registration."""
+    state: str = UP
+    """Anything else says why clients pass it over."""
 
 
 def fields_of(node: Node) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple
 
 from zkui.connections.errors import NoNode
@@ -16,6 +17,13 @@ from zkui.znodes.printable import printable
 ROOT, DEFAULT_CONTEXT, SEPARATOR = "/config", "application", ","
 
 
+class Loading(StrEnum):
+    """How an application loads its configuration. ZooKeeper holds no sign of which it uses."""
+
+    BOOTSTRAP = "bootstrap"
+    IMPORT = "import"
+
+
 class Application(NamedTuple):
     name: str
     profiles: str = ""
@@ -24,19 +32,28 @@ class Application(NamedTuple):
     default_context: str = DEFAULT_CONTEXT
     separator: str = SEPARATOR
 
-    def contexts(self) -> list[str]:
-        """The subtrees that the application reads, from the highest precedence down."""
+    def contexts(self, loading: Loading | None = None) -> list[str]:
+        """The subtrees that the application reads, from the highest precedence down.
+
+        With no `loading`, all that either way reads.
+        """
         name = self.name.removeprefix("/")
         if not name:
             raise InputError("Name the application.")
         if not self.separator:
             raise InputError("The profile separator cannot be empty.")
         root = paths.ROOT + self.root.strip("/")
-        profiles = [p.strip() for p in self.profiles.split(",") if p.strip()] or ["default"]
+        profiles = [p.strip() for p in self.profiles.split(",") if p.strip()]
+        if not profiles and loading is not Loading.BOOTSTRAP:
+            profiles = ["default"]
         suffixes = ["", *(self.separator + profile for profile in profiles)]
-        bases = filter(None, [*reversed(self.default_context.split(self.separator)), name])
-        weakest_first = (paths.join(root, base + suffix) for base in bases for suffix in suffixes)
-        return [paths.check(path) for path in reversed(dict.fromkeys(weakest_first))]
+        bases = filter(None, [self.default_context, name])
+        weakest_first = [(base, suffix) for base in bases for suffix in suffixes]
+        if loading is Loading.IMPORT:
+            # Spring Boot puts every profile's context above every plain one.
+            weakest_first.sort(key=lambda pair: bool(pair[1]))
+        unique = dict.fromkeys(paths.join(root, base + suffix) for base, suffix in weakest_first)
+        return [paths.check(path) for path in reversed(unique)]
 
     @classmethod
     def at(cls, path: str) -> "Application":
@@ -60,8 +77,13 @@ class Configuration:
     contexts: list[str] = field(default_factory=list)
     """The contexts that exist, from the highest precedence down."""
     values: dict[str, list[PropertyValue]] = field(default_factory=dict)
-    """For each key, the value in effect and then those that it overrides."""
+    """For each key, its values in the order of the contexts."""
     unreadable: list[str] = field(default_factory=list)
+
+
+def in_order(values: list[PropertyValue], contexts: list[str]) -> list[PropertyValue]:
+    """The value in effect with these contexts, and then those that it overrides."""
+    return [one for context in contexts for one in values if one.context == context]
 
 
 def is_tied(values: list[PropertyValue]) -> bool:

@@ -23,6 +23,9 @@ def find_instances(scan: Scan, job: Job) -> list[Instance]:
         if readings := [found for each in candidates[path] if (found := each.describe(node))]:
             instances.append(max(readings, key=lambda found: found.address is not None))
     instances = _with_evidence(instances)
+    for registry in _REGISTRIES:
+        if registry.refine:
+            instances = registry.refine(scan, instances, job)
     scan.follow(paths.parent(instance.node.path) for instance in instances)
     return sorted(instances, key=lambda i: (i.system, i.service, i.address or "", i.node.path))
 

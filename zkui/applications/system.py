@@ -31,6 +31,8 @@ class Registry(NamedTuple):
     """From a node's path and its children's names: those that are worth reading."""
     describe: Callable[[Node], Instance | None]
     """None if the node turns out to be something else."""
+    refine: Callable[[Scan, list[Instance], Job], list[Instance]] | None = None
+    """Takes and gives all instances, where other nodes bear on the state of the system's."""
 
 
 class System(NamedTuple):

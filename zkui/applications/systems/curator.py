@@ -5,9 +5,10 @@ A LeaderSelector is a lock, and looks like one. An instance is BASE/NAME/ID.
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from zkui.applications.contenders import Lock, LockKind, LockRole, NamePattern
-from zkui.applications.instances import Instance, fields_of, host_and_port
+from zkui.applications.instances import DISABLED, UP, Instance, fields_of, host_and_port
 from zkui.applications.system import Registry, System
 from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence
@@ -100,7 +101,17 @@ def _describe(node: Node) -> Instance | None:
         (name for key, name in _PAYLOADS.items() if java_class.startswith(key)), "Curator"
     )
     address = host_and_port(fields["address"], fields.get("sslPort") or fields.get("port"))
-    return Instance(system, paths.name(parent), address, node)
+    return Instance(system, paths.name(parent), address, node, state=_state(fields))
+
+
+def _state(fields: dict[str, Any]) -> str:
+    """Curator's providers skip a disabled instance, and Spring's balancer any status but UP."""
+    if fields.get("enabled") is False:
+        return DISABLED
+    match fields:
+        case {"payload": {"metadata": {"instance_status": str(status)}}} if status.strip():
+            return status.lower().replace("_", " ")
+    return UP
 
 
 SYSTEM = System(
