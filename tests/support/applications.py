@@ -1,4 +1,4 @@
-"""What the tests of locks, services and properties share."""
+"""What the tests of apps, locks, services and properties share."""
 
 import json
 
@@ -6,6 +6,7 @@ from tests.support.transfers import succeed
 from zkui.applications.locks import find_locks
 from zkui.applications.scan import Scan, text_of
 from zkui.job import Job
+from zkui.reports.apps import apps_report
 
 
 def lines_under(client, top):
@@ -28,3 +29,9 @@ def register(kazoo, path, host, **fields):
 
 def json_of(server, *words):
     return json.loads(succeed("shell", server.address, *words, "--json").stdout)
+
+
+def parts_under(source, top):
+    """What `apps --json` gives for each part of every system, by the part's name."""
+    systems = apps_report(Scan(source, top), Job()).json()
+    return {part["name"]: part for system in systems for part in system["parts"]}

@@ -4,7 +4,9 @@ import contextlib
 import http.client
 import os
 import subprocess
+import weakref
 from pathlib import Path
+from urllib.parse import urlencode
 
 from tests.support.waiting import PATIENCE, eventually
 from zkui.demo.ports import Port
@@ -33,6 +35,8 @@ _CONFIG = """<yandex>
     <session_timeout_ms>100000</session_timeout_ms>
     <operation_timeout_ms>60000</operation_timeout_ms>
   </zookeeper>
+  <distributed_ddl><path>/clickhouse/task_queue/ddl</path></distributed_ddl>
+  <remote_servers><everyone><shard>{replicas}</shard></everyone></remote_servers>
 </yandex>
 """
 
@@ -52,15 +56,23 @@ class ClickHouse:
 
     def __init__(self, folder):
         self._folder, self._port = folder, None
+        self.tcp_port = Port()
+        weakref.finalize(self, self.tcp_port.release)
         folder.mkdir()
         (folder / "users.xml").write_text(_USERS)
 
     @contextlib.contextmanager
-    def running(self, zookeeper, chroot):
-        ports = {name: Port() for name in ("http_port", "tcp_port", "replication_port")}
+    def running(self, zookeeper, chroot, cluster=()):
+        """`cluster` is the servers that `ON CLUSTER everyone` reaches."""
+        ports = {name: Port() for name in ("http_port", "replication_port")}
         numbers = {name: port.number for name, port in ports.items()}
         self._port = numbers["http_port"]
         config, log = self._folder / "config.xml", self._folder / "log"
+        numbers["tcp_port"] = self.tcp_port.number
+        numbers["replicas"] = "".join(
+            f"<replica><host>127.0.0.1</host><port>{one.tcp_port.number}</port></replica>"
+            for one in cluster or [self]
+        )
         config.write_text(
             _CONFIG.format(folder=self._folder, zookeeper=zookeeper, chroot=chroot, **numbers)
         )
@@ -72,7 +84,7 @@ class ClickHouse:
             "TZ": "UTC",
         }
         with log.open("wb") as output:
-            process = subprocess.Popen(
+            self._process = process = subprocess.Popen(
                 [PROGRAM, f"--config-file={config}"],
                 cwd=self._folder,
                 env=environment,
@@ -99,11 +111,16 @@ class ClickHouse:
             for port in ports.values():
                 port.release()
 
-    def query(self, sql):
+    def kill(self):
+        """Much quicker than a clean stop. Its session lasts until it expires."""
+        self._process.kill()
+        self._process.wait()
+
+    def query(self, sql, **settings):
         """The lines of its answer."""
         connection = http.client.HTTPConnection("127.0.0.1", self._port, timeout=_TIMEOUT)
         with contextlib.closing(connection):
-            connection.request("POST", "/", sql.encode())
+            connection.request("POST", f"/?{urlencode(settings)}", sql.encode())
             response = connection.getresponse()
             text = response.read().decode()
         assert response.status == 200, text
