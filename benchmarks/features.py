@@ -264,6 +264,7 @@ APPLICATIONS = (
     view("services /", "7", "500 instances under", _inhabited),
     view("properties pay", "pay\r", "1,020 properties from", _inhabited, [("8", "Profiles")]),
 )
+APPS = (view("apps /", "9", " replicas: "),)
 
 
 def named(*names, without=()):

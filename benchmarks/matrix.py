@@ -4,7 +4,17 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from benchmarks import browser, prompt, shapes
-from benchmarks.features import ADMIN, APPLICATIONS, CHANGES, ONE, READS, SCRIPTS, TRANSFERS, named
+from benchmarks.features import (
+    ADMIN,
+    APPLICATIONS,
+    APPS,
+    CHANGES,
+    ONE,
+    READS,
+    SCRIPTS,
+    TRANSFERS,
+    named,
+)
 from benchmarks.shapes import bushy
 from benchmarks.tools import BROWSER, COMMAND, SHELL, ZK_SHELL, ZKCLI
 
@@ -82,6 +92,7 @@ SHAPES = (
     Shape("wide", 300_000, bushy, (*WIDE, browser.churn, prompt.completion), OURS),
     # zk-shell has no TLS.
     Shape("TLS", 100, _hundreds, (*named("get", "set"), *BULK), (*OURS, ZKCLI), tls=True),
+    Shape("ClickHouse", 1000, shapes.clickhouse, APPS, OURS),
     Shape(
         "a million children",
         1_000_000,

@@ -50,3 +50,23 @@ def long_names(top, hundreds):
 
 def log(top, count):
     return bushy(top, count, name="log-{:010d}")
+
+
+def clickhouse(top, tables):
+    """1,000 nodes a table. Each has two replicas, of which the second has fallen behind."""
+    entry = b"format version: 4\nsource replica: one\nblock_id: \nget\nall_1_1_0\n"
+    yield top, b""
+    for table in (f"{top}/table-{number}" for number in range(tables)):
+        yield table, b""
+        yield f"{table}/metadata", b"metadata format version: 1\nprimary key: n\n"
+        for name in "columns", "block_numbers", "mutations", "log", "blocks", "replicas":
+            yield f"{table}/{name}", b""
+        yield from ((f"{table}/log/log-{n:010d}", entry) for n in range(300))
+        yield from ((f"{table}/blocks/all_{n}_{n}", b"all_1_1_0") for n in range(200))
+        for name, pointer, queued in ("one", b"300", 0), ("two", b"250", 20):
+            yield (replica := f"{table}/replicas/{name}"), b""
+            values = {"host": b"host: ch\n", "is_lost": b"0", "log_pointer": pointer}
+            for key in *values, "is_active", "queue", "parts":
+                yield f"{replica}/{key}", values.get(key, b"")
+            yield from ((f"{replica}/queue/queue-{n:010d}", entry) for n in range(queued))
+            yield from ((f"{replica}/parts/all_{n}_{n}_0", b"") for n in range(229))

@@ -87,6 +87,7 @@ def test_a_replica_that_lags_and_stops(tmp_path):
         assert stopped["lag"] == theirs["log_max_index"] + 1 - stopped["logPointer"] == 2
 
         ddl = "CREATE TABLE notes ON CLUSTER everyone (s String DEFAULT 'hunter2') ENGINE = Memory"
+        eventually(lambda: client.exists("/clickhouse/task_queue/ddl"), PATIENCE)
         one.query(ddl, distributed_ddl_task_timeout=0)
         waited_for = [f"127.0.0.1:{two.tcp_port.number}"]
 

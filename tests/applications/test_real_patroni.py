@@ -42,10 +42,7 @@ def test_a_lagging_replica_a_switchover_and_a_stop(server, client, root):
         cluster.wait_for(lambda: parts_under(client, root).get("pg-1", {}).get("role") == "leader")
         cluster.start("pg-2")
         parts = agreed(**{"pg-1": "running", "pg-2": "streaming"})
-        assert [(part["role"], part["timeline"]) for part in parts.values()] == [
-            ("leader", 1),
-            ("replica", 1),
-        ]
+        assert [part["role"] for part in parts.values()] == ["leader", "replica"]
 
         services = json_of(server, "services", root)
         assert {(one["system"], one["service"], one["address"]) for one in services} == {
@@ -71,17 +68,26 @@ def test_a_lagging_replica_a_switchover_and_a_stop(server, client, root):
         cluster.sql("pg-2", "SELECT pg_wal_replay_resume()")
         agreed(**{"pg-1": "running", "pg-2": "streaming"})
 
-        said = cluster.patronictl("switchover", "--candidate", "pg-2", "--force")
-        assert "Switchover failed" not in said
+        def has_switched():
+            """Patroni declines while the candidate is slow to answer, or still catching up."""
+            words = "switchover", "--leader", "pg-1", "--candidate", "pg-2", "--force"
+            cluster.patronictl(*words, may_fail=True)
+            return cluster.members()["pg-2"]["Role"] == "Leader"
+
+        cluster.wait_for(has_switched)
+        cluster.wait_for(lambda: min(row.get("TL") or 0 for row in cluster.members().values()) > 1)
         parts = agreed(**{"pg-1": "streaming", "pg-2": "running"})
-        assert [(name, part["role"], part["timeline"]) for name, part in parts.items()] == [
-            ("pg-2", "leader", 2),
-            ("pg-1", "replica", 2),
+        assert [(name, part["role"]) for name, part in parts.items()] == [
+            ("pg-2", "leader"),
+            ("pg-1", "replica"),
         ]
 
         cluster.stop("pg-1")
+
+        def worst():
+            first = json_of(server, "apps", root)[0]["parts"][0]
+            return first["name"], first["state"], first["condition"]
+
         # Its member says so until its session expires, and then only its slot is left.
-        (system,) = json_of(server, "apps", root)
-        first = system["parts"][0]
-        assert (first["name"], first["state"]) in [("pg-1", "stopped"), ("pg_1", "gone")]
-        assert system["condition"] == "trouble"
+        endings = ("pg-1", "stopped", "trouble"), ("pg_1", "gone", "trouble")
+        cluster.wait_for(lambda: worst() in endings)

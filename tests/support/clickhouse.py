@@ -35,9 +35,13 @@ _CONFIG = """<yandex>
     <session_timeout_ms>100000</session_timeout_ms>
     <operation_timeout_ms>60000</operation_timeout_ms>
   </zookeeper>
-  <distributed_ddl><path>/clickhouse/task_queue/ddl</path></distributed_ddl>
-  <remote_servers><everyone><shard>{replicas}</shard></everyone></remote_servers>
+  {cluster}
 </yandex>
+"""
+
+_CLUSTER = """
+  <distributed_ddl><path>/clickhouse/task_queue/ddl</path></distributed_ddl>
+  <remote_servers><everyone><shard>{}</shard></everyone></remote_servers>
 """
 
 _USERS = """<yandex>
@@ -63,16 +67,17 @@ class ClickHouse:
 
     @contextlib.contextmanager
     def running(self, zookeeper, chroot, cluster=()):
-        """`cluster` is the servers that `ON CLUSTER everyone` reaches."""
+        """`cluster` is the servers that `ON CLUSTER everyone` reaches. End those with `kill`."""
         ports = {name: Port() for name in ("http_port", "replication_port")}
         numbers = {name: port.number for name, port in ports.items()}
         self._port = numbers["http_port"]
         config, log = self._folder / "config.xml", self._folder / "log"
         numbers["tcp_port"] = self.tcp_port.number
-        numbers["replicas"] = "".join(
+        replicas = "".join(
             f"<replica><host>127.0.0.1</host><port>{one.tcp_port.number}</port></replica>"
-            for one in cluster or [self]
+            for one in cluster
         )
+        numbers["cluster"] = _CLUSTER.format(replicas) if cluster else ""
         config.write_text(
             _CONFIG.format(folder=self._folder, zookeeper=zookeeper, chroot=chroot, **numbers)
         )

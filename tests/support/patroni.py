@@ -69,10 +69,10 @@ class PatroniCluster(contextlib.ExitStack):
         self._processes[name].terminate()
         self._processes[name].wait(TIMEOUT)
 
-    def patronictl(self, *words):
+    def patronictl(self, *words, may_fail=False):
         config = self._folder / f"{next(iter(self._processes))}.yml"
         program = "from patroni.ctl import ctl; ctl()"
-        return self._run(_PYTHON, "-c", program, "-c", config, *words)
+        return self._run(_PYTHON, "-c", program, "-c", config, *words, may_fail=may_fail)
 
     def members(self):
         """What `patronictl list` says, by name."""
@@ -90,11 +90,11 @@ class PatroniCluster(contextlib.ExitStack):
             error.add_note("\n".join(logs))
             raise
 
-    def _run(self, *command):
+    def _run(self, *command, may_fail=False):
         done = subprocess.run(
             command, capture_output=True, text=True, timeout=TIMEOUT, **self._options
         )
-        assert done.returncode == 0, done.stdout + done.stderr
+        assert may_fail or done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
     def _kill(self, name):

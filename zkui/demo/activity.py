@@ -61,6 +61,7 @@ class Activity:
         for service, count in sample.SERVICES.items():
             for machine in self._machines[:count]:
                 self._register(machine, f"/services/{service}")
+        _create_ephemeral(self._machines[0], f"{sample.TABLE}/replicas/r1/is_active", "")
         self._elect_controller()
 
     def _run(self) -> None:

@@ -19,7 +19,8 @@ LOCK = "/locks/invoice-run"
 RATE_LIMIT = "/config/gateway/rate-limit"
 ROUTES = "/config/gateway/routes"
 DUBBO_INTERFACE = "com.example.inventory.StockService"
-WIDE = "/clickhouse/tables/01/events/log"
+TABLE = "/clickhouse/tables/01/events"
+WIDE = f"{TABLE}/log"
 WIDTH = 100_000
 
 _TOPICS = {"clicks": 12, "orders": 6, "payments": 3}
@@ -43,7 +44,9 @@ Node = tuple[str, str | bytes | None]
 def populate(client: Client, width: int = WIDTH) -> None:
     """Build the tree on an empty server."""
     nodes = _with_parents(
-        itertools.chain(_spring_config(), _kafka(), _others(), _replication_log(width))
+        itertools.chain(
+            _spring_config(), _kafka(), _others(), _table(width), _replication_log(width)
+        )
     )
     creates = (
         requests.create(path, data.encode() if isinstance(data, str) else data, OPEN)
@@ -120,6 +123,16 @@ def _others() -> Iterator[Node]:
     yield "/hbase/master", values.hbase_master()
     yield "/vault/signing-key", bytes(range(32))
     yield "/vault/status", values.compact(sealed=False, keyVersion=14)
+
+
+def _table(width: int) -> Iterator[Node]:
+    """A ClickHouse table, whose second replica has stopped."""
+    yield f"{TABLE}/metadata", "metadata format version: 1\nprimary key: time\n"
+    yield f"{TABLE}/columns", "columns format version: 1\n1 columns:\n`time` DateTime\n"
+    yield f"{TABLE}/block_numbers", ""
+    for replica, pointer in {"r1": width, "r2": width * 99 // 100}.items():
+        yield f"{TABLE}/replicas/{replica}/log_pointer", str(pointer)
+        yield f"{TABLE}/replicas/{replica}/queue", ""
 
 
 def _replication_log(width: int) -> Iterator[Node]:

@@ -91,6 +91,13 @@ class StoredSource(ABC):
         """The same, but its children need not be listed."""
         return self.node(path, with_data=with_data)
 
+    def nodes_at(
+        self, wanted: Sequence[str], *, with_data: bool, with_children: bool
+    ) -> Iterator[Node | None]:
+        """The same for several paths, in order, for a source that reads them quicker together."""
+        read = self.node if with_children else self.node_alone
+        return (read(path, with_data=with_data) for path in wanted)
+
     @abstractmethod
     def provenance(self, root: str) -> Provenance:
         """What is known about the subtree at `root`. Raises if the source lacks part of it."""
@@ -179,9 +186,8 @@ class StoredSource(ABC):
         with_data: bool = False,
         with_children: bool = False,
     ) -> Iterator[T | ServerError]:
-        read = self.node if with_children else self.node_alone
-        for path in wanted:
-            node = read(path, with_data=with_data)
+        nodes = self.nodes_at(wanted, with_data=with_data, with_children=with_children)
+        for path, node in zip(wanted, nodes, strict=True):
             if node is None:
                 yield self.error(NoNode.code, path)
             elif node.presence is Presence.UNREADABLE or node.stat is None:

@@ -168,3 +168,12 @@ def test_du_and_diff_of_a_missing_node_name_it(recording_of):
 
     assert "/config/x" in fail("shell", after, "du", "/config/x")
     assert "/config/x" in fail("diff", f"{before}:/config/x", after, status=2)
+
+
+def test_nodes_that_are_read_together_are_as_if_read_singly(worked):
+    directory, chance = DataDirectory(worked.path), random.Random(5)
+    known = sorted({path for tree in worked.trees.values() for path in tree})
+    for zxid in chance.sample(later_zxids(directory, worked), 8):
+        tree, wanted = directory.tree(zxid), ["/", "/none", *chance.choices(known, k=40)]
+        together = tree.nodes_at(wanted, with_data=True, with_children=True)
+        assert list(together) == [tree.node(path, with_data=True) for path in wanted]

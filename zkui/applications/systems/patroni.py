@@ -104,7 +104,9 @@ def _number(value: object) -> int | None:
     return int(str(value)) if re.fullmatch("[0-9]{1,20}", str(value)) else None
 
 
-def _cluster(path: str, keys: Mapping[str, Node], members: dict[str, _Fields]) -> _PostgresCluster:
+def _cluster(
+    path: str, keys: Mapping[str, Node], members: Mapping[str, _Fields]
+) -> _PostgresCluster:
     config, status, sync = (
         fields_of(keys[key]) if key in keys else {} for key in ("config", "status", "sync")
     )

@@ -111,6 +111,11 @@ class NodeTable:
         found = np.flatnonzero((self.hashes == hash_path(path)) & self.exists)
         return found.item(0) if len(found) else None
 
+    def slots_of(self, hashes: Column) -> Column:
+        """The same for the hashes of several paths, with NONE for those that do not exist."""
+        slots = _find(hashes, self.hashes)
+        return np.where(np.append(self.exists, False)[slots], slots, NONE)
+
     def data_sizes(self, slots: Column) -> Column:
         """The bytes of data in each node that exists."""
         rows = np.maximum(self.creates[slots], self.writes[slots])

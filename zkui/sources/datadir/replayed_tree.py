@@ -1,8 +1,9 @@
 """A snapshot with the log laid over it up to one moment, as a `Source`."""
 
 import shlex
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -11,8 +12,8 @@ from zkui.sources.datadir.base import Base
 from zkui.sources.datadir.moments import Moment
 from zkui.sources.datadir.node_columns import NodeColumns
 from zkui.sources.datadir.node_index import Column
-from zkui.sources.datadir.node_table import NodeTable, is_among
-from zkui.sources.datadir.path_hashes import hash_path
+from zkui.sources.datadir.node_table import NONE, NodeTable, is_among
+from zkui.sources.datadir.path_hashes import hash_path, hash_paths
 from zkui.sources.datadir.snapshot import StoredNode
 from zkui.sources.datadir.table_changes import changed_parts
 from zkui.sources.datadir.table_sizes import TableSizes
@@ -107,6 +108,27 @@ class ReplayedTree(StoredSource):
         table, slot = self._family(path)
         return None if slot is None else self._nodes(table, np.array([slot]), [()])[0]
 
+    def nodes_at(
+        self, wanted: Sequence[str], *, with_data: bool, with_children: bool
+    ) -> Iterator[Node | None]:
+        if len(wanted) <= 1:
+            yield from super().nodes_at(wanted, with_data=with_data, with_children=with_children)
+            return
+        hashes = hash_paths(wanted)
+        table = self._families(wanted, hashes)
+        slots = table.slots_of(hashes)
+        present = slots[slots != NONE]
+        names: dict[int, list[str]] = defaultdict(list)
+        if with_children:
+            below = np.flatnonzero(table.exists & np.isin(table.parents, present))
+            for parent, path in zip(table.parents[below].tolist(), table.paths(below), strict=True):
+                names[parent].append(paths.name(path))
+        nodes = chain.from_iterable(
+            self._nodes(table, batch, (sorted(names[slot]) for slot in batch.tolist()))
+            for batch in batches(table, present)
+        )
+        yield from (None if slot == NONE else next(nodes) for slot in slots.tolist())
+
     def walk(self, top: str, scope: Scope, *, with_data: bool) -> Iterator[Node]:
         table = self._narrowed or self.table(top)
         if (slot := table.slot_of(top)) is None:
@@ -194,6 +216,17 @@ class ReplayedTree(StoredSource):
         is_near = (steps.path_hashes[window] == wanted) | (steps.parent_hashes[window] == wanted)
         table = NodeTable(self.base, self._count, indexes, np.flatnonzero(is_near) + window.start)
         return table, table.slot_of(path)
+
+    def _families(self, wanted: Sequence[str], hashes: Column) -> NodeTable:
+        """A table of several nodes and their children, from one pass over the log."""
+        snapshot, steps = self.base.snapshot, self._log.steps
+        found = [index for index in map(snapshot.find, wanted) if index is not None]
+        indexes = np.concatenate([np.array(found, int), *map(snapshot.children, found)])
+        window = slice(self.rows.start, self.rows.stop)
+        is_near = is_among(steps.path_hashes[window], distinct := np.unique(hashes))
+        is_near |= is_among(steps.parent_hashes[window], distinct)
+        rows = np.flatnonzero(is_near) + window.start
+        return NodeTable(self.base, self._count, np.unique(indexes), rows)
 
     def _nodes(
         self, table: NodeTable, slots: Column, children: Iterable[Sequence[str]]
