@@ -105,7 +105,7 @@ def test_a_synced_observer_is_not_counted_as_a_voter():
 
 
 def test_health(client, replies):
-    (member,), verdict, notes = health_of(client)
+    (member,), verdict, notes, *_ = health_of(client)
     assert (member.id, member.role, verdict.level, notes) == (1, "standalone", Level.HEALTHY, [])
     assert (member.stats.watches, member.stats.data_size) == (3, 800)
     assert members.report(client, membership.read(client)).data["quorum"]["up"] == 1
@@ -121,7 +121,7 @@ def test_sessions(client, replies):
     assert (connected["session"], connected["address"]) == ("0x1f", "10.0.0.7:40112")
     assert (connected["queued"], connected["ephemerals"]) == (None, ["/a", "/b"])
     assert (waiting["session"], waiting["address"]) == ("0x20", None)
-    assert "\tList\t2 ms\t-\t2\t" in list(report.plain())[1]
+    assert "\tList\t2 ms\t-\t2\t" in list(report.plain())[2]
     del replies["dump"]
     assert "four_letter_word_allow_list" in str(SessionReader(client).read().dumped_at)
 

@@ -41,6 +41,7 @@ def test_what_a_file_does_not_record_is_not_made_up(root, file):
     shown = succeed("shell", f"{file}:{root}", *lines("stat db", "ls -l", "getAllChildrenNumber ."))
     assert shown.stdout.splitlines() == [
         *("dataLength = 0", "numChildren = 2"),
+        "# bytes\tchildren\tversion\tmodified\towner\tname",
         *("0\t2\t-\t-\t-\tdb", "1\t0\t-\t-\t-\traw", "4"),
     ]
     assert "does not record" in fail("shell", file, "find", "--age", "+7d")

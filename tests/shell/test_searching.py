@@ -65,13 +65,15 @@ def test_bad_input_is_a_clear_failure(shell, line):
 
 
 def test_du_gives_the_total_and_then_the_heaviest(shell):
-    assert shell("du", "/", "--top", "2").stdout == "5017\t8\t/\n5006\t4\t/a\n9\t1\t/a b\n"
+    printed = shell("du", "/", "--top", "2").stdout
+    assert printed == "# bytes\tnodes\tpath\n5017\t8\t/\n5006\t4\t/a\n9\t1\t/a b\n"
     heaviest = json.loads(shell("du", "/a", "--depth", "2", "--json").stdout)["heaviest"]
     assert [part["path"] for part in heaviest] == ["/a/deep", "/a/deep/big", "/a/db.url"]
 
 
 def test_long_listing(shell):
-    rows = [line.split("\t") for line in shell("ls", "-l", "/a").stdout.splitlines()]
+    header, *rows = (line.split("\t") for line in shell("ls", "-l", "/a").stdout.splitlines())
+    assert header == ["# bytes", "children", "version", "modified", "owner", "name"]
     assert [(row[0], row[1], row[-1]) for row in rows] == [("6", "0", "db.url"), ("0", "1", "deep")]
     assert len(json.loads(shell("ls", "-lR", "/a", "--json").stdout)) == 3
 

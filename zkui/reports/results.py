@@ -59,7 +59,10 @@ class Table(Result):
         self._columns, self._rows, self._data = columns, rows, data
 
     def plain(self) -> Iterable[str]:
-        for row in self._rows:
+        """The headings after a #, so that a script can skip them, and the rows. Or nothing."""
+        for number, row in enumerate(self._rows):
+            if not number:
+                yield "# " + "\t".join(printable(column.heading) for column in self._columns)
             yield "\t".join(printable(c if isinstance(c, str) else c[0]) for c in row)
 
     def styled(self) -> Iterable[Line]:

@@ -161,8 +161,9 @@ class _Usages(Result):
     def __init__(self, ranked: list[Usage]) -> None:
         self._ranked = ranked
 
-    def plain(self) -> Iterator[str]:
-        return (f"{usage.bytes}\t{usage.nodes}\t{usage.path}" for usage in self._ranked)
+    def plain(self) -> Iterable[str]:
+        rows = ([str(usage.bytes), str(usage.nodes), usage.path] for usage in self._ranked)
+        return Table([Column("bytes"), Column("nodes"), Column("path")], rows, None).plain()
 
     def styled(self) -> Iterable[Line]:
         columns = [
