@@ -19,8 +19,10 @@ async def test_it_follows_failures_and_keeps_the_members_that_it_found():
             async with browsing(client) as driver:
                 await driver.press("1")
                 await driver.shows("survives 1 more failure", "observer", "requests/s", "▁")
+                await driver.shows("req/s", " up", "Role changes")
                 ensemble.members[3].stop()
                 await driver.shows("Degraded", "survives no more failures")
+                await driver.shows("→ down", panel="roles")
                 ensemble.members[2].stop()
                 await driver.shows("no quorum", "looking")
                 await driver.shows(ensemble.members[4].address, panel="table")

@@ -25,14 +25,15 @@ class Relay:
     """Passes TCP on to `target`, an Endpoint, inside a `with` block.
 
     `latency` is the seconds added to a round trip, half each way; it does not limit throughput.
+    `raw` is for traffic between members, which is not framed as a client's is.
 
     With a `tap`, the traffic must be ZooKeeper's, in clear text. The tap gets each `Request` but
     pings and logins, before the server does, and may return a function to be called before the
     client gets the reply. Either holds its direction up while it runs, and may cut the link.
     """
 
-    def __init__(self, target, latency=0.0, tap=None):
-        self.target, self.latency, self.tap = target, latency, tap
+    def __init__(self, target, latency=0.0, tap=None, *, raw=False):
+        self.target, self.latency, self.tap, self.raw = target, latency, tap, raw
         self.connections = 0
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
@@ -136,7 +137,7 @@ class Link:
 
     def _passed_on(self, source):
         # ZooKeeper's handshake begins with its length. TLS, HTTP and four-letter words do not.
-        if source.recv(1, socket.MSG_PEEK) != b"\0":
+        if self.relay.raw or source.recv(1, socket.MSG_PEEK) != b"\0":
             yield from iter(lambda: source.recv(_CHUNK), b"")
             return
         is_handshake = True

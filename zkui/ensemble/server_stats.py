@@ -1,5 +1,6 @@
 """Parses `srvr`, `mntr` and `conf`, as ZooKeeper and ClickHouse Keeper write them."""
 
+import contextlib
 import re
 from enum import StrEnum
 from typing import NamedTuple
@@ -41,6 +42,13 @@ class Latency(NamedTuple):
     max: float
 
 
+class TimedRequests(NamedTuple):
+    """How many requests a server has timed, and their total time."""
+
+    requests: int
+    ms: int
+
+
 class ServerStats(NamedTuple):
     role: ServerRole
     version: str | None = None
@@ -56,6 +64,14 @@ class ServerStats(NamedTuple):
     synced_voters: int | None = None
     """A leader's count of the voters in sync with it, itself included. Keeper adds observers."""
     is_keeper: bool = False
+    uptime_ms: int | None = None
+    """Since it began to serve in its present role."""
+    timed: TimedRequests | None = None
+
+    @property
+    def epoch(self) -> int | None:
+        """The epoch of its last transaction. Keeper's zxids have none."""
+        return None if self.zxid is None or self.is_keeper else self.zxid >> 32
 
 
 def is_not_serving(reply: Reply) -> bool:
@@ -94,7 +110,15 @@ def with_mntr(stats: ServerStats, reply: Reply) -> ServerStats:
     if synced is not None:
         observers = 0 if stats.is_keeper else counts.get("synced_non_voting_followers")
         synced += 1 - (observers or 0)
+    timed = None
+    with contextlib.suppress(KeyError):
+        timed = TimedRequests(
+            counts["cnt_readlatency"] + counts["cnt_updatelatency"],
+            counts["sum_readlatency"] + counts["sum_updatelatency"],
+        )
     return stats._replace(
+        uptime_ms=counts.get("uptime"),
+        timed=timed,
         watches=counts.get("watch_count"),
         data_size=counts.get("approximate_data_size"),
         voters=counts.get("quorum_size"),
@@ -113,7 +137,7 @@ def read_conf(reply: Reply) -> Conf:
     return Conf(
         _number(fields, "serverId", "server_id"),
         _number(fields, "clientPort", "client_port", "tcp_port"),
-        reply.partition("membership:")[2] if isinstance(reply, str) else "",
+        reply.partition("\nmembership:")[2] if isinstance(reply, str) else "",
     )
 
 

@@ -11,7 +11,8 @@ from zkui.znodes import units
 from zkui.znodes.text_spans import Span
 
 _STYLES = {Level.HEALTHY: "good", Level.DEGRADED: "notice", Level.NOT_SERVING: "bad"}
-_FIGURES = ("lag", "ms", "queued", "conns", "znodes", "watches", "data")
+_FIGURES = ("lag", "ms", "queued", "conns", "znodes", "watches", "data", "req/s", "up")
+_LIVE_ONLY = ("req/s", "up")
 _COLUMNS = (
     Column("id", "muted", right_aligned=True),
     Column("member"),
@@ -24,15 +25,16 @@ _COLUMNS = (
 
 def status_report(
     health: Health,
-    without: Sequence[str] = (),
+    without: Sequence[str] = _LIVE_ONLY,
     details: Callable[[MemberHealth], Sequence[Span]] = lambda _: (),
+    rate: Callable[[MemberHealth], float | None] = lambda _: None,
 ) -> Report:
-    """A row for each member. `without` names the columns for which there is no room."""
+    """A row for each member. `without` names the columns to leave out."""
     verdict = health.verdict
     kept = [n for n, column in enumerate(_COLUMNS) if column.heading not in without]
     rows = []
-    for member in health.members:
-        key, cells = member.endpoint or member.id, _cells(member)
+    for position, member in enumerate(health.members):
+        key, cells = member.endpoint or position, _cells(member, rate(member))
         rows.append(Row(key, [cells[n] for n in kept], None, details(member)))
     data = {
         "status": verdict.level.name.lower(),
@@ -47,7 +49,7 @@ def status_report(
     return Report([_COLUMNS[n] for n in kept], rows, data, headline, health.notes)
 
 
-def _cells(member: MemberHealth) -> list[str | Span]:
+def _cells(member: MemberHealth, rate: float | None) -> list[str | Span]:
     stats, role = member.stats, member.role
     style_name = "good" if role in SERVING else "bad" if role is ServerRole.DOWN else "notice"
     counts = (stats.outstanding, stats.connections, stats.znodes, stats.watches)
@@ -61,6 +63,8 @@ def _cells(member: MemberHealth) -> list[str | Span]:
         _formatted(stats.latency and stats.latency.avg, ".1f"),
         *(_formatted(number, ",") for number in counts),
         "-" if stats.data_size is None else units.size(stats.data_size),
+        _formatted(rate, ",.0f"),
+        "-" if stats.uptime_ms is None else units.span(stats.uptime_ms / 1000),
     ]
 
 
@@ -86,5 +90,6 @@ def _json(member: MemberHealth) -> dict[str, object]:
         "znodes": stats.znodes,
         "watches": stats.watches,
         "data_size": stats.data_size,
+        "uptime_ms": stats.uptime_ms,
         "problem": member.problem,
     }

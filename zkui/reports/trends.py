@@ -33,6 +33,10 @@ class Trends:
                 (rate, latency, stats.outstanding, stats.connections, member.lag)
             )
 
+    def rate(self, member: MemberHealth) -> float | None:
+        """The requests a second between the last two readings."""
+        return self._history[member.endpoint][-1][0]
+
     def lines(self, member: MemberHealth) -> Iterator[Span]:
         series = zip(*self._history[member.endpoint], strict=True)
         for label, values in zip(_LABELS, series, strict=False):

@@ -136,6 +136,13 @@ class Arguments(NamedTuple):
         text = self.value(flag)
         return None if text is None else whole_number(text, flag, least, zkcli)
 
+    def amount(self, flag: str, unit: str) -> float | None:
+        """A flag's number of seconds or the like, which may have a fraction."""
+        text = self.value(flag)
+        if text is not None and not re.fullmatch(r"[0-9]{1,9}(\.[0-9]*)?|\.[0-9]+", text):
+            raise UsageError(f"{flag} takes a number of {unit}, not '{printable(text)}'.")
+        return None if text is None else float(text)
+
 
 def is_flag(word: str) -> bool:
     return word.startswith("-") and word != "-" and not _NUMBER.match(word)

@@ -1,7 +1,7 @@
 """The ensemble's health, kept current, and the four-letter words that are run from there."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -14,6 +14,7 @@ from zkui.ensemble.verdict import MemberHealth
 from zkui.errors import ZkuiError
 from zkui.job import Job
 from zkui.reports.report import Report, Row
+from zkui.reports.role_log import RoleLog
 from zkui.reports.status import status_report
 from zkui.reports.trends import Trends
 from zkui.screens.admin.report import ReportScreen, RowKey
@@ -23,46 +24,91 @@ from zkui.screens.dialogs.confirmation import Question
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.screens.dialogs.form import Answers, Field, Form
 from zkui.widgets.styled_view import StyledView
+from zkui.znodes import units
 from zkui.znodes.printable import printable
 from zkui.znodes.text_spans import Span
 
-_WIDE = 120
-_IN_DETAILS = ("version", "zxid")
+_WIDE = 130
+_IN_DETAILS = ("version", "zxid", "watches", "data")
+
+
+class HealthScreen(ReportScreen):
+    """The report of the members, with a log of their role changes below it."""
+
+    DEFAULT_CSS = """
+    HealthScreen > .frame TableView { height: 3fr; }
+    HealthScreen > .frame #trends { height: 40%; max-height: 8; }
+    HealthScreen > .frame #roles { height: 1fr; min-height: 2; max-height: 100%; }
+    HealthScreen.-short > .frame #roles { display: none; }
+    """
+
+    def __init__(
+        self,
+        browser: BrowserBase,
+        read: Callable[[Job], Report],
+        keys: Sequence[RowKey],
+        roles: RoleLog,
+    ) -> None:
+        # No rest after a slow reading: it waited for a dead member, and cost the others nothing.
+        super().__init__(browser, "Ensemble", read, keys, rest_factor=0)
+        self._roles, self._log_view = roles, StyledView()
+        self._log_view.id, self._log_view.border_title = "roles", "Role changes"
+        self._details.id = "trends"
+        self._shown_log: Sequence[Span] = ()
+
+    def on_mount(self) -> None:
+        self.query_one(".frame").mount(self._log_view, before=self._notes)
+
+    def _show(self, report: Report) -> None:
+        super()._show(report)
+        self._table.styles.max_height = len(report.rows)
+        if self._roles.lines != self._shown_log:
+            self._shown_log = self._roles.lines
+            self._log_view.show([(printable(text), style) for text, style in self._shown_log])
 
 
 async def show_health(browser: BrowserBase) -> None:
-    client, app, trends = browser.client, browser.app, Trends()
+    client, app, trends, roles = browser.client, browser.app, Trends(), RoleLog(time.time())
     monitor = Monitor(client.profile, client.credentials)
     members = list(client.profile.hosts)
 
     def read(_: Job) -> Report:
         health = monitor.read(client)
         trends.record(health.members, time.monotonic())
+        roles.record(health.members, time.time())
         members[:] = [member.endpoint for member in health.members if member.endpoint]
         without = _IN_DETAILS if app.size.width < _WIDE else ()
-        return status_report(health, without, lambda m: [_summary(m), *trends.lines(m)])
+        return status_report(
+            health, without, lambda m: [*_summary(m), *trends.lines(m)], trends.rate
+        )
 
     async def run_word(row: Row | None) -> None:
         selected = row.key if row and isinstance(row.key, Endpoint) else None
         await ask_for_word(browser, monitor.queries, selected, list(members))
 
     keys = [RowKey("w", "run a four-letter word", run_word)]
-    # No rest after a slow reading: it waited for a dead member, and cost the others nothing.
-    await browser.ask(ReportScreen(browser, "Ensemble", read, keys, rest_factor=0), browser.jump)
+    await browser.ask(HealthScreen(browser, read, keys, roles), browser.jump)
 
 
-def _summary(member: MemberHealth) -> Span:
+def _summary(member: MemberHealth) -> list[Span]:
     stats = member.stats
     if member.problem:
-        return member.problem, "bad"
-    parts = [
-        str(member.endpoint or f"member {member.id}"),
+        return [(member.problem, "bad")]
+    identity = [
+        str(member.endpoint or "No address is known."),
         stats.version,
         stats.zxid is not None and f"zxid {stats.zxid:#x}",
-        stats.latency and f"slowest {stats.latency.max:,.0f} ms",
         *(f"also {alias}" for alias in member.aliases),
     ]
-    return " · ".join(part for part in parts if isinstance(part, str)), "strong"
+    figures = [
+        stats.latency and f"slowest {stats.latency.max:,.0f} ms",
+        stats.watches is not None and units.count(stats.watches, "watch", "watches"),
+        stats.data_size is not None and f"{units.size(stats.data_size)} of data",
+    ]
+    return [
+        (" · ".join(part for part in parts if isinstance(part, str)), style)
+        for parts, style in ((identity, "strong"), (figures, "plain"))
+    ]
 
 
 class Replies(Dialog[None]):

@@ -9,8 +9,11 @@ from zkui.ensemble import four_letter_words as words
 from zkui.ensemble.admin_queries import AdminQueries
 from zkui.ensemble.health import Monitor
 from zkui.ensemble.member_addresses import address_notes, members_of
+from zkui.ensemble.rolling_restart import wait_until_safe
+from zkui.ensemble.thresholds import Thresholds
 from zkui.ensemble.verdict import Level
 from zkui.errors import ZkuiError
+from zkui.reports.prometheus import exposition
 from zkui.reports.results import Result, Text
 from zkui.reports.status import status_report
 from zkui.shell.command import TopLevel, command
@@ -31,6 +34,10 @@ def _credentials(shell: Shell, client: Client | None) -> Credentials:
 @command(
     "status",
     "Show each member's health, and whether there is a quorum",
+    Flag("--max-lag", "degraded if a member stays more transactions behind", "N"),
+    Flag("--max-latency", "degraded if a member's average latency is higher", "MS"),
+    Flag("--wait", "wait up to this long until it is safe to stop a member", "SECONDS"),
+    Flag("--prometheus", "print metrics for Prometheus, and exit 0"),
     JSON,
     top_level=TopLevel(
         "Show the ensemble's health. Exits 0 if healthy, 1 if degraded, 2 if not serving.",
@@ -40,13 +47,32 @@ def _credentials(shell: Shell, client: Client | None) -> Credentials:
     ),
 )
 def status(shell: Shell, arguments: Arguments) -> Result:
-    client = shell.existing_client
-    health = Monitor(shell.profile, _credentials(shell, client)).read(client)
-    shell.exit_status = int(health.verdict.level)
-    if health.verdict.level is Level.NOT_SERVING and not shell.is_top_level:
-        shell.console.show(status_report(health), arguments.has(JSON.name))
-        raise ZkuiError(f"{shell.profile.name} is not known to be serving.")
-    return status_report(health)
+    client, seconds = shell.existing_client, arguments.amount("--wait", "seconds")
+    limits = Thresholds(
+        arguments.number("--max-lag", least=0), arguments.amount("--max-latency", "milliseconds")
+    )
+    as_metrics = arguments.has("--prometheus")
+    if as_metrics and (arguments.has(JSON.name) or seconds is not None):
+        raise UsageError("--prometheus goes with neither --json nor --wait.")
+    monitor = Monitor(shell.profile, _credentials(shell, client))
+    if seconds is None:
+        health = limits.check(lambda: monitor.read(client))
+    else:
+        shell.console.flush()
+        with shell.console.job(streaming=True) as job:
+            health = wait_until_safe(monitor.read, limits, seconds, job)
+    if as_metrics:
+        # This succeeds, or a job that publishes only on success would keep its last good figures.
+        return Text(exposition(shell.profile.name, health))
+
+    level, report = health.verdict.level, status_report(health)
+    shell.exit_status = int(level)
+    is_check = limits.are_set or seconds is not None
+    if not shell.is_top_level and (level is Level.NOT_SERVING or (level and is_check)):
+        shell.console.show(report, arguments.has(JSON.name))
+        wanted = "serving" if level is Level.NOT_SERVING else "healthy"
+        raise ZkuiError(f"{shell.profile.name} is not known to be {wanted}.")
+    return report
 
 
 @command(

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import re
 from collections.abc import Iterator
 
 from zkui.live.change_feed import ChangeFeed, FeedEvent, FeedEventKind
@@ -27,13 +26,6 @@ _KIND_STYLES = {
 _DIFF_STYLES = {LineStyle.NEW: "good", LineStyle.OLD: "bad"}
 
 
-def _timeout(arguments: Arguments) -> float | None:
-    text = arguments.value("--timeout")
-    if text is not None and not re.fullmatch(r"[0-9]{1,9}(\.[0-9]*)?|\.[0-9]+", text):
-        raise UsageError(f"--timeout takes a number of seconds, not '{printable(text)}'.")
-    return None if text is None else float(text)
-
-
 @command(
     "watch",
     "Print changes as they happen",
@@ -45,7 +37,7 @@ def _timeout(arguments: Arguments) -> float | None:
 )
 def watch(shell: Shell, arguments: Arguments) -> None:
     path, console = shell.path_to_read(arguments.word(0)), shell.console
-    count, timeout = arguments.number("--count", least=1), _timeout(arguments)
+    count, timeout = arguments.number("--count", least=1), arguments.amount("--timeout", "seconds")
     client, seen = shell.client, 0
     with console.job(streaming=True) as job, watch_session(client, job, timeout) as session:
         feed = ChangeFeed(session, path, recursive=arguments.has("-R"))
@@ -72,7 +64,7 @@ def watch(shell: Shell, arguments: Arguments) -> None:
     PATH,
 )
 def wait(shell: Shell, arguments: Arguments) -> Result:
-    path, timeout = shell.path_to_read(arguments.words[0]), _timeout(arguments)
+    path, timeout = shell.path_to_read(arguments.words[0]), arguments.amount("--timeout", "seconds")
     outcome, *others = [o for o in WaitResult if arguments.has(f"--{o}")] or [WaitResult.EXISTS]
     if others:
         raise UsageError("Give one of --exists, --changed and --gone.")
