@@ -101,6 +101,12 @@ READS = (
         zk_shell="du {tree}",
         browser=Keys("{tree}", [], [("S", "Sizes in {tree}")]),
     ),
+    feature(
+        "`doctor`",
+        checks.says("({count:,} nodes)."),
+        shell="doctor {tree}",
+        browser=Keys("{tree}", [], [("!", "({count:,} nodes).")]),
+    ),
 )
 
 TRANSFERS = (

@@ -48,6 +48,7 @@ def work(subject):
     yield "History of one node", toolkits.search_logs, commands.history
     yield "`log --summary`", toolkits.search_logs, commands.summary
     yield "`du`", toolkits.sizes, commands.du, far
+    yield "`doctor`", None, commands.doctor
     for index, (old, new) in enumerate(DIFFS):
         count = subject.facts["diffs"][index]["count"]
         name = f"`diff` over {(new - old) / ROUNDS:.0%} of the log: {count:,} changes"

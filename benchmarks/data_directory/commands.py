@@ -37,6 +37,13 @@ def du(subject, number):
     return run
 
 
+def doctor(subject):
+    run = subject.zkui("doctor", subject.at(len(subject.rounds) - 1))
+    nodes = 1 + sum(subject.rounds[-1]["tops"].values())
+    assert f"({nodes:,} nodes)." in run.output, run.output[-500:]
+    return run
+
+
 def diff(subject, index):
     run = subject.zkui("diff", *map(subject.at, DIFFS[index]), exit_status=1)
     found = []

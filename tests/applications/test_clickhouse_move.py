@@ -56,6 +56,7 @@ def test_a_replicated_table_is_moved_and_keeps_its_rows(servers, tmp_path):
         eventually(lambda: merge(clickhouse) == 1)
         clickhouse.query("ALTER TABLE events ADD COLUMN m UInt8, MODIFY ORDER BY (n, m)")
     assert metadata_version(near, first) == 1
+    succeed("doctor", near.address)
 
     succeed("copy", f"{near.address}:{first}", f"{far.address}:{second}", "--yes")
     assert metadata_version(far, second) == 1

@@ -61,4 +61,5 @@ def test_solr_makes_a_collection_from_an_import(server, root, conf, tmp_path):
         solr.request("admin/collections", action="CREATE", **settings)
         solr.request("films/update", [{"id": "7", "title_t": "a film"}], commit="true")
         found = solr.request("films/select", q="title_t:picture")["response"]["docs"]
+        succeed("doctor", f"{server.address}:{root}")
     assert [document["id"] for document in found] == ["7"]

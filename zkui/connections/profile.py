@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 DEFAULT_PORT = 2181
-DEFAULT_MAX_REQUEST = 1_048_575
+DEFAULT_MAX_BUFFER = 0xFFFFF
+"""The default jute.maxbuffer, of servers and of Java clients."""
+DEFAULT_MAX_REQUEST = DEFAULT_MAX_BUFFER
 QUICK_CONNECT = 3.0
 """The seconds after which a silent host gives way to the next, or to a new attempt."""
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from zkui.connections.errors import NoNode, Refused, ServerError
+from zkui.connections.profile import DEFAULT_MAX_BUFFER
 from zkui.errors import InputError
 from zkui.job import Job
 from zkui.sources.datadir.directory import PastTree
@@ -35,8 +36,6 @@ EPOCH_MARGIN = 1_000
 """How many more elections the old ensemble may have held than the source knows of."""
 LAST_EPOCH = 2**31 - 1 - 1_000_000
 """A zxid is signed, and the new ensemble needs epochs of its own."""
-
-_DEFAULT_MAX_BUFFER = 0xFFFFF
 
 
 class NotWhole(Refused):
@@ -266,7 +265,7 @@ class _Tree:
                 f"{'extendedTypesEnabled=true and ' if has_ttl else ''}ZooKeeper 3.5 or later. "
                 "Others would delete those nodes as ephemerals: for them, export with --no-types."
             )
-        if self._largest > _DEFAULT_MAX_BUFFER:
+        if self._largest > DEFAULT_MAX_BUFFER:
             yield f"The servers need a jute.maxbuffer above {self._largest:,}, its largest value."
 
 

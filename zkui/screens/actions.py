@@ -130,6 +130,8 @@ def load(action: KeyAction) -> Handler:
             from zkui.screens.admin.applications import show_properties as handler
         case KeyAction.APPS:
             from zkui.screens.admin.applications import show_apps as handler
+        case KeyAction.DOCTOR:
+            from zkui.screens.admin.doctor import show_doctor as handler
         case KeyAction.COMMAND:
             from zkui.screens.command.panel import open_command_line as handler
         case KeyAction.SWITCH_THEME:

@@ -46,6 +46,7 @@ _SIGNS = {
     "right_curly_bracket": "}",
     "equals_sign": "=",
     "at": "@",
+    "exclamation_mark": "!",
 }
 
 
@@ -121,6 +122,7 @@ class KeyAction(Enum):
     SERVICES = Key("7", "Administer", "List the service instances under the node")
     PROPERTIES = Key("8", "Administer", "Show an application's Spring Cloud properties")
     APPS = Key("9", "Administer", "Show the state of the systems under the node")
+    DOCTOR = Key("exclamation_mark", "Administer", "Find what is about to go wrong under the node")
 
     COMMAND = Key("colon", "zkui", "Run a command of the shell", "command")
     SWITCH_THEME = Key("t", "zkui", "Switch between the dark and light themes")

@@ -102,6 +102,7 @@ class Parameter(NamedTuple):
         return f"{name}..." if self.repeats else name
 
 
+MAX_BUFFER = Flag("--max-buffer", "the server's jute.maxbuffer, if not the default", "BYTES")
 LOG_DIR = Flag("--log-dir", "where a data directory's logs are, if elsewhere", "DIR", Kind.FILE)
 JSON = Flag("--json", "print JSON")
 YES = Flag("--yes", "do not ask", short="-y")

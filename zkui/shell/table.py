@@ -120,6 +120,7 @@ _GROUPS: dict[str, dict[str, Callable[[], Command]]] = {
         "services": lambda: commands.applications.services,
         "properties": lambda: commands.applications.properties,
         "status": lambda: commands.health.status,
+        "doctor": lambda: commands.doctor.doctor,
         "4lw": lambda: commands.health.four_letter_word,
         "sessions": lambda: commands.administering.list_sessions,
         "watches": lambda: commands.administering.list_watches,

@@ -68,6 +68,8 @@ class StoredSource(ABC):
 
     chroot = paths.ROOT
     system_node: str | None = None
+    zxid: int | None = None
+    """The moment that it shows, if it is a server's whole state at one."""
     has_profiles = False
     """Whether its top-level nodes named `,PROFILE` hold the properties of Spring profiles."""
     has_ephemerals = True

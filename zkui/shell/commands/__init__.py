@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from zkui.shell.commands import administering as administering
     from zkui.shell.commands import applications as applications
+    from zkui.shell.commands import doctor as doctor
     from zkui.shell.commands import editing as editing
     from zkui.shell.commands import ensemble as ensemble
     from zkui.shell.commands import finding as finding

@@ -39,6 +39,7 @@ class ReplayedTree(StoredSource):
         super().__init__(f"{name}@{hex_id(moment.zxid)}", paths.ROOT)
         self._directory_name, self.base, self.moment = name, base, moment
         self.time = moment.time
+        self.zxid = moment.zxid
         self._log = log = base.log
         self._count = max(log.count_until(moment.zxid), base.start)
         self.rows = range(log.rows_before(base.start), log.rows_before(self._count))

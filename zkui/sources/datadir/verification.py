@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from zkui.connections.profile import DEFAULT_MAX_BUFFER
 from zkui.sources.datadir.digest import tree_digest
 from zkui.sources.datadir.directory import DataDirectory, PastTree
 from zkui.sources.datadir.files import NumberedFile
@@ -17,7 +18,6 @@ from zkui.sources.datadir.snapshot import Snapshot
 from zkui.znodes import units
 from zkui.znodes.stat import hex_id
 
-DEFAULT_MAX_BUFFER = 0xFFFFF
 _OLD_MARGIN = 1024
 """By how much a record may pass `jute.maxbuffer` up to 3.5.6. Later it may be twice as long."""
 _MOST_LISTED = 20
