@@ -271,6 +271,7 @@ APPLICATIONS = (
     view("properties pay", "pay\r", "1,020 properties from", _inhabited, [("8", "Profiles")]),
 )
 APPS = (view("apps /", "9", " replicas: "),)
+KAFKA = (view("apps /", "9", ": 1 broker down"),)
 
 
 def named(*names, without=()):

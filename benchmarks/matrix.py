@@ -9,6 +9,7 @@ from benchmarks.features import (
     APPLICATIONS,
     APPS,
     CHANGES,
+    KAFKA,
     ONE,
     READS,
     SCRIPTS,
@@ -93,6 +94,7 @@ SHAPES = (
     # zk-shell has no TLS.
     Shape("TLS", 100, _hundreds, (*named("get", "set"), *BULK), (*OURS, ZKCLI), tls=True),
     Shape("ClickHouse", 1000, shapes.clickhouse, APPS, OURS),
+    Shape("Kafka", 50_000, shapes.kafka, KAFKA, OURS),
     Shape(
         "a million children",
         1_000_000,

@@ -3,6 +3,7 @@
 import json
 import random
 
+from tests.support.cluster_trees import kafka_nodes, kafka_topic
 from zkui.znodes.acl import OPEN, READ, AclEntry
 
 _LONG = "dubbo%3A%2F%2F10.0.0.1%3A20880%2Fcom.example.OrderService%3F" + "side%3Dprovider%26" * 11
@@ -70,3 +71,16 @@ def clickhouse(top, tables):
                 yield f"{replica}/{key}", values.get(key, b"")
             yield from ((f"{replica}/queue/queue-{n:010d}", entry) for n in range(queued))
             yield from ((f"{replica}/parts/all_{n}_{n}_0", b"") for n in range(229))
+
+
+def kafka(top, partitions):
+    """Topics of 50 partitions, with three replicas on 30 brokers. One broker is down."""
+    brokers, down = range(30), 29
+    rings = [[(first + n) % len(brokers) for n in range(3)] for first in brokers]
+    nodes = kafka_nodes(broker for broker in brokers if broker != down)
+    for first in range(0, partitions, 50):
+        assigned = (rings[n % len(rings)] for n in range(first, min(first + 50, partitions)))
+        in_sync = ((ring, [broker for broker in ring if broker != down]) for ring in assigned)
+        nodes |= kafka_topic(f"topic-{first}", [(ring, isr[0], isr) for ring, isr in in_sync])
+    yield top, b""
+    yield from ((top + path, data) for path, data in nodes.items())

@@ -35,3 +35,9 @@ def parts_under(source, top):
     """What `apps --json` gives for each part of every system, by the part's name."""
     systems = apps_report(Scan(source, top), Job()).json()
     return {part["name"]: part for system in systems for part in system["parts"]}
+
+
+def rows_of(server, path):
+    """The name and state of each part of the one system that `apps` finds, trouble first."""
+    (found,) = json_of(server, "apps", path)
+    return [(part["name"], part["state"]) for part in found["parts"]]

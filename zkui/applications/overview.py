@@ -1,8 +1,11 @@
 """The state of a system, as its operator thinks of it."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
+
+from zkui.znodes import units
 
 
 class Condition(IntEnum):
@@ -42,3 +45,11 @@ class Overview(NamedTuple):
     @property
     def condition(self) -> Condition:
         return min((part.condition for part in self.parts), default=Condition.OK)
+
+
+def problems(parts: Sequence[Part]) -> str:
+    """What is amiss, the worst first, as in `1 broker down, 4 partitions offline`."""
+    unwell = (part for part in parts if part.condition is not Condition.OK)
+    counts = Counter((part.condition, str(part.facts["kind"]), part.state) for part in unwell)
+    worst_first = sorted(counts.items(), key=lambda item: item[0][0])
+    return ", ".join(f"{units.count(n, kind)} {state}" for (_, kind, state), n in worst_first)

@@ -12,11 +12,21 @@ def unwrap(data: bytes, limit: int) -> Layer | None:
     if data.startswith(_PBUF):
         # Written without the frame, unless it is a word that begins so.
         return None if as_text(data) else _message(data)
-    start = 5 + int.from_bytes(data[1:5])
+    start = _frame_length(data)
     if len(data) < start or start == 5:
         return None
     body = data[start:]
     return _message(body) if body.startswith(_PBUF) else Layer("HBase", body, None)
+
+
+def fields_in(data: bytes) -> dict[int, int | bytes]:
+    """The fields of the message in the frame, or none if the data is anything else."""
+    body = data[_frame_length(data) :] if data.startswith(_FRAME) else data
+    return protobuf.by_number(body.removeprefix(_PBUF)) if body.startswith(_PBUF) else {}
+
+
+def _frame_length(data: bytes) -> int:
+    return 5 + int.from_bytes(data[1:5])
 
 
 def _message(data: bytes) -> Layer:

@@ -44,6 +44,14 @@ def as_fields(data: bytes) -> bytes:
     return _text(list(_parse(data)))
 
 
+def by_number(data: object) -> dict[int, int | bytes]:
+    """A message's fields, or none if the data is anything else. A nested message stays bytes."""
+    with suppress(Malformed):
+        if isinstance(data, bytes):
+            return {field.number: field.value for field in _parse(data)}
+    return {}
+
+
 def _varint(data: bytes, start: int) -> tuple[int, int]:
     value = 0
     for index, byte in enumerate(data[start : start + 10]):
