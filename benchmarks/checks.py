@@ -53,32 +53,13 @@ def gone(stage, _):
 
 
 def has_new_acl(stage, _):
-    return _have_new_acl(stage, COPY, stage.last_in(COPY))
+    return have_new_acl(stage, COPY, stage.last_in(COPY))
 
 
-def all_acls_set(stage, _):
-    return _have_new_acl(stage, f"{SCRATCH}/n0", f"{SCRATCH}/n{stage.script_lines - 1}")
-
-
-def _have_new_acl(stage, *ends):
+def have_new_acl(stage, *ends):
     wanted = stage.fill("{ip}")
     return all(any(e.id == wanted for e in stage.client.get_acl(path)[0]) for path in ends)
 
 
 def was_set(stage, number):
     return stage.client.get(f"{SCRATCH}/n{number}")[0] == stage.fill("new{serial}").encode()
-
-
-def all_set(stage, _):
-    return stage.size_of(SCRATCH) == stage.script_lines + 1 and all(
-        was_set(stage, number) for number in (0, stage.script_lines - 1)
-    )
-
-
-def emptied(stage, _):
-    return stage.size_of(SCRATCH) == 1
-
-
-def mixed(stage, run):
-    read = run.output.count(stage.fill("new{serial}"))
-    return emptied(stage, run) and read == stage.script_lines // 5

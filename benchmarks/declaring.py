@@ -22,6 +22,7 @@ class Feature(NamedTuple):
     """Takes the stage and the run. What the browser must show is in its keys."""
     before: Callable
     """Takes the stage and the tool, and is not timed."""
+    exit_status: int = 0
 
 
 def as_it_is(stage, tool):

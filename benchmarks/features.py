@@ -1,7 +1,5 @@
 """Each feature: what every tool is told, the state that it starts from, and what it must leave."""
 
-import re
-
 from benchmarks import checks
 from benchmarks.declaring import Keys, as_it_is, feature, form
 from benchmarks.stage import MOVED, SCRATCH, TREE
@@ -201,47 +199,6 @@ CHANGES = (
         with_copy,
         both="setAcl -R {copy} world:anyone:cdrwa,ip:{ip}:r",
         zk_shell="set_acls {copy} 'world:anyone:cdrwa ip:{ip}:r' true",
-    ),
-)
-
-
-def script(name, check, filled, *lines):
-    """The lines take turns, all on one node and then on the next."""
-
-    def line(number):
-        node, turn = divmod(number, len(lines))
-        return lines[turn].replace("NODE", f"{SCRATCH}/n{node}") + "\n"
-
-    def peer(number):
-        text = line(number).replace("deleteall", "rmr").replace("delete", "rm")
-        return re.sub(r"setAcl (\S+) (.*),(.*)", r"set_acls \1 '\2 \3'", text)
-
-    before = scratch(lambda stage: stage.script_lines * filled)
-    return feature(f"a script of {{lines:,}} {name}", check, before, both=line, zk_shell=peer)
-
-
-_CREATE, _SET = "create NODE new{serial}", "set NODE new{serial}"
-SCRIPTS = (
-    script(
-        "`get`s",
-        checks.prints(lambda stage, output: output.count("old-value") == stage.script_lines),
-        True,
-        "get NODE",
-    ),
-    script("`set`s", checks.all_set, True, _SET),
-    script("`create`s", checks.all_set, False, _CREATE),
-    script("`delete`s", checks.emptied, True, "delete NODE"),
-    script("`deleteall`s", checks.emptied, True, "deleteall NODE"),
-    script("`setAcl`s", checks.all_acls_set, True, "setAcl NODE world:anyone:cdrwa,ip:{ip}:r"),
-    script(
-        "mixed lines",
-        checks.mixed,
-        False,
-        "create NODE x",
-        _SET,
-        "get NODE",
-        "ls NODE",
-        "delete NODE",
     ),
 )
 

@@ -12,10 +12,10 @@ from benchmarks.features import (
     KAFKA,
     ONE,
     READS,
-    SCRIPTS,
     TRANSFERS,
     named,
 )
+from benchmarks.scripts import SCRIPTS
 from benchmarks.shapes import bushy
 from benchmarks.tools import BROWSER, COMMAND, SHELL, ZK_SHELL, ZKCLI
 
@@ -76,12 +76,12 @@ SHAPES = (
             *named("import", "diff with a file", "undo", without=[BROWSER]),
             *named("copy", without=[BROWSER, ZK_SHELL]),
             *named("deleteall", "deleteall --no-undo", without=[ZK_SHELL]),
-            *SCRIPTS,
             *APPLICATIONS,
             browser.keys_while_finding,
         ),
         cap=45,
     ),
+    Shape("scripts", 9, bushy, SCRIPTS, cap=45),
     Shape("flat", 10_000, bushy, (*named("ls"), *EVERY_WAY, browser.churn), twice=True),
     Shape("deep", 500, shapes.deep, BULK),
     Shape("values of 1 MB", 50, shapes.large_values, (*named("get"), *BULK, browser.paging)),

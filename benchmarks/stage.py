@@ -55,7 +55,7 @@ class Stage(contextlib.ExitStack):
     def __init__(self, servers, shape, scale):
         super().__init__()
         self.shape, self._size = shape, max(round(shape.size * scale), 2)
-        self.script_lines = max(round(shape.script_lines * scale) // 5 * 5, 10)
+        self.script_lines = max(round(shape.script_lines * scale) // 10 * 10, 10)
         self.server, self.client = servers.get(shape.tls)
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self.file, self.dump = self.folder / "tree.yaml", self.folder / "tree.json"

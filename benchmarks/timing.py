@@ -63,7 +63,7 @@ def _once(stage, feature, tool, cap):
         run = browser.run(stage, line)
     else:
         text = "".join(map(line, range(stage.script_lines))) if callable(line) else line
-        run = tools.run(stage, tool, stage.fill(text), cap)
+        run = tools.run(stage, tool, stage.fill(text), cap, feature.exit_status)
     if run.capped:
         return run._replace(seconds=cap)
     assert feature.check(stage, run), f"wrong result: {run.output[-500:]}"

@@ -46,11 +46,13 @@ def compile_sources():
         compileall.compile_dir(folder, quiet=2)
 
 
-def run(stage, tool, line, cap=LONGEST):
+def run(stage, tool, line, cap=LONGEST, exit_status=0):
     """A line that ends with a newline is a script, and goes to stdin."""
     script = line.endswith("\n")
     command = _command(stage, tool, "" if script else line)
-    return time_process(tool, command, stage.folder, cap, script=line * script)
+    return time_process(
+        tool, command, stage.folder, cap, script=line * script, exit_status=exit_status
+    )
 
 
 def time_process(tool, command, folder, cap=LONGEST, *, script="", exit_status=0):

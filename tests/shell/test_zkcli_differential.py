@@ -253,6 +253,41 @@ set /w 11
 """
 
 
+PRINTING = """
+create /p {"host":"a","ports":[1,2]}
+create /p/1
+create /p/2 <a><b>ü</b></a>
+ls /p
+ls -s /p/1
+ls -R /p
+get /p
+get -s /p/1
+get /p/2
+get -b /p
+get -x /p
+stat /p
+set -s /p/1 x
+getAcl -s /p
+setAcl -s /p/1 world:anyone:cdrwa,ip:10.0.0.1:r
+getAcl /p/1
+getAllChildrenNumber /p
+create -e /p/e
+getEphemerals /p
+delete /p/e
+setquota -n 1 /p
+listquota /p
+delquota /p
+config -s
+whoami
+printwatches
+get -w /p/1
+set /p/1 y
+deleteall /p/2
+history
+redo 3
+"""
+
+
 def generated(seed):
     choose, top = random.Random(seed).choice, f"/g{seed}"
     nodes = [f"{top}/{name}" for name in ("a", "b", "a/a", "a/B", "b/é", "a/a/a")]
@@ -279,8 +314,8 @@ def compare(classpath_39):
     options = [SUPERUSER_OPTION, "-Dzookeeper.enforceQuota=true"]
     with Server(java_options=options, classpath=classpath_39) as server:
 
-        def compare(script, chroot="", *, events_in_order=True):
-            zkcli, zkui = through_both(server, classpath_39, script, chroot)
+        def compare(script, chroot="", *, events_in_order=True, on_pty=False):
+            zkcli, zkui = through_both(server, classpath_39, script, chroot, on_pty)
             assert zkcli.out[-2] == "Sync is OK", zkcli.errors[-20:]
             assert zkui.errors == zkcli.errors
             assert zkui.out == zkcli.out
@@ -296,6 +331,10 @@ def compare(classpath_39):
 @pytest.mark.parametrize("script", [NODES, MISTAKES, QUOTAS], ids=["nodes", "mistakes", "quotas"])
 def test_fixed_scripts(compare, script):
     compare(script)
+
+
+def test_on_a_terminal(compare):
+    assert "[1, 2]" in compare(PRINTING, on_pty=True).out
 
 
 def test_watches(compare):

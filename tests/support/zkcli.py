@@ -1,10 +1,15 @@
 """Runs a script through the real zkCli and through zkui, and gives what each did."""
 
+import functools
 import re
+import shlex
 import subprocess
+import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
-from tests.support.commands import run_zkui
+from tests.support.commands import ZKUI, run_zkui
+from tests.support.terminal import spawn
 from tests.support.witness import witness
 from zkui.demo.installation import find_java
 from zkui.znodes.acl import digest_id
@@ -29,13 +34,17 @@ class Run(NamedTuple):
     tree: dict
 
 
-def run_zkcli(classpath, target, script, jvm_flags=()):
+def _zkcli_command(classpath, target, jvm_flags=()):
     java = [find_java(), "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", classpath]
     options = [f"-D{name}.encoding=UTF-8" for name in ("file", "stdout", "stderr")]
     quiet = "-Dorg.slf4j.simpleLogger.defaultLogLevel=off"
     main = ["org.apache.zookeeper.ZooKeeperMain", "-server", target, "-waitforconnection"]
+    return [*java, *options, quiet, *jvm_flags, *main]
+
+
+def run_zkcli(classpath, target, script, jvm_flags=()):
     return subprocess.run(
-        [*java, *options, quiet, *jvm_flags, *main],
+        _zkcli_command(classpath, target, jvm_flags),
         input=script,
         capture_output=True,
         encoding="utf-8",
@@ -43,7 +52,7 @@ def run_zkcli(classpath, target, script, jvm_flags=()):
     )
 
 
-def through_both(server, classpath, script, chroot=""):
+def through_both(server, classpath, script, chroot="", on_pty=False):
     """zkCli's run and zkui's, each from an empty server."""
     # zkCli hears the answer to a sync on the thread that prints events, after them.
     # Without a quit it leaves its session, and its ephemerals, to time out. With one, it
@@ -53,6 +62,9 @@ def through_both(server, classpath, script, chroot=""):
         lambda: run_zkcli(classpath, target, script),
         lambda: run_zkui("shell", "-server", target, input=script, timeout=120),
     )
+    if on_pty:
+        commands = _zkcli_command(classpath, target), [*ZKUI, "shell", "-server", target]
+        runners = [functools.partial(_with_stdout_on_pty, each, script) for each in commands]
     runs = []
     with witness(server, auth_data=[("digest", SUPERUSER)]) as kazoo:
         for run in runners:
@@ -61,6 +73,16 @@ def through_both(server, classpath, script, chroot=""):
             result = run()
             runs.append(_digested(result, _take_tree(kazoo, "/")))
     return runs
+
+
+def _with_stdout_on_pty(command, script):
+    with tempfile.TemporaryDirectory() as folder:
+        source, errors = Path(folder, "in"), Path(folder, "errors")
+        source.write_text(script)
+        line = f"exec {shlex.join(command)} <{source} 2>{errors}"
+        with spawn("-c", line, program=["sh"], encoding="utf-8") as child:
+            out = child.read().replace("\r\n", "\n")
+        return subprocess.CompletedProcess(command, child.exitstatus, out, errors.read_text())
 
 
 def _digested(result, tree):

@@ -1,6 +1,6 @@
 """The results of commands, each of which can be shown as plain text, styled text or JSON."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from zkui.znodes.printable import printable, printable_lines
@@ -19,9 +19,13 @@ class Result:
 
     def styled(self) -> Iterable[Line]:
         """Output for a terminal. Every span is printable."""
+        return ([(line, "plain")] for line in self.printable_lines())
+
+    def printable_lines(self) -> Iterator[str]:
+        """The plain output, with whatever a terminal would act on written as an escape."""
         for item in self.plain():
             text = item if isinstance(item, str) else item.decode(errors="backslashreplace")
-            yield from ([(line, "plain")] for line in printable_lines(text).split("\n"))
+            yield from printable_lines(f"{text}\n".replace("\r\n", "\n")).split("\n")[:-1]
 
     def json(self) -> object:
         """The value for --json. An iterator is written as an array, an item at a time."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from zkui.connections.errors import Refused
 from zkui.reports.results import Result
 from zkui.shell.context import NeedsServer, Shell
-from zkui.shell.grammar import IMPLIED, Arguments, Flag, Parameter, Signature
+from zkui.shell.grammar import IMPLIED, PRETTY, Arguments, Flag, Parameter, Signature
 from zkui.terminal.boundary import FAILED
 
 Run = Callable[[Shell, Arguments], Result | None]
@@ -79,6 +79,8 @@ class Invocation(NamedTuple):
         """Run the command and show its result. Errors are raised."""
         if shell.transaction:
             shell.transaction.admit(self.command, self.arguments)
+        has_choice = PRETTY.name in self.command.flags and not shell.console.interactive
+        shell.console.pretty = self.arguments.has(PRETTY.name) if has_choice else None
         try:
             result = self.command.run(shell, self.arguments)
             if result is not None:

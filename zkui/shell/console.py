@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from zkui.connections.profile import Profile
 from zkui.reports.results import Result
+from zkui.shell.node_results import NodeResult
 from zkui.terminal.operator import TerminalOperator
 from zkui.terminal.streams import colour_is_wanted
 from zkui.writes.operator import Operator
@@ -37,6 +38,8 @@ class Console(Operator, Protocol):
 
     interactive: bool
     """Whether a person is typing the commands, and so can be asked before a risky one."""
+    pretty: bool | None
+    """Whether one of zkCli's commands was given --pretty. None at the prompt, and for others."""
 
     def show(self, result: Result, as_json: bool = False) -> None: ...
     def answer(self, result: Result, as_json: bool = False) -> None:
@@ -54,10 +57,11 @@ class StandardStreams(TerminalOperator):
         """`top_level` is for a command that is run as `zkui NAME`."""
         super().__init__()
         self.interactive, self._top_level = False, top_level
-        self._coloured = colour_is_wanted()
+        self.pretty: bool | None = None
+        self._coloured = self.on_terminal and colour_is_wanted()
 
     def show(self, result: Result, as_json: bool = False) -> None:
-        if self.on_terminal:
+        if self.on_terminal or self.pretty:
             self.write(self.for_terminal(result, as_json))
         else:
             self.write(json_lines(result.json(), pretty=False) if as_json else result.plain())
@@ -66,7 +70,15 @@ class StandardStreams(TerminalOperator):
         self.show(result, as_json)
 
     def for_terminal(self, result: Result, as_json: bool) -> Iterator[str]:
+        if self.pretty is False and isinstance(result, NodeResult) and not as_json:
+            return result.printable_lines()
         return map(self.paint, styled_lines(result, as_json))
+
+    def job(
+        self, rate: float | None = None, *, streaming: bool = False
+    ) -> "AbstractContextManager[Job]":
+        self._shows_progress = self.pretty is not False
+        return super().job(rate, streaming=streaming)
 
     def paint(self, line: Line) -> str:
         return "".join(

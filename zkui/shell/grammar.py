@@ -105,6 +105,7 @@ class Parameter(NamedTuple):
 MAX_BUFFER = Flag("--max-buffer", "the server's jute.maxbuffer, if not the default", "BYTES")
 LOG_DIR = Flag("--log-dir", "where a data directory's logs are, if elsewhere", "DIR", Kind.FILE)
 JSON = Flag("--json", "print JSON")
+PRETTY = Flag("--pretty", "print as at the prompt, instead of zkCli's text")
 YES = Flag("--yes", "do not ask", short="-y")
 NO_UNDO = Flag("--no-undo", "keep no undo record")
 SHOW_SECRETS = Flag("--show-secrets", "do not mask passwords, tokens and the like")

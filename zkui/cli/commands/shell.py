@@ -20,6 +20,7 @@ from zkui.shell.grammar import (
     JSON,
     LOG_DIR,
     NO_UNDO,
+    PRETTY,
     SHOW_SECRETS,
     YES,
     Arguments,
@@ -64,6 +65,7 @@ SHELL = _ShellCommandLine(
     YES,
     NO_UNDO,
     JSON,
+    PRETTY,
     SHOW_SECRETS,
     LOG_DIR,
     Flag("-server", "the same as TARGET", "TARGET", Kind.TARGET),
@@ -157,6 +159,7 @@ def _with_options(shell: Shell, options: Arguments) -> Shell:
         YES.name,
         NO_UNDO.name,
         JSON.name,
+        PRETTY.name,
         SHOW_SECRETS.name,
     }
     if isinstance(shell.target, Profile):

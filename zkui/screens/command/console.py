@@ -26,6 +26,7 @@ class ScreenConsole(ScreenOperator):
     """The browser's `shell.Console`. It is called on the command's thread."""
 
     interactive = True
+    pretty: bool | None = None
 
     def __init__(self, confirmation_word: str, screen: Screen[Any], transcript: Transcript) -> None:
         super().__init__(confirmation_word, screen)

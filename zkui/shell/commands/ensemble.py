@@ -13,7 +13,17 @@ from zkui.reports.results import Result, Text
 from zkui.shell.command import command
 from zkui.shell.commands.reading import WITH_STAT
 from zkui.shell.context import Shell
-from zkui.shell.grammar import JSON, PATH, YES, Arguments, Flag, Kind, UsageError, UsageLineError
+from zkui.shell.grammar import (
+    JSON,
+    PATH,
+    PRETTY,
+    YES,
+    Arguments,
+    Flag,
+    Kind,
+    UsageError,
+    UsageLineError,
+)
 from zkui.shell.node_results import NodeResult
 from zkui.writes import guards
 from zkui.writes.outcome import Declined
@@ -46,6 +56,7 @@ class _Members(NodeResult):
     Flag("-w", "report the next change"),
     WITH_STAT,
     JSON,
+    PRETTY,
 )
 def config(shell: Shell, arguments: Arguments) -> Result:
     path = membership.config_path(shell.client)

@@ -9,7 +9,7 @@ from zkui.errors import InputError
 from zkui.reports.results import Result, Text
 from zkui.shell.command import command
 from zkui.shell.context import Shell
-from zkui.shell.grammar import JSON, PATH, PATH_OR_HERE, Arguments, Flag, Parameter
+from zkui.shell.grammar import JSON, PATH, PATH_OR_HERE, PRETTY, Arguments, Flag, Parameter
 from zkui.shell.node_results import Children, Data, Encoding, NodeLines, NodeResult, Permissions
 from zkui.znodes import names as name_lists
 from zkui.znodes import paths
@@ -40,6 +40,7 @@ def _mention_old_watch(shell: Shell, arguments: Arguments, name: str, flags: str
     Flag("-R", "list all descendants"),
     Flag("-l", "list with sizes, counts and times"),
     JSON,
+    PRETTY,
     PATH_OR_HERE,
     _OLD_WATCH,
 )
@@ -56,7 +57,7 @@ def ls(shell: Shell, arguments: Arguments) -> Result:
     return Children(path, name_lists.sort(names), stat if arguments.has("-s") else None)
 
 
-@command("ls2", "The old spelling of ls -s", JSON, PATH, _OLD_WATCH)
+@command("ls2", "The old spelling of ls -s", JSON, PRETTY, PATH, _OLD_WATCH)
 def ls2(shell: Shell, arguments: Arguments) -> Result:
     path = shell.path_to_read(arguments.word(0))
     names, stat = shell.read(requests.children(path, watch=_watches(arguments)))
@@ -94,6 +95,7 @@ def _descendants(shell: Shell, top: str, watch: bool) -> Iterator[list[str]]:
     Flag("--decode", "what gzip, zlib, a Java string or protobuf holds"),
     Flag("--charset", "decode, and read the text in this charset", "NAME"),
     JSON,
+    PRETTY,
     PATH,
     _OLD_WATCH,
 )
@@ -117,7 +119,7 @@ def get(shell: Shell, arguments: Arguments) -> Result:
     return Data(path, value.content, shown_stat, form or "text", value)
 
 
-@command("stat", "Print a node's metadata", _WATCH, JSON, PATH, _OLD_WATCH)
+@command("stat", "Print a node's metadata", _WATCH, JSON, PRETTY, PATH, _OLD_WATCH)
 def stat(shell: Shell, arguments: Arguments) -> Result:
     _mention_old_watch(shell, arguments, "stat", "[-w]")
     path = shell.path_to_read(arguments.words[0])
@@ -130,6 +132,7 @@ def stat(shell: Shell, arguments: Arguments) -> Result:
     WITH_STAT,
     Flag("-R", "and its descendants', a line for each node"),
     JSON,
+    PRETTY,
     PATH,
 )
 def get_acl(shell: Shell, arguments: Arguments) -> Result | None:

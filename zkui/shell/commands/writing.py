@@ -14,6 +14,7 @@ from zkui.shell.context import Shell
 from zkui.shell.grammar import (
     PATH,
     PLAN_FLAGS,
+    PRETTY,
     WRITE_FLAGS,
     Arguments,
     Flag,
@@ -155,6 +156,7 @@ def _setting(shell: Shell, arguments: Arguments) -> Planner:
     Flag("-b", "the data is given as base64"),
     FROM_FILE,
     *WRITE_FLAGS,
+    PRETTY,
     PATH,
     _DATA,
     _OLD_VERSION,
@@ -197,6 +199,7 @@ def delete(shell: Shell, arguments: Arguments) -> None:
     *PLAN_FLAGS,
     RATE,
     *WRITE_FLAGS,
+    PRETTY,
     PATH,
 )
 def delete_all(shell: Shell, arguments: Arguments) -> None:
@@ -210,7 +213,7 @@ def delete_all(shell: Shell, arguments: Arguments) -> None:
     )
 
 
-rmr = command("rmr", "The old spelling of deleteall", *WRITE_FLAGS, PATH)(delete_all.run)
+rmr = command("rmr", "The old spelling of deleteall", *WRITE_FLAGS, PRETTY, PATH)(delete_all.run)
 
 
 def _setting_acl(shell: Shell, arguments: Arguments) -> Planner:
@@ -252,6 +255,7 @@ _WITH_ACL_EDITS = (
     *PLAN_FLAGS,
     RATE,
     *WRITE_FLAGS,
+    PRETTY,
     PATH,
     Parameter("acl", Kind.ACL, optional=True),
     _OLD_VERSION,
