@@ -18,12 +18,21 @@ from zkui.shell.script import run_script
 
 NODES = st.sampled_from(["a", "b", "a/x", "a/y", "b/x", "a/s-0000000001", "a/s-0000000002"])
 VALUES = st.sampled_from(["1", "2", "''"])
+ACLS = st.sampled_from(
+    ["world:anyone:cdrwa,ip:10.0.0.1:r", "world:anyone:dra", "world:anyone:cdrw", "ip:nowhere:r"]
+)
+FILES = st.sampled_from([__file__, "/no/such/file"])
 LINES = st.one_of(
     st.builds("create {} {}".format, NODES, VALUES),
     st.builds("create {} {} world:anyone:rwa".format, NODES, VALUES),
     st.builds("setAcl {} world:anyone:{}".format, NODES, st.sampled_from(["rwa", "cdrwa"])),
     st.builds("setAcl {} {}".format, NODES, st.sampled_from(["world:anyone:cdrw", "auth::r"])),
     st.builds("setAcl -v {} {} world:anyone:ra".format, st.integers(0, 1), NODES),
+    st.builds("setAcl -R {} {}".format, NODES, ACLS),
+    st.builds("setAcl {} {}".format, NODES, ACLS),
+    st.builds("create -p {} 1 {}".format, NODES, st.just("") | ACLS),
+    st.builds("create {} {}/z 1".format, st.sampled_from(["", "-p", "-p -s"]), NODES),
+    st.builds("{} --file {} {}".format, st.sampled_from(["set", "create -p"]), FILES, NODES),
     st.builds("create -s a/s- {}".format, VALUES),
     st.builds("set {} {}".format, NODES, VALUES),
     st.builds("set -v {} {} {}".format, st.integers(0, 2), NODES, VALUES),
@@ -60,6 +69,11 @@ def run(client, top, groups, stop_at_failure=False):
 @example(["setAcl a world:anyone:ra", "sync /", "delete a/y", "set -v 2 a 1", "create a/x"], False)
 @example(["deleteall b", "deleteall a"], True)
 @example(["delete a", "setAcl a world:anyone:rwa", "set a 1"], False)
+@example(["create b 1", "setAcl b world:anyone:ra", "create b/x 1", "setAcl b auth::r"], False)
+@example(["setAcl a world:anyone:ra", "create b/x 1", "create b 1", "create -p b/x/z 1"], False)
+@example(["setAcl a world:anyone:ra", "create a/y 1", "setAcl -R a world:anyone:cdrwa"], False)
+@example(["create -s a/s- 1", "create -p a/s-0000000001/z 1", "deleteall a"], False)
+@example(["setAcl a world:anyone:cra", "create -p a/y/z 1", "getAcl a/y", "deleteall a"], False)
 @given(st.lists(LINES, min_size=2, max_size=25), st.booleans())
 def test_a_script_does_what_its_lines_do_alone(client, other, root, capfd, lines, stop):
     def outcome(groups):
@@ -113,6 +127,47 @@ def test_acls_set_together_are_undone_one_by_one(client, other, root):
         assert permissions() == expected
         undo(client)
     assert permissions() == [31, 31, 31]
+
+
+def test_creates_and_acls_made_together_are_undone_one_by_one(client, other, root):
+    acl = "world:anyone:cdrwa,ip:10.0.0.1:r"
+    lines = ["create b 1", f"setAcl b {acl}", "create c 2", f"setAcl -R a {acl}", "set b 3"]
+    lines += ["setAcl b world:anyone:cdrwa", "create -p c/d/e 4", "deleteall c", "create c 5"]
+    alone, states = planted(other, root), []
+    for line in lines:
+        states.append(contents(other, alone))
+        assert run(client, alone, [[line]])
+
+    top = planted(other, root)
+    assert run(client, top, [lines])
+    for state in reversed(states):
+        undo(client)
+        assert contents(other, top) == state
+
+
+def test_an_acl_of_a_node_that_someone_else_made_first_is_recorded(
+    client, other, root, monkeypatch
+):
+    send, theirs = client.send, [make_acl("world", "anyone", read=True, admin=True)]
+
+    def interfere(batch, *rest):
+        if batch and batch[0].op in WRITES and not other.exists(f"{root}/b"):
+            other.create(f"{root}/b", b"theirs", theirs)
+        return send(batch, *rest)
+
+    monkeypatch.setattr(client, "send", interfere)
+    assert not run(client, root, [["create b 1", "setAcl b world:anyone:rwa"]])
+    assert other.get_acls(f"{root}/b")[0][0].perms == 19
+    undo(client)
+    assert other.get_acls(f"{root}/b")[0] == theirs
+
+
+def test_creates_and_acls_whose_reply_is_lost_can_be_undone(relay, other, root):
+    relay.cut_before_reply(b"together")
+    lines = [f"create {root}/a together", f"setAcl {root}/a world:anyone:cdra"]
+    assert run_lines(relay.address, f"ls {root}", *lines).returncode == 1
+    assert run_lines(relay.address, "undo --run --yes").returncode == 0
+    assert other.get_children(root) == []
 
 
 def test_an_acl_that_loses_a_race_is_set_again(client, other, root, monkeypatch):

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from zkui.connections.client import Client
@@ -12,6 +13,7 @@ from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
 from zkui.connections.requests import Request
 from zkui.connections.session import State
+from zkui.files import read_limited
 from zkui.shell.console import Console
 from zkui.shell.grammar import UsageError
 from zkui.sources.location import DiskLocation
@@ -59,6 +61,8 @@ class Shell:
         self.stdin_is_free = False
         self.intercept: Callable[[Request[Any] | Planner], Any] = lambda _: None
         """Sees a command's read or write first. If it gives an answer, nothing is sent."""
+        self.read_file: Callable[[Path, int], bytes] = read_limited
+        """Reads the data of --file, up to a limit."""
         self.transaction: OpenTransaction | None = None
         self.suspend_terminal: Callable[[], AbstractContextManager[object]] = nullcontext
         """Entered while an editor has the terminal."""

@@ -6,28 +6,31 @@ lines are then made together, and the second run of each finds its answer waitin
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from zkui.connections.requests import Request
 from zkui.connections.session import State
 from zkui.errors import ZkuiError
+from zkui.files import read_limited, user_path
 from zkui.job import Job
 from zkui.shell import runner, table, words
 from zkui.shell.command import Invocation
 from zkui.shell.context import Shell
-from zkui.shell.grammar import NO_UNDO, YES
+from zkui.shell.grammar import NO_UNDO, YES, Arguments
 from zkui.shell.runner import Outcome
 
 if TYPE_CHECKING:
     from zkui.writes.plan import Plan
+    from zkui.writes.policy import Planner
 
 # Each of these makes one request and does nothing before it, unless it has one of the flags below.
 _SUBTREE_DELETES = frozenset({"deleteall", "rmr"})
 _WRITES = _SUBTREE_DELETES | {"create", "set", "delete", "setAcl"}
 _COMMANDS = _WRITES | {"ls", "get", "stat", "getAcl"}
-_UNBATCHED_FLAGS = frozenset({"-R", "-l", "-w", "-p", "--file", "--dry-run", "--rate"})
+_UNBATCHED_FLAGS = frozenset({"-l", "-w", "--dry-run", "--rate"})
 _UNBATCHED_FLAGS |= {"--add", "--remove", "--replace-id"}
 
 _MOST_LINES = 128
@@ -58,6 +61,8 @@ class Lookahead:
         """Run each line once it has its answer, so that a stopped script sends no more."""
         position = 0
         while position < len(texts):
+            # A line's two runs must find the same in a file.
+            self._shell.read_file = functools.cache(read_limited)
             lines, record = self._next_batch(texts[position : position + int(self._batch_size)])
             self._batch_size = min(self._batch_size * _GROWTH, _MOST_LINES)
             for line, answer in self._with_answers(lines, record):
@@ -71,15 +76,15 @@ class Lookahead:
     ) -> Iterator[tuple[_ScriptLine, object]]:
         """Pair the lines with their answers, up to one that got none. The first always comes."""
         wanted = [line.request for line in lines if line.request]
-        answers = iter(self._send(wanted, record) if len(wanted) > 1 else ())
-        for index, line in enumerate(lines):
-            answer = next(answers, None) if line.request else None
-            if line.request and answer is None and len(wanted) > 1:
-                self._batch_size = max(index, 1)
-                if index == 0:
-                    yield line, None
-                return
-            yield line, answer
+        with contextlib.closing(self._send(wanted if len(wanted) > 1 else [], record)) as answers:
+            for index, line in enumerate(lines):
+                answer = next(answers, None) if line.request else None
+                if line.request and answer is None and len(wanted) > 1:
+                    self._batch_size = max(index, 1)
+                    if index == 0:
+                        yield line, None
+                    return
+                yield line, answer
 
     def _next_batch(self, texts: list[str]) -> tuple[list[_ScriptLine], bool]:
         """The leading lines that can be batched, and whether their writes are recorded."""
@@ -93,6 +98,8 @@ class Lookahead:
             elif line.request and line.parsed:
                 recorded = not line.parsed.arguments.has(NO_UNDO.name)
                 fits = record in (None, recorded)
+                if line.parsed.arguments.has("--file"):
+                    size += len(line.request.changes[0].data or b"")
                 record = recorded if record is None else record
             else:
                 fits = not line.words
@@ -110,16 +117,13 @@ class Lookahead:
             line.parsed = command, arguments = table.parse(shell, line.words)
             if not self._can_batch(line.parsed):
                 return line
+            flags = {name: v for name, v in arguments.flags.items() if name not in ("-p", "-R")}
             try:
-                command.run(shell, arguments)
+                command.run(shell, Arguments(arguments.words, flags))
             except _RequestCaptured as stopped:
                 (wanted,) = stopped.args
-                if command.name in _SUBTREE_DELETES:
-                    from zkui.writes.edits import plan_subtree_delete
-
-                    line.request = plan_subtree_delete(shell.client, shell.path(arguments.words[0]))
-                else:
-                    line.request = wanted if isinstance(wanted, Request) else wanted(Job(), False)
+                is_read = isinstance(wanted, Request)
+                line.request = wanted if is_read else _unread_plan(shell, line.parsed, wanted)
         return line
 
     def _can_batch(self, parsed: Invocation) -> bool:
@@ -129,6 +133,12 @@ class Lookahead:
         )
         if is_old_spelling or not _UNBATCHED_FLAGS.isdisjoint(arguments.flags):
             return False
+        if arguments.has("-R") and (command.name != "setAcl" or arguments.has("-v")):
+            return False
+        # A pipe gives its data only once.
+        name = arguments.value("--file")
+        if name and (name == "-" or not os.path.isfile(user_path(name))):  # noqa: PTH113
+            return False
         if shell.existing_client is None:
             return False
         if command.name in _WRITES:
@@ -137,20 +147,21 @@ class Lookahead:
                 return False
         return shell.state is State.CONNECTED
 
-    def _send(self, wanted: "list[Request[Any] | Plan]", record: bool) -> Iterable[object]:
-        reads = [each for each in wanted if isinstance(each, Request)]
-        if len(reads) == len(wanted):
-            # A script that only reads never loads the code that writes.
-            with contextlib.suppress(ZkuiError):
-                return list(self._shell.client.read_each(reads))
-            return []
-
-        from zkui.writes.script_batch import run_together
-
+    def _send(
+        self, wanted: "list[Request[Any] | Plan]", record: bool
+    ) -> Generator[object, None, None]:
         shell, stop = self._shell, self._stop_at_failure
-        return run_together(
-            shell.client, wanted, shell.console, record=record, stop_at_failure=stop
-        )
+        reads = [each for each in wanted if isinstance(each, Request)]
+        if len(reads) < len(wanted):
+            # A script that only reads never loads the code that writes.
+            from zkui.writes.script_batch import run_together
+
+            yield from run_together(
+                shell.client, wanted, shell.console, record=record, stop_at_failure=stop
+            )
+        elif reads:
+            with contextlib.suppress(ZkuiError):
+                yield from list(shell.client.read_each(reads))
 
     @contextlib.contextmanager
     def _intercepting(self, intercept: Callable[[Any], object]) -> Iterator[None]:
@@ -159,6 +170,27 @@ class Lookahead:
             yield
         finally:
             self._shell.intercept = usual
+
+
+def _unread_plan(shell: Shell, parsed: Invocation, plan_it: "Planner") -> "Plan":
+    """A line's plan, with nothing read. `plan_it` is that of the line without its -p or -R."""
+    command, arguments = parsed
+    if command.name not in _SUBTREE_DELETES and arguments.flags.keys().isdisjoint(("-p", "-R")):
+        return plan_it(Job(), False)
+
+    from zkui.writes.edits import require_removable
+    from zkui.writes.plan import Action, Change
+    from zkui.writes.script_planner import CreateWithParents, SubtreeWrite
+
+    if command.name in _SUBTREE_DELETES:
+        require_removable(shell.client, top := shell.path(arguments.words[0]))
+        return SubtreeWrite(f"deleteall {top}", [Change(Action.DELETE, top)])
+    (change,) = (plan := plan_it(Job(), False)).changes
+    if arguments.has("-R"):
+        return SubtreeWrite(f"setAcl -R {change.path}", [change])
+    if arguments.word(1 if arguments.has("--file") else 2) is None:
+        change.acl = None
+    return CreateWithParents(plan.description, [change])
 
 
 def _capture(wanted: object) -> None:

@@ -4,7 +4,7 @@ import sys
 
 from zkui.connections.errors import BadVersion, NotEmpty
 from zkui.errors import InputError, ZkuiError
-from zkui.files import read_limited, user_path
+from zkui.files import user_path
 from zkui.job import Job
 from zkui.shell.context import Shell
 from zkui.shell.grammar import (
@@ -84,7 +84,7 @@ def data_of(shell: Shell, arguments: Arguments, word: str | None) -> bytes | Non
     if word is not None:
         raise UsageError("Give the data as a word or with --file, not both.")
     if name != "-":
-        return read_limited(user_path(name), limit)
+        return shell.read_file(user_path(name), limit)
     shell.claim_stdin()
     data = sys.stdin.buffer.read(limit + 1)
     if len(data) > limit:

@@ -1,5 +1,7 @@
 """Plans a create, with its missing parents."""
 
+from collections.abc import Callable
+
 from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, NoNode, Refused
 from zkui.connections.requests import Mode
@@ -23,6 +25,7 @@ def plan_create(
     ttl: int = 0,
     *,
     parents: bool = False,
+    acl_of: Callable[[str], Acl] | None = None,
 ) -> Plan:
     """Plans a create. Missing parents take their nearest existing ancestor's ACL.
 
@@ -30,7 +33,8 @@ def plan_create(
     """
     plan = (InheritingCreate if parents and not acl else Plan)(f"create {path}")
     if parents:
-        missing, inherited = missing_parents(client, f"{path}0" if mode.is_sequential else path)
+        named = f"{path}0" if mode.is_sequential else path
+        missing, inherited = missing_parents(client, named, acl_of)
         if not (acl := acl or default_acl(client, inherited)):
             raise Refused(
                 f"The ACL above {printable(path)} is hidden from this session, so it cannot be "
@@ -50,12 +54,17 @@ def default_acl(client: Client, inherited: Acl | None) -> Acl:
     return acls.CREATOR if client.users or client.sasl_user else ()
 
 
-def missing_parents(client: Client, path: str) -> tuple[list[str], Acl | None]:
-    """The ancestors to create, topmost first, and the ACL of the one above them if readable."""
+def missing_parents(
+    client: Client, path: str, acl_of: Callable[[str], Acl] | None = None
+) -> tuple[list[str], Acl | None]:
+    """The ancestors to create, topmost first, and the ACL of the one above them if readable.
+
+    `acl_of` answers in the server's place.
+    """
     missing: list[str] = []
     for ancestor in paths.ancestors(path):
         try:
-            return missing[::-1], client.get_acl(ancestor)[0]
+            return missing[::-1], acl_of(ancestor) if acl_of else client.get_acl(ancestor)[0]
         except NoNode:
             missing.append(ancestor)
         except NoAuth:

@@ -74,15 +74,6 @@ def note_ephemerals(plan: Plan) -> None:
         )
 
 
-class SubtreeDelete(Plan):
-    """A `deleteall` whose subtree is yet to be read. Its one change names the top."""
-
-
-def plan_subtree_delete(client: Client, top: str) -> SubtreeDelete:
-    require_removable(client, top)
-    return SubtreeDelete(f"deleteall {top}", [Change(Action.DELETE, top)])
-
-
 def plan_set_acl(
     client: Client,
     top: str,

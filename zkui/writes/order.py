@@ -24,7 +24,7 @@ _NEEDED_MEANWHILE = acls.CREATE | acls.DELETE | acls.WRITE
 
 
 class Phase(NamedTuple):
-    """Changes that are sent in this order: either all of them set ACLs, or none does."""
+    """Changes that are sent in this order: all of them set ACLs or none, except in a script."""
 
     changes: list[Change]
     recorded: bool = True
@@ -40,6 +40,12 @@ class _When(Enum):
 
 def in_phases(client: Client, plan: Plan) -> list[Phase]:
     """Sorts the changes into phases, and gives a `temporary_acl` to each create that needs one."""
+    if plan.script_lines:
+        # Each line does what it says, in its turn, even if that blocks the next.
+        for change in plan.changes:
+            if change.action in (Action.CREATE, Action.SET_ACL):
+                _checked_acl(client, change)
+        return [Phase(plan.changes)]
     identity, needed_of = Identity(client), functools.cache(plan.permissions_needed)
     when_for = functools.cache(functools.partial(_when_to_set, identity))
     first_acls: list[Change] = []
@@ -49,7 +55,7 @@ def in_phases(client: Client, plan: Plan) -> list[Phase]:
     for change in plan.changes:
         if change.action is Action.SET_ACL:
             acl, needed = _checked_acl(client, change), needed_of().get(change.path, 0)
-            when = _When.FIRST if plan.script_lines else when_for(change.old_acl, acl, needed)
+            when = when_for(change.old_acl, acl, needed)
             if when is None:
                 raise _login_needed(plan, change.path, "Its value and its readers both change")
             if isinstance(when, _When):

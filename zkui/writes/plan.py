@@ -83,6 +83,8 @@ class ScriptWrite(NamedTuple):
 
     description: str
     changes: list[Change]
+    needs_earlier: bool = False
+    """Whether it would be planned otherwise if a line before it failed."""
 
 
 class ReadAge(Enum):

@@ -16,7 +16,7 @@ from zkui.znodes import paths
 from zkui.znodes.printable import printable
 
 _OPERATIONS_A_BATCH = 1_000
-_ACLS_A_BATCH = 200
+ACLS_A_BATCH = 200
 
 
 class Batch(NamedTuple):
@@ -154,7 +154,7 @@ class Batches:
                 yield change, [request_for(change)]
 
     def _acl_batches(self, changes: list[Change], most: int) -> Iterator[Batch]:
-        step = min(most, _ACLS_A_BATCH)
+        step = min(most, ACLS_A_BATCH)
         for start in range(0, len(changes), step):
             share = changes[start : start + step]
             yield Batch(share, list(map(request_for, share)))
@@ -176,4 +176,4 @@ def request_for(change: Change) -> Request[Any]:
 
 
 def _sets_acls(phase: Phase) -> bool:
-    return phase.changes[0].action is Action.SET_ACL
+    return any(change.action is Action.SET_ACL for change in phase.changes)

@@ -4,13 +4,14 @@ What the writes replace is read for all of them at once. Then each run of writes
 policy as one `multi`, with the reads that follow it right behind. A `multi` makes all of its writes
 or none, and the next waits for it, so no write is made after one that failed.
 
-A `multi` cannot set ACLs, so a run of those is sent without waiting, each to another node.
+A `multi` cannot set ACLs. So where a script goes on after a failure, those are sent without
+waiting, along with the creates among them, up to a write that one of the new ACLs decides on.
 """
 
 import contextlib
 import itertools
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,7 +24,10 @@ from zkui.writes.hard_quotas import count_before_quota
 from zkui.writes.operator import Operator
 from zkui.writes.outcome import Applied, Incomplete
 from zkui.writes.plan import Action, Plan, ReadAge, ScriptWrite
+from zkui.writes.request_batches import ACLS_A_BATCH
 from zkui.writes.script_planner import plan_together
+from zkui.writes.undo.recorder import finish_script_lines
+from zkui.znodes import paths
 
 _FRESH_SECONDS = 0.5
 """For how long what was read beforehand counts as just read."""
@@ -35,6 +39,33 @@ class _Group:
 
     writes: list[ScriptWrite] = field(default_factory=list)
     reads: list[Request[Any]] = field(default_factory=list)
+    size: int = 0
+    new_acls: set[str] = field(default_factory=set)
+    """The paths whose ACLs it sets. With any, the writes go as separate requests."""
+    actions: set[Action] = field(default_factory=set)
+    is_separable: bool = True
+    """Whether each write would do by itself what it does in a `multi`."""
+
+    def takes(self, write: ScriptWrite, stop_at_failure: bool) -> bool:
+        if self.reads or not self.writes:
+            return not self.reads
+        if not self.new_acls and not _sets_acl(write):
+            return True
+        if stop_at_failure or not (self.is_separable and _is_separable(write)):
+            return False
+        if write.needs_earlier and Action.CREATE in self.actions:
+            return False
+        # Until a new ACL is committed, a server checks writes against the old one.
+        deciding = (c.path if _sets_acl(write) else paths.parent(c.path) for c in write.changes)
+        return self.size + len(write.changes) <= ACLS_A_BATCH and self.new_acls.isdisjoint(deciding)
+
+    def add(self, write: ScriptWrite) -> None:
+        self.writes.append(write)
+        self.size += len(write.changes)
+        self.actions.add(write.changes[0].action)
+        self.is_separable &= _is_separable(write)
+        if _sets_acl(write):
+            self.new_acls.update(change.path for change in write.changes)
 
 
 def run_together(
@@ -44,19 +75,22 @@ def run_together(
     *,
     record: bool,
     stop_at_failure: bool,
-) -> Iterator[object]:
+) -> Generator[object, None, None]:
     """Yields the result or error of each read and write, and stops at one that must go alone.
 
     Each plan has one change, has read nothing, and is confirmed already. A group is sent only once
-    the caller has taken the answers before it. A write that the server refused has a count of 0:
-    it may have met another client's write, so the caller should try it again.
+    the caller has taken the answers before it. A `setAcl` that was refused has a count of 0: it
+    may have met another client's write, so the caller should try it again. Close the generator.
     """
     began, plans = time.monotonic(), [each for each in wanted if isinstance(each, Plan)]
     options = policy.WriteOptions(yes=True, record=record, quiet=True)
-    with contextlib.suppress(ZkuiError):
+    records = record and client.profile.undo
+    with contextlib.suppress(ZkuiError), contextlib.ExitStack() as ending:
         client.require_writable()
-        planned = list(plan_together(client, plans, inspect=record and client.profile.undo))
+        planned = list(plan_together(client, plans, inspect=records))
         room = _room(client, [each for each in planned if isinstance(each, ScriptWrite)])
+        if records:
+            ending.callback(finish_script_lines)
         for group in _groups(wanted, iter(planned), room, stop_at_failure):
             yield from _send_group(client, group, operator, options)
             if time.monotonic() > began + _FRESH_SECONDS:
@@ -93,17 +127,24 @@ def _groups(
             continue
         if step is None or (room := room - len(step.changes)) < 0:
             break
-        after_acl = bool(group.writes) and _sets_acl(group.writes[-1])
-        other_kind = bool(group.writes) and _sets_acl(step) != after_acl
-        if group.reads or other_kind or (after_acl and stop_at_failure):
+        if _sets_acl(step) and len(step.changes) > ACLS_A_BATCH:
+            break
+        if not group.takes(step, stop_at_failure):
             yield group
             group = _Group()
-        group.writes.append(step)
+        group.add(step)
     yield group
 
 
 def _sets_acl(write: ScriptWrite) -> bool:
     return write.changes[0].action is Action.SET_ACL
+
+
+def _is_separable(write: ScriptWrite) -> bool:
+    """False for a set or a delete, which later lines would overtake if it lost a race."""
+    return _sets_acl(write) or (
+        write.changes[0].action is Action.CREATE and not write.needs_earlier
+    )
 
 
 def _send_group(
@@ -114,7 +155,7 @@ def _send_group(
 
     def send_reads() -> None:
         # Until a new ACL is committed, a server checks writes against the old one. Trials too.
-        if _sets_acl(group.writes[0]) and any(read.parts for read in group.reads):
+        if group.new_acls and any(read.parts for read in group.reads):
             return
         with contextlib.suppress(ZkuiError):
             sent.append(client.read_each(group.reads))
@@ -122,7 +163,7 @@ def _send_group(
     if writes := group.writes:
         changes = [change for write in writes for change in write.changes]
         plan = Plan("writes", changes, age=ReadAge.JUST_READ, script_lines=writes)
-        plan.atomic = not _sets_acl(writes[0])
+        plan.atomic = not group.new_acls
         try:
             applied = policy.write(client, plan, operator, options, send_reads) or Applied()
         except OutcomeUnknown as error:
@@ -133,8 +174,12 @@ def _send_group(
         results = iter(applied.results)
         for write in writes:
             own = list(itertools.islice(results, len(write.changes)))
-            failed = isinstance(own[0], ServerError)
-            yield Applied() if failed else Applied(len(own), applied.recorded, own)
+            errors = [each for each in own if isinstance(each, ServerError)]
+            if not errors:
+                yield Applied(len(own), applied.recorded, own)
+            else:
+                # A create names no version, so its error is the one that it would have alone.
+                yield Applied() if _sets_acl(write) else errors[0]
         if applied.count < len(changes):
             raise Incomplete("What follows was planned or read as if every write had been made.")
     for answer in sent[0] if sent else client.read_each(group.reads):

@@ -1,6 +1,5 @@
 """Plans a script's writes from one read, each as the earlier ones will leave things."""
 
-import contextlib
 import itertools
 from collections.abc import Iterator
 from typing import Any
@@ -8,110 +7,178 @@ from typing import Any
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import BadVersion, NoNode
+from zkui.connections.identity import Identity
 from zkui.connections.requests import Request
 from zkui.job import Job
 from zkui.trees.walk import Detail, read_nodes, walk_each
-from zkui.writes.edits import SubtreeDelete
+from zkui.writes.create_plan import plan_create
+from zkui.writes.order import in_phases
 from zkui.writes.plan import Action, Change, Plan, ScriptWrite
 from zkui.writes.request_batches import request_for
 from zkui.writes.sizes import multi_size
+from zkui.writes.system_nodes import keeps_its_acl
 from zkui.writes.transaction import MultiPlanner
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
-from zkui.znodes.node import Presence
+from zkui.znodes.acl import Acl
+from zkui.znodes.node import Node, Presence
 
-_MOST_DELETES = 1_000
+_MOST_WALKED = 1_000
 _FAILING_CHECK = Change(Action.CHECK, paths.ROOT, version=-2)
 
 Trial = Request[Any]
 """Stands in for a write that looks bound to fail. It changes nothing, and gets the same error."""
 
 
+class SubtreeWrite(Plan):
+    """A `deleteall` or a `setAcl -R` whose subtree is yet to be read. Its change is the top's."""
+
+
+class CreateWithParents(Plan):
+    """A `create -p` whose ancestors are yet to be read. Its change has an ACL if one was given."""
+
+
+class _MustGoAlone(Exception):
+    """What a write would do cannot be told until those before it are made."""
+
+
 def plan_together(
     client: Client, writes: list[Plan], *, inspect: bool
 ) -> Iterator[ScriptWrite | Trial]:
     """Plans each write in turn, and stops before one that cannot be planned ahead."""
-    if not writes:
-        return iter(())
-    of_subtrees = isinstance(writes[0], SubtreeDelete)
-    writes = list(
-        itertools.takewhile(lambda w: isinstance(w, SubtreeDelete) == of_subtrees, writes)
-    )
-    if of_subtrees:
-        return _subtree_deletes(client, writes, inspect)
-    if inspect:
-        return _single_writes(client, writes)
-    return (ScriptWrite(write.description, write.changes) for write in writes)
+    if not inspect and not any(isinstance(w, SubtreeWrite | CreateWithParents) for w in writes):
+        yield from (ScriptWrite(write.description, write.changes) for write in writes)
+        return
+    try:
+        yield from map(_ScriptPlanner(client, writes, inspect).plan, writes)
+    except _MustGoAlone:
+        return
 
 
-def _subtree_deletes(
-    client: Client, writes: list[Plan], inspect: bool
-) -> Iterator[ScriptWrite | Trial]:
-    """The deletes of each subtree, until one overlaps another, is unreadable or is too large."""
-    tops = list(_while_separate([write.changes[0].path for write in writes]))
-    nodes = walk_each(client, tops, Detail.ACL if inspect else Detail.NAMES, Job())
-    node, room = next(nodes, None), _MOST_DELETES
-    for write, top in zip(writes, tops, strict=False):
-        deletes = []
-        while node and paths.is_within(node.path, top):
-            room -= 1
-            if room < 0 or node.presence is Presence.UNREADABLE:
-                return
-            deletes.append(Change.of(Action.DELETE, node))
-            node = next(nodes, None)
-        yield (
-            ScriptWrite(write.description, deletes[::-1])
-            if deletes
-            else _trial(Change(Action.CHECK, top))
-        )
+class _ScriptPlanner:
+    """The nodes that some writes need, as those planned so far leave them."""
 
+    def __init__(self, client: Client, writes: list[Plan], inspect: bool) -> None:
+        self._client, self._identity = client, Identity(client)
+        self._walked: set[str] = set()
+        """The tops whose subtrees were read whole."""
+        self._with_unknown_child: set[str] = set()
+        """The name of a sequential node is not known until it is made."""
+        self._with_unknown_acl: set[str] = set()
+        """The server rewrites some ACLs, and hides parts of others."""
+        self._steps = MultiPlanner(self._read(writes, inspect))
 
-def _while_separate(tops: list[str]) -> Iterator[str]:
-    seen: set[str] = set()
-    above: set[str] = set()
-    for top in tops:
-        line = {top, *paths.ancestors(top)}
-        if top in above or not seen.isdisjoint(line):
-            return
-        seen.add(top)
-        above |= line
-        yield top
-
-
-def _single_writes(client: Client, writes: list[Plan]) -> Iterator[ScriptWrite | Trial]:
-    changes = [write.changes[0] for write in writes]
-    named = {change.path: None for change in changes if not change.mode.is_sequential}
-    steps = MultiPlanner(read_nodes(client, named, Job(), _detail_for(changes)))
-    # The name of a sequential node is not known until it is made.
-    with_unknown_child: set[str] = set()
-    # Nor is what the server makes of an ACL, and whether the node can then be read.
-    with_unknown_acl: set[str] = set()
-    for write, change in zip(writes, changes, strict=True):
-        node, parent = steps.node(change.path), paths.parent(change.path)
+    def plan(self, write: Plan) -> ScriptWrite | Trial:
+        change = write.changes[0]
         if change.mode.is_sequential:
-            node = None
-            with_unknown_child.add(parent)
-        elif parent in with_unknown_child or change.path in with_unknown_acl:
-            return
-        if node and node.presence is Presence.UNREADABLE:
-            return
-        if change.action is Action.SET_ACL or change.acl not in (None, acls.OPEN):
-            with_unknown_acl.add(change.path)
-        if not (node and change.action is Action.CREATE):
-            with contextlib.suppress(NoNode, BadVersion):
-                yield ScriptWrite(write.description, [steps.add(client, write)])
-                continue
-        fits = multi_size(client, [change, _FAILING_CHECK]).is_accepted(client)
+            self._with_unknown_child.add(paths.parent(change.path))
+        if isinstance(write, SubtreeWrite):
+            return self._subtree(write)
+        step = write
+        if isinstance(write, CreateWithParents):
+            details = (change.path, change.data, change.acl, change.mode, change.number)
+            step = plan_create(self._client, *details, parents=True, acl_of=self._acl_of)
+            change = step.changes[-1]
+        exists = not change.mode.is_sequential and self._node(change.path)
+        if not (exists and change.action is Action.CREATE):
+            try:
+                changes = [self._add(each) for each in step.changes]
+                return ScriptWrite(write.description, changes, needs_earlier=step is not write)
+            except (NoNode, BadVersion):
+                pass
+        fits = multi_size(self._client, [change, _FAILING_CHECK]).is_accepted(self._client)
         if change.action is Action.SET_ACL or not fits:
+            raise _MustGoAlone
+        return _trial(change)
+
+    def _read(self, writes: list[Plan], inspect: bool) -> list[Node]:
+        changes = [write.changes[0] for write in writes]
+        detail = _detail_for(writes) if inspect else Detail.ACL_ALONE
+        tops = dict.fromkeys(w.changes[0].path for w in writes if isinstance(w, SubtreeWrite))
+        outer = [top for top in tops if tops.keys().isdisjoint(paths.ancestors(top))]
+        nodes = self._walk(outer, detail) if outer else {}
+        named = (c.path for c in changes if not c.mode.is_sequential)
+        above = (
+            ancestor
+            for write, change in zip(writes, changes, strict=True)
+            if isinstance(write, CreateWithParents)
+            for ancestor in paths.ancestors(change.path + "0" * change.mode.is_sequential)
+        )
+        for wanted, each in (named, detail), (above, Detail.ACL_ALONE):
+            unread = {path: None for path in wanted if path not in nodes}
+            nodes |= ((n.path, n) for n in read_nodes(self._client, unread, Job(), each))
+        return list(nodes.values())
+
+    def _walk(self, tops: list[str], detail: Detail) -> dict[str, Node]:
+        nodes = list(itertools.islice(walk_each(self._client, tops, detail, Job()), _MOST_WALKED))
+        if len(nodes) == _MOST_WALKED:
+            tops = list(itertools.takewhile(lambda t: not paths.is_within(nodes[-1].path, t), tops))
+        hidden = [node.path for node in nodes if node.presence is Presence.UNREADABLE]
+        self._walked.update(t for t in tops if not any(paths.is_within(p, t) for p in hidden))
+        return {node.path: node for node in nodes}
+
+    def _subtree(self, write: SubtreeWrite) -> ScriptWrite | Trial:
+        client, (wanted,) = self._client, write.changes
+        top = wanted.path
+        if self._walked.isdisjoint([top, *paths.ancestors(top)]):
+            raise _MustGoAlone
+        if not self._node(top):
+            return _trial(Change(Action.CHECK, top))
+        below = self._steps.subtree(top)
+        for path in below:
+            # A `multi` makes all of a line or none, but ACLs are set one by one.
+            may_fail = wanted.action is Action.SET_ACL and (
+                keeps_its_acl(client, path)
+                or not self._identity.is_allowed(self._acl_of(path), acls.ADMIN)
+            )
+            if may_fail or path in self._with_unknown_child or not self._node(path):
+                raise _MustGoAlone
+        ordered = below[::-1] if wanted.action is Action.DELETE else below
+        changes = [self._add(Change(wanted.action, path, acl=wanted.acl)) for path in ordered]
+        if wanted.action is Action.SET_ACL and len(changes) > 1:
+            changes = in_phases(client, Plan("", changes))[0].changes
+        return ScriptWrite(write.description, changes, needs_earlier=len(changes) > 1)
+
+    def _add(self, wanted: Change) -> Change:
+        if wanted.action in (Action.SET_ACL, Action.DELETE):
+            self._acl_of(wanted.path)
+        change = self._steps.add(self._client, Plan("", [wanted]))
+        self._note_acl(change)
+        return change
+
+    def _note_acl(self, change: Change) -> None:
+        acl, node = change.acl, self._steps.node(change.path)
+        if not (acl and node) or (acl == acls.OPEN and change.action is Action.CREATE):
             return
-        yield _trial(change)
+        if not self._identity.is_allowed(acl, acls.READ):
+            node.presence = Presence.UNREADABLE
+        is_kept = len(set(acl)) == len(acl) and all(entry.scheme != "auth" for entry in acl)
+        if not (is_kept and self._identity.is_allowed(acl, acls.ADMIN)) or self._client.is_keeper:
+            self._with_unknown_acl.add(change.path)
+
+    def _node(self, path: str) -> Node | None:
+        node = self._steps.node(path)
+        if node.presence is Presence.UNREADABLE if node else self._may_be_sequential(path):
+            raise _MustGoAlone
+        return node
+
+    def _may_be_sequential(self, path: str) -> bool:
+        return paths.parent(path) in self._with_unknown_child
+
+    def _acl_of(self, path: str) -> Acl:
+        if not (node := self._node(path)):
+            raise self._client.error(NoNode.code, path)
+        if not node.acl or path in self._with_unknown_acl:
+            raise _MustGoAlone
+        return node.acl
 
 
-def _detail_for(changes: list[Change]) -> Detail:
-    actions = {change.action for change in changes}
+def _detail_for(writes: list[Plan]) -> Detail:
+    actions = {write.changes[0].action for write in writes}
     if actions == {Action.SET_ACL}:
         return Detail.ACL_ALONE
-    return Detail.ACL if actions & {Action.SET_ACL, Action.DELETE} else Detail.DATA
+    inherits = any(isinstance(write, CreateWithParents) for write in writes)
+    return Detail.ACL if inherits or actions & {Action.SET_ACL, Action.DELETE} else Detail.DATA
 
 
 def _trial(change: Change) -> Trial:

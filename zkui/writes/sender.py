@@ -63,6 +63,13 @@ class Sender:
         Each node in `read_first` is read just ahead of its write, for the undo record.
         """
         reads = [_reads_before(c) if c.path in read_first else [] for c in batch.changes]
+        created: set[str] = set()
+        for change, before in zip(batch.changes, reads, strict=True):
+            if change.action is Action.CREATE:
+                created.add(change.path)
+            elif change.path in created and self.is_recording:
+                # If someone else creates the node first, this replaces their ACL.
+                before.append(requests.get_acl(change.path))
         sent: list[Request[Any]] = []
         for before, part in zip(reads, batch.parts, strict=True):
             sent += (*before, requests.with_zxid(part))
@@ -70,7 +77,7 @@ class Sender:
 
         def reply() -> list[Failure]:
             answers, made, failures, zxid = iter(pending()), [], [], 0
-            self.applied.results = []
+            self.applied.results, zxids = [], {}
             for change, before in zip(batch.changes, reads, strict=True):
                 read, answer = [next(answers) for _ in before], next(answers)
                 if isinstance(answer, ServerError):
@@ -80,12 +87,15 @@ class Sender:
                 zxid, result = answer
                 self.applied.results.append(_with_path(change, result))
                 record, is_exact = change, True
-                if read:
+                zxids[id(change)] = zxid
+                if change.path in read_first:
                     record, is_exact = _corrected(self._client, change, read, result)
+                elif read and failures and not isinstance(read[0], ServerError):
+                    change.old_acl, change.czxid = read[0][0], read[0][1].czxid
                 made.append(record)
                 if not is_exact:
                     self.applied.inexact.append(change.path)
-            self._settle(batch, made, zxid)
+            self._settle(batch, made, zxid, zxids)
             return failures
 
         return reply
@@ -109,7 +119,9 @@ class Sender:
 
         return answers
 
-    def _settle(self, batch: Batch, made: list[Change], zxid: int) -> None:
+    def _settle(
+        self, batch: Batch, made: list[Change], zxid: int, zxids: dict[int, int] | None = None
+    ) -> None:
         if batch.recorded:
             count = sum(not counters.is_repeated(change) for change in made)
             self.applied.count += count
@@ -119,13 +131,14 @@ class Sender:
             # No write can be made to depend on a czxid, but the reply shows if it was another.
             self.applied.replaced += (c.path for c, s in written if c.czxid not in (None, s.czxid))
             stats = ((change.path, stat) for change, stat in written)
-            self.applied.recorded |= self._recorder.record_result(made, zxid, stats)
+            self.applied.recorded |= self._recorder.record_result(made, zxid, zxids or {}, stats)
 
 
 def is_multi(batch: Batch) -> bool:
     """Whether the batch goes as a `multi`. A check must, and an ACL change cannot."""
-    action = batch.changes[0].action
-    return action is Action.CHECK or (action is not Action.SET_ACL and len(batch.parts) > 1)
+    if len(batch.parts) == 1:
+        return batch.changes[0].action is Action.CHECK
+    return all(change.action is not Action.SET_ACL for change in batch.changes)
 
 
 def _with_path(change: Change, result: str | Stat | None) -> str | Stat | None:

@@ -9,7 +9,7 @@ from zkui.writes.create_plan import InheritingCreate
 from zkui.writes.edits import expecting, read_node
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import paths, units
-from zkui.znodes.node import Node, Presence
+from zkui.znodes.node import Node, Presence, tree_order
 from zkui.znodes.printable import printable
 
 _MOST_NAMED = 3
@@ -23,6 +23,7 @@ class MultiPlanner:
         self._nodes = {n.path: None if n.presence is Presence.MISSING else n for n in known}
         """As the steps so far leave them; None if deleted."""
         self._versions: dict[str, int] = {}
+        self._acl_versions: dict[str, int] = {}
 
     def add(self, client: Client, step: Plan) -> Change:
         """Adds a step, planned with `inspect` off since the server lacks the earlier steps."""
@@ -43,6 +44,12 @@ class MultiPlanner:
         """The node as the steps so far leave it, if it is known to exist."""
         return self._nodes.get(path)
 
+    def subtree(self, top: str) -> list[str]:
+        """The paths that are known to exist from `top` down, in tree order."""
+        prefix = paths.join(top, "")
+        below = (p for p, node in self._nodes.items() if node and p.startswith(prefix))
+        return sorted({top, *below}, key=tree_order)
+
     def plan(self) -> Plan:
         named = list(dict.fromkeys(change.path for change in self._changes))
         plan = Plan(f"txn on {units.first_few(named, _MOST_NAMED)}", self._changes, atomic=True)
@@ -61,10 +68,12 @@ class MultiPlanner:
 
     def _create(self, change: Change) -> None:
         self._changes.append(change)
+        if parent := self._nodes.get(paths.parent(change.path)):
+            parent.sequence += 1
         if not change.mode.is_sequential:
             presence = Presence.EPHEMERAL if change.mode is Mode.EPHEMERAL else Presence.PERSISTENT
             self._nodes[change.path] = Node(change.path, change.data, change.acl, presence)
-            self._versions[change.path] = 0
+            self._versions[change.path] = self._acl_versions[change.path] = 0
 
     def _change(self, client: Client, wanted: Change) -> None:
         path = wanted.path
@@ -72,12 +81,12 @@ class MultiPlanner:
         if node is None:
             raise client.error(NoNode.code, path)
         change = Change.of(wanted.action, node, wanted.data, wanted.acl)
-        if change.action is Action.SET_ACL:
-            # A node with no stat was made by an earlier step.
-            change.aversion = change.aversion if node.stat else 0
-            self._changes.append(expecting(change, wanted.aversion))
-            return
+        change.aversion = self._acl_versions.get(path, change.aversion)
         change.version = self._versions.get(path, change.version)
+        if change.action is Action.SET_ACL:
+            self._changes.append(expecting(change, wanted.aversion))
+            node.acl, self._acl_versions[path] = change.acl, change.aversion + 1
+            return
         self._changes.append(expecting(change, wanted.version))
         self._nodes[path] = None if change.action is Action.DELETE else node
         if change.action is Action.SET_DATA:

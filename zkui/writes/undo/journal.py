@@ -52,6 +52,7 @@ class Journal:
         self.path = path
         self._lock = threading.RLock()
         self._open_transaction = False
+        self._finished: list[tuple[list[int], list[int], list[int]]] = []
         with self._explained(), contextlib.ExitStack() as unless_usable:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             # SQLite gives its side files the mode of this one.
@@ -119,8 +120,18 @@ class Journal:
             ),
         )
 
-    def confirm(self, batches: list[int], zxid: int) -> None:
-        self._for_each(batches, "UPDATE batch SET zxid = ? WHERE id = ?", zxid)
+    def confirm(self, batches: list[int], zxids: list[int]) -> None:
+        with self.transaction() as db:
+            rows = zip(zxids, batches, strict=True)
+            db.executemany("UPDATE batch SET zxid = ? WHERE id = ?", rows)
+
+    def finish_later(self, entries: list[int], batches: list[int], zxids: list[int]) -> None:
+        """Confirms the batches and marks the entries done in the next transaction.
+
+        That saves a script two commits in three. Until then the writes are on record as in doubt.
+        """
+        with self._lock:
+            self._finished.append((entries, batches, zxids))
 
     def discard(self, batches: list[int]) -> None:
         self._for_each(batches, "DELETE FROM batch WHERE id = ?")
@@ -192,6 +203,10 @@ class Journal:
             self._open_transaction = True
             try:
                 with self._explained(), self._db:
+                    while self._finished:
+                        entries, batches, zxids = self._finished.pop()
+                        self.confirm(batches, zxids)
+                        self.mark(entries, EntryState.DONE)
                     yield self._db
             finally:
                 self._open_transaction = False

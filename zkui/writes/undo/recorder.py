@@ -70,7 +70,7 @@ class Recorder:
         sent_after = self._client.seen_zxid if creates else 0
         with self._journal.transaction():
             entries = self._entries or self._begin()
-            self._batches = self._add(entries, self._intended, None, sent_after)
+            self._batches = self._add(entries, self._intended, sent_after)
         self._entries = entries
 
     def _begin(self) -> list[int]:
@@ -81,10 +81,15 @@ class Recorder:
         return self._journal.begin(profile, descriptions, self._fingerprint, self._plan.reverts)
 
     def record_result(
-        self, made: list[Change], zxid: int, stats: Iterator[tuple[str, Stat]]
+        self,
+        made: list[Change],
+        zxid: int,
+        zxids: dict[int, int],
+        stats: Iterator[tuple[str, Stat]],
     ) -> bool:
         """Records which of the intended changes were made. Returns whether any is on record.
 
+        `zxid` is that of the last, and `zxids` has each one's by its `id` if they differ.
         `stats` are those that the reply had, with their paths.
         """
         if not self._intended:
@@ -93,13 +98,19 @@ class Recorder:
         as_intended = len(made) == len(self._intended) and not any(
             change.mode.is_sequential for change in made
         )
+        as_intended = as_intended and all(map(operator.is_, made, self._intended))
+        own = [zxids.get(id(share[-1]), zxid) for _, share in self._shares(self._entries, made)]
+        if as_intended and self._plan.script_lines and self._fingerprint.nodes:
+            self._journal.finish_later(self._entries, self._batches, own)
+            self._entries = []
+            return self.enabled
         with contextlib.suppress(JournalError):
             with self._journal.transaction():
-                if as_intended and all(map(operator.is_, made, self._intended)):
-                    self._journal.confirm(self._batches, zxid)
+                if as_intended:
+                    self._journal.confirm(self._batches, own)
                 else:
                     if made:
-                        self._add(self._entries, made, zxid)
+                        self._journal.confirm(self._add(self._entries, made), own)
                     self._journal.discard(self._batches)
                     if self._journal.discard_empty(self._entries):
                         self._entries = []
@@ -120,16 +131,23 @@ class Recorder:
             small = len(self._plan.changes) <= 1 or self._plan.script_lines
             journal.prune(at_most_every=_SECONDS_BETWEEN_PRUNINGS if small else 0)
 
-    def _add(
-        self, entries: list[int], changes: list[Change], zxid: int | None, sent_after: int = 0
-    ) -> list[int]:
+    def _add(self, entries: list[int], changes: list[Change], sent_after: int = 0) -> list[int]:
         kept = changes if self.enabled else list(map(_without_contents, changes))
-        shares = [(entries[0], kept)]
-        if lines := self._plan.script_lines:
-            # Each line has an entry, and is made whole or not at all.
-            given, pairs = set(map(id, kept)), zip(entries, lines, strict=True)
-            shares = [(n, line.changes) for n, line in pairs if id(line.changes[0]) in given]
-        return self._journal.add(shares, zxid, sent_after)
+        return self._journal.add(self._shares(entries, kept), None, sent_after)
+
+    def _shares(self, entries: list[int], changes: list[Change]) -> list[tuple[int, list[Change]]]:
+        """The changes by entry. Each line of a script has an entry of its own."""
+        if not (lines := self._plan.script_lines):
+            return [(entries[0], changes)] if changes else []
+        given = set(map(id, changes))
+        shares = ([change for change in line.changes if id(change) in given] for line in lines)
+        return [(entry, share) for entry, share in zip(entries, shares, strict=True) if share]
+
+
+def finish_script_lines() -> None:
+    """Stores the results of a script's last writes, which were waiting for the next commit."""
+    with contextlib.suppress(JournalError), open_journal().transaction():
+        pass
 
 
 def _without_contents(change: Change) -> Change:
