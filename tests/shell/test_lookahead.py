@@ -166,7 +166,7 @@ def test_creates_and_acls_whose_reply_is_lost_can_be_undone(relay, other, root):
     relay.cut_before_reply(b"together")
     lines = [f"create {root}/a together", f"setAcl {root}/a world:anyone:cdra"]
     assert run_lines(relay.address, f"ls {root}", *lines).returncode == 1
-    assert run_lines(relay.address, "undo --run --yes").returncode == 0
+    assert run_lines(relay.address, "undo --run --yes --delete-unconfirmed").returncode == 0
     assert other.get_children(root) == []
 
 
