@@ -72,3 +72,12 @@ def test_the_log():
         kazoo.set("/app/v1/password", b"hunter2")
         kazoo.create("/app/member", b"redis://:hunter3@cache", ephemeral=True)
         check("log", server.folder / "data", "--session", kazoo.client_id[0])
+
+
+def test_a_folder_or_file_that_is_named_for_secrets(at, tmp_path):
+    (tmp_path / "secrets").mkdir()
+    (tmp_path / "secrets" / "db").write_text("hunter3")
+    (tmp_path / "secrets.yml").write_text("db: hunter4\n---\nspring.profiles: dev\ndb: hunter5\n")
+    for source in f"{tmp_path}/secrets/", f"{tmp_path}/secrets.yml":
+        check("import", source, f"{at}:/plain", "--dry-run")
+        check("diff", source, f"{at}:/v1")

@@ -144,3 +144,16 @@ def test_encoded_and_binary_values_are_masked_too():
         {"masked": "<masked>"},
     )
     assert shown(plain, gzip.compress(plain))[1:] == ["- (plain)", "+ (gzip)"]
+
+
+def test_a_secret_stays_masked_when_its_field_is_renamed():
+    named, renamed = b"password=hunter1\ntoken=hunter2\n", b"login=hunter1\ntoken=hunter2\n"
+    assert shown(named, renamed) == [f"- password={MASK}", f"+ login={MASK}", f"  token={MASK}"]
+    assert "hunter" not in str(shown(renamed, named))
+    many = "".join(f"password{number}=hunter{number}\n" for number in range(200)).encode()
+    assert "hunter" not in str(shown(many, many.replace(b"password", b"login")))
+
+
+def test_a_removed_secret_is_not_told_by_a_word_that_equals_it():
+    lines = shown(b"user=admin\npassword=admin\n", b"user=admin\n")
+    assert lines == ["  user=admin", f"- password={MASK}"]

@@ -49,7 +49,7 @@ def compare(
     plan.notes += _state_notes(plan)
     _name_sides(plan, old, new, typed or (old.name, new.name))
     for side in old, new:
-        plan.masking = plan.masking.with_alias(paths.ROOT, side.server_root)
+        plan.masking = plan.masking.with_alias(paths.ROOT, side.named_root)
     return plan
 
 

@@ -1,6 +1,7 @@
 """A subtree of any source, to export, copy or compare."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from zkui.connections.capabilities import Capability
@@ -45,6 +46,16 @@ class Subtree(Generic[S_co]):
     def server_root(self) -> str:
         """The whole path that its top has, or had, on its server."""
         return self.provenance.root
+
+    @property
+    def named_root(self) -> str:
+        """The path whose names tell whether it holds secrets.
+
+        The top of a folder or a configuration file has only the name that it has on disk.
+        """
+        if self.provenance.knows_root:
+            return self.server_root
+        return paths.under(f"/{Path(self.source.name).absolute().name}", self.server_root)
 
     @property
     def local_root(self) -> str:

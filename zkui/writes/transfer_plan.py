@@ -79,7 +79,7 @@ def plan_transfer(
     if paths.is_within(target.server_root, client.system_node):
         raise Refused(f"Cannot write into {client.system_node}: it belongs to the server itself.")
     plan = Plan(f"{source.name} → {top}", notes=list(source.provenance.notes))
-    plan.masking = plan.masking.with_alias(top, source.server_root)
+    plan.masking = plan.masking.with_alias(top, source.named_root)
     plan.notes += (
         f"The glob {printable(glob)} matches everything below {printable(root)}."
         for glob in options.scope.exclude + source.left_out.exclude

@@ -1,5 +1,6 @@
 """Puts a mask in the place of each secret in the values that plans and diffs show."""
 
+import re
 from collections import defaultdict
 from enum import Enum, auto
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from zkui.znodes.secret_names import may_name_secret, names_folder_of_secrets, n
 
 MASK, CHANGED_MASK = "<masked>", "<masked: changed>"
 _WORDS_IN_BINARY = (b"passw", b"secret", b"token", b"credential", b"private key")
+_SHORTEST_FOLLOWED, _MOST_FOLLOWED = 4, 100
 
 
 class Secrecy(Enum):
@@ -66,6 +68,7 @@ def masked(value: Decoded, secrecy: Secrecy) -> str | None:
 def masked_pair(old: Decoded, new: Decoded, secrecy: Secrecy) -> tuple[str | None, str | None]:
     """Like `masked` for both, but the new text marks each secret that has changed."""
     was, now = _parts(old, secrecy), _parts(new, secrecy)
+    was, now = _with_renamed(old, was, now), _with_renamed(new, now, was)
     changed = _changed(was, now) if was and now else set()
     return was and _joined(was, set()), now and _joined(now, changed)
 
@@ -91,6 +94,38 @@ def _parts(value: Decoded, secrecy: Secrecy) -> _SplitValue | None:
         position = end
     parts.around.append(text[position:])
     return parts if parts.secrets else None
+
+
+def _with_renamed(
+    value: Decoded, parts: _SplitValue | None, other: _SplitValue | None
+) -> _SplitValue | None:
+    """The parts, also split at the `other` version's secrets that have lost their name here."""
+    if other is None or (text := value.rough_text) is None:
+        return parts
+    own = parts or _SplitValue([text], [])
+    known = {secret for _, secret in own.secrets}
+    if len(own.secrets) >= len(other.secrets):
+        return parts
+    lost = {
+        secret: name
+        for name, secret in other.secrets
+        if isinstance(secret, str) and len(secret) >= _SHORTEST_FOLLOWED and secret not in known
+    }
+    if len(lost) > _MOST_FOLLOWED and text:
+        return _SplitValue(["", ""], [("", value.content)])
+    # To mask a word that the other version shows would tell that it is the secret.
+    shown = "\0".join(other.around)
+    hidden = sorted((secret for secret in lost if secret not in shown), key=len, reverse=True)
+    if not hidden:
+        return parts
+    pattern = re.compile(f"({'|'.join(map(re.escape, hidden))})")
+    split = _SplitValue([], [])
+    for number, between in enumerate(own.around):
+        pieces = pattern.split(between)
+        split.around.extend(pieces[::2])
+        split.secrets.extend((lost[secret], secret) for secret in pieces[1::2])
+        split.secrets.extend(own.secrets[number : number + 1])
+    return split if split.secrets else None
 
 
 def _may_hold_secret(binary: bytes) -> bool:
