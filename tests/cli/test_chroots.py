@@ -59,7 +59,7 @@ def test_another_chroot_must_be_asked_for(server, other, root, backup):
     assert f"give the path: {target}:/." in fail("import", backup, target, "--prune", "--yes")
     assert tree_of(other, root) == TREE
     said = succeed("import", backup, f"{target}:/", "--yes").stderr
-    assert f"from {root}/kafka on its server, and goes to {root}/hbase" in said
+    assert f"was at {root}/kafka on its server, and goes to {root}/hbase" in said
     assert other.get(f"{root}/hbase/topic")[0] == b"t"
 
 

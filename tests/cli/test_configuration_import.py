@@ -104,6 +104,20 @@ def test_a_condition_is_refused_until_it_is_left_out(other, root, here, conditio
     assert values(other, root) == {"/shop/a": b"1"}
 
 
+@pytest.mark.parametrize("profile", [{}, {"/config,dev/other": b"3"}])
+def test_a_file_with_profiles_does_not_prune_the_applications_parent(other, root, here, profile):
+    tree = {f"/config/{name}/url": b"1" for name in ("shop", "orders", "pay")} | profile
+    plant(other, root, tree)
+    text = "a: 1\n---\nspring.profiles: dev\na: 2\n"
+    words = "import", "-", f"{here}/config", "--yes", "--prune"
+    assert "no key in common" in fail(*words, input=text)
+    assert values(other, root) == tree
+
+    plant(other, root, {"/config/a": b"1"})
+    succeed(*words, "--exclude", "*,dev", input=text)
+    assert values(other, root) == {"/config/a": b"1"} | profile
+
+
 def test_an_export_of_the_file_keeps_its_profiles(here, application):
     export = succeed("export", application).stdout
     succeed("diff", application, "-", input=export)

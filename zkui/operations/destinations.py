@@ -36,7 +36,7 @@ def default_destination(subtree: Subtree[Source], client: Client) -> str:
         return path
     if not subtree.is_live:
         raise InputError(
-            f"{subtree.name} was exported from {printable(whole)}, which is outside the chroot "
+            f"{subtree.name} was at {printable(whole)} on its server, outside the chroot "
             f"{printable(client.chroot)}. To put it in {printable(landing)}, give the path: "
             f"{client.name}:{printable(path)}."
         )
@@ -54,7 +54,7 @@ def chroot_notes(source: Subtree[Source], target: Subtree[Client]) -> list[str]:
     """A note with both whole paths, if the two sides have different chroots."""
     if source.provenance.chroot in (None, target.source.chroot):
         return []
-    origin = "The source is" if source.is_live else "The file was exported from"
+    origin = "The source is" if source.is_live else "The source was at"
     return [
         f"{origin} {printable(source.server_root)} on its server, and goes to "
         f"{printable(target.server_root)} on this one."
@@ -77,13 +77,15 @@ def require_own_applications(plan: Plan, names: list[str], file: str, client: Cl
             )
 
 
-def require_common_node(plan: Plan, file: str, target: str) -> None:
+def require_common_node(plan: Plan, tops: set[str], file: str, target: str) -> None:
     """Refuse to replace a tree with a smaller file that has nothing in common with it.
 
-    Any stray text, such as an error message, may be valid configuration.
+    Any stray text, such as an error message, may be valid configuration. The `tops` are the nodes
+    that the file is put into, which match whatever it holds.
     """
     actions = Counter(change.action for change in plan.changes)
-    is_related = plan.unchanged > 1 or actions[Action.SET_DATA]  # The top is always unchanged.
+    existing = tops - {change.path for change in plan.changes if change.action is Action.CREATE}
+    is_related = plan.unchanged > len(existing) or actions[Action.SET_DATA]
     if not is_related and actions[Action.DELETE] > actions[Action.CREATE]:
         raise InputError(
             f"{file} has no key in common with {printable(target)}, so --prune would delete all "

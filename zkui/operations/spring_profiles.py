@@ -58,6 +58,13 @@ def place_profiles(
     return file.moved_to(placed, parent), application.moved_to(application.source, parent), scope
 
 
+def placed_tops(placed: Subtree[Source], scope: Scope) -> set[str]:
+    """The application's node, those of its profiles, and their parent, after `place_profiles`."""
+    is_excluded = scope.excluder(placed.root)
+    nodes = (paths.join(placed.root, name) for name in placed.source.children(placed.root))
+    return {placed.root, *(path for path in nodes if not (is_excluded and is_excluded(path)))}
+
+
 def align_profiles(
     a: Subtree[Source], b: Subtree[Source], scope: Scope
 ) -> tuple[Subtree[Source], Subtree[Source], Scope]:

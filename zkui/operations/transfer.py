@@ -10,7 +10,7 @@ from zkui.operations.destinations import (
     require_common_node,
     require_own_applications,
 )
-from zkui.operations.spring_profiles import has_profiles, place_profiles
+from zkui.operations.spring_profiles import has_profiles, place_profiles, placed_tops
 from zkui.sources.folder.reader import FolderSource
 from zkui.sources.opening import Side, open_side
 from zkui.sources.source import Source, server_of
@@ -47,10 +47,10 @@ def transfer_tree(
         given = top or (None if source.provenance.knows_root else default_top)
         target = Subtree(client, given or default_destination(source, client))
         _require_two_nodes(source, target)
-        into, scope = target.name, options.scope
+        into, scope, tops = target.name, options.scope, {target.root}
         if has_profiles(source):
             source, target, scope = place_profiles(source, target, scope)
-            into += " and its profiles"
+            into, tops = f"{into} and its profiles", placed_tops(source, scope)
         is_guess = not (given or source.provenance.chroot) and target.server_root == paths.ROOT
         names = origin.children(paths.ROOT) if is_guess and options.prune else None
 
@@ -59,7 +59,7 @@ def transfer_tree(
             require_common_name(plan, source, target)
         carry_quotas(plan, source, target, scope, job, prune=options.prune)
         if source.provenance.is_configuration:
-            require_common_node(plan, source.name, into)
+            require_common_node(plan, tops, source.name, into)
         if names is not None:
             require_own_applications(plan, names, source.name, client)
         if not (given and source.is_live):
