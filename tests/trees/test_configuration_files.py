@@ -69,6 +69,12 @@ def as_java_reads(texts):
     ]
 
 
+@pytest.mark.parametrize("charset", ["utf-8", "utf-16", "latin-1"])
+@pytest.mark.parametrize("value", ["Größe", "«café»", "é"])
+def test_properties_in_each_charset(read, charset, value):
+    assert read(f"# {value}\na={value}".encode(charset), "a.properties") == {"a": value}
+
+
 def test_properties_are_read_as_java_reads_them(read):
     pieces = [*"\\\\\\\n\n\r \t\f=:#!abntu0é\x85\u2028\xa0", "\r\n", "\\u00e9", "\\\n"]
     chance = random.Random(1)
@@ -120,7 +126,9 @@ def test_a_properties_line_that_is_valid_yaml_too(read, name):
         ("a.properties", "a=1\n..=2", "line 2: invalid path"),
         ("a.properties", "a=1\nb=C:\\users", "line 2: a .u escape is malformed"),
         ("a.properties", "a=1\nb=\\ud83d", "line 2: a .u escape is malformed"),
-        ("a.properties", b"a=1\nb=\xe9", "line 2: not UTF-8"),
+        ("a.properties", b"a=\xc3\xa9\nb=\xe9", "line 2: not UTF-8"),
+        ("a.properties", "a=1\nb=你好".encode("gbk"), "line 2: not UTF-8"),
+        ("a.properties", "a=1\nb=5 €".encode("cp1252"), "line 2: not UTF-8"),
         ("a.properties", "a=1".encode("utf-16-le"), "line 1: not UTF-8"),
         ("a.properties", "# nothing\n", "holds no nodes"),
         ("a.yml", "a: 1\nspring.profiles: ../b", "line 2: '../b' has a /"),

@@ -1,7 +1,7 @@
 """Parses Java's settings from a properties file or -D flags, and records each one's origin."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,8 +53,8 @@ def key_of(name: str) -> str:
     return _KAFKA_NAMES.get(name.lower(), name.lower())
 
 
-def read_text(file: Path) -> str:
-    text = decode_text(read_limited(file, MAX_BYTES), file)
+def read_text(file: Path, decode: Callable[[bytes, Path], str] = decode_text) -> str:
+    text = decode(read_limited(file, MAX_BYTES), file)
     if "\0" in text:
         raise InputError(f"{file} is not UTF-8 text. Save the file as UTF-8.")
     return text

@@ -7,10 +7,15 @@ from typing import NamedTuple
 
 import javaproperties
 
-from zkui.files import error_at
+from zkui.files import decode_text, error_at
 
 LINE_END = re.compile(r"\r\n?|\n")
 _KEY = re.compile(r"((?:[^\\=: \t\f]++|\\.)*+)[ \t\f]*([=:]?)[ \t\f]*")
+
+# A control code, a character of UTF-8, or a word with no ASCII in it, as in GBK and Cyrillic.
+_NOT_LATIN_1 = re.compile(
+    rb"[\0\x80-\x9f]|[\xc2-\xdf][\xa0-\xbf]|[\xe0-\xf4][\xa0-\xbf]{2}|[\xa0-\xff]{4}"
+)
 
 
 class PropertyLine(NamedTuple):
@@ -20,6 +25,14 @@ class PropertyLine(NamedTuple):
     separator: str
     """`=`, `:`, or nothing where only white space follows the key."""
     value: str
+
+
+def decode_properties(content: bytes, file: Path | str, encoding: str = "utf-8-sig") -> str:
+    """The text of a file in `encoding`, or in ISO 8859-1, which is Java's own for properties.
+
+    Any bytes are valid ISO 8859-1, so it is chosen only for those that look like it.
+    """
+    return decode_text(content, file, encoding if _NOT_LATIN_1.search(content) else "latin-1")
 
 
 def property_lines(text: str, file: Path | str) -> Iterator[PropertyLine]:

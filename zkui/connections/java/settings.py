@@ -7,6 +7,7 @@ from pathlib import Path
 from zkui.connections.java.limits import limit_keys_kept, with_limits
 from zkui.connections.java.logins import login_keys_kept, with_login
 from zkui.connections.java.properties import Settings, parse_flags, parse_properties, read_text
+from zkui.connections.java.properties_syntax import decode_properties
 from zkui.connections.java.tls_settings import tls_keys_kept, with_tls
 from zkui.connections.profile import Profile
 from zkui.errors import InputError
@@ -22,7 +23,7 @@ def gather(file: Path | None, jvm_flags: Mapping[str, str]) -> Settings:
     """The settings that zkCli would use: -client-configuration overrides the -D flags."""
     settings = parse_flags(jvm_flags)
     if file is not None:
-        own = parse_properties(read_text(file), file)
+        own = parse_properties(read_text(file, decode_properties), file)
         # Nearly any text parses as properties, and the wrong file must not mean clear text.
         if not any(key.startswith(CLIENT_PREFIXES) for key in own):
             raise InputError(f"{file} holds no setting of a ZooKeeper client (zookeeper.*).")

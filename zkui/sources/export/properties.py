@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from collections import defaultdict
 
-from zkui.connections.java.properties_syntax import LINE_END, property_lines
+from zkui.connections.java.properties_syntax import LINE_END, decode_properties, property_lines
 from zkui.sources.export import limits
 from zkui.sources.export.configuration import Properties, Property, check_key, lay_out, selectors
 from zkui.sources.export.contents import FileContents
@@ -31,7 +31,7 @@ def _ending(source: TextInput) -> str | None:
 
 
 def read(source: TextInput, tree: TreeBuilder) -> FileContents:
-    text, is_named = source.text(), bool(_ending(source))
+    text, is_named = source.text(decode_properties), bool(_ending(source))
     starts = _document_starts(text)
     documents: dict[int, Properties] = defaultdict(dict)
     for count, (line, key, separator, value) in enumerate(property_lines(text, source.name)):

@@ -4,7 +4,7 @@ import codecs
 import gzip
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
@@ -56,7 +56,7 @@ class TextInput:
         lines = map(str.strip, LINE_END.split(self.head))
         return next((line for line in lines if line and line[0] not in comment_signs), "")
 
-    def text(self) -> str:
+    def text(self, decode: Callable[[bytes, str, str], str] = decode_text) -> str:
         """All of the file, for a format that is read whole."""
         content = bytearray()
         while chunk := self.read(_HEAD_BYTES):
@@ -65,7 +65,7 @@ class TextInput:
             if len(content) > limits.MAX_TEXT_BYTES:
                 problem = f"larger than the limit of {limits.MAX_TEXT_BYTES:,} bytes."
                 raise self.error(self._lines, problem)
-        text = decode_text(bytes(content), self.name, self._encoding)
+        text = decode(bytes(content), self.name, self._encoding)
         if (null := text.find("\0")) >= 0:
             raise self.error(text.count("\n", 0, null), "not UTF-8 text. Save the file as UTF-8.")
         return text
