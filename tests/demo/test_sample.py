@@ -17,6 +17,8 @@ from zkui.demo.activity import PINS, Activity
 from zkui.demo.running import demo_pins, running_demo
 from zkui.znodes import paths
 
+pytestmark = pytest.mark.zookeeper("The demo runs only ZooKeeper.")
+
 
 @pytest.fixture(scope="module")
 def demo():

@@ -18,6 +18,8 @@ from zkui.demo.ports import Port
 from zkui.demo.server import StartError
 from zkui.errors import ZkuiError
 
+pytestmark = pytest.mark.zookeeper("The demo runs only ZooKeeper.")
+
 LAUNCH_AND_WAIT = """
 import time
 from tests.support.servers import Server
