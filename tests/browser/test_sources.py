@@ -30,7 +30,7 @@ def test_every_action_has_a_function(action):
 async def test_a_file_shows_nothing_that_it_does_not_hold(file_source):
     async with browsing(file_source, "/config/orders/colour") as ui:
         await ui.shows("green", "dataLength 5")
-        assert ui.text().splitlines()[0].split() == ["app.yaml", "file", "read-only"]
+        assert ui.text().splitlines()[0].split() == ["app.yaml", "offline", "read-only"]
         for invented in "zxid", "ctime", "ephemeralOwner", "world:anyone", "watch", "e edit":
             assert invented not in ui.text()
 
@@ -60,7 +60,7 @@ async def test_reports_and_commands_work_on_a_file(file_source):
         await ui.press(":", *"get /config/billing/colour", "enter")
         await ui.shows("blue", panel="output")
         await ui.press(*"set . x", "enter")
-        await ui.shows("set needs a server, and app.yaml is a file")
+        await ui.shows("set needs a server, and app.yaml is not one")
 
 
 async def test_connect_leaves_a_file_for_a_server(file_source, server):

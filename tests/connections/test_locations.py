@@ -82,3 +82,9 @@ def test_a_connect_string_pays_for_nothing_heavy(config_file):
         "print({'yaml', 'platformdirs', 'typer', 'rich', 'subprocess'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("text", ["/var/lib/zookeeper:/config", "./conf", "/config"])
+def test_a_path_is_no_target(text):
+    with pytest.raises(InputError, match="is a path, and a server is needed"):
+        resolve_location(text)

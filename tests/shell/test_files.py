@@ -57,7 +57,7 @@ def test_the_other_commands_are_refused_by_name(root, file):
     ]
     said = fail("shell", f"{file}:{root}", *lines(*refused)).splitlines()
     names = [*(line.split()[0] for line in refused[:-1]), "get -w"]
-    assert said == [f"{name} needs a server, and {file.name} is a file." for name in names]
+    assert said == [f"{name} needs a server, and {file.name} is not one." for name in names]
 
 
 def test_a_bad_file_is_reported_once(tmp_path):

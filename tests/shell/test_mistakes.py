@@ -77,6 +77,8 @@ def test_no_guess_is_a_recursive_delete(word):
         ("cat /a", "Did you mean `get`?"),
         ("help rm", "Did you mean `delete`?"),
         ("clear", "Ctrl+L"),
+        ("sed s/a/b/ /a", "`replace OLD NEW PATH`"),
+        ("verify data", "`zkui verify DIR`"),
         ("ls/a", "Put a space after ls"),
         ("/a", "A command goes before the path"),
         ("zkui ls /", "Type the command alone"),

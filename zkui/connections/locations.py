@@ -36,6 +36,11 @@ def is_profile(word: str) -> bool:
 def resolve_target(text: str) -> Profile:
     """Read a profile's name or a connect string."""
     word, slash, path = text.strip().partition("/")
+    if slash and word in ("", ".", "..", "~"):
+        raise InputError(
+            f"{printable(text)} is a path, and a server is needed: a profile or host:port, as in "
+            "prod:/config."
+        )
     if not could_name_profile(word):
         return parse_connect_string(text)
     profiles = _saved_profiles()

@@ -188,7 +188,7 @@ class Browser(BrowserBase):
         if self.past:
             raise Refused(f"{key.help}: that needs a server, and this is the past. R restores.")
         if self.server is None:
-            raise Refused(f"{key.help}: that needs a server, and {self.source.name} is a file.")
+            raise Refused(f"{key.help}: that needs a server, and {self.source.name} is not one.")
         if key.needs:
             self.server.require(key.needs)
         self.server.require_writable()

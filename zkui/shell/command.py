@@ -87,4 +87,4 @@ class Invocation(NamedTuple):
                 shell.console.answer(result, self.arguments.has("--json"))
         except NeedsServer:
             name = " ".join([self.command.name, *filter(self.arguments.has, ("-w", "--delete"))])
-            raise Refused(f"{name} needs a server, and {shell.name} is a file.") from None
+            raise Refused(f"{name} needs a server, and {shell.name} is not one.") from None

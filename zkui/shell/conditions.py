@@ -165,7 +165,7 @@ def _sized(text: str) -> Callable[[Stat], object]:
 
 def require_times(stat: Stat, flag: str) -> Stat:
     if stat.czxid == NO_ZXID:
-        raise UsageError(f"find {flag} needs times and owners, which this file does not record.")
+        raise UsageError(f"find {flag} needs times and owners, which this source does not record.")
     return stat
 
 

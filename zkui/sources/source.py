@@ -81,5 +81,5 @@ def server_of(source: Source) -> Client | None:
 def require_server(source: Source) -> Client:
     """The source as a connection, for what only a server can do: write, watch, log in."""
     if (client := server_of(source)) is None:
-        raise Refused(f"{source.name} is a file. That needs a server.")
+        raise Refused(f"That needs a server, and {source.name} is not one.")
     return client

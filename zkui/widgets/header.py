@@ -69,7 +69,7 @@ class Header(FixedLines, can_focus=False):
             return
         if isinstance(self._status, str):
             name = printable(self._status)
-            self.show_lines([[(name, "strong"), ("  file", "muted"), ("  read-only", "number")]])
+            self.show_lines([[(name, "strong"), ("  offline", "muted"), ("  read-only", "number")]])
             return
         if isinstance(self._status, PastStatus):
             self.show_lines([_past_line(self._status, self.text_width)])

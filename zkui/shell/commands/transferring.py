@@ -66,12 +66,12 @@ def copy(shell: Shell, arguments: Arguments) -> None:
 
 @command(
     "import",
-    "Make a subtree match a file; with no path, where it came from",
+    "Make a subtree match a file or folder; with no path, where it came from",
     *flags.TRANSFER,
     Parameter("file", Kind.FILE),
     PATH_OR_HERE,
     top_level=TopLevel(
-        "Make a subtree match a file, after showing the plan.",
+        "Make a subtree match a file, a folder or a past moment, after showing the plan.",
         [
             Parameter(
                 "FILE",
@@ -95,7 +95,7 @@ def move(shell: Shell, arguments: Arguments) -> None:
     with Places(shell) as places:
         source = places.source(arguments.words[0])
         if not isinstance(source, Place):
-            raise InputError("mv cannot take nodes out of a file. cp copies them.")
+            raise InputError("mv takes nodes only from a server. cp copies them.")
         origin, root = require_server(source.source), source.path or paths.ROOT
         client, top = places.on_server(arguments.words[1])
         move_subtree(origin, root, client, top, shell.console, writing, home=home, fallback_acl=acl)

@@ -41,7 +41,9 @@ def undo(shell: Shell, arguments: Arguments) -> Result | None:
         if listing:
             rows = _runs(client.profile, options, shell.console.notice)
             if not rows and not arguments.has(JSON.name):
-                shell.console.notice("The journal holds no changes to this ensemble.")
+                shell.console.notice(
+                    "The journal holds no changes made through these hosts and chroot."
+                )
             return Text(map(as_line, rows), list(map(as_json, rows)))
         undo_change(client, shell.console, writing, options)
     return None

@@ -64,6 +64,8 @@ _MEANINGS |= {word: f"4lw {word}" for word in _FOUR_LETTER_WORDS.split()}
 _ANSWERS = {
     r"clear|cls|reset": "Ctrl+L clears the screen.",
     r"zkui|zkcli(\.sh)?|zk-shell|etcdctl|sudo|[$>]|\[zk:": "Type the command alone, as in `ls /`.",
+    r"sed": "`replace OLD NEW PATH` changes text in values, after showing the plan.",
+    r"verify": "`zkui verify DIR` checks a data directory, from your own shell.",
     r"source|\.": "`zkui shell TARGET -f FILE` runs a script.",
     r"!\d+": "`redo NUMBER` runs a line of `history` again.",
     r"!.*": "This shell runs no programs. `quit` leaves it.",
