@@ -1,5 +1,7 @@
 """Silence on healthy installations, and the findings about the servers themselves."""
 
+import functools
+
 import pytest
 
 from tests.support.commands import run_zkui
@@ -44,6 +46,15 @@ def test_three_voters_and_an_observer_are_quiet(ensemble):
     assert report["ok"] and not {"voters", "versions", "zxid"} & unchecked(report)
 
 
+@pytest.mark.parametrize("release", ["3.4", "3.9"])
+def test_a_default_ensemble_is_quiet_when_one_member_is_named(release):
+    make_server = functools.partial(Server, classpath=classpath_of(release))
+    settings = {"4lw.commands.whitelist": "srvr"}
+    with Ensemble(3, 0, settings, dynamic=False, make_server=make_server) as ensemble:
+        report = doctor(ensemble.members[eventually(ensemble.leader)].address)
+    assert report["ok"] and {"members", "voters"} & unchecked(report)
+
+
 def test_solr_s_own_configurations_are_quiet(server, root):
     succeed("import", default_config().parents[1], f"{server.address}:{root}/configs", "--yes")
     report = doctor(f"{server.address}:{root}")
@@ -64,7 +75,7 @@ def test_an_ensemble_in_trouble():
         assert set(found) == {"zxid", "voters", "versions"}
         assert found["voters"]["cases"][0]["detail"].startswith("4 voters survive 1 failure")
         assert found["versions"]["cases"][0]["detail"].endswith(f"on {ensemble.members[4].address}")
-        leader = ensemble.members[ensemble.leader()]
+        leader = ensemble.members[eventually(ensemble.leader)]
 
         next(each for each in ensemble.members.values() if each is not leader).stop()
         report = doctor(leader.address)

@@ -30,9 +30,7 @@ def check_ensemble(found: Diagnosis, client: Client) -> None:
     # Longer than `status` waits, so that a busy member raises no false alarm.
     deadline = max(client.profile.timeout, deadline_for(client.profile))
     health = monitor.read(client, deadline)
-    if health.verdict.level is not Level.HEALTHY:
-        detail, is_down = health.verdict.sentences[0], health.verdict.level is Level.NOT_SERVING
-        found.add(DoctorCheck.MEMBERS, DoctorCase(None, detail, 0, is_down, ["status"]))
+    _check_members(found, health)
     is_standalone = any(member.role is ServerRole.STANDALONE for member in health.members)
     if not is_standalone:
         try:
@@ -64,6 +62,15 @@ def check_stored_ensemble(found: Diagnosis, source: StoredSource) -> None:
         config = source.node_alone(membership.CONFIG, with_data=True)
         _check_voters(found, ((config and config.data) or b"").decode(errors="replace"), None)
     found.cannot_check("that needs a server", *only_live)
+
+
+def _check_members(found: Diagnosis, health: Health) -> None:
+    level, summary = health.verdict.level, health.verdict.sentences[0]
+    is_down = level is Level.NOT_SERVING
+    if is_down or any(m.role not in (*SERVING, ServerRole.UNKNOWN) for m in health.members):
+        found.add(DoctorCheck.MEMBERS, DoctorCase(None, summary, 0, is_down, ["status"]))
+    elif level is not Level.HEALTHY:
+        found.cannot_check("not every member could be asked", DoctorCheck.MEMBERS)
 
 
 def _check_voters(found: Diagnosis, configuration: str, counted: int | None) -> None:
