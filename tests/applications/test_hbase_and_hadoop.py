@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.applications import json_of, rows_of
+from tests.support.applications import json_of, leaders_under, rows_of
 from tests.support.cluster_trees import hbase_nodes, message, name_node, plant_running
 
 M1, M2 = "m1,16000,1700000000001", "m2,16000,1700000000002"
@@ -21,7 +21,7 @@ def test_hbases_servers_are_listed(server, other, root):
         ("r1:16020", "up"),
     ]
     assert [one["address"] for one in json_of(server, "services", root)] == ["r1:16020", "r2:16020"]
-    assert [lock["path"] for lock in json_of(server, "locks", root)] == [f"{root}/hbase/master"]
+    assert leaders_under(server, root) == [M1]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,11 @@ def test_each_step_of_a_hadoop_failover(server, other, root):
         ("e", "resource manager", "rm2", "active", None, "rm2"),
         ("a", "name node", "nn1", "active", "nn1.example:8020", "nn1"),
     ]
-    assert len(json_of(server, "locks", root)) == 3
+    assert leaders_under(server, root) == [
+        "rm2",
+        "nn1 at nn1.example:8020",
+        "nn2 at nn2.example:8020",
+    ]
 
 
 def test_the_names_alone_are_neither(server, other, root):

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.applications import json_of, rows_of
+from tests.support.applications import json_of, leaders_under, rows_of
 from tests.support.cluster_trees import kafka_nodes, kafka_topic, plant_running
 from tests.support.commands import run_zkui
 from tests.support.trees import OPS_ONLY
@@ -22,7 +22,7 @@ def test_a_healthy_cluster_lists_no_partitions(server, other, root):
     controller, first, _, topic = found["parts"]
     assert (controller["broker"], controller["epoch"], topic["partitions"]) == (2, 7, 3)
     assert (first["address"], first["leaderships"], first["partitions"]) == ("k1:9093", 3, 3)
-    assert [lock["path"] for lock in json_of(server, "locks", root)] == [controller["path"]]
+    assert leaders_under(server, root) == ["broker 2"]
 
 
 def test_trouble_comes_first_when_a_broker_is_down(server, other, root):

@@ -41,3 +41,7 @@ def rows_of(server, path):
     """The name and state of each part of the one system that `apps` finds, trouble first."""
     (found,) = json_of(server, "apps", path)
     return [(part["name"], part["state"]) for part in found["parts"]]
+
+
+def leaders_under(server, path):
+    return [lock["contenders"][0]["identifier"] for lock in json_of(server, "locks", path)]

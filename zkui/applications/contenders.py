@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from zkui.applications.scan import text_of
 from zkui.znodes.node import Node
 
 
@@ -59,6 +60,12 @@ class Contender:
     lock_name: LockName
     node: Node
     role: LockRole
+    label: str | None = None
+    """Who it is, where its system knows better than to show the node's data."""
+
+    @property
+    def identifier(self) -> str:
+        return self.label or text_of(self.node)
 
     @property
     def session(self) -> int | None:

@@ -2,7 +2,7 @@
 
 from zkui.applications.contenders import Contender, LockRole
 from zkui.applications.locks import find_locks
-from zkui.applications.scan import Scan, text_of
+from zkui.applications.scan import Scan
 from zkui.connections.client import Client
 from zkui.connections.errors import Refused
 from zkui.job import Job
@@ -37,7 +37,7 @@ def plan_release(client: Client, path: str, job: Job) -> Plan:
     plan = plan_delete(client, chosen.node.path)
     plan.any_version = False  # The holder that was shown is the one to release.
     plan.description = f"release {chosen.node.path}"
-    who = text_of(chosen.node)[:80] or "a client with no identifier"
+    who = chosen.identifier[:80] or "a client with no identifier"
     session = f", session {hex_id(chosen.session)}" if chosen.session else ""
     plan.notes[:0] = [_WARNINGS.get(chosen.role, _WARNING), f"It belongs to {who}{session}."]
     return plan

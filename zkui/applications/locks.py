@@ -14,6 +14,7 @@ from zkui.znodes.stat import Stat
 QUEUE_ITEMS_READ = 100
 _MOST_CANDIDATES = 10_000
 _PROBES = 2
+_LEADER_LABELS = {system.name: system.leader_label for system in SYSTEMS}
 
 NamesByParent = dict[str, list[LockName]]
 
@@ -38,6 +39,8 @@ def find_locks(scan: Scan, job: Job, listings: Iterable[Listed] | None = None) -
     for path, node in scan.read(leader_keys, job).items():
         if node.presence is not Presence.PERSISTENT:
             leader = Contender(key := leader_keys[path], node, LockRole.LEADER)
+            if label_of := _LEADER_LABELS[key.pattern.library]:
+                leader.label = label_of(node)
             locks[path] = Lock(path, LockKind.ELECTION, key.pattern.library, [leader])
     for lock in locks.values():
         lock.contenders.sort(key=lambda one: (not one.holds, one.role is not LockRole.MAY_HOLD))

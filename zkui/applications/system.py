@@ -43,6 +43,8 @@ class System(NamedTuple):
     registry: Registry | None = None
     leader_key: Callable[[str, Sequence[str]], str | None] | None = None
     """From a node's path and its children's names: the ephemeral child that its leader holds."""
+    leader_label: Callable[[Node], str | None] | None = None
+    """Who holds the leader's key, where its data is not just a name."""
     lock_patterns: Sequence[NamePattern] = ()
     refine_locks: Callable[[dict[str, Lock]], None] | None = None
     """Edits the locks, by path, where a recipe spans two parents or has rules of its own."""

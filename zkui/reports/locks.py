@@ -4,7 +4,7 @@ from collections import Counter
 
 from zkui.applications.contenders import Contender, Lock, LockKind, LockRole
 from zkui.applications.locks import find_locks
-from zkui.applications.scan import Scan, text_of
+from zkui.applications.scan import Scan
 from zkui.ensemble.sessions import SessionDirectory
 from zkui.job import Job
 from zkui.reports.findings import NodeOwner, address_note, cell, unreadable_note
@@ -63,7 +63,7 @@ def _row(lock: Lock, contender: Contender, owner: NodeOwner) -> Row:
     style = (
         "good" if contender.holds else "notice" if contender.role is LockRole.MAY_HOLD else "plain"
     )
-    identifier = cell(text_of(contender.node))
+    identifier = cell(contender.identifier)
     cells = [lock.path, str(lock.kind), (role, style), identifier, *owner.cells()]
     summary = f"{lock.library} {lock.kind}, {contender.role}: {identifier or 'no identifier'}"
     return Row(path, cells, path, [(summary, "plain"), (path, "key"), owner.sentence()])
@@ -76,7 +76,7 @@ def _json(lock: Lock, contender: Contender, owner: NodeOwner) -> dict[str, objec
         "role": contender.role,
         "access": _access(lock, contender),
         "sequence": lock_name.sequence if lock_name.pattern.sequential else None,
-        "identifier": text_of(contender.node) if contender.node.stat else None,
+        "identifier": contender.identifier if contender.node.stat else None,
         "session": owner.session,
         "address": owner.address,
         "ctime": owner.created,

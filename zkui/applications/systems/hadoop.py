@@ -43,6 +43,10 @@ def _leader_key(path: str, names: Sequence[str]) -> str | None:
     return _LOCK if _LOCK in names else None
 
 
+def _leader_label(node: Node) -> str | None:
+    return daemon.label() if (daemon := _daemon(node)) else None
+
+
 def _read(scan: Scan, roots: list[Listed], job: Job) -> Overview | None:
     elections = set()
     for path, names in roots:
@@ -97,4 +101,6 @@ def _daemon(node: Node | None) -> _Daemon | None:
     return None
 
 
-SYSTEM = System("Hadoop", layout=TreeLayout(_claim, _read), leader_key=_leader_key)
+SYSTEM = System(
+    "Hadoop", layout=TreeLayout(_claim, _read), leader_key=_leader_key, leader_label=_leader_label
+)

@@ -129,4 +129,5 @@ SYSTEM = System(
     layout=TreeLayout(_claim, _read),
     registry=Registry(_candidates, _describe),
     leader_key=_leader_key,
+    leader_label=_server_in,
 )

@@ -59,6 +59,11 @@ def _leader_key(path: str, names: Sequence[str]) -> str | None:
     return "controller" if _claim(path, names) and "controller" in names else None
 
 
+def _leader_label(node: Node) -> str | None:
+    broker = fields_of(node).get("brokerid")
+    return f"broker {broker}" if isinstance(broker, int) else None
+
+
 def _read(scan: Scan, roots: list[Listed], job: Job) -> Overview | None:
     clusters = (_KafkaCluster(scan, path, job) for path, _ in sorted(roots))
     if not (found := [cluster for cluster in clusters if cluster.is_kafka]):
@@ -291,4 +296,5 @@ SYSTEM = System(
     layout=TreeLayout(_claim, _read),
     registry=Registry(_candidates, _describe),
     leader_key=_leader_key,
+    leader_label=_leader_label,
 )
