@@ -14,6 +14,7 @@ from zkui import background
 from zkui.connections.client import Client
 from zkui.connections.profile import Profile
 from zkui.connections.profiles.secrets import look_up
+from zkui.screens.actions import Handler
 from zkui.screens.browser import Browser
 from zkui.screens.themes import DARK, LIGHT
 from zkui.sources.source import Source
@@ -38,10 +39,11 @@ class ZkuiApp(QuietCrashApp):
         path: str = paths.ROOT,
         pins: Sequence[str] = (),
         data_directory: Path | None = None,
+        opening: Handler | None = None,
     ) -> None:
-        """`data_directory` is that of the source's own server."""
+        """`data_directory` is that of the source's own server. `opening` is run at the start."""
         super().__init__()
-        self._data_directory = data_directory
+        self._data_directory, self._opening = data_directory, opening
         self.source, self._path, self._pins = source, path, pins
         # Over SSH an animation only costs frames.
         self.animation_level = "none"
@@ -55,6 +57,8 @@ class ZkuiApp(QuietCrashApp):
             browser = Browser(self.source, self._path, self._pins)
             browser.data_directory = self._data_directory
             self.push_screen(browser)
+            if self._opening:
+                browser.call_later(self._opening, browser)
         else:
             self._pick_profile()
 
@@ -134,6 +138,7 @@ def browse(
     path: str = paths.ROOT,
     pins: Sequence[str] = (),
     data_directory: Path | None = None,
+    opening: Handler | None = None,
 ) -> None:
     """Connect, then run the browser until the user quits. With no source, ask for a profile."""
     if isinstance(source, Profile):
@@ -145,7 +150,7 @@ def browse(
     # Collections were rare while it started. From here on, many short ones suit keys better.
     gc.set_threshold(700)
     raise_frame_rate()
-    app = ZkuiApp(source, path, pins, data_directory)
+    app = ZkuiApp(source, path, pins, data_directory, opening)
     try:
         with restored_on_termination(LEAVE_FULL_SCREEN):
             app.run()

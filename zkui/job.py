@@ -38,6 +38,10 @@ class Job:
             self._paced_until = time.monotonic() + nodes / self.rate
         self.advance(0)
 
+    def sleep(self, seconds: float) -> None:
+        """Wait this long, or until the job is cancelled."""
+        self._cancelled.wait(seconds)
+
     def batch_size(self, most: int) -> int:
         """How many nodes to put in a batch. Under a rate limit fewer, so that the load is even."""
         return min(most, max(int(self.rate / 10), 1)) if self.rate else most

@@ -13,6 +13,7 @@ _COMMANDS: dict[str, Callable[[], CliSignature | None]] = {
     "connect": lambda: commands.connect.connect,
     "shell": lambda: commands.shell.SHELL,
     "copy": lambda: _from_shell("cp"),
+    "top": lambda: commands.top.top_command(),
     "verify": lambda: commands.verify.VERIFY,
     "completion": lambda: commands.completion.completion_for(ZKUI),
     "profile": lambda: commands.profile.PROFILE,

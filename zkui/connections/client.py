@@ -118,6 +118,11 @@ class Client:
         return self.session.wire.session_id
 
     @property
+    def session_ids(self) -> list[int]:
+        """With that of the session for persistent watches, if there is one."""
+        return [session.wire.session_id for session in self._sessions()]
+
+    @property
     def seen_zxid(self) -> int:
         """The zxid of the latest reply."""
         return self.session.wire.seen_zxid

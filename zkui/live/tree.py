@@ -91,6 +91,12 @@ class LiveTree:
         for worker in self._workers:
             worker.stop()
 
+    def pause(self, paused: bool) -> None:
+        """Stop or resume reading. With a pin it never stops, since that would miss changes."""
+        for worker in self._workers:
+            worker.is_paused = paused and not (self.pinned_nodes or self.pinned_subtrees)
+            worker.hurry()
+
     def rows(self) -> Rows:
         known = self.children.listings.copy()
         listings = {path: known[path] for path in self.expanded & known.keys()}

@@ -22,6 +22,7 @@ class Worker:
         self._job, self._crashed, self._rest_factor = job, crashed, rest_factor
         self._woken, self._hurried = threading.Event(), threading.Event()
         self._stopped = False
+        self.is_paused = False
         self.polls = True
         """Whether the job also runs every `POLL_SECONDS` when nothing wakes it."""
 
@@ -51,7 +52,8 @@ class Worker:
             try:
                 # What a lost connection or an overloaded server left undone is still due.
                 with contextlib.suppress(ConnectionLost, ServerError):
-                    self._job()
+                    if not self.is_paused:
+                        self._job()
             except Exception as error:  # noqa: BLE001 - passed to the application's boundary
                 self._crashed(error)
                 return

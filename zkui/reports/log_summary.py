@@ -31,7 +31,7 @@ class LogSummaryReport(Result):
         return (
             f"{units.count(totals.writes, 'write')} from {units.moment(start)} to "
             f"{units.moment(end)}: {units.size(totals.bytes)} of values, and a growth of "
-            f"{_signed_size(totals.growth)} and {totals.nodes:+,} nodes."
+            f"{units.signed_size(totals.growth)} and {totals.nodes:+,} nodes."
         )
 
     def _notes(self) -> Iterator[str]:
@@ -102,8 +102,4 @@ def _pattern(entry: PathTotals) -> str:
 
 def _cells(totals: Totals) -> list[str]:
     nodes = f"{totals.nodes:+,}" if totals.nodes else "0"
-    return [f"{totals.writes:,}", units.size(totals.bytes), _signed_size(totals.growth), nodes]
-
-
-def _signed_size(count: int) -> str:
-    return ("+" if count > 0 else "-" if count < 0 else "") + units.size(abs(count))
+    return [f"{totals.writes:,}", units.size(totals.bytes), units.signed_size(totals.growth), nodes]

@@ -112,6 +112,8 @@ def load(action: KeyAction) -> Handler:
             from zkui.screens.transfers import import_source as handler
         case KeyAction.DIFF:
             from zkui.screens.transfers import diff as handler
+        case KeyAction.TOP:
+            from zkui.screens.admin.top import show_top as handler
         case KeyAction.HEALTH:
             from zkui.screens.admin.health import show_health as handler
         case KeyAction.SESSIONS:

@@ -40,7 +40,7 @@ _TRY_TIME_TRAVEL = (
 _KEYS_OF_THE_FILTER_BAR = (KeyAction.OPEN, KeyAction.CLOSE, KeyAction.FILTER)
 _KEYS_THAT_READ_THE_MOMENT = (
     *(KeyAction.SELECT_CHANGED, KeyAction.NODE_HISTORY, KeyAction.RESTORE, KeyAction.COMMAND),
-    *(KeyAction.FIND, KeyAction.SIZES, KeyAction.EXPORT, KeyAction.DIFF),
+    *(KeyAction.FIND, KeyAction.SIZES, KeyAction.EXPORT, KeyAction.DIFF, KeyAction.TOP),
     *(KeyAction.LOCKS, KeyAction.SERVICES, KeyAction.PROPERTIES, KeyAction.APPS),
 )
 

@@ -113,6 +113,7 @@ class KeyAction(Enum):
     IMPORT = Key("I", "Files", "Import a file or another place", writes=True)
     DIFF = Key("D", "Files", "Compare the subtree with a file or another place")
 
+    TOP = Key("0", "Administer", "Rank the busiest sessions, hosts and subtrees")
     HEALTH = Key("1", "Administer", "Show the ensemble's health", needs_server=True)
     SESSIONS = Key("2", "Administer", "List the clients' sessions", needs_server=True)
     SERVER_WATCHES = Key("3", "Administer", "List the servers' watches (costly)", needs_server=True)

@@ -123,6 +123,7 @@ _GROUPS: dict[str, dict[str, Callable[[], Command]]] = {
         "doctor": lambda: commands.doctor.doctor,
         "4lw": lambda: commands.health.four_letter_word,
         "sessions": lambda: commands.administering.list_sessions,
+        "top": lambda: commands.top.top,
         "watches": lambda: commands.administering.list_watches,
         "quotas": lambda: commands.administering.list_quotas,
         "members": lambda: commands.administering.list_or_change_members,

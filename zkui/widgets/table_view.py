@@ -105,3 +105,18 @@ class TableView(CursorLines):
         if row.key in self._removed:
             return [("- ", "bad"), *((text, "faint") for text, _ in spans)]
         return [("+ " if row.key in self._added else "  ", "good"), *spans]
+
+
+class RankingView(TableView):
+    """A table whose rows change places. It marks none, and a cursor on the first row stays there."""
+
+    def show(self, columns: Sequence[Column], rows: Sequence[Row]) -> None:
+        if not self.cursor:
+            self._rows = ()
+        before = self.cursor
+        super().show(columns, rows)
+        if self.cursor != before:
+            self.move_to(self.cursor)
+
+    def _with_removed(self, rows: Sequence[Row]) -> list[Row]:
+        return list(rows)

@@ -12,6 +12,10 @@ def size(count: int) -> str:
     return f"{count} B"
 
 
+def signed_size(count: int) -> str:
+    return ("+" if count > 0 else "-" if count < 0 else "") + size(abs(count))
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

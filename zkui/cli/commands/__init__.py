@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from zkui.cli.commands import demo as demo
     from zkui.cli.commands import profile as profile
     from zkui.cli.commands import shell as shell
+    from zkui.cli.commands import top as top
     from zkui.cli.commands import verify as verify
 else:
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from zkui.shell.commands import reading as reading
     from zkui.shell.commands import searching as searching
     from zkui.shell.commands import session as session
+    from zkui.shell.commands import top as top
     from zkui.shell.commands import transactions as transactions
     from zkui.shell.commands import transferring as transferring
     from zkui.shell.commands import undoing as undoing

@@ -59,21 +59,28 @@ class LogSummary(NamedTuple):
     """Both have a ranking for each of `MEASURES`."""
 
 
-def summarise(history: ChangeHistory, path: str, wanted: ChangeFilter, most: int) -> LogSummary:
-    log, table = history.log, history.table(path, wanted.recursive)
+def measure_changes(
+    history: ChangeHistory, path: str, wanted: ChangeFilter
+) -> tuple[ChangeTable, list[Numbers], int]:
+    """The wanted changes grouped by path, and what `_amounts` gives for them."""
+    table = history.table(path, wanted.recursive)
     passes = history.select(table, wanted)
     if wanted.matches:
         changes = history.read(table, passes)
         passes[passes.copy()] = np.fromiter(map(wanted.matches, changes), bool)
     earlier = EarlierWrites(table, history.coverage.breaks)
-    # From here on the changes are grouped by path.
     order = earlier.order[passes[earlier.order]]
     table, old_rows = table.take(order), earlier.of_data()[order]
     del earlier, order
+    return table, *_amounts(history, table, old_rows)
+
+
+def summarise(history: ChangeHistory, path: str, wanted: ChangeFilter, most: int) -> LogSummary:
+    log = history.log
+    table, amounts, unknown = measure_changes(history, path, wanted)
     if not table.size:
         nothing: dict[str, list[Any]] = {measure: [] for measure in MEASURES}
         return LogSummary(Totals(0, 0, 0, 0), None, None, 0, nothing, nothing)
-    amounts, unknown = _amounts(history, table, old_rows)
     times = log.times[table.transactions]
     return LogSummary(
         Totals(*(int(column.sum()) for column in amounts)),
