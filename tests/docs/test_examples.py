@@ -56,6 +56,7 @@ ANSWERS = {
     r"The same again:\s*\Z": "rotated\r",
     r"\[y/N\]\s*\Z": "y\r",
     r"Ctrl\+D quits": "\x04",
+    r"sessions/subtrees/hosts": "q",
     # The browser, once it has a tree to show, and the list of profiles.
     r"(?s)(config|rate-limit).*\? help|New profile": "q",
 }

@@ -10,7 +10,7 @@ from zkui.connections.profile import Endpoint
 from zkui.ensemble import client_listings as listings
 from zkui.ensemble.admin_queries import DEADLINE, AdminQueries, NotAllowed, Reply
 from zkui.ensemble.client_listings import Connection, SessionDump
-from zkui.ensemble.member_addresses import members_of
+from zkui.ensemble.member_addresses import address_notes, members_of
 from zkui.errors import ZkuiError
 from zkui.sources.source import Source
 
@@ -69,6 +69,15 @@ def nobody_answered(problems: Problems, words: str) -> ZkuiError:
             return ZkuiError(f"The server does not tell. Add {words} to {problem.setting}.")
     reasons = (f"{member}: {problem}" for member, problem in problems.items())
     return ZkuiError("\n".join(["No member answers.", *reasons]))
+
+
+def problem_notes(client: Client, problems: Problems) -> list[str]:
+    """Notes on the members that gave no listing. Those with the same problem share a line."""
+    members: dict[str, list[str]] = {}
+    for member, problem in problems.items():
+        members.setdefault(str(problem), []).append(str(member))
+    notes = [f"Missing {', '.join(names)}: {why}" for why, names in members.items()]
+    return notes + address_notes(client)
 
 
 def _by_session(listed: dict[Endpoint, list[Connection]]) -> dict[int, ClientSession]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Set
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -12,6 +12,7 @@ from zkui.ensemble import client_listings
 from zkui.ensemble.admin_queries import DEADLINE, NotAllowed, Reply
 from zkui.ensemble.client_listings import Connection
 from zkui.ensemble.member_addresses import members_of
+from zkui.ensemble.metrics import read_mntr
 from zkui.ensemble.server_stats import ServerStats, lag, read_srvr
 from zkui.ensemble.sessions import Problems, ask_members
 from zkui.errors import ZkuiError
@@ -21,14 +22,10 @@ T = TypeVar("T")
 PathCounts = dict[tuple[str, str], int]
 """By a top-level node's whole path, and the name of a figure in `SubtreeTraffic`."""
 
-# As the default metrics provider writes them, and as the Prometheus provider does.
-_PER_NAMESPACE = (
-    re.compile(r"(?P<sum>cnt|sum)_(?P<name>.+)_(?P<kind>read|write)_per_namespace"),
-    re.compile(r'(?P<kind>read|write)_per_namespace_(?P<sum>count|sum)\{key="(?P<name>.+)"\}'),
-)
+_PER_NAMESPACE = re.compile("(cnt|sum)_(.+)_(read|write)_per_namespace")
 _READ_FIGURES = ("reads", "read_bytes")
 _WRITE_FIGURES = ("writes", "written_bytes")
-_SINCE_NAMESPACES = "watch_bytes"
+_SINCE_NAMESPACES = "cnt_readlatency"
 """A metric that came with those for namespaces, which appear only once they have been used."""
 
 
@@ -45,20 +42,11 @@ class CounterGains:
 
 def path_counts(mntr: Reply) -> PathCounts | None:
     """None if the server keeps no such counts, as before ZooKeeper 3.6."""
-    pairs: Iterable[tuple[str, object]]
-    if isinstance(mntr, str):
-        pairs = re.findall("^zk_(.*)\t(.*)$", mntr, re.MULTILINE)
-    else:
-        pairs = mntr.items()
-    counts, is_kept = {}, False
-    for key, value in pairs:
-        is_kept |= key == _SINCE_NAMESPACES
-        for pattern in _PER_NAMESPACE if "_per_namespace" in key else ():
-            if found := pattern.fullmatch(key):
-                count, size = _READ_FIGURES if found["kind"] == "read" else _WRITE_FIGURES
-                figure = size if found["sum"] == "sum" else count
-                counts[f"/{found['name']}", figure] = int(float(str(value)))
-    return counts if counts or is_kept else None
+    metrics, counts = read_mntr(mntr), {}
+    for found in filter(None, map(_PER_NAMESPACE.fullmatch, metrics)):
+        count, size = _READ_FIGURES if found[3] == "read" else _WRITE_FIGURES
+        counts[f"/{found[2]}", size if found[1] == "sum" else count] = int(metrics[found[0]])
+    return counts if counts or _SINCE_NAMESPACES in metrics else None
 
 
 class MemberCounters:
@@ -76,7 +64,17 @@ class MemberCounters:
     @property
     def lines(self) -> int:
         """The size of the last reading, in connections and counters."""
-        return sum(map(len, (*self.connections.values(), *self._paths.values())))
+        return sum(map(len, self.connections.values())) + sum(map(len, self._paths.values()))
+
+    @property
+    def missing(self) -> Problems:
+        """The members that failed the last reading, other than by refusing a word."""
+        return {
+            member: why
+            for problems in self.problems.values()
+            for member, why in problems.items()
+            if not isinstance(why, NotAllowed)
+        }
 
     def read(self, own_sessions: Set[int], own_requests: int) -> CounterGains:
         """`own_requests` is what zkui's sessions have sent since, for where `cons` cannot tell."""

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
+from zkui.connections.errors import ConnectionLost
 from zkui.connections.profile import Endpoint
+from zkui.connections.session import State
 from zkui.ensemble.admin_queries import NotAllowed
 from zkui.ensemble.client_listings import Connection
-from zkui.ensemble.member_addresses import address_notes
+from zkui.ensemble.sessions import Problems, problem_notes
 from zkui.ensemble.traffic import (
     MOST_SUBTREES,
     TREND_LENGTH,
@@ -40,6 +42,8 @@ class _Interval(NamedTuple):
     gains: CounterGains
     top: str
     watched: WatchedWrites | None
+    missing: Problems
+    """The members that did not answer at its start or its end."""
 
 
 class TrafficMeter:
@@ -76,9 +80,10 @@ class TrafficMeter:
             watched, sent = self._read_watch(top)
             now = time.monotonic()
             self._own_sessions.update(self._client.session_ids)
-            gains = counters.read(self._own_sessions, sent)
+            missing, gains = counters.missing, counters.read(self._own_sessions, sent)
+            missing |= counters.missing
             if self._read_at is not None:
-                self._intervals.append(_Interval(now - self._read_at, gains, top, watched))
+                self._intervals.append(_Interval(now - self._read_at, gains, top, watched, missing))
             self._read_at = now
             return self._traffic(counters, top, latest)
 
@@ -86,6 +91,9 @@ class TrafficMeter:
         """The writes that the watch saw, and the number of requests that it has cost."""
         watched, self._watch_problem = None, None
         try:
+            # A request would wait for the connection, and hold up the members' counters.
+            if (self._watch.client if self._watch else self._client).state is not State.CONNECTED:
+                raise ConnectionLost("The watch has no connection.")
             if not (self._watch or self._is_closed):
                 self._client.require(Capability.RECURSIVE_WATCHES)
                 self._watch = WriteCounter(self._client)
@@ -118,7 +126,7 @@ class TrafficMeter:
             by_path.rows if by_path.has_rows else None,
             by_path.count,
             by_path.seconds,
-            list(self._notes(counters)),
+            list(self._notes(counters, period)),
             list(self._session_notes(counters)),
             list(self._subtree_notes(counters, whole, by_path.is_sampled)),
         )
@@ -150,25 +158,16 @@ class TrafficMeter:
                 [None if of is None else of.get(id_, 0) / seconds for of, seconds in counts],
                 member,
                 connection,
-                id_ not in present,
+                id_ not in present and member in counters.connections,
             )
             for id_, (member, connection) in self._seen.items()
             if id_ not in self._own_sessions
         ]
         return sorted(sessions, key=lambda each: (-each.requests, each.session % 2**64))
 
-    def _notes(self, counters: MemberCounters) -> Iterator[str]:
-        missing = {
-            member: why
-            for problems in counters.problems.values()
-            for member, why in problems.items()
-            if not isinstance(why, NotAllowed)
-        }
-        # A Keeper may answer no word at all, and that is one note however many members it has.
-        for why in dict.fromkeys(map(str, missing.values())):
-            names = ", ".join(str(member) for member in missing if str(missing[member]) == why)
-            yield f"Missing {names}: {why}"
-        yield from address_notes(self._client)
+    def _notes(self, counters: MemberCounters, period: list[_Interval]) -> Iterator[str]:
+        missing = {m: why for each in period for m, why in each.missing.items()} | counters.missing
+        yield from problem_notes(self._client, missing)
 
     def _session_notes(self, counters: MemberCounters) -> Iterator[str]:
         yield from _refusals(counters, "cons", "Sessions")
@@ -183,14 +182,14 @@ class TrafficMeter:
             lost = "Growth is not shown" if is_counted else "Writes by path are not shown"
             yield f"{lost}. {self._watch_problem} {_USE_THE_LOG}"
         elif is_sampled:
-            yield "~ is an estimate: the watch is off for part of each second, to spare the server."
+            yield "~ is an estimate: the watch is off for part of the time, to spare the server."
         if self._client.is_keeper:
             yield "Keeper does not count reads by path."
         elif refusals := list(_refusals(counters, "mntr", "Reads")):
             yield from refusals
         elif counters.counts_paths and not is_counted:
             yield "Servers count reads only for each top-level node."
-        elif not is_counted and len(counters.problems["mntr"] | counters.problems["srvr"]) == 0:
+        elif not is_counted and not counters.missing:
             yield "Reads by path need ZooKeeper 3.6 or later, with its metrics on."
         if self._has_watch:
             what = "Growth leaves" if is_counted else "Writes leave"

@@ -36,7 +36,7 @@ class LoggedTraffic:
     def __init__(
         self,
         tree: PastTree,
-        seconds: int = SECONDS,
+        seconds: int | None = None,
         client_of: Callable[[int], SessionClient | None] = lambda _: None,
     ) -> None:
         if tree.moment.time is None:
@@ -44,6 +44,7 @@ class LoggedTraffic:
                 f"{tree.directory.name} has no transaction log for {tree.moment}, and a snapshot "
                 "holds no traffic. If the server has a dataLogDir, give that with --log-dir."
             )
+        seconds = seconds or SECONDS
         self._history, self._client_of = ChangeHistory(tree.directory), client_of
         log, self._end = self._history.log, tree.moment.time
         times = log.times[: log.count_until(tree.moment.zxid)]

@@ -4,6 +4,7 @@ import time
 
 from zkui.connections.client import Client
 from zkui.ensemble import server_watches
+from zkui.ensemble.sessions import problem_notes
 from zkui.reports import sessions
 from zkui.reports.report import Report, Row
 from zkui.reports.results import Column
@@ -48,5 +49,5 @@ def report(client: Client, *, by_session: bool = False) -> Report:
         rows,
         {"watches": data, "problems": {str(member): str(p) for member, p in problems.items()}},
         [(headline, "notice" if problems else "plain")],
-        [*sessions.problem_notes(client, problems), _KEEPER_NOTE if client.is_keeper else _NOTE],
+        [*problem_notes(client, problems), _KEEPER_NOTE if client.is_keeper else _NOTE],
     )

@@ -3,8 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from zkui.connections.client import Client
-from zkui.ensemble.member_addresses import address_notes
-from zkui.ensemble.sessions import ClientSession, Problems, SessionList, nobody_answered
+from zkui.ensemble.sessions import (
+    ClientSession,
+    SessionList,
+    nobody_answered,
+    problem_notes,
+)
 from zkui.errors import ZkuiError
 from zkui.reports.report import Report, Row
 from zkui.reports.results import Column
@@ -47,15 +51,6 @@ def path_details(whole_paths: list[str], chroot: str) -> Iterator[Span]:
     yield from (path_span(whole, chroot) for whole in whole_paths[:MOST_DETAILS])
     if len(whole_paths) > MOST_DETAILS:
         yield f"… and {len(whole_paths) - MOST_DETAILS:,} more", "muted"
-
-
-def problem_notes(client: Client, problems: Problems) -> list[str]:
-    """Notes on the members that gave no listing. Those with the same problem share a line."""
-    members: dict[str, list[str]] = {}
-    for member, problem in problems.items():
-        members.setdefault(str(problem), []).append(str(member))
-    notes = [f"Missing {', '.join(names)}: {why}" for why, names in members.items()]
-    return notes + address_notes(client)
 
 
 def report(

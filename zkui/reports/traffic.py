@@ -96,8 +96,8 @@ class TrafficTables:
         period = f"over {traffic.seconds:,.0f} s"
         if traffic.is_from_log:
             period += f" to {units.moment(traffic.end_ms)}"
-        line = self._sparkline(totals.trend).strip() if parts else ""
-        return " ".join([line, " · ".join([*parts, period])]).strip(), "plain"
+        line = self._sparkline(totals.trend) if any(totals.trend) else ""
+        return f"{' · '.join([*parts, period])}  {line}".rstrip(), "plain"
 
     def notes(self, view: TrafficView) -> list[str]:
         traffic = self._traffic
@@ -113,9 +113,10 @@ class TrafficTables:
         columns = [Column("session", "accent"), Column("address"), self._rate_column]
         if not traffic.is_from_log:
             columns += [_number("ms"), *([_number("queued")] if self._wide else [])]
-        columns += [Column("last"), _TREND]
+        columns.append(Column("last"))
         if self._wide and not traffic.is_from_log:
             columns.append(Column("member", "muted"))
+        columns.append(_TREND)
         rows = [
             self._row(each.session, columns, self._session(each)) for each in self._few(sessions)
         ]
@@ -198,7 +199,7 @@ class TrafficTables:
     def _load(
         self, sessions: list[SessionTraffic], requests: int, trend: Trend
     ) -> dict[str, str | Span]:
-        """The cells that sessions and hosts share. A host shows its busiest session's last request."""
+        """The cells that sessions and hosts share. A host's last request is its busiest one's."""
         busiest, seconds = sessions[0], self._traffic.seconds
         queued = sum(s.connection.queued or 0 for s in sessions if s.connection and not s.is_gone)
         last = _OPERATIONS.get(busiest.last_operation, busiest.last_operation)
@@ -223,7 +224,7 @@ class TrafficTables:
             # It must span the whole period, so its steps are merged and not cut.
             size = -(-len(trend) // self._length)
             trend = [sum(filter(None, trend[n : n + size])) for n in range(0, len(trend), size)]
-        return sparkline(trend[-self._length :]).ljust(self._length)
+        return sparkline(trend[-self._length :])
 
 
 class TrafficReport(Result):

@@ -32,8 +32,7 @@ class SessionClients:
 
 def _addresses(client: Client, notice: Callable[[str], None]) -> Callable[[int], str | None]:
     from zkui.ensemble.client_listings import connections
-    from zkui.ensemble.sessions import SessionDirectory, ask_members, nobody_answered
-    from zkui.reports.sessions import problem_notes
+    from zkui.ensemble.sessions import SessionDirectory, ask_members, nobody_answered, problem_notes
 
     # The directory hides failures, which would read as sessions that are gone.
     listed, problems = ask_members(client, "cons", connections)

@@ -108,7 +108,7 @@ class TableView(CursorLines):
 
 
 class RankingView(TableView):
-    """A table whose rows change places. It marks none, and a cursor on the first row stays there."""
+    """A table whose rows change places, with no marks. A cursor on the first row stays there."""
 
     def show(self, columns: Sequence[Column], rows: Sequence[Row]) -> None:
         if not self.cursor:

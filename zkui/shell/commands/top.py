@@ -116,7 +116,7 @@ def _from_log(
     path: str,
     seconds: int | None,
 ) -> "Traffic":
-    from zkui.operations.logged_traffic import SECONDS, LoggedTraffic
+    from zkui.operations.logged_traffic import LoggedTraffic
     from zkui.shell.session_clients import SessionClients
 
     live = arguments.value("--live")
@@ -125,7 +125,7 @@ def _from_log(
         None if live is None else places.client_of(resolve_target(live)),
         shell.console.notice,
     )
-    traffic = LoggedTraffic(tree, seconds or SECONDS, clients.find).read(path)
+    traffic = LoggedTraffic(tree, seconds, clients.find).read(path)
     if not traffic.top.writes and tree.exists(path) is None:
         raise tree.error(NoNode.code, path)
     return traffic
