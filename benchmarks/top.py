@@ -82,7 +82,7 @@ def running_top(server):
             yield psutil.Process(top.pid)
         finally:
             top.send_signal(signal.SIGINT)
-            assert b"\n/load\t" in top.communicate()[0], "top did not see the load"
+            assert b"reads/s" in top.communicate()[0], "top measured nothing"
 
 
 def cpu_seconds(process):
@@ -122,6 +122,17 @@ def measure(server, answered, options):
     return f"{usual:,.0f}", percent(rates), percent(costs), percent(own)
 
 
+def cost_at_rest(server, seconds):
+    """The share of a core that the readings alone take from the server."""
+    java, used = psutil.Process(server.pid), []
+    for running in contextlib.nullcontext(), running_top(server):
+        with running:
+            cpu = cpu_seconds(java)
+            time.sleep(seconds)
+            used.append(cpu_seconds(java) - cpu)
+    return (used[1] - used[0]) / seconds
+
+
 def main():
     options = parse()
     with Server(heap_mb=1024, full_speed=True) as server, contextlib.ExitStack() as sessions:
@@ -139,6 +150,8 @@ def main():
         for name in [options.only] if options.only else LOADS:
             with load(profile, *LOADS[name]) as answered:
                 print(f"| {name} | {' | '.join(measure(server, answered, options))} |", flush=True)
+        share = cost_at_rest(server, 5 * options.seconds)
+        print(f"\nWith no load, the server spends {share:.1%} of a core on answering top.")
 
 
 if __name__ == "__main__":

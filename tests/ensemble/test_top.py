@@ -147,6 +147,23 @@ def test_the_prometheus_provider_s_counts_are_read(tmp_path):
         assert_ranks_subtrees(read(), load)
 
 
+def test_the_admin_server_stands_in_for_the_words():
+    settings = {
+        "4lw.commands.whitelist": "srvr",
+        "admin.enableServer": "true",
+        "admin.serverAddress": "127.0.0.1",
+    }
+    with (
+        Server(settings, extra_ports=["admin.serverPort"]) as server,
+        Load(server) as load,
+        measuring(server.endpoint, admin_port=server.ports["admin.serverPort"]) as read,
+    ):
+        load.run(ROUNDS)
+        found = read()
+    assert_ranks_sessions(found, load)
+    assert_ranks_subtrees(found, load)
+
+
 def test_its_own_traffic_is_left_out():
     with Server() as server, measuring(server.endpoint, session_timeout=120) as read:
         read.client.watch("/", recursive=False)
