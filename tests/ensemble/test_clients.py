@@ -11,7 +11,7 @@ from tests.support.browser import browsing
 from tests.support.clients import client_of
 from tests.support.commands import run_zkui
 from tests.support.releases import since
-from tests.support.servers import Server
+from tests.support.servers import Server, with_admin_server
 from tests.support.waiting import PATIENCE, eventually
 from tests.support.witness import witness
 from zkui.connections.capabilities import Capability
@@ -122,10 +122,7 @@ def test_a_default_server_says_what_would_show_them(asked):
 
 
 def test_through_the_admin_server_with_negative_ids(classpath_39):
-    jars = [f"jetty9-{part}" for part in ("server", "servlet", "util", "http", "io", "security")]
-    jars += ["jetty9-util-ajax", "servlet-api", "jackson-core", "jackson-databind"]
-    jetty = [f"/usr/share/java/{jar}.jar" for jar in (*jars, "jackson-annotations")]
-    classpath, peers = ":".join([classpath_39, *jetty]), (Port(), Port())
+    classpath, peers = with_admin_server(classpath_39), (Port(), Port())
     settings = {
         "4lw.commands.whitelist": "srvr",
         "admin.enableServer": "true",

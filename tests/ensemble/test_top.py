@@ -15,7 +15,7 @@ from tests.support.commands import run_zkui
 from tests.support.data_directories import LOGIN, PRIVATE
 from tests.support.doubles_provider import server_with_doubles
 from tests.support.relay import Relay
-from tests.support.servers import Server
+from tests.support.servers import Server, with_admin_server
 from tests.support.terminal import Terminal
 from tests.support.traffic import READER_HOST, READS, WRITES, Load
 from tests.support.waiting import PATIENCE, eventually
@@ -147,14 +147,15 @@ def test_the_prometheus_provider_s_counts_are_read(tmp_path):
         assert_ranks_subtrees(read(), load)
 
 
-def test_the_admin_server_stands_in_for_the_words():
+def test_the_admin_server_stands_in_for_the_words(classpath_39):
+    classpath = with_admin_server(classpath_39)
     settings = {
         "4lw.commands.whitelist": "srvr",
         "admin.enableServer": "true",
         "admin.serverAddress": "127.0.0.1",
     }
     with (
-        Server(settings, extra_ports=["admin.serverPort"]) as server,
+        Server(settings, classpath=classpath, extra_ports=["admin.serverPort"]) as server,
         Load(server) as load,
         measuring(server.endpoint, admin_port=server.ports["admin.serverPort"]) as read,
     ):

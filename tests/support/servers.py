@@ -9,6 +9,14 @@ from zkui.demo import ensemble, server
 from zkui.errors import ZkuiError
 
 
+def with_admin_server(classpath):
+    """The class path with the libraries that the AdminServer needs."""
+    jars = [f"jetty9-{part}" for part in ("server", "servlet", "util", "http", "io", "security")]
+    jars += ["jetty9-util-ajax", "servlet-api", "jackson-core", "jackson-databind"]
+    jetty = [f"/usr/share/java/{jar}.jar" for jar in (*jars, "jackson-annotations")]
+    return ":".join([classpath, *jetty])
+
+
 class Server(server.Server):
     @property
     def pid(self) -> int:
