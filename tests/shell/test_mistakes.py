@@ -120,7 +120,7 @@ def test_no_guess_is_a_recursive_delete(word):
         ("addauth digest bob:hunter2 | cat", "no `|`"),
         ("setAcl /a digest:bob:hunter2:r | cat", "no `|`"),
         ("setAcl /a --id=digest:bob:hunter2", "Unrecognized option: --id=…"),
-        ("get", "The path is missing"),
+        ("get", "The path argument is missing"),
     ],
 )
 def test_a_mistake_changes_nothing_and_is_answered(shell, other, root, capsys, line, answer):

@@ -235,7 +235,9 @@ class Signature:
         parameters = self.parameters
         if len(words) < sum(not parameter.optional for parameter in parameters):
             missing = parameters[len(words)].name
-            raise UsageLineError(self.name, f"The {missing} is missing. Usage: {self.usage}")
+            raise UsageLineError(
+                self.name, f"The {missing} argument is missing. Usage: {self.usage}"
+            )
         too_many = len(words) > len(parameters) and not (parameters and parameters[-1].repeats)
         for word, parameter in zip(words, parameters, strict=False):
             if too_many or (parameter.hidden and not re.fullmatch(parameter.hidden, word)):
