@@ -17,8 +17,10 @@ from tests.support.transfers import fail, succeed
 from tests.support.trees import OPS_ONLY, plant
 from tests.support.witness import witness
 from zkui.applications.scan import Scan
+from zkui.ensemble.sessions import SessionDirectory
 from zkui.job import Job
 from zkui.reports.apps import apps_report
+from zkui.reports.locks import locks_report
 from zkui.sources.datadir.directory import DataDirectory
 from zkui.sources.export.contents import FileContents
 from zkui.sources.export.file_source import FileSource
@@ -207,6 +209,12 @@ def test_a_past_moment_is_judged_by_its_own_clock(tmp_path):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(time, "time", lambda: before.ctime / 1000 + 86_400)
         earlier, later = (parts_under(directory.tree(z), "/") for z in (before.czxid, after))
+        tree = directory.tree(before.czxid)
+        _, election = sorted(
+            locks_report(Scan(tree, "/"), SessionDirectory(tree), Job()).json(),
+            key=lambda lock: lock["library"],
+        )
+    assert election["contenders"][0]["ageSeconds"] == 0
     assert earlier["b"]["oldest"]["ageSeconds"] == (before.ctime - queued.ctime) // 1000
     assert (earlier["a"]["state"], earlier["x"]["role"]) == ("active", "leader")
     assert (later["a"]["state"], later["-"]["state"]) == ("inactive", "without leader")

@@ -1,9 +1,9 @@
 """The cells and notes that the reports of locks, services and properties share."""
 
-import time
 from collections.abc import Collection
 from typing import NamedTuple
 
+from zkui.applications.scan import Scan
 from zkui.ensemble.sessions import SessionDirectory
 from zkui.znodes import units
 from zkui.znodes.node import Node
@@ -19,21 +19,19 @@ class NodeOwner(NamedTuple):
     session: str | None = None
     address: str | None = None
     created: int | None = None
+    seconds: int | None = None
     readable: bool = True
 
     @classmethod
-    def of(cls, node: Node, sessions: SessionDirectory) -> "NodeOwner":
+    def of(cls, node: Node, scan: Scan, sessions: SessionDirectory) -> "NodeOwner":
         if not node.stat:
             return cls(readable=False)
         if node.stat.czxid == NO_ZXID:
             return cls()
+        created, seconds = node.stat.ctime, scan.seconds_since(node.stat.ctime)
         if owner := node.stat.ephemeral_owner:
-            return cls(hex_id(owner), sessions.address_of(owner), node.stat.ctime)
-        return cls(created=node.stat.ctime)
-
-    @property
-    def seconds(self) -> int | None:
-        return None if self.created is None else max(int(time.time() - self.created / 1000), 0)
+            return cls(hex_id(owner), sessions.address_of(owner), created, seconds)
+        return cls(created=created, seconds=seconds)
 
     def cells(self) -> list[str | Span]:
         """The owner and the age."""

@@ -29,7 +29,7 @@ def locks_report(scan: Scan, sessions: SessionDirectory, job: Job) -> Report:
     for lock in locks:
         contenders = []
         for contender in lock.contenders:
-            owners.append(owner := NodeOwner.of(contender.node, sessions))
+            owners.append(owner := NodeOwner.of(contender.node, scan, sessions))
             rows.append(_row(lock, contender, owner))
             contenders.append(_json(lock, contender, owner))
         data.append(

@@ -49,6 +49,8 @@ class Column(NamedTuple):
     heading: str
     style: str = "plain"
     right_aligned: bool = False
+    cut_at_end: bool = False
+    """Whether a cell that is too long for the screen loses its end, and not its middle."""
 
 
 class Table(Result):

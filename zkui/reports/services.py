@@ -28,7 +28,7 @@ def services_report(scan: Scan, sessions: SessionDirectory, job: Job) -> Report:
     passed_over: Counter[str] = Counter()
     for instance in find_instances(scan, job):
         system, service, address, node = instance[:4]
-        owners.append(owner := NodeOwner.of(node, sessions))
+        owners.append(owner := NodeOwner.of(node, scan, sessions))
         state = instance.state if address else "unknown"
         style = "plain" if state == UP else "notice"
         problem = "malformed" if node.stat else "unknown"

@@ -92,7 +92,7 @@ class TableView(CursorLines):
     def _laid_out(self, spans: Sequence[Span]) -> list[Span]:
         line = []
         for (text, style), width, column in zip(spans, self._widths, self._columns, strict=True):
-            text = shorten(text, width, width // 2)
+            text = shorten(text, width, 0 if column.cut_at_end else width // 2)
             padding = " " * (width - cell_len(text))
             line.append(
                 ((padding + text if column.right_aligned else text + padding) + self._gap, style)

@@ -177,3 +177,18 @@ def test_nodes_that_are_read_together_are_as_if_read_singly(worked):
         tree, wanted = directory.tree(zxid), ["/", "/none", *chance.choices(known, k=40)]
         together = tree.nodes_at(wanted, with_data=True, with_children=True)
         assert list(together) == [tree.node(path, with_data=True) for path in wanted]
+
+
+def test_a_pruned_walk_is_that_of_any_source(worked):
+    tree = DataDirectory(worked.path).tree(max(worked.trees))
+    scope = Scope(prune=lambda path, names: names[1::3])
+    for top in "/", *TOPS:
+        ours, expected = (
+            [
+                (node.path, node.stat, [*node.children])
+                for node in each(tree, top, scope, with_data=True)
+            ]
+            for each in (ReplayedTree.walk, StoredSource.walk)
+        )
+        assert ours == expected
+    assert len(list(tree.walk("/", scope, with_data=False))) < tree.count_descendants("/")

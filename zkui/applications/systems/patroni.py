@@ -183,9 +183,10 @@ def _member_part(cluster: _PostgresCluster, name: str) -> Part:
     reported = str(replication or fields.get("state") or "unknown")
     timeline, lag = _number(fields.get("timeline")), _lag(cluster, name, "replay_lsn")
     state, condition, details = _judged(cluster, name, reported, lag)
-    figures = [role, f"timeline {timeline or '?'}"]
+    figures = [role]
     if name != cluster.leader:
         figures.append(f"lag {'?' if lag is None else units.size(lag)}")
+    figures.append(f"timeline {timeline or '?'}")
     if needs_restart := bool(fields.get("pending_restart")):
         figures.append("pending restart")
     if address := _address(fields):

@@ -59,8 +59,10 @@ class ScanScreen(ReportScreen):
 
 
 async def show_apps(browser: BrowserBase) -> None:
-    screen = ScanScreen(browser, "Applications", lambda scan, _, job: apps_report(scan, job))
-    await browser.ask(screen, browser.jump)
+    def report(scan: Scan, _: SessionDirectory, job: Job) -> Report:
+        return apps_report(scan, job, narrow=True)
+
+    await browser.ask(ScanScreen(browser, "Applications", report), browser.jump)
 
 
 async def show_locks(browser: BrowserBase) -> None:

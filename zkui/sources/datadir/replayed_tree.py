@@ -221,7 +221,7 @@ class ReplayedTree(StoredSource):
     def _families(self, wanted: Sequence[str], hashes: Column) -> NodeTable:
         """A table of several nodes and their children, from one pass over the log."""
         snapshot, steps = self.base.snapshot, self._log.steps
-        found = [index for index in map(snapshot.find, wanted) if index is not None]
+        found = [index for index in map(snapshot.find, wanted, hashes) if index is not None]
         indexes = np.concatenate([np.array(found, int), *map(snapshot.children, found)])
         window = slice(self.rows.start, self.rows.stop)
         is_near = is_among(steps.path_hashes[window], distinct := np.unique(hashes))

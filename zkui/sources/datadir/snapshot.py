@@ -119,10 +119,10 @@ class Snapshot:
     def __len__(self) -> int:
         return len(self.index.ends)
 
-    def find(self, path: str) -> int | None:
+    def find(self, path: str, known_hash: np.uint64 | None = None) -> int | None:
         if path == "/":
             return 0
-        wanted = hash_path(path)
+        wanted = hash_path(path) if known_hash is None else known_hash
         self._searches += 1
         if self._searches < _SEARCHES_BEFORE_SORTING:
             matches = np.flatnonzero(self.index.hashes == wanted)

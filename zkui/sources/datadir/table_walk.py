@@ -1,6 +1,7 @@
 """Puts the nodes of a `NodeTable` in tree order, and into batches for reading."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ import numpy as np
 
 from zkui.sources.datadir.node_index import Column
 from zkui.sources.datadir.node_table import NONE, NodeTable
-from zkui.znodes.scope import Scope
+from zkui.znodes import paths
+from zkui.znodes.scope import Pruner, Scope
 
 _BATCH_BYTES = 16 * 2**20
 _NODE_BYTES = 512
@@ -27,7 +29,10 @@ def walk_order(table: NodeTable, top_slot: int, top: str, scope: Scope) -> WalkO
     """The slots that a walk visits. Nothing below an excluded one is among them."""
     present = np.flatnonzero(table.exists)
     names = np.empty(len(table.exists), object)
-    names[present] = [path[path.rfind("/") + 1 :] for path in table.paths(present)]
+    if scope.prune:
+        _name_unpruned(table, top_slot, scope.prune, names)
+    else:
+        names[present] = [path[path.rfind("/") + 1 :] for path in table.paths(present)]
     name_of = names.tolist().__getitem__
     below = present[table.parents[present] != NONE]
     by_parent = below[np.argsort(table.parents[below], kind="stable")].data
@@ -60,6 +65,24 @@ def walk_order(table: NodeTable, top_slot: int, top: str, scope: Scope) -> WalkO
         else:
             pending.pop()
     return WalkOrder(np.array(order), children, excluded)
+
+
+def _name_unpruned(table: NodeTable, top_slot: int, prune: Pruner, names: Column) -> None:
+    """Fill in the names a level at a time, so that no path below a pruned node is read."""
+    # The extra place is for NONE, the parent of the top.
+    is_open = np.zeros(len(table.exists) + 1, bool)
+    is_open[top_slot] = True
+    while len(level := np.flatnonzero(table.exists & is_open[table.parents])):
+        is_open[:] = False
+        is_open[level] = True
+        families: dict[str, dict[str, int]] = defaultdict(dict)
+        for slot, path in zip(level.tolist(), table.paths(level), strict=True):
+            parent, _, name = path.rpartition("/")
+            names[slot], families[parent][name] = name, slot
+        for parent, slots in families.items():
+            for name in prune(parent or paths.ROOT, sorted(slots)):
+                if name in slots:
+                    is_open[slots[name]] = False
 
 
 def batches(table: NodeTable, slots: Column) -> Iterator[Column]:
