@@ -93,7 +93,7 @@ SHAPES = (
     Shape("wide", 300_000, bushy, (*WIDE, browser.churn, prompt.completion), OURS),
     # zk-shell has no TLS.
     Shape("TLS", 100, _hundreds, (*named("get", "set"), *BULK), (*OURS, ZKCLI), tls=True),
-    Shape("ClickHouse", 1000, shapes.clickhouse, APPS, OURS),
+    Shape("ClickHouse", 1000, shapes.clickhouse, APPS, (SHELL, BROWSER)),
     Shape("Kafka", 50_000, shapes.kafka, KAFKA, OURS),
     Shape(
         "a million children",
