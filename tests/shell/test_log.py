@@ -23,7 +23,7 @@ from tests.support.toolkit import toolkit_entries
 from tests.support.waiting import PATIENCE, eventually
 from tests.support.witness import witness
 from zkui.errors import InputError
-from zkui.sources.datadir.audit_log import AuditLogs, SessionClient
+from zkui.sources.datadir.changes.audit_log import AuditLogs, SessionClient
 
 AUDITING = (
     "-Dzookeeper.audit.enable=true",

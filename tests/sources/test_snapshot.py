@@ -23,8 +23,8 @@ from zkui.errors import InputError
 from zkui.sources.datadir import limits
 from zkui.sources.datadir.files import SNAPPY_MAGIC, find_files
 from zkui.sources.datadir.records import DamagedFile
-from zkui.sources.datadir.snapshot import Snapshot
-from zkui.sources.datadir.snapshot_file import SnapshotChanged
+from zkui.sources.datadir.snapshots.snapshot import Snapshot
+from zkui.sources.datadir.snapshots.snapshot_file import SnapshotChanged
 
 END = b"\0\0\0\1/"
 SERVERS = {

@@ -4,7 +4,7 @@ import struct
 import zlib
 
 from zkui.sources.datadir.files import find_files
-from zkui.sources.datadir.log import TransactionLog
+from zkui.sources.datadir.logs.log import TransactionLog
 
 FILE_HEADER = b"ZKLG" + struct.pack(">iq", 2, 0)
 

@@ -9,11 +9,16 @@ import numpy as np
 
 from zkui.errors import InputError
 from zkui.job import Job
+from zkui.sources.datadir.changes.history import ChangeHistory
+from zkui.sources.datadir.changes.node_change import (
+    ChangeFilter,
+    ChangeKind,
+    MissingPart,
+    NodeChange,
+)
 from zkui.sources.datadir.directory import DataDirectory
-from zkui.sources.datadir.history import ChangeHistory
-from zkui.sources.datadir.log import TransactionLog
+from zkui.sources.datadir.logs.log import TransactionLog
 from zkui.sources.datadir.moments import moment_at, parse_zxid
-from zkui.sources.datadir.node_change import ChangeFilter, ChangeKind, MissingPart, NodeChange
 from zkui.trees.search import Pattern
 from zkui.znodes import units
 from zkui.znodes.acl import OPEN

@@ -16,12 +16,12 @@ from zkui.ensemble.traffic import (
 )
 from zkui.errors import InputError
 from zkui.operations.log import missing_parts
-from zkui.sources.datadir.audit_log import SessionClient
-from zkui.sources.datadir.change_table import KINDS, Numbers
+from zkui.sources.datadir.changes.audit_log import SessionClient
+from zkui.sources.datadir.changes.change_table import KINDS, Numbers
+from zkui.sources.datadir.changes.history import ChangeHistory
+from zkui.sources.datadir.changes.node_change import ChangeFilter
+from zkui.sources.datadir.changes.summary import measure_changes
 from zkui.sources.datadir.directory import PastTree
-from zkui.sources.datadir.history import ChangeHistory
-from zkui.sources.datadir.node_change import ChangeFilter
-from zkui.sources.datadir.summary import measure_changes
 from zkui.znodes import paths, units
 
 SECONDS = 60

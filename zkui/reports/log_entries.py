@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from zkui.reports import node_changes
 from zkui.reports.results import Result
 from zkui.reports.session_story import story_json, story_lines
-from zkui.sources.datadir.audit_log import SessionClient
-from zkui.sources.datadir.node_change import MissingPart, NodeChange
-from zkui.sources.datadir.session_story import SessionStory
+from zkui.sources.datadir.changes.audit_log import SessionClient
+from zkui.sources.datadir.changes.node_change import MissingPart, NodeChange
+from zkui.sources.datadir.changes.session_story import SessionStory
 from zkui.znodes.masking import Masking
 from zkui.znodes.text_spans import Line
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from zkui.reports import node_changes
 from zkui.reports.results import Column, Result, Table
-from zkui.sources.datadir.audit_log import SessionClient
-from zkui.sources.datadir.node_change import MissingPart
-from zkui.sources.datadir.summary import CountedNodes, LogSummary, PathTotals, Totals
+from zkui.sources.datadir.changes.audit_log import SessionClient
+from zkui.sources.datadir.changes.node_change import MissingPart
+from zkui.sources.datadir.changes.summary import CountedNodes, LogSummary, PathTotals, Totals
 from zkui.znodes import paths, units
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import hex_id

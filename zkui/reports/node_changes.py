@@ -3,8 +3,8 @@
 import functools
 from collections.abc import Iterator
 
-from zkui.sources.datadir.audit_log import SessionClient
-from zkui.sources.datadir.node_change import ChangeKind, MissingPart, NodeChange, NodeState
+from zkui.sources.datadir.changes.audit_log import SessionClient
+from zkui.sources.datadir.changes.node_change import ChangeKind, MissingPart, NodeChange, NodeState
 from zkui.writes import preview
 from zkui.writes.plan_json import json_values
 from zkui.writes.preview import LineStyle

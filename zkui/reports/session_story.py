@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from zkui.reports.node_changes import client_json, exact_time
-from zkui.sources.datadir.audit_log import SessionClient
-from zkui.sources.datadir.session_story import SessionEvent, SessionStory
+from zkui.sources.datadir.changes.audit_log import SessionClient
+from zkui.sources.datadir.changes.session_story import SessionEvent, SessionStory
 from zkui.writes.plan_json import json_values
 from zkui.znodes import changes, units
 from zkui.znodes.codecs import decode

@@ -14,10 +14,10 @@ from zkui.reports.results import Result, Text
 from zkui.shell.context import Shell
 from zkui.shell.grammar import SHOW_SECRETS, Arguments
 from zkui.shell.session_clients import SessionClients
-from zkui.sources.datadir.history import ChangeHistory
-from zkui.sources.datadir.node_change import ChangeFilter
-from zkui.sources.datadir.session_story import SessionStory, session_story
-from zkui.sources.datadir.summary import summarise
+from zkui.sources.datadir.changes.history import ChangeHistory
+from zkui.sources.datadir.changes.node_change import ChangeFilter
+from zkui.sources.datadir.changes.session_story import SessionStory, session_story
+from zkui.sources.datadir.changes.summary import summarise
 from zkui.trees.search import Pattern
 from zkui.znodes.masking import Masking
 from zkui.znodes.printable import printable

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from zkui.connections.client import Client
-from zkui.sources.datadir.audit_log import AuditLogs, SessionClient
+from zkui.sources.datadir.changes.audit_log import AuditLogs, SessionClient
 
 
 class SessionClients:

@@ -14,12 +14,12 @@ from tests.support.releases import classpath_of
 from tests.support.servers import Ensemble, Server
 from tests.support.waiting import eventually
 from tests.support.witness import witness
-from zkui.sources.datadir import history as history_module
+from zkui.sources.datadir.changes import history as history_module
+from zkui.sources.datadir.changes.history import ChangeHistory
+from zkui.sources.datadir.changes.node_change import ChangeFilter, ChangeKind
+from zkui.sources.datadir.changes.session_story import session_story
+from zkui.sources.datadir.changes.summary import summarise
 from zkui.sources.datadir.directory import DataDirectory
-from zkui.sources.datadir.history import ChangeHistory
-from zkui.sources.datadir.node_change import ChangeFilter, ChangeKind
-from zkui.sources.datadir.session_story import session_story
-from zkui.sources.datadir.summary import summarise
 from zkui.znodes.acl import AclEntry
 
 ACLS = [OPEN_ACL_UNSAFE, [make_acl("ip", "127.0.0.1", all=True)]]

@@ -11,9 +11,9 @@ from tests.support.releases import classpath_of
 from tests.support.servers import Server
 from tests.support.toolkit import toolkit_entries
 from tests.support.witness import witness
-from zkui.sources.datadir import log_file
+from zkui.sources.datadir.logs import log_file
+from zkui.sources.datadir.logs.transactions import Op, Step
 from zkui.sources.datadir.path_hashes import hash_paths
-from zkui.sources.datadir.transactions import Op, Step
 from zkui.znodes.acl import OPEN
 
 TOOLKIT_NAMES = {

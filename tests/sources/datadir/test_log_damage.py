@@ -16,8 +16,8 @@ from tests.support.log_records import (
     write_log,
     zxid_in,
 )
-from zkui.sources.datadir import log_file, log_index
-from zkui.sources.datadir.log import Gap
+from zkui.sources.datadir.logs import log_file, log_index
+from zkui.sources.datadir.logs.log import Gap
 from zkui.sources.datadir.records import DamagedFile
 
 EPOCH = 1 << 32

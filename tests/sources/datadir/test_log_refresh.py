@@ -23,11 +23,11 @@ from tests.support.servers import Ensemble, Server
 from tests.support.waiting import eventually
 from tests.support.witness import witness
 from zkui.errors import InputError
-from zkui.sources.datadir import log_index
 from zkui.sources.datadir.directory import DataDirectory
 from zkui.sources.datadir.files import find_files
+from zkui.sources.datadir.logs import log_index
+from zkui.sources.datadir.logs.transactions import Op
 from zkui.sources.datadir.moments import NoSuchMoment
-from zkui.sources.datadir.transactions import Op
 
 
 def refresh(log, path):

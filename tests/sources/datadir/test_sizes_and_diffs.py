@@ -14,7 +14,7 @@ from tests.support.transfers import fail, succeed
 from tests.support.witness import witness
 from zkui.job import Job
 from zkui.sources.datadir.directory import DataDirectory
-from zkui.sources.datadir.replayed_tree import ReplayedTree
+from zkui.sources.datadir.replay.replayed_tree import ReplayedTree
 from zkui.sources.stored import StoredSource
 from zkui.trees.size_tree import SizeTree
 from zkui.trees.sizes import heaviest_first, measure

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zkui.errors import InputError
+from zkui.sources.datadir.changes.history import ChangeHistory
+from zkui.sources.datadir.changes.node_change import ChangeFilter, NodeChange
 from zkui.sources.datadir.directory import DataDirectory
-from zkui.sources.datadir.history import ChangeHistory
+from zkui.sources.datadir.logs.transactions import Op
 from zkui.sources.datadir.moments import Span
-from zkui.sources.datadir.node_change import ChangeFilter, NodeChange
 from zkui.sources.datadir.path_hashes import hash_paths
-from zkui.sources.datadir.transactions import Op
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from zkui.reports.node_changes import KIND_STYLES, session_name
-from zkui.sources.datadir.log import TransactionLog
-from zkui.sources.datadir.node_change import ChangeKind, NodeChange
-from zkui.sources.datadir.transactions import Op
+from zkui.sources.datadir.changes.node_change import ChangeKind, NodeChange
+from zkui.sources.datadir.logs.log import TransactionLog
+from zkui.sources.datadir.logs.transactions import Op
 from zkui.znodes import changes as value_changes
 from zkui.znodes.percent_encoding import readable_path
 from zkui.znodes.printable import printable

@@ -17,7 +17,7 @@ from zkui.screens.browser_base import BrowserBase
 from zkui.screens.dialogs.dialog import Dialog
 from zkui.screens.past.change_lines import kind_of, summary
 from zkui.screens.past.restore import restore
-from zkui.sources.datadir.node_change import ChangeFilter, NodeChange
+from zkui.sources.datadir.changes.node_change import ChangeFilter, NodeChange
 from zkui.widgets.cursor_lines import CursorLines
 from zkui.widgets.lines import FixedLines, cut, shorten
 from zkui.widgets.side_by_side import Pair, SideBySide, pair_up

@@ -19,8 +19,8 @@ from zkui.shell.grammar import (
     Parameter,
     UsageError,
 )
+from zkui.sources.datadir.changes.node_change import DELETIONS, ChangeFilter, ChangeKind
 from zkui.sources.datadir.files import is_data_directory
-from zkui.sources.datadir.node_change import DELETIONS, ChangeFilter, ChangeKind
 from zkui.sources.location import parse_file
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
@@ -65,7 +65,7 @@ def log(shell: Shell, arguments: Arguments) -> None:
     from zkui.shell.log_output import LogOutput
     from zkui.shell.places import Places
     from zkui.shell.session_clients import SessionClients
-    from zkui.sources.datadir.history import ChangeHistory
+    from zkui.sources.datadir.changes.history import ChangeHistory
 
     _check_combination(arguments)
     most = arguments.number("--top", least=1) or _RANKED

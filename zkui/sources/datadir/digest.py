@@ -4,8 +4,8 @@ import struct
 from collections.abc import Iterable
 from zlib import crc32
 
-from zkui.sources.datadir.replayed_tree import ReplayedTree
-from zkui.sources.datadir.snapshot import StoredNode
+from zkui.sources.datadir.replay.replayed_tree import ReplayedTree
+from zkui.sources.datadir.snapshots.snapshot import StoredNode
 from zkui.znodes import paths
 
 _STAT = struct.Struct(">5q3iq")

@@ -6,13 +6,11 @@ from pathlib import Path
 
 from zkui import background
 from zkui.errors import InputError
-from zkui.sources.datadir.base import Base
 from zkui.sources.datadir.digest import nodes_digest
-from zkui.sources.datadir.dropped_proposals import last_committed
-from zkui.sources.datadir.empty_snapshot import empty_snapshot
 from zkui.sources.datadir.files import NumberedFile, find_files
-from zkui.sources.datadir.log import TransactionLog
-from zkui.sources.datadir.log_runs import LogRuns
+from zkui.sources.datadir.logs.dropped_proposals import last_committed
+from zkui.sources.datadir.logs.log import TransactionLog
+from zkui.sources.datadir.logs.transactions import DIGEST_VERSION
 from zkui.sources.datadir.moments import (
     Moment,
     NoSuchMoment,
@@ -24,10 +22,12 @@ from zkui.sources.datadir.moments import (
     parse_zxid,
     spell_spans,
 )
-from zkui.sources.datadir.replayed_tree import ReplayedTree
-from zkui.sources.datadir.snapshot import Snapshot
-from zkui.sources.datadir.snapshot_fuzz import marked_end
-from zkui.sources.datadir.transactions import DIGEST_VERSION
+from zkui.sources.datadir.replay.base import Base
+from zkui.sources.datadir.replay.log_runs import LogRuns
+from zkui.sources.datadir.replay.replayed_tree import ReplayedTree
+from zkui.sources.datadir.replay.snapshot_fuzz import marked_end
+from zkui.sources.datadir.snapshots.empty_snapshot import empty_snapshot
+from zkui.sources.datadir.snapshots.snapshot import Snapshot
 from zkui.sources.stored import Provenance
 from zkui.znodes import units
 from zkui.znodes.printable import printable

@@ -11,7 +11,7 @@ import numpy as np
 
 from zkui.errors import InputError
 from zkui.sources.datadir.files import NumberedFile, first_time
-from zkui.sources.datadir.log import TransactionLog
+from zkui.sources.datadir.logs.log import TransactionLog
 from zkui.znodes import units
 from zkui.znodes.stat import hex_id
 from zkui.znodes.when import parse_when

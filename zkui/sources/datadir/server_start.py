@@ -24,9 +24,9 @@ from zkui.sources.datadir.files import (
     NumberedFile,
     find_files,
 )
-from zkui.sources.datadir.log import Damage, TransactionLog
+from zkui.sources.datadir.logs.log import Damage, TransactionLog
 from zkui.sources.datadir.records import FILE_HEADER
-from zkui.sources.datadir.snapshot_ending import END_MARK
+from zkui.sources.datadir.snapshots.snapshot_ending import END_MARK
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import NO_ZXID, hex_id
 

@@ -10,11 +10,11 @@ from zkui.connections.profile import DEFAULT_MAX_BUFFER
 from zkui.sources.datadir.digest import tree_digest
 from zkui.sources.datadir.directory import DataDirectory, PastTree
 from zkui.sources.datadir.files import NumberedFile
-from zkui.sources.datadir.log import TransactionLog
+from zkui.sources.datadir.logs.log import TransactionLog
 from zkui.sources.datadir.moments import Span, moment_at
 from zkui.sources.datadir.records import DamagedFile
 from zkui.sources.datadir.server_start import Start, looks_finished, predict_start
-from zkui.sources.datadir.snapshot import Snapshot
+from zkui.sources.datadir.snapshots.snapshot import Snapshot
 from zkui.znodes import units
 from zkui.znodes.stat import hex_id
 

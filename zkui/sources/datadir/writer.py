@@ -15,8 +15,8 @@ from zkui.files import sync_folder
 from zkui.sources.datadir.digest import node_digest
 from zkui.sources.datadir.files import SNAPSHOT_MAGIC, VERSION_FOLDER
 from zkui.sources.datadir.records import FILE_HEADER, FORMAT_VERSION, INT, LONG
-from zkui.sources.datadir.snapshot import OPEN_ACL_KEY, StoredNode
-from zkui.sources.datadir.snapshot_ending import DIGEST, END_MARK
+from zkui.sources.datadir.snapshots.snapshot import OPEN_ACL_KEY, StoredNode
+from zkui.sources.datadir.snapshots.snapshot_ending import DIGEST, END_MARK
 from zkui.temporary_files import TemporaryFile, temporary_file
 from zkui.termination import uninterrupted
 from zkui.znodes import acl as acls

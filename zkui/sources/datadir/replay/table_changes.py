@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zkui.sources.datadir.node_table import NONE, NodeTable
+from zkui.sources.datadir.replay.node_table import NONE, NodeTable
 from zkui.znodes import paths
 from zkui.znodes.node import NodeKind, kind_of_owner
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zkui.sources.datadir.node_index import Column
-from zkui.sources.datadir.node_table import NONE, NodeTable
+from zkui.sources.datadir.replay.node_table import NONE, NodeTable
+from zkui.sources.datadir.snapshots.node_index import Column
 from zkui.znodes import paths
 from zkui.znodes.scope import Pruner, Scope
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zkui.sources.datadir.change_table import SESSION_END, ChangeTable, Numbers
-from zkui.sources.datadir.log import TransactionLog
-from zkui.sources.datadir.log_coverage import LogCoverage
-from zkui.sources.datadir.log_window import BODY_HEAD
+from zkui.sources.datadir.changes.change_table import SESSION_END, ChangeTable, Numbers
+from zkui.sources.datadir.changes.log_coverage import LogCoverage
+from zkui.sources.datadir.logs.log import TransactionLog
+from zkui.sources.datadir.logs.log_window import BODY_HEAD
+from zkui.sources.datadir.logs.transactions import DIGEST_SIZE, Op
 from zkui.sources.datadir.path_hashes import hash_paths
-from zkui.sources.datadir.transactions import DIGEST_SIZE, Op
 
 
 class ImpliedDeletes(NamedTuple):

@@ -2,8 +2,8 @@
 
 from bisect import bisect_left
 
-from zkui.sources.datadir.log import TransactionLog
-from zkui.sources.datadir.snapshot_ending import SnapshotDigest
+from zkui.sources.datadir.logs.log import TransactionLog
+from zkui.sources.datadir.snapshots.snapshot_ending import SnapshotDigest
 from zkui.znodes.stat import split_zxid
 
 _FIRST_ZXIDS = (1, 2**32 + 1)

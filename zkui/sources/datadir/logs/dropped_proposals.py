@@ -6,9 +6,9 @@ member a snapshot, the proposal stays in the log. Only that snapshot can tell.
 
 import numpy as np
 
-from zkui.sources.datadir.log import TransactionLog
-from zkui.sources.datadir.snapshot import Snapshot
-from zkui.sources.datadir.transactions import Op, Transaction
+from zkui.sources.datadir.logs.log import TransactionLog
+from zkui.sources.datadir.logs.transactions import Op, Transaction
+from zkui.sources.datadir.snapshots.snapshot import Snapshot
 
 _LONGEST_WITHOUT_QUORUM = 60_000
 """In milliseconds. A leader proposes without a quorum for `syncLimit`, which is usually 10 s."""

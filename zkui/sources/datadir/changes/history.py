@@ -5,19 +5,25 @@ from functools import cached_property
 
 import numpy as np
 
-from zkui.sources.datadir import change_table as tables
-from zkui.sources.datadir.change_table import KINDS, NO_ROW, ChangeTable, EarlierWrites, Numbers
-from zkui.sources.datadir.directory import DataDirectory
-from zkui.sources.datadir.implied_deletes import ImpliedDeletes, find_implied_deletes
-from zkui.sources.datadir.log_coverage import LogCoverage
-from zkui.sources.datadir.node_change import (
+from zkui.sources.datadir.changes import change_table as tables
+from zkui.sources.datadir.changes.change_table import (
+    KINDS,
+    NO_ROW,
+    ChangeTable,
+    EarlierWrites,
+    Numbers,
+)
+from zkui.sources.datadir.changes.log_coverage import LogCoverage
+from zkui.sources.datadir.changes.node_change import (
     DELETIONS,
     ChangeFilter,
     ChangeKind,
     NodeChange,
     NodeState,
 )
-from zkui.sources.datadir.transactions import Op, Step
+from zkui.sources.datadir.directory import DataDirectory
+from zkui.sources.datadir.logs.transactions import Op, Step
+from zkui.sources.datadir.replay.implied_deletes import ImpliedDeletes, find_implied_deletes
 from zkui.znodes import paths
 
 _EVERYTHING = ChangeFilter()

@@ -30,7 +30,7 @@ class SnapshotFile:
             self._stream = path.open("rb")
             weakref.finalize(self, self._stream.close)
             if self._stream.peek().startswith((GZIP_MAGIC, SNAPPY_MAGIC)):
-                from zkui.sources.datadir.unpacking import unpack
+                from zkui.sources.datadir.snapshots.unpacking import unpack
 
                 with self._stream as packed:
                     self._stream = unpack(packed, path)

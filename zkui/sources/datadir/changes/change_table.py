@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from zkui.sources.datadir.log import TransactionLog
-from zkui.sources.datadir.node_change import ChangeKind
-from zkui.sources.datadir.transactions import Op
+from zkui.sources.datadir.changes.node_change import ChangeKind
+from zkui.sources.datadir.logs.log import TransactionLog
+from zkui.sources.datadir.logs.transactions import Op
 
 Numbers = NDArray[Any]
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from zkui.sources.datadir.digest import nodes_digest
 from zkui.sources.datadir.files import SNAPSHOT_MAGIC, NumberedFile
+from zkui.sources.datadir.logs.transactions import DIGEST_VERSION
 from zkui.sources.datadir.records import FILE_HEADER, FORMAT_VERSION
-from zkui.sources.datadir.snapshot import OPEN_ACL_KEY, Snapshot
-from zkui.sources.datadir.snapshot_ending import END_MARK, SnapshotDigest
-from zkui.sources.datadir.transactions import DIGEST_VERSION
+from zkui.sources.datadir.snapshots.snapshot import OPEN_ACL_KEY, Snapshot
+from zkui.sources.datadir.snapshots.snapshot_ending import END_MARK, SnapshotDigest
 from zkui.znodes import paths
 from zkui.znodes.acl import READ
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from zkui.sources.datadir.log_steps import HAS_ACL, HAS_DATA, skip_acls
-from zkui.sources.datadir.log_window import LogWindow
+from zkui.sources.datadir.logs.log_steps import HAS_ACL, HAS_DATA, skip_acls
+from zkui.sources.datadir.logs.log_window import LogWindow
+from zkui.sources.datadir.logs.transactions import CREATES, DELETES, Op, Step
 from zkui.sources.datadir.path_hashes import Integers
 from zkui.sources.datadir.records import RecordReader, decode_string
-from zkui.sources.datadir.transactions import CREATES, DELETES, Op, Step
 from zkui.znodes.acl import Acl
 
 _OPS = {op.value: op for op in Op}

@@ -8,19 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zkui.sources.datadir.files import NumberedFile
-from zkui.sources.datadir.log_file import WINDOW_BYTES
-from zkui.sources.datadir.log_index import Damage, LogIndex
-from zkui.sources.datadir.log_tables import StepTable
-from zkui.sources.datadir.log_window import FRAME_HEAD
-from zkui.sources.datadir.path_hashes import Integers, hash_path, hash_spans
-from zkui.sources.datadir.step_columns import StepColumns, StepsInWindow
-from zkui.sources.datadir.transactions import (
+from zkui.sources.datadir.logs.log_file import WINDOW_BYTES
+from zkui.sources.datadir.logs.log_index import Damage, LogIndex
+from zkui.sources.datadir.logs.log_tables import StepTable
+from zkui.sources.datadir.logs.log_window import FRAME_HEAD
+from zkui.sources.datadir.logs.step_columns import StepColumns, StepsInWindow
+from zkui.sources.datadir.logs.transactions import (
     Op,
     Step,
     Transaction,
     read_step,
     read_transaction,
 )
+from zkui.sources.datadir.path_hashes import Integers, hash_path, hash_spans
 
 __all__ = ["Damage", "EpochChange", "Gap", "Rows", "StepColumns", "TransactionLog"]
 

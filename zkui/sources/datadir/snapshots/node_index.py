@@ -14,7 +14,7 @@ from zkui.errors import InputError
 from zkui.sources.datadir import limits
 from zkui.sources.datadir.path_hashes import hash_path, hash_spans
 from zkui.sources.datadir.records import DamagedFile
-from zkui.sources.datadir.snapshot_file import ChecksumReader
+from zkui.sources.datadir.snapshots.snapshot_file import ChecksumReader
 from zkui.znodes.printable import printable
 
 Column = NDArray[Any]

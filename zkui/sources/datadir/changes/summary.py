@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from zkui.sources.datadir import change_table as tables
-from zkui.sources.datadir.change_table import NO_ROW, ChangeTable, EarlierWrites, Numbers
-from zkui.sources.datadir.history import ChangeHistory
-from zkui.sources.datadir.node_change import ChangeFilter
+from zkui.sources.datadir.changes import change_table as tables
+from zkui.sources.datadir.changes.change_table import NO_ROW, ChangeTable, EarlierWrites, Numbers
+from zkui.sources.datadir.changes.history import ChangeHistory
+from zkui.sources.datadir.changes.node_change import ChangeFilter
 from zkui.sources.datadir.path_hashes import hash_paths
 from zkui.znodes import paths
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from zkui.sources.datadir.log_window import BODY_HEAD, FRAME_HEAD, LogWindow
+from zkui.sources.datadir.logs.log_window import BODY_HEAD, FRAME_HEAD, LogWindow
+from zkui.sources.datadir.logs.transactions import DIGEST_SIZE, DIGEST_VERSION, LAYOUTS, Op
 from zkui.sources.datadir.path_hashes import Integers
-from zkui.sources.datadir.transactions import DIGEST_SIZE, DIGEST_VERSION, LAYOUTS, Op
 
 _INTEGER = struct.Struct(">i")
 _FEW_LISTS = 48

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from zkui.sources.datadir.node_index import Column
-from zkui.sources.datadir.node_table import NONE, NodeTable
+from zkui.sources.datadir.replay.node_table import NONE, NodeTable
+from zkui.sources.datadir.snapshots.node_index import Column
 from zkui.sources.subtree_sizes import Ranking, SubtreeSizes
 from zkui.znodes import paths
 

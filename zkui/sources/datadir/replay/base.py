@@ -2,11 +2,11 @@
 
 from functools import cached_property
 
-from zkui.sources.datadir.log import TransactionLog
-from zkui.sources.datadir.lost_ephemerals import lost_ephemerals
-from zkui.sources.datadir.node_index import Column
-from zkui.sources.datadir.snapshot import Snapshot
-from zkui.sources.datadir.snapshot_fuzz import last_included, marked_end
+from zkui.sources.datadir.logs.log import TransactionLog
+from zkui.sources.datadir.replay.lost_ephemerals import lost_ephemerals
+from zkui.sources.datadir.replay.snapshot_fuzz import last_included, marked_end
+from zkui.sources.datadir.snapshots.node_index import Column
+from zkui.sources.datadir.snapshots.snapshot import Snapshot
 
 
 class Base:

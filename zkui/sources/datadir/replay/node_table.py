@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from zkui.sources.datadir.base import Base
-from zkui.sources.datadir.node_columns import NodeColumns, objects
-from zkui.sources.datadir.node_index import Column
+from zkui.sources.datadir.logs.step_columns import StepColumns
+from zkui.sources.datadir.logs.transactions import CREATES, DELETES, Op
 from zkui.sources.datadir.path_hashes import hash_path
-from zkui.sources.datadir.snapshot import StoredNode
-from zkui.sources.datadir.step_columns import StepColumns
-from zkui.sources.datadir.transactions import CREATES, DELETES, Op
+from zkui.sources.datadir.replay.base import Base
+from zkui.sources.datadir.replay.node_columns import NodeColumns, objects
+from zkui.sources.datadir.snapshots.node_index import Column
+from zkui.sources.datadir.snapshots.snapshot import StoredNode
 from zkui.znodes.node import NodeKind, owner_of_kind
 
 NONE = -1

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zkui.sources.datadir.node_index import STAT_FIELDS, Column
-from zkui.sources.datadir.snapshot import Snapshot, StoredNode
+from zkui.sources.datadir.snapshots.node_index import STAT_FIELDS, Column
+from zkui.sources.datadir.snapshots.snapshot import Snapshot, StoredNode
 from zkui.znodes.node import Node, NodeKind, Presence, kind_of_owner, version_is_state
 from zkui.znodes.stat import COUNTER_RANGE, Stat
 

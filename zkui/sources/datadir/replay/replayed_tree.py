@@ -8,17 +8,17 @@ from itertools import chain, repeat
 import numpy as np
 
 from zkui.connections.errors import NoNode, ServerError
-from zkui.sources.datadir.base import Base
+from zkui.sources.datadir.logs.transactions import Op
 from zkui.sources.datadir.moments import Moment
-from zkui.sources.datadir.node_columns import NodeColumns
-from zkui.sources.datadir.node_index import Column
-from zkui.sources.datadir.node_table import NONE, NodeTable, is_among
 from zkui.sources.datadir.path_hashes import hash_path, hash_paths
-from zkui.sources.datadir.snapshot import StoredNode
-from zkui.sources.datadir.table_changes import changed_parts
-from zkui.sources.datadir.table_sizes import TableSizes
-from zkui.sources.datadir.table_walk import batches, walk_order
-from zkui.sources.datadir.transactions import Op
+from zkui.sources.datadir.replay.base import Base
+from zkui.sources.datadir.replay.node_columns import NodeColumns
+from zkui.sources.datadir.replay.node_table import NONE, NodeTable, is_among
+from zkui.sources.datadir.replay.table_changes import changed_parts
+from zkui.sources.datadir.replay.table_sizes import TableSizes
+from zkui.sources.datadir.replay.table_walk import batches, walk_order
+from zkui.sources.datadir.snapshots.node_index import Column
+from zkui.sources.datadir.snapshots.snapshot import StoredNode
 from zkui.sources.stored import Provenance, Remainder, StoredSource
 from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from zkui.sources.datadir.change_table import Numbers
+from zkui.sources.datadir.changes.change_table import Numbers
+from zkui.sources.datadir.changes.node_change import MissingPart
 from zkui.sources.datadir.directory import DataDirectory, PastTree
 from zkui.sources.datadir.moments import Span
-from zkui.sources.datadir.node_change import MissingPart
 
 
 class LogCoverage:

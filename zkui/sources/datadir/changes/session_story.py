@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zkui.sources.datadir import change_table as tables
-from zkui.sources.datadir.history import ChangeHistory
-from zkui.sources.datadir.transactions import Op
+from zkui.sources.datadir.changes import change_table as tables
+from zkui.sources.datadir.changes.history import ChangeHistory
+from zkui.sources.datadir.logs.transactions import Op
 
 MOST_EPHEMERALS = 1000
 

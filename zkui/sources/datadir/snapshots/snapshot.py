@@ -9,14 +9,6 @@ import numpy as np
 
 from zkui.sources.datadir import limits
 from zkui.sources.datadir.files import SNAPSHOT_MAGIC, NumberedFile
-from zkui.sources.datadir.node_index import (
-    STAT_BYTES,
-    STAT_FIELDS,
-    Column,
-    NodeIndex,
-    index_nodes,
-    values_at,
-)
 from zkui.sources.datadir.path_hashes import hash_path
 from zkui.sources.datadir.records import (
     FILE_HEADER,
@@ -25,8 +17,16 @@ from zkui.sources.datadir.records import (
     RecordReader,
     decode_string,
 )
-from zkui.sources.datadir.snapshot_ending import END_MARK, read_ending
-from zkui.sources.datadir.snapshot_file import ChecksumReader, SnapshotFile
+from zkui.sources.datadir.snapshots.node_index import (
+    STAT_BYTES,
+    STAT_FIELDS,
+    Column,
+    NodeIndex,
+    index_nodes,
+    values_at,
+)
+from zkui.sources.datadir.snapshots.snapshot_ending import END_MARK, read_ending
+from zkui.sources.datadir.snapshots.snapshot_file import ChecksumReader, SnapshotFile
 from zkui.znodes.acl import ALL, AclEntry
 
 OPEN_ACL_KEY = -1

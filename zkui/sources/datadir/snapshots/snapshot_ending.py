@@ -5,7 +5,7 @@ import zlib
 from typing import NamedTuple
 
 from zkui.sources.datadir.records import LONG, DamagedFile
-from zkui.sources.datadir.snapshot_file import SnapshotFile
+from zkui.sources.datadir.snapshots.snapshot_file import SnapshotFile
 
 END_MARK = b"\0\0\0\1/"
 """The string `/`, which ends the nodes and each seal."""

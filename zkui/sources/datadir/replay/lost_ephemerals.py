@@ -5,9 +5,9 @@ The snapshot may lack such a node and yet have its parent as it was before, with
 
 import numpy as np
 
-from zkui.sources.datadir.log import TransactionLog
-from zkui.sources.datadir.node_index import Column
-from zkui.sources.datadir.transactions import CREATES, DELETES, Op
+from zkui.sources.datadir.logs.log import TransactionLog
+from zkui.sources.datadir.logs.transactions import CREATES, DELETES, Op
+from zkui.sources.datadir.snapshots.node_index import Column
 
 
 def lost_ephemerals(log: TransactionLog, start: int, stop: int) -> tuple[Column, Column]:

@@ -8,9 +8,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from zkui.sources.datadir.log import TransactionLog
-from zkui.sources.datadir.snapshot import Snapshot
-from zkui.sources.datadir.transactions import CREATES, DELETES, Op
+from zkui.sources.datadir.logs.log import TransactionLog
+from zkui.sources.datadir.logs.transactions import CREATES, DELETES, Op
+from zkui.sources.datadir.snapshots.snapshot import Snapshot
 from zkui.znodes.stat import split_zxid
 
 _LONGEST_PAUSE = 60_000

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from zkui import background
 from zkui.sources.datadir.files import NumberedFile
-from zkui.sources.datadir.log_file import Fault, LogFile, PurgedLog, Records
-from zkui.sources.datadir.log_steps import find_steps
-from zkui.sources.datadir.log_tables import StepTable, TransactionTable
+from zkui.sources.datadir.logs.log_file import Fault, LogFile, PurgedLog, Records
+from zkui.sources.datadir.logs.log_steps import find_steps
+from zkui.sources.datadir.logs.log_tables import StepTable, TransactionTable
 from zkui.sources.datadir.path_hashes import hash_spans_and_parents
 from zkui.sources.datadir.records import DamagedFile
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from zkui.errors import InputError
 from zkui.sources.datadir.files import LOG_MAGIC, NumberedFile
-from zkui.sources.datadir.log_window import BODY_HEAD, END_MARK, FRAME, FRAME_HEAD, LogWindow
+from zkui.sources.datadir.logs.log_window import BODY_HEAD, END_MARK, FRAME, FRAME_HEAD, LogWindow
 from zkui.sources.datadir.path_hashes import Integers
 from zkui.sources.datadir.records import FILE_HEADER, FORMAT_VERSION, DamagedFile, RecordReader
 from zkui.znodes.printable import printable

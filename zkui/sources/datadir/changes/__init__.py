@@ -1,0 +1,1 @@
+"""Who changed what: the changes in the logs, their sessions and their summary."""

@@ -1,0 +1,1 @@
+"""Rebuilds the tree at one moment, from a snapshot and the log."""

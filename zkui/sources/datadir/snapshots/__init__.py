@@ -1,0 +1,1 @@
+"""Reads and indexes one snapshot."""
