@@ -2,13 +2,14 @@
 
 import gc
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual import events, on
 from textual.app import SystemCommand
 from textual.screen import Screen
+from textual.theme import ThemeProvider
 
 from zkui import background
 from zkui.connections.client import Client
@@ -20,6 +21,7 @@ from zkui.screens.themes import DARK, LIGHT
 from zkui.sources.source import Source
 from zkui.terminal.dev_tty import restored_on_termination
 from zkui.terminal.prompts import ask
+from zkui.termination import notify_at_end, on_termination
 from zkui.widgets.textual_internals import (
     LEAVE_FULL_SCREEN,
     QuietCrashApp,
@@ -28,6 +30,9 @@ from zkui.widgets.textual_internals import (
 )
 from zkui.widgets.too_small import has_room, show_too_small
 from zkui.znodes import paths
+
+if TYPE_CHECKING:
+    from zkui.screens.editing.edit_dialog import EditDialog
 
 
 class ZkuiApp(QuietCrashApp):
@@ -72,9 +77,12 @@ class ZkuiApp(QuietCrashApp):
 
     async def on_event(self, event: events.Event) -> None:
         """Drop keys and pastes while the terminal is too small to show their effect."""
-        leaves = isinstance(event, events.Key) and event.key in ("escape", "ctrl+q")
-        if leaves or not isinstance(event, events.Key | events.Paste) or has_room(self):
+        if not isinstance(event, events.Key | events.Paste) or has_room(self):
             await super().on_event(event)
+        elif isinstance(event, events.Key):
+            closes_a_dialog = event.key == "escape" and self.screen.is_modal
+            if closes_a_dialog or event.key == "ctrl+q":
+                await super().on_event(event)
 
     def _pick_profile(self) -> None:
         from zkui.screens.profiles.picker import ProfilePicker
@@ -123,8 +131,33 @@ class ZkuiApp(QuietCrashApp):
             yield from screen.palette_commands()
         yield SystemCommand("Choose a theme", "", self.action_change_theme)
 
+    def action_command_palette(self) -> None:
+        from zkui.screens.palette import Palette
+
+        if not isinstance(self.screen, Palette):
+            self.push_screen(Palette())
+
+    def search_themes(self) -> None:
+        from zkui.screens.palette import Palette
+
+        self.push_screen(Palette([ThemeProvider], placeholder="Search for themes…"))
+
+    @property
+    def _unsaved_dialogs(self) -> "list[EditDialog[Any]]":
+        # Not isinstance, since the editors are imported on first use.
+        screens: Sequence[Any] = self.last_screens or self.screen_stack
+        return [screen for screen in screens if getattr(screen, "unsaved", False)]
+
+    def keep_unsaved(self, tell: Callable[[str], object]) -> None:
+        """Write each dialog's unsaved text to a file, and tell where it is."""
+        from zkui.terminal.editor import keep_unsaved
+
+        texts = dict.fromkeys(dialog.text_to_keep for dialog in self._unsaved_dialogs)
+        for notice in [keep_unsaved(text) for text in texts if text]:
+            tell(notice)
+
     async def action_quit(self) -> None:
-        if not any(getattr(screen, "unsaved", False) for screen in self.screen_stack):
+        if not self._unsaved_dialogs:
             self.exit()
             return
         from zkui.screens.dialogs.confirmation import Question
@@ -152,9 +185,15 @@ def browse(
     raise_frame_rate()
     app = ZkuiApp(source, path, pins, data_directory, opening)
     try:
-        with restored_on_termination(LEAVE_FULL_SCREEN):
+        with (
+            restored_on_termination(LEAVE_FULL_SCREEN),
+            on_termination(lambda: notify_at_end, app.keep_unsaved),
+        ):
             app.run()
     finally:
+        # Only quitting, which asks first, ends with 0.
+        if app.return_code != 0:
+            app.keep_unsaved(lambda notice: print(notice, file=sys.stderr))
         if app.source:
             app.source.close()
     if app.crash:

@@ -3,7 +3,9 @@
 import contextlib
 import re
 
+from textual import events
 from textual.geometry import Region
+from textual.keys import key_to_character
 
 from tests.support.waiting import PATIENCE, eventually_async
 from zkui.app import ZkuiApp
@@ -78,6 +80,11 @@ class Driver:
             return live and live.selected == path and path in live.values.known
 
         await self.until(arrived)
+
+    def burst(self, *keys):
+        """Send keys with no pause between them, as a slow link delivers them."""
+        for key in keys:
+            self.app.post_message(events.Key(key, key_to_character(key)))
 
     async def type(self, text):
         await self.press(*text)

@@ -5,7 +5,7 @@ from typing import assert_never
 
 from zkui.screens import themes
 from zkui.screens.browser_base import BrowserBase
-from zkui.screens.exploring import navigation, pins
+from zkui.screens.exploring import navigation, pins, zoom
 from zkui.screens.keys import KeyAction
 
 Handler = Callable[[BrowserBase], object]
@@ -71,7 +71,7 @@ def load(action: KeyAction) -> Handler:
         case KeyAction.CHARSET:
             from zkui.screens.exploring.charset import choose_charset as handler
         case KeyAction.ZOOM:
-            return navigation.zoom
+            return zoom.toggle
         case KeyAction.SHOW_PATH:
             from zkui.screens.exploring.clipboard import show_path as handler
         case KeyAction.COPY_PATH:
@@ -87,7 +87,7 @@ def load(action: KeyAction) -> Handler:
         case KeyAction.WATCH_SUBTREE:
             return pins.pin_subtree
         case KeyAction.EVENTS:
-            return lambda browser: browser.event_view.focus()
+            return lambda browser: browser.set_focus(browser.event_view)
         case KeyAction.REFRESH:
             return lambda browser: (browser.past or browser.live).refresh()
         case KeyAction.EDIT:

@@ -17,14 +17,14 @@ from zkui.screens import keys
 from zkui.screens.actions import load
 from zkui.screens.background import call
 from zkui.screens.browser_base import BrowserBase
-from zkui.screens.exploring import navigation, pins
+from zkui.screens.exploring import navigation, pins, zoom
 from zkui.screens.keys import KeyAction
 from zkui.screens.paint_scheduler import PaintScheduler
 from zkui.sources.source import Source
 from zkui.widgets.event_view import EventView
 from zkui.widgets.header import Header, Status
 from zkui.widgets.key_bar import KeyBar
-from zkui.widgets.lines import shorten
+from zkui.widgets.lines import FixedLines, shorten
 from zkui.widgets.tree_view import RowState, TreeView
 from zkui.znodes import paths
 from zkui.znodes.percent_encoding import readable_path
@@ -48,6 +48,8 @@ _KEYS_THAT_READ_THE_MOMENT = (
 class Browser(BrowserBase):
     AUTO_FOCUS = "#tree"
     ALLOW_SELECT = False
+    ALLOW_IN_MAXIMIZED_VIEW = "Header, #zoomed, KeyBar"
+    ESCAPE_TO_MINIMIZE = False
     BINDINGS: ClassVar[list[BindingType]] = keys.bindings()
     HORIZONTAL_BREAKPOINTS = [(0, "-thin"), (70, "-narrow"), (130, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-flat"), (15, "-tiny"), (22, "-short"), (32, "-tall")]
@@ -59,6 +61,8 @@ class Browser(BrowserBase):
         super().__init__(source, live, TreeView(self._describe))
         self.event_view.hint = "w pins a watch" if self.server else ""
         self._header = Header()
+        self._zoomed_node = FixedLines("zoomed")
+        self._zoomed_node.can_focus = False
         self._first_path, self._first_pins = path, pins
         # Not isinstance, since importing the class would make every source pay for NumPy.
         if hasattr(source, "moment"):
@@ -67,7 +71,7 @@ class Browser(BrowserBase):
             self.past = TimeTravel(self, live, cast("PastTree", source), self._arrive)
 
     def compose(self) -> ComposeResult:
-        yield self._header
+        yield from (self._header, self._zoomed_node)
         with Grid():
             yield from (self.tree_view, self.panels.data, self.panels.stat, self.panels.acl)
         yield self.past.timeline if self.past else self.event_view
@@ -76,6 +80,7 @@ class Browser(BrowserBase):
 
     def on_mount(self) -> None:
         self.live.start()
+        self.screen_layout_refresh_signal.subscribe(self, lambda _: self._name_zoomed_node())
         if self._first_path != paths.ROOT:
             self.jump(self._first_path)
         for path in self._first_pins:
@@ -137,7 +142,16 @@ class Browser(BrowserBase):
         room = max(view.size.width - 4, 8)
         title = printable(readable_path(view.selected))
         view.set_titles(shorten(title, room, room * 2 // 3), " · ".join(notes))
+        self._name_zoomed_node()
         self.panels.update()
+
+    def _name_zoomed_node(self) -> None:
+        """Name the selected node above a zoomed panel, since keys go on acting on it."""
+        if self.maximized:
+            label = "Selected: " if self.maximized is self.event_view else ""
+            room = max(self.size.width - len(label) - 2, 8)
+            path = shorten(printable(readable_path(self.selected)), room, room * 2 // 3)
+            self._zoomed_node.show_lines([[(label, "muted"), (path, "strong")]])
 
     def _describe(self, path: str) -> RowState:
         live = self.live
@@ -171,11 +185,16 @@ class Browser(BrowserBase):
         """Run the action of a key or a palette command, or say what the source lacks for it."""
         action = KeyAction.named(name)
         key = action.value
+        # The palette runs its command later, when a dialog may have opened.
+        if not self.is_active:
+            return
         if self.past:
             # The message from a cursor key just before this one may still be on its way.
             self._follow_cursor()
         if key not in keys.offered(self):
             self.attempt(lambda: self._refuse(key))
+        elif not zoom.make_way_for(self, action):
+            return
         elif self.past and self.past.is_moving and action in _KEYS_THAT_READ_THE_MOMENT:
             await self.read_then(self.past.wait, lambda _: call(load(action), self))
         else:

@@ -145,8 +145,12 @@ class BrowserBase(Screen[None]):
             self.jumps.leave(self.selected)
         self.destination = path
         self.live.expand(path, *paths.ancestors(path))
+        self.return_to_tree()
+
+    def return_to_tree(self) -> None:
+        """End any zoom and focus the tree, before the next key is routed."""
         self.minimize()
-        self.tree_view.focus()
+        self.set_focus(self.tree_view)
 
     async def ask(self, dialog: Screen[T | None], then: Callable[[T], object]) -> None:
         """Show a dialog. `then`, which may be async, gets its answer unless it is cancelled."""

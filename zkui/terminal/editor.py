@@ -95,9 +95,12 @@ def drafting(
         draft.discard()
 
 
-def keep_unsaved(data: bytes | None) -> None:
-    """Write unsaved text to a private file, as a signal ends zkui."""
-    notify_at_end(_KEPT.format(_write_draft(data)))
+def keep_unsaved(data: bytes) -> str:
+    """Write unsaved text to a private file as zkui ends, and return a sentence that says where."""
+    try:
+        return _KEPT.format(_write_draft(data))
+    except OSError as error:
+        return f"Cannot keep your unsaved text: {error.strerror}."
 
 
 def _write_draft(data: bytes | None, suffix: str = "") -> Path:

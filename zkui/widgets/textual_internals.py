@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from typing import Any
 
 import textual.screen
 from textual._styles_cache import StylesCache
 from textual.app import App
 from textual.binding import Binding
+from textual.command import CommandPalette
 from textual.dom import DOMNode
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
@@ -32,6 +34,12 @@ class QuietCrashApp(App[None]):
     """
 
     crash: Exception | None = None
+    last_screens: Sequence[textual.screen.Screen[Any]] = ()
+    """The screens that were open when the app ended, for whatever reason."""
+
+    async def _shutdown(self) -> None:
+        self.last_screens = self.screen_stack
+        await super()._shutdown()
 
     def _handle_exception(self, error: Exception) -> None:
         # A worker's error comes wrapped in a WorkerFailed.
@@ -62,6 +70,13 @@ def bindings_for(node: DOMNode, key: str) -> Sequence[Binding]:
 def bind_priority_key(node: DOMNode, key: str, action: str) -> None:
     """Bind a key on one instance. BINDINGS can do that only for a whole class."""
     node._bindings.bind(key, action, priority=True)
+
+
+def stop_searching(palette: CommandPalette) -> None:
+    """End a palette's search and its timers, which crash if they outlive its list."""
+    palette._cancel_gather_commands()
+    palette._stop_busy_countdown()
+    palette._stop_no_matches_countdown()
 
 
 def set_content_height(view: ScrollView, lines: int) -> None:

@@ -64,6 +64,10 @@ class AclChooser(EditDialog[Acl]):
     def unsaved(self) -> bool:
         return self._list.acl != self._first
 
+    @property
+    def text_to_keep(self) -> bytes | None:
+        return acls.spell(self._list.acl).encode()
+
     def _show(self, acl: Acl, cursor: int) -> None:
         self._list.show(acl, cursor)
         if acls.is_masked(acl):

@@ -32,6 +32,11 @@ class EditDialog(Dialog[T]):
         """Whether closing would lose work. The app checks this before it quits."""
         return False
 
+    @property
+    def text_to_keep(self) -> bytes | None:
+        """The unsaved work, which goes to a file if a crash or a signal ends zkui."""
+        return None
+
     def show_message(self, text: str, *, problem: bool = False) -> None:
         self.message.show(text, problem=problem)
 

@@ -1,6 +1,5 @@
 """A dialog with a value in it, which can go to $EDITOR, come from a file or go to one."""
 
-import contextlib
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,8 +11,7 @@ from zkui.screens.changes.operation import ScreenOperator
 from zkui.screens.dialogs.form import Field, Form, confirm_replacing, file_named
 from zkui.screens.editing.edit_dialog import EditDialog
 from zkui.screens.suspend_terminal import suspend_terminal
-from zkui.terminal.editor import drafting, keep_unsaved
-from zkui.termination import on_termination
+from zkui.terminal.editor import drafting
 from zkui.widgets.value_field import ValueField
 from zkui.znodes import units
 
@@ -31,17 +29,10 @@ class ValueDialog(EditDialog[T]):
         super().__init__(browser)
         self.field = field
         self.limit = browser.client.profile.max_request
-        self._while_open = contextlib.ExitStack()
 
-    def on_mount(self) -> None:
-        self._while_open.enter_context(on_termination(lambda: self.field, self._keep_unsaved))
-
-    def on_unmount(self) -> None:
-        self._while_open.close()
-
-    def _keep_unsaved(self, field: ValueField) -> None:
-        if self.unsaved and field.content:
-            keep_unsaved(field.content)
+    @property
+    def text_to_keep(self) -> bytes | None:
+        return self.field.content
 
     def put(self, content: bytes | None, message: str) -> None:
         self.field.show(content)

@@ -1,8 +1,7 @@
-"""Moves around the tree and its panels: opening, closing, sorting, filtering and zooming."""
+"""Moves around the tree and its panels: opening, closing, sorting and filtering."""
 
 from zkui.live.listing import WIDE, Order
 from zkui.screens.browser_base import BrowserBase
-from zkui.widgets.lines import LinesView
 from zkui.znodes import paths
 
 
@@ -50,12 +49,3 @@ def clear_filter(browser: BrowserBase) -> None:
     elif browser.tree_view.has_focus:
         browser.filter_bar.narrow(browser.branch_in_view, "")
     browser.set_focus(browser.tree_view)
-
-
-def zoom(browser: BrowserBase) -> None:
-    if browser.maximized:
-        browser.minimize()
-        browser.tree_view.focus()
-    elif isinstance(browser.focused, LinesView):
-        panel = browser.panels.data if browser.focused is browser.tree_view else browser.focused
-        browser.maximize(panel.focus(), container=False)
