@@ -33,6 +33,7 @@ RUN_THE_TESTS = {
     "scripts/test tests/docs",
     "scripts/test tests/sources/datadir/test_proof.py",
     "ZKUI_SEEDS=20 scripts/test tests/sources/datadir/test_proof.py",
+    "ZKUI_MASH=20 scripts/test tests/browser/test_mashing.py",
     "scripts/check-install",
     "ZOOKEEPER=3.4 scripts/test",
     "ZOOKEEPER=keeper scripts/test",
