@@ -2,12 +2,14 @@
 
 import gc
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from textual import events, on
+from textual.actions import ActionParseResult
 from textual.app import SystemCommand
+from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.theme import ThemeProvider
 
@@ -83,6 +85,21 @@ class ZkuiApp(QuietCrashApp):
             closes_a_dialog = event.key == "escape" and self.screen.is_modal
             if closes_a_dialog or event.key == "ctrl+q":
                 await super().on_event(event)
+
+    async def run_action(
+        self,
+        action: "str | ActionParseResult",
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        """Drop a button's action if its dialog is no longer on top.
+
+        Textual would run it on the screen that is: a late "No" would close the editor below.
+        """
+        is_for_screen = isinstance(action, str) and action.startswith("screen.")
+        if is_for_screen and default_namespace and self.screen not in default_namespace.ancestors:
+            return False
+        return await super().run_action(action, default_namespace, namespaces)
 
     def _pick_profile(self) -> None:
         from zkui.screens.profiles.picker import ProfilePicker

@@ -60,3 +60,15 @@ async def test_a_letter_that_reaches_the_palette_as_it_closes(client):
         palette.call_later(close)
         await ui.until(lambda: not palette.is_attached)
         await ui.shows("? help")
+
+
+async def test_a_button_of_a_closed_question_leaves_the_editor_open(client):
+    async with browsing(client) as ui:
+        await ui.press("e", "x", "escape")
+        await ui.shows("Discard them?")
+        question = ui.app.screen
+        no = question.query_one("#no")
+        question.dismiss(None)
+        # A button runs its action later, so escape just after enter gets in between.
+        await ui.app.run_action(no.action, no.parent)
+        assert ui.app.screen.unsaved
