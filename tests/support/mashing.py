@@ -11,10 +11,12 @@ import random
 import string
 import sys
 import traceback
+import weakref
 from pathlib import Path
 
 from textual import events
 from textual.geometry import Size
+from textual.pilot import WaitForScreenTimeout
 
 import zkui
 from tests.support.browser import Driver
@@ -25,6 +27,7 @@ from zkui.job import Job
 from zkui.screens import keys
 from zkui.screens.browser import Browser
 from zkui.screens.changes.operation import Operation
+from zkui.screens.editing.edit_dialog import EditDialog
 from zkui.sources.location import DiskLocation, parse_source
 from zkui.sources.opening import open_side
 
@@ -53,6 +56,7 @@ LETTERS = [
     *("left_curly_bracket", "right_curly_bracket", "quotation_mark", "backslash", "asterisk"),
 ]
 SIZES = [(80, 24), (150, 44), (40, 10), (60, 16), (20, 5)]
+FINISHED = weakref.WeakSet()
 PASTES = ["[/x]", "a\nb", "\x1b[2J", "x" * 300, NODE, ""]
 
 
@@ -84,8 +88,18 @@ def confine(address):
     sys.addaudithook(check)
 
 
+def note_finish(dialog, result=None, finish=EditDialog.finish):
+    FINISHED.add(dialog)
+    finish(dialog, result)
+
+
 class EndlessApp(ZkuiApp):
-    """Stays open when the keys say quit."""
+    """Stays open when the keys say quit, and crashes if unsaved work is closed unasked."""
+
+    def pop_screen(self):
+        if getattr(self.screen, "unsaved", False):
+            assert self.screen in FINISHED, "Unsaved work was closed without asking."
+        return super().pop_screen()
 
     def exit(self, *_, **__):
         pass
@@ -110,10 +124,10 @@ class Masher:
         before = None
         while not self.app.crash and before is not (before := self.app.screen):
             handled = asyncio.Event()
-            self.app.call_later(self.app.call_after_refresh, handled.set)
+            self.app.call_later(handled.set)
             await self.ui.until(handled.is_set)
-            await self.ui.pilot.pause(0)
-            with contextlib.suppress(AssertionError):
+            with contextlib.suppress(AssertionError, WaitForScreenTimeout):
+                await self.ui.pilot.pause(0)
                 await eventually_async(lambda: self.app.crash or self._is_at_rest())
 
     def _is_at_rest(self):
@@ -212,4 +226,5 @@ async def main(place, seed, count, rushing):
 if __name__ == "__main__":
     address, place, seed, count, pace = sys.argv[1:]
     confine(address)
+    EditDialog.finish = note_finish
     sys.exit(bool(asyncio.run(main(place, seed, int(count), pace == "rushing"))))
