@@ -1,9 +1,9 @@
 """Random keys on every screen and dialog crash nothing.
 
-The suite presses a few keys on each, and waits after each key for all that it starts, so that keys
-never race with the screen. Races are what $ZKUI_MASH looks for: set it to a number of seeds, or to
-a range such as 20-40. Such a run cannot be repeated exactly, so each crash that it finds gets a
-test of its own in test_fast_keys.py.
+The suite presses a few keys on each screen of a file, where nothing changes by itself, and waits
+after each key for all that it starts. Races are what $ZKUI_MASH looks for, on every kind of source:
+set it to a number of seeds, or to a range such as 20-40. Such a run cannot be repeated exactly, so
+each crash that it finds gets a test of its own in test_fast_keys.py.
 """
 
 import os
@@ -21,6 +21,7 @@ from tests.support.witness import witness
 LONG_RUN = os.environ.get("ZKUI_MASH")
 _first, _, _last = (LONG_RUN or "1").rpartition("-")
 SEEDS = range(int(_first or 1), int(_last) + 1)
+PLACES = ["live", "file", "folder", "past"] if LONG_RUN else ["file"]
 NODES = {
     "/config/x": b'{"a": [1, 2]}',
     "/config/binary": b"\xff\0",
@@ -57,7 +58,7 @@ def place(request, own_server, tmp_path):
     return "./past"
 
 
-@pytest.mark.parametrize("place", ["live", "file", "folder", "past"], indirect=True)
+@pytest.mark.parametrize("place", PLACES, indirect=True)
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_keys_crash_nothing(own_server, place, seed, tmp_path):
     pace = ("40", "rushing") if LONG_RUN else ("3", "waiting")

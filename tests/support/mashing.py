@@ -199,8 +199,8 @@ async def main(place, seed, count, rushing):
         async with running(source, SIZES[0]) as ui:
             offered = [key.keys.split(",")[0] for key in keys.offered(ui.app.screen)]
     deeper = [each for each in DEEPER if each.split()[0] in (*offered, "ctrl+p", "tab")]
-    if not rushing and "e" not in offered:
-        # The short run leaves these to the live source, to stay quick.
+    if not rushing:
+        # These would make the short run slow.
         deeper = []
     openings = [each for each in (*offered, *deeper) if each not in OPEN_NOTHING]
     # Runs that are stopped early then cover different screens.
