@@ -166,11 +166,7 @@ class BrowserBase(Screen[None]):
         self, read: Callable[[], T], dialog: Callable[[T], Screen[Any]]
     ) -> None:
         """Read what a dialog needs and show it, without losing the keys typed ahead for it."""
-
-        async def show(found: T) -> None:
-            await self.app.push_screen(dialog(found))
-
-        await self.read_then(read, show)
+        await self.read_then(read, lambda found: self.app.push_screen(dialog(found)))
 
     async def read_then(self, read: Callable[[], T], show: Callable[[T], Awaitable[None]]) -> None:
         """Hold back later keys for a brief read. A slow one gets the progress dialog."""

@@ -140,12 +140,10 @@ class NodePanels:
         title, deleted = f"Data · {presented.label}", ""
         if shown.deleted_at is not None:
             deleted = f"as it was when deleted, {units.brief_moment(shown.deleted_at)}"
-        if data:
-            self.data.set_titles(f"{title} · {units.size(len(data))}", deleted)
-            if presented.lines or presented.binary or presented.problem:
-                self.data.show_layout(layout)
-            else:
-                self.data.show_note("Empty, once decoded.")
-        else:
-            self.data.set_titles(title, deleted)
+        self.data.set_titles(f"{title} · {units.size(len(data))}" if data else title, deleted)
+        if not data:
             self.data.show_note(_NOTES[presented.label])
+        elif presented.lines or presented.binary or presented.problem:
+            self.data.show_layout(layout)
+        else:
+            self.data.show_note("Empty, once decoded.")

@@ -24,8 +24,7 @@ class ChangeList(CursorLines):
     def show(self, plan: Plan) -> None:
         self._plan, changes = plan, plan.changes
         # Deletes are made leaves first, but read best from the top down.
-        self._backwards = bool(changes) and changes[-1].action is Action.DELETE
-        self._backwards &= bool(changes) and changes[0].action is Action.DELETE
+        self._backwards = bool(changes) and changes[0].action is changes[-1].action is Action.DELETE
         self.redraw(len(changes))
         self.move_to(0)
 

@@ -13,7 +13,7 @@ from textual.strip import Strip
 from zkui.widgets.textual_internals import set_content_height
 from zkui.znodes.text_spans import Line, Span
 
-_STYLES = {
+STYLE_RULES = {
     "plain": "color: $foreground;",
     "strong": "color: $foreground; text-style: bold;",
     "muted": "color: $foreground 55%;",
@@ -60,10 +60,7 @@ def spread(left: Line, right: Line, width: int) -> Line:
 
 
 class LinesView(ScrollView):
-    COMPONENT_CLASSES = {
-        "cursor",
-        *(f"style-{style_name}" for style_name in _STYLES),
-    }
+    COMPONENT_CLASSES = {"cursor", *(f"style-{style}" for style in STYLE_RULES)}
     BINDINGS = [
         Binding("j", "scroll_down", show=False),
         Binding("k", "scroll_up", show=False),
@@ -84,7 +81,7 @@ class LinesView(ScrollView):
     LinesView:focus > .cursor { background: $primary 30%; }
     LinesView:focus:nocolor > .cursor { text-style: reverse; }
     """ + "".join(
-        f"LinesView > .style-{style_name} {{ {rule} }}\n" for style_name, rule in _STYLES.items()
+        f"LinesView > .style-{style} {{ {rule} }}\n" for style, rule in STYLE_RULES.items()
     )
 
     def __init__(self, id: str | None = None) -> None:

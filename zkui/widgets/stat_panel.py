@@ -46,20 +46,15 @@ def _owner(stat: Stat, notes: NodeNotes) -> list[Span]:
 
 
 def _lines(stat: Stat, notes: NodeNotes) -> list[Line]:
+    size = _field("dataLength", f"{stat.data_length:,}")
+    children = _field("numChildren", f"{stat.num_children:,}")
     if stat.czxid == NO_ZXID:
-        return [
-            _field("dataLength", f"{stat.data_length:,}"),
-            _field("numChildren", f"{stat.num_children:,}"),
-            [("A file holds no times or versions.", "muted")],
-        ]
+        return [size, children, [("A file holds no times or versions.", "muted")]]
     pairs = [
         (_zxid("czxid", stat.czxid), _field("version ", f"{stat.version:,}")),
         (_zxid("mzxid", stat.mzxid), _field("cversion", f"{stat.cversion:,}")),
         (_zxid("pzxid", stat.pzxid), _field("aversion", f"{stat.aversion:,}")),
-        (
-            _field("dataLength", f"{stat.data_length:,}"),
-            _field("numChildren", f"{stat.num_children:,}"),
-        ),
+        (size, children),
     ]
     column = max(max(width_of(left) for left, _ in pairs) + 2, 22)
     return [

@@ -101,9 +101,7 @@ class TreeView(CursorLines):
     def _holds(self, path: str, state: RowState) -> bool:
         """Whether the node holds a lock, judged by its siblings' names without any read."""
         stat, name = state.info and state.info.stat, paths.name(path)
-        if not (stat and stat.is_ephemeral):
-            return False
-        if self.lists_absent_nodes:
+        if self.lists_absent_nodes or not (stat and stat.is_ephemeral):
             return False
         siblings = self.rows.listings.get(paths.parent(path))
         if siblings is None or not siblings.readable or len(siblings.names) > WIDE:

@@ -10,6 +10,7 @@ from textual.containers import Vertical
 from textual.widgets import TextArea
 from textual.widgets.text_area import EditResult
 
+from zkui.widgets.lines import STYLE_RULES
 from zkui.widgets.value_view import ValueView
 from zkui.znodes.editing import InlineText, obstacle
 from zkui.znodes.pretty_printing import Syntax, detect
@@ -17,20 +18,12 @@ from zkui.znodes.syntax_colours import highlight
 from zkui.znodes.values import ValueForm, present
 
 _ACTIONS = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}
-_STYLES = {
-    "key": "$text-primary",
-    "string": "$text-success",
-    "number": "$text-warning",
-    "accent": "$text-accent",
-    "muted": "$foreground 55%",
-}
+_STYLES = ("key", "string", "number", "accent", "muted")
 
 
 class _Area(TextArea):
     COMPONENT_CLASSES = {f"style-{style}" for style in _STYLES}
-    DEFAULT_CSS = "".join(
-        f"_Area > .style-{style} {{ color: {c}; }}\n" for style, c in _STYLES.items()
-    )
+    DEFAULT_CSS = "".join(f"_Area > .style-{name} {{ {STYLE_RULES[name]} }}\n" for name in _STYLES)
 
     syntax = Syntax.TEXT
     tab_indents = False

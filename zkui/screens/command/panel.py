@@ -6,7 +6,6 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
-from textual.content import Content
 from textual.widgets import Input, Static
 
 from zkui.screens.background import finished_within, run_in_background
@@ -88,7 +87,7 @@ class CommandPanel(Dialog[None]):
         self._input = CommandLine()
         self._pasted = FixedLines("pasted")
         self._hint.can_focus = self._pasted.can_focus = False
-        self._frame = self.frame("", "")
+        self._frame = self.frame(f" Command on {printable(shell.browser.source.name)} ", "")
         self._menu: Completions | None = None
         self._completed = self._draft = ""
         self._recalled = 0
@@ -135,9 +134,6 @@ class CommandPanel(Dialog[None]):
         if labels != self._labels:
             self._labels = labels
             self._prompt.update(labels[0])
-            self._frame.border_title = Content(
-                f" Command on {printable(shell.browser.source.name)} "
-            )
             self._frame.border_subtitle = f" {labels[1]} "
 
     def _hint_lines(self, menu: Completions | None) -> list[Line]:

@@ -46,11 +46,10 @@ class Confirmation(Dialog[T]):
 
     def accept(self, result: T) -> None:
         """Dismiss with the result, unless part of the question is cut off or still unread."""
-        frame = self.query_one(".frame")
         if not self.fits():
             self.app.bell()
         elif any(text.scroll_y < text.max_scroll_y for text in self.query(ScrollingText)):
-            frame.border_subtitle = "↓ read to the end first"
+            self.query_one(".frame").border_subtitle = "↓ read to the end first"
         else:
             self.dismiss(result)
 

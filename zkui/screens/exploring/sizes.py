@@ -28,11 +28,11 @@ AGAIN = ""
 class Measurement:
     """A measured subtree, and the user's place in it."""
 
-    def __init__(self, top: str, sizes: SubtreeSizes) -> None:
+    def __init__(self, top: str, sizes: SubtreeSizes, *, by_count: bool) -> None:
         self.sizes, self.made = sizes, time.time()
         self.trail = [Branch(sizes.top, top)]
         self.cursor: Branch | None = None
-        self.by_count = False
+        self.by_count = by_count
         self.jumped_to = ""
         self._rankings: dict[tuple[int, bool], Ranking] = {}
 
@@ -150,8 +150,7 @@ async def show_sizes(browser: BrowserBase) -> None:
 async def _measure(browser: BrowserBase, top: str, *, by_count: bool) -> None:
     def measure(operator: ScreenOperator) -> Measurement:
         with operator.job() as job:
-            measured = Measurement(top, sizes_of(browser.source, top, job))
-        measured.by_count = by_count
+            measured = Measurement(top, sizes_of(browser.source, top, job), by_count=by_count)
         measured.ranking()
         return measured
 

@@ -98,15 +98,12 @@ class ProfilePicker(Dialog[Client]):
 
     def _load(self) -> bool:
         try:
-            self._entries = read_profiles()
+            self._entries, readable = read_profiles(), True
+            message = str(profiles_path()) if self._entries else "No profiles yet. Press n."
         except ZkuiError as error:
             self._entries, readable = {}, False
-            self._status.show(f"{error} Fix it, then press r.", problem=True)
-        else:
-            readable = True
-            self._status.show(
-                str(profiles_path()) if self._entries else "No profiles yet. Press n."
-            )
+            message = f"{error} Fix it, then press r."
+        self._status.show(message, problem=not readable)
         profiles = self.query_one(OptionList)
         profiles.set_options(_row(name, entry) for name, entry in self._entries.items())
         profiles.highlighted = 0 if self._entries else None
