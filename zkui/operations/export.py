@@ -66,7 +66,7 @@ def export_tree(
     if origin.quotas is None and source.keeps_quotas:
         operator.notice("Left out any quotas, as the file records: they cannot be read.")
     if unreadable := summary.unreadable:
-        names = printable(units.first_few(unreadable, _MOST_NAMED))
+        names = units.listed(unreadable, _MOST_NAMED)
         count = units.count(len(unreadable), "unreadable subtree")
         operator.notice(f"Left out {count}, as the file records: {names}")
     return summary

@@ -9,7 +9,6 @@ from zkui.trees.subtree import Subtree
 from zkui.writes.operator import Operator
 from zkui.writes.transfer_plan import require_readable
 from zkui.znodes import paths, units
-from zkui.znodes.printable import printable
 from zkui.znodes.scope import EVERYTHING, Scope
 
 _MOST_NAMED = 10
@@ -39,7 +38,7 @@ def export_folder(
     if summary.ephemerals_left_out:
         operator.notice(f"Left out {units.count(summary.ephemerals_left_out, 'ephemeral node')}.")
     if unreadable := summary.unreadable:
-        names = printable(units.first_few(unreadable, _MOST_NAMED))
+        names = units.listed(unreadable, _MOST_NAMED)
         operator.notice(f"Left out {units.count(len(unreadable), 'unreadable subtree')}: {names}")
     if unreadable or _leaves_out(scope) or _leaves_out(source.left_out):
         operator.notice(

@@ -2,15 +2,16 @@
 
 from collections import Counter
 
-from zkui.connections.errors import NoAuth
 from zkui.errors import InputError
 from zkui.job import Job
 from zkui.sources.export.edit_file import Contents, read_contents, write_contents
 from zkui.trees.line_merge import has_marks, merge
 from zkui.trees.walk import read_nodes
 from zkui.writes.create_plan import plan_create
+from zkui.writes.edits import all_readable
 from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.subtree_values import SubtreeValues, named
+from zkui.writes.system_nodes import require_ordinary
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
 from zkui.znodes.editing import Editable, breakage
@@ -128,7 +129,7 @@ class SubtreeEdit:
             )
         for path in edited:
             if path not in self._opened:
-                self._values.require_ordinary(path)
+                require_ordinary(self._client, path)
             above = next((each for each in paths.ancestors(path) if each in self._opened), None)
             if above and above not in edited:
                 raise InputError(
@@ -142,11 +143,8 @@ class SubtreeEdit:
         for path in self._edited.keys() - self._opened.keys():
             wanted.update(filter(self._opened.__contains__, paths.ancestors(path)))
         self._client.sync(self._values.top)
-        current = {n.path: n for n in read_nodes(self._client, sorted(wanted, key=tree_order), job)}
-        for node in current.values():
-            if node.presence is Presence.UNREADABLE:
-                raise self._client.error(NoAuth.code, node.path)
-        return current
+        nodes = read_nodes(self._client, sorted(wanted, key=tree_order), job)
+        return {node.path: node for node in all_readable(self._client, nodes)}
 
     def _conflicts(self, node: Node) -> bool:
         """Whether the node is neither as it was opened nor as the text wants it."""

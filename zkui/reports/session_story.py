@@ -7,8 +7,7 @@ from zkui.sources.datadir.changes.audit_log import SessionClient
 from zkui.sources.datadir.changes.session_story import SessionEvent, SessionStory
 from zkui.writes.plan_json import json_values
 from zkui.znodes import changes, units
-from zkui.znodes.codecs import decode
-from zkui.znodes.codecs.registry import MOST_INFLATED_TO_COMPARE
+from zkui.znodes.codecs import decode_to_compare
 from zkui.znodes.masking import Masking, masked
 from zkui.znodes.printable import printable
 from zkui.znodes.stat import hex_id
@@ -33,7 +32,7 @@ def story_lines(
     yield _field("writes", f"{story.writes:,} in the whole tree")
     shown = story.ephemerals[-_MOST_EPHEMERALS:]
     for path, data in shown:
-        text = masked(decode(data, limit=MOST_INFLATED_TO_COMPARE), masking.of(path))
+        text = masked(decode_to_compare(data), masking.of(path))
         value = changes.preview(text.encode(errors="surrogateescape") if text else data)
         yield [*_field("ephemeral", path), (f"  {value}" if data else "", "muted")]
     if more := story.ephemeral_count - len(shown):

@@ -10,16 +10,7 @@ from zkui.trees.walk import Detail, walk, walk_each
 from zkui.znodes import paths
 from zkui.znodes.node import Node, Presence
 from zkui.znodes.printable import printable
-from zkui.znodes.quota import (
-    LIMITS_NODE,
-    DamagedQuota,
-    Figures,
-    Quota,
-    folder_of,
-    limits_below,
-    limits_path,
-    parse_figures,
-)
+from zkui.znodes.quota import LIMITS_NODE, DamagedQuota, Quota, folder_of
 
 
 class NoQuota(ZkuiError):
@@ -30,11 +21,9 @@ class NoQuota(ZkuiError):
 def read(client: Client, path: str) -> Quota:
     require_whole_tree(client)
     try:
-        nodes = limits_path(path), paths.join(folder_of(path), paths.QUOTA_USAGE)
-        limits, usage = (parse_figures(node, client.get(node)[0]) for node in nodes)
+        return Quota.parse(path, lambda node: client.get(node)[0])
     except NoNode:
         raise NoQuota(path) from None
-    return Quota(path, limits, usage)
 
 
 def read_all(client: Client, job: Job) -> tuple[list[Quota], list[str]]:
@@ -48,9 +37,8 @@ def read_all(client: Client, job: Job) -> tuple[list[Quota], list[str]]:
     found, damaged = [], []
     for folder in sorted(paths.parent(node) for node in stored if paths.name(node) == LIMITS_NODE):
         path = paths.relative(folder, paths.QUOTAS)
-        nodes = (paths.join(folder, name) for name in (LIMITS_NODE, paths.QUOTA_USAGE))
         try:
-            found.append(Quota(path, *(parse_figures(node, stored[node]) for node in nodes)))
+            found.append(Quota.parse(path, stored.__getitem__))
         except (KeyError, DamagedQuota):
             damaged.append(path)
     return found, damaged
@@ -76,13 +64,6 @@ def read_folders(client: Client, whole: str, job: Job) -> dict[str, Node] | None
     if any(paths.is_within(path, folder) or paths.is_within(folder, path) for path in hidden):
         return None
     return found
-
-
-def read_limits(client: Client, top: str, job: Job) -> dict[str, Figures] | None:
-    """The `limits_below` a node, whatever the chroot. None if they cannot be read."""
-    whole = paths.under(client.profile.chroot, top)
-    folders = read_folders(client, whole, job)
-    return None if folders is None else limits_below(folders, whole)
 
 
 def require_whole_tree(client: Client) -> None:

@@ -8,11 +8,11 @@ from zkui.connections.capabilities import Capability
 from zkui.job import Job
 from zkui.sources.source import Source, server_of
 from zkui.sources.stored import Provenance, StoredSource
-from zkui.trees.quotas import read_limits
+from zkui.trees.quotas import read_folders
 from zkui.trees.walk import Detail, walk
 from zkui.znodes import paths
 from zkui.znodes.node import Node
-from zkui.znodes.quota import Figures
+from zkui.znodes.quota import Figures, limits_below
 from zkui.znodes.scope import Scope
 
 S = TypeVar("S", bound=Source)
@@ -84,7 +84,8 @@ class Subtree(Generic[S_co]):
     def quotas(self, job: Job) -> dict[str, Figures] | None:
         """The limits by paths relative to the top, or None if they are unknown."""
         if self.keeps_quotas and (client := server_of(self.source)):
-            return read_limits(client, self.root, job)
+            folders = read_folders(client, self.server_root, job)
+            return None if folders is None else limits_below(folders, self.server_root)
         return self.provenance.quotas
 
 

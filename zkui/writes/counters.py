@@ -7,7 +7,7 @@ Planners ask for every step that is needed, and the policy applies the user's wa
 import dataclasses
 import fnmatch
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from zkui.connections import requests
@@ -89,9 +89,10 @@ def limit_cost(plan: Plan, waived: Sequence[str], agrees: Callable[[str], bool])
         )
     dropped.update(change.path for change in costly)
     if dropped:
+        named = units.listed(sorted(dropped), _MOST_NAMED)
         plan.changes = [c for c in plan.changes if not (c.path in dropped and is_repeated(c))]
         plan.notes.append(
-            f"Not restored, as you chose: the counter of {_listed(sorted(dropped))}. "
+            f"Not restored, as you chose: the counter of {named}. "
             "Numbers that were already handed out there will be handed out again."
         )
     _note_cost(plan, [change for change in repeated if change.path not in dropped])
@@ -135,7 +136,7 @@ def _too_costly(repeated: list[Change]) -> list[Change]:
 
 
 def _refusal(costly: list[Change]) -> str:
-    named = _listed(f"{change.path} (+{change.number:,})" for change in costly)
+    named = units.listed([f"{change.path} (+{change.number:,})" for change in costly], _MOST_NAMED)
     return (
         f"These counters are too far behind to restore: {named}. They alone would take "
         f"{_cost(costly)}, and the limit is {LONGEST_ADVANCE:,} steps for all counters together. "
@@ -161,7 +162,3 @@ def _cost(repeated: list[Change]) -> str:
     )
     time = units.count(seconds, "second") if seconds < 120 else units.count(seconds // 60, "minute")
     return f"about {time} and {units.size(logged)} of transaction log on each server"
-
-
-def _listed(items: Iterable[str]) -> str:
-    return printable(units.first_few(list(items), _MOST_NAMED))

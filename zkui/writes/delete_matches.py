@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 
 from zkui.connections.client import Client
-from zkui.connections.errors import NoAuth
 from zkui.job import Job
 from zkui.trees.idle import whole_subtrees
 from zkui.trees.walk import read_nodes
-from zkui.writes.edits import note_ephemerals
+from zkui.writes.edits import all_readable, note_ephemerals
 from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import paths, units
 from zkui.znodes.node import Node, Presence
-
-_MOST_NAMED = 3
 
 
 def plan_delete_matches(
@@ -41,9 +38,7 @@ def plan_delete_matches(
 
     plan = Plan(f"find {top} --delete", checks_counters=True, skips_missing=True)
     job.begin("Reading", len(going))
-    for node in read_nodes(client, going, job) if inspect else going.values():
-        if node.presence is Presence.UNREADABLE:
-            raise client.error(NoAuth.code, node.path)
+    for node in all_readable(client, read_nodes(client, going, job) if inspect else going.values()):
         if node.stat:
             # The delete must depend on the node as it was when it passed the tests.
             node.stat, node.sequence = going[node.path].stat, going[node.path].sequence
@@ -60,12 +55,9 @@ def plan_delete_matches(
         plan.notes.append(f"Kept {top}, where the search starts.")
     if owned:
         plan.notes.append(
-            f"Kept as ephemeral: {_some(owned)}. Only --type ephemeral or --owner deletes those."
+            f"Kept as ephemeral: {units.first_few(owned)}. "
+            "Only --type ephemeral or --owner deletes those."
         )
     if parents:
-        plan.notes.append(f"Kept, since a node below {below}: {_some(parents)}.{hint}")
+        plan.notes.append(f"Kept, since a node below {below}: {units.first_few(parents)}.{hint}")
     return plan
-
-
-def _some(found: list[str]) -> str:
-    return units.first_few(found, _MOST_NAMED)

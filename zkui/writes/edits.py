@@ -59,7 +59,7 @@ def read_node(client: Client, path: str) -> Node:
 def plan_delete_all(client: Client, top: str, job: Job, *, inspect: bool = True) -> Plan:
     require_removable(client, top)
     detail = Detail.ACL if inspect else Detail.NAMES
-    nodes = all_readable(client, top, detail, job)
+    nodes = all_readable(client, walk(client, top, detail, job))
     changes = [Change.of(Action.DELETE, node) for node in nodes]
     plan = Plan(f"deleteall {top}", changes[::-1], any_version=True, is_subtree=True)
     note_ephemerals(plan)
@@ -127,9 +127,7 @@ def _plan_acls(
     if not unlisted:
         return plan
 
-    for node in read_nodes(client, unlisted, Job(), Detail.ACL_ALONE):
-        if node.presence is Presence.UNREADABLE:
-            raise client.error(NoAuth.code, node.path)
+    for node in all_readable(client, read_nodes(client, unlisted, Job(), Detail.ACL_ALONE)):
         if node.stat:
             add(node)
     count = units.count(len(unlisted), "node")
@@ -143,8 +141,9 @@ def _plan_acls(
     return plan
 
 
-def all_readable(client: Client, top: str, detail: Detail, job: Job) -> Iterator[Node]:
-    for node in walk(client, top, detail, job):
+def all_readable(client: Client, nodes: Iterable[Node]) -> Iterator[Node]:
+    """The same nodes, but an unreadable one raises NoAuth."""
+    for node in nodes:
         if node.presence is Presence.UNREADABLE:
             raise client.error(NoAuth.code, node.path)
         yield node

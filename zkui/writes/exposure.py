@@ -8,7 +8,6 @@ from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import access, paths, units
 from zkui.znodes import acl as acls
 from zkui.znodes.acl import Acl
-from zkui.znodes.printable import printable
 
 _MOST_NAMED = 5
 
@@ -17,9 +16,7 @@ def note_exposure(client: Client, plan: Plan) -> None:
     """Adds a note that names those nodes. ACLs are not inherited, so a parent protects nothing."""
     if exposed := _exposed(client, plan):
         whose = "its parent" if len(exposed) == 1 else "their parents"
-        plan.notes.append(
-            f"More open than {whose}: {printable(units.first_few(exposed, _MOST_NAMED))}."
-        )
+        plan.notes.append(f"More open than {whose}: {units.listed(exposed, _MOST_NAMED)}.")
 
 
 def read_acls(client: Client, wanted: list[str]) -> dict[str, Acl]:

@@ -18,16 +18,7 @@ from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl as acls
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
-from zkui.znodes.quota import (
-    HARD,
-    LIMITS_NODE,
-    UNLIMITED,
-    DamagedQuota,
-    Limit,
-    Quota,
-    folder_of,
-    parse_figures,
-)
+from zkui.znodes.quota import HARD, LIMITS_NODE, UNLIMITED, DamagedQuota, Limit, Quota, folder_of
 
 _LIMITS = (Limit.COUNT, Limit.HARD_COUNT, "nodes"), (Limit.BYTES, Limit.HARD_BYTES, "bytes")
 _GROWING = (Action.CREATE, Action.SET_DATA)
@@ -149,11 +140,9 @@ def _hard_quotas(client: Client, plan: Plan) -> dict[str, Quota | None]:
     chroot = client.chroot
     grown = (paths.on_server(chroot, c.path) for c in plan.changes if c.action in _GROWING)
     for path in _paths_with_quotas(client, grown):
-        folder = paths.outside(chroot, folder_of(path))
-        nodes = (paths.join(folder, name) for name in (LIMITS_NODE, paths.QUOTA_USAGE))
         try:
             with contextlib.suppress(NoNode, DamagedQuota):
-                quota = Quota(path, *(parse_figures(n, client.get(n)[0]) for n in nodes))
+                quota = Quota.parse(path, lambda node: client.get(paths.outside(chroot, node))[0])
                 if any(quota.limits.get(limit, UNLIMITED) >= 0 for limit in HARD):
                     found[path] = quota
         except NoAuth:

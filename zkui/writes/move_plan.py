@@ -10,7 +10,7 @@ from zkui.connections.identity import Identity
 from zkui.job import Job
 from zkui.trees.same_ensemble import share_node
 from zkui.trees.subtree import Subtree
-from zkui.trees.walk import Detail
+from zkui.trees.walk import Detail, walk
 from zkui.writes import counters
 from zkui.writes.create_plan import missing_parents
 from zkui.writes.edits import all_readable, require_removable
@@ -77,7 +77,7 @@ def plan_halves(
     inherited = acls.or_fallback(inherited, fallback_acl)
     copy.changes += (Change(Action.CREATE, parent, b"", inherited) for parent in missing)
     copies: dict[str, Node] = {}
-    for node in all_readable(client, top, Detail.ACL, job):
+    for node in all_readable(client, walk(client, top, Detail.ACL, job)):
         if node.presence is Presence.EPHEMERAL:
             raise Refused(f"Cannot move {printable(node.path)}: it is ephemeral.")
         path = paths.under(target.root, paths.relative(node.path, top))

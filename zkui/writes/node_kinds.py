@@ -9,7 +9,6 @@ from zkui.writes.plan import Action, Plan
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.node import NodeKind
-from zkui.znodes.printable import printable
 
 MODES = {
     NodeKind.PLAIN: Mode.PERSISTENT,
@@ -17,7 +16,6 @@ MODES = {
     NodeKind.TTL: Mode.TTL,
 }
 
-_MOST_NAMED = 3
 _WITHOUT_PARENT = f"{paths.SYSTEM}/zkui-testing-an-operation/ttl"
 
 
@@ -28,7 +26,7 @@ def replace_unsupported(client: Client, plan: Plan) -> None:
         if creates and (reason := _why_unsupported(client, mode)):
             for change in creates:
                 change.mode, change.number = Mode.PERSISTENT, 0
-            named = printable(units.first_few([change.path for change in creates], _MOST_NAMED))
+            named = units.listed([change.path for change in creates])
             plan.notes.append(
                 f"{units.count(len(creates), noun)} will be persistent and never expire, since "
                 f"{reason}: {named}."
@@ -40,7 +38,7 @@ def note_empty_containers(plan: Plan, containers: list[str]) -> None:
     if containers:
         plan.notes.append(
             "The server deletes an empty container once its counter has moved, so these counters "
-            f"are not restored: {printable(units.first_few(containers, _MOST_NAMED))}."
+            f"are not restored: {units.listed(containers)}."
         )
 
 

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from zkui.writes.counters import is_repeated
 from zkui.writes.plan import Action, Change, Plan
 from zkui.writes.preview import counts, kind
-from zkui.znodes.codecs import decode
-from zkui.znodes.codecs.registry import MOST_INFLATED_TO_COMPARE
+from zkui.znodes.codecs import decode_to_compare
 from zkui.znodes.masking import CHANGED_MASK, MASK, Secrecy, masked_pair
 from zkui.znodes.values import as_text
 
@@ -74,7 +73,7 @@ def json_values(old: bytes | None, new: bytes | None, secrecy: Secrecy) -> tuple
     """
     if secrecy is Secrecy.NONE:
         return _json_data(old, None), _json_data(new, None)
-    was, now = (decode(data, limit=MOST_INFLATED_TO_COMPARE) for data in (old, new))
+    was, now = decode_to_compare(old), decode_to_compare(new)
     before, after = masked_pair(was, now, secrecy)
     # The bytes of what could not be decoded may hold anything.
     if was.problem:

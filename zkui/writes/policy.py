@@ -29,12 +29,9 @@ from zkui.writes.request_batches import Batches
 from zkui.writes.system_nodes import check_system_nodes
 from zkui.writes.undo.limits import undo_caveat
 from zkui.znodes import paths, units
-from zkui.znodes.printable import printable
 
 Planner = Callable[[Job, bool], Plan]
 """Reads the server and returns a plan. The flag says whether to read what the write replaces."""
-
-_MOST_NAMED = 3
 
 
 class WriteOptions(NamedTuple):
@@ -168,10 +165,10 @@ def _surprises(applied: Applied) -> Iterator[str]:
     if applied.appeared:
         yield f"The deletion took in {units.count(applied.appeared, 'node')} created meanwhile."
     if applied.inexact:
-        named = printable(units.first_few(applied.inexact, _MOST_NAMED))
+        named = units.listed(applied.inexact)
         yield f"Others were writing to {named}: undo has what was read last, and may miss a write."
     if applied.replaced:
-        named = printable(units.first_few(applied.replaced, _MOST_NAMED))
+        named = units.listed(applied.replaced)
         yield (
             f"Someone deleted {named} and made it again just before the write. What they stored "
             "was overwritten, and undo cannot restore it."

@@ -16,8 +16,7 @@ from zkui.writes.plan import Action, Change, Plan
 from zkui.znodes import acl as acls
 from zkui.znodes import units
 from zkui.znodes.acl import Acl
-from zkui.znodes.codecs import Decoded, decode
-from zkui.znodes.codecs.registry import MOST_INFLATED_TO_COMPARE
+from zkui.znodes.codecs import Decoded, decode_to_compare
 from zkui.znodes.masking import Secrecy, masked, masked_pair
 from zkui.znodes.printable import escaped, printable
 
@@ -147,7 +146,7 @@ def lines(change: Change, plan: Plan) -> Iterator[Line]:
 
 def whole_value(style: LineStyle, data: bytes | None, secrecy: Secrecy) -> Iterator[Line]:
     """A value that comes or goes, decoded."""
-    value = _decode(data)
+    value = decode_to_compare(data)
     return _whole(style, value, masked(value, secrecy))
 
 
@@ -158,7 +157,7 @@ def whole_acl(style: LineStyle, acl: Acl | None) -> Iterator[Line]:
 def value_diff(
     old: bytes | None, new: bytes | None, secrecy: Secrecy = Secrecy.FIELDS
 ) -> Iterator[Line]:
-    was, now = _decode(old), _decode(new)
+    was, now = decode_to_compare(old), decode_to_compare(new)
     old_masked, new_masked = masked_pair(was, now, secrecy)
     before, after = old_masked or was.rough_text, new_masked or now.rough_text
     if not before or not after:
@@ -190,10 +189,6 @@ def _line(style: LineStyle, text: str) -> Line:
 
 def _split(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n")
-
-
-def _decode(data: bytes | None) -> Decoded:
-    return decode(data, limit=MOST_INFLATED_TO_COMPARE)
 
 
 def _fingerprint(value: Decoded) -> str:

@@ -20,6 +20,7 @@ from zkui.znodes.quota import (
     Limit,
     folder_of,
     limits_path,
+    nodes_of,
     parse_figures,
     spell_quota,
 )
@@ -94,15 +95,12 @@ class QuotaEditor:
         if old := self.folders.get(limits_path(path)):
             figures = {**parse_figures(old.path, old.data), **limits}
             return [Change.of(Action.SET_DATA, old, spell_quota(figures).encode())]
-        folder = folder_of(path)
-        above = [folder_of(parent) for parent in paths.ancestors(path) if parent != paths.ROOT]
+        folders = [folder_of(each) for each in (path, *paths.ancestors(path)) if each != paths.ROOT]
+        stored = spell_quota({key: limits.get(key, UNLIMITED) for key in Limit}).encode()
+        limits_node, usage_node = nodes_of(path)
         # The server counts what is there when the usage node is made, so that one comes last.
-        contents = dict.fromkeys([*reversed(above), folder]) | {
-            limits_path(path): spell_quota(
-                {key: limits.get(key, UNLIMITED) for key in Limit}
-            ).encode(),
-            paths.join(folder, paths.QUOTA_USAGE): b"count=0,bytes=0",
-        }
+        contents: dict[str, bytes | None] = dict.fromkeys(reversed(folders))
+        contents |= {limits_node: stored, usage_node: b"count=0,bytes=0"}
         changes = []
         for node, data in contents.items():
             if node not in self.folders:
@@ -115,8 +113,7 @@ class QuotaEditor:
     def remove(self, path: str) -> list[Change]:
         self._limited.discard(path)
         self._removed.add(path)
-        nodes = (paths.join(folder_of(path), name) for name in (LIMITS_NODE, paths.QUOTA_USAGE))
-        return [self._delete(node) for node in nodes if node in self.folders]
+        return [self._delete(node) for node in nodes_of(path) if node in self.folders]
 
     def remove_empty_folders(self, keep: str = paths.ROOT) -> list[Change]:
         """Deletes the folders that only the removed quotas needed, except those above `keep`."""

@@ -95,7 +95,6 @@ class SubtreeQuotas:
         folders = read_folders(self._client, self._top, job) if subtree.keeps_quotas else {}
         self.readable = folders is not None
         self.present: Quotas = limits_below(folders or {}, self._top)
-        self._notes = plan.notes
         self._editor = QuotaEditor(self._client, folders or {})
         self._identity = Identity(self._client)
         self._before_data: list[Change] = []
@@ -118,7 +117,7 @@ class SubtreeQuotas:
             )
         except (Refused, DamagedQuota) as error:
             reason = str(error).removesuffix(".")
-            self._notes.append(
+            self._plan.notes.append(
                 f"Not set: the quota of {printable(whole)} ({_spell(limits)}): {reason}."
             )
             return
@@ -133,7 +132,7 @@ class SubtreeQuotas:
         try:
             self._require_permission(whole)
         except Refused as error:
-            self._notes.append(f"Not removed: the quota of {printable(whole)}: {error}.")
+            self._plan.notes.append(f"Not removed: the quota of {printable(whole)}: {error}.")
         else:
             self._after_data += self._editor.remove(whole)
 
@@ -160,7 +159,7 @@ class SubtreeQuotas:
         }
         if not newer or self._client.supports(Capability.HARD_QUOTAS):
             return limits
-        self._notes.append(
+        self._plan.notes.append(
             f"Not set: {_spell(newer)} on {printable(whole)}, which needs ZooKeeper 3.7 or later."
         )
         return {key: amount for key, amount in limits.items() if key not in newer}

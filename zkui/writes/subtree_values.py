@@ -7,9 +7,9 @@ from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, Refused
 from zkui.job import Job
 from zkui.trees.subtree import Subtree
-from zkui.znodes import paths, units
+from zkui.writes.system_nodes import require_ordinary
+from zkui.znodes import units
 from zkui.znodes.node import Node, Presence
-from zkui.znodes.printable import printable
 from zkui.znodes.scope import EVERYTHING, Scope
 
 MOST_NAMED = 20
@@ -30,7 +30,7 @@ class SubtreeValues(NamedTuple):
 
     def nodes(self, job: Job, notes: list[str]) -> Iterator[Node]:
         """The readable nodes in tree order. Any that were skipped are named in `notes`."""
-        self.require_ordinary(self.top)
+        require_ordinary(self.client, self.top)
         unreadable = []
         for node in Subtree(self.client, self.top, acls=False).nodes(self.scope, job):
             if node.presence is Presence.UNREADABLE:
@@ -43,11 +43,6 @@ class SubtreeValues(NamedTuple):
         if unreadable:
             notes.append(f"Left out as unreadable: {named(unreadable)}.")
 
-    def require_ordinary(self, path: str) -> None:
-        """Refuse one of the server's own nodes."""
-        if paths.is_within(paths.under(self.client.chroot, path), own := self.client.system_node):
-            raise Refused(f"Cannot write into {own}: it belongs to the server itself.")
-
 
 def named(found: list[str]) -> str:
-    return printable(units.first_few(found, MOST_NAMED))
+    return units.listed(found, MOST_NAMED)

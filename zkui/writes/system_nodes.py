@@ -30,6 +30,12 @@ def require_writable_node(client: Client, action: Action, path: str) -> None:
         raise Refused(f"{whole} belongs to ZooKeeper itself, and is never deleted.")
 
 
+def require_ordinary(client: Client, path: str) -> None:
+    """Refuses a path at or below the server's own node."""
+    if paths.is_within(paths.under(client.chroot, path), client.system_node):
+        raise Refused(f"Cannot write into {client.system_node}: it belongs to the server itself.")
+
+
 def keeps_its_acl(client: Client, path: str) -> bool:
     """Whether the server refuses to set the node's ACL, at least for all but a super user."""
     whole = paths.on_server(client.chroot, path)

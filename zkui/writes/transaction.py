@@ -12,8 +12,6 @@ from zkui.znodes import paths, units
 from zkui.znodes.node import Node, Presence, tree_order
 from zkui.znodes.printable import printable
 
-_MOST_NAMED = 3
-
 
 class MultiPlanner:
     """The steps of a transaction. Each node is read once, and must be unchanged at the commit."""
@@ -52,7 +50,7 @@ class MultiPlanner:
 
     def plan(self) -> Plan:
         named = list(dict.fromkeys(change.path for change in self._changes))
-        plan = Plan(f"txn on {units.first_few(named, _MOST_NAMED)}", self._changes, atomic=True)
+        plan = Plan(f"txn on {units.first_few(named)}", self._changes, atomic=True)
         plan.notes += (
             f"{printable(change.path)} is unreadable, so its change cannot be undone."
             for change in self._changes

@@ -15,6 +15,7 @@ from zkui.trees.subtree import Subtree
 from zkui.writes import counters, node_kinds
 from zkui.writes.create_plan import missing_parents
 from zkui.writes.plan import Action, Change, Plan
+from zkui.writes.system_nodes import require_ordinary
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
@@ -76,8 +77,7 @@ def plan_transfer(
 ) -> Plan:
     """Plan the changes that make the subtree at `top` like the source."""
     target, root = Subtree(client, top), source.local_root
-    if paths.is_within(target.server_root, client.system_node):
-        raise Refused(f"Cannot write into {client.system_node}: it belongs to the server itself.")
+    require_ordinary(client, top)
     plan = Plan(f"{source.name} → {top}", notes=list(source.provenance.notes))
     plan.masking = plan.masking.with_alias(top, source.named_root)
     plan.notes += (

@@ -5,8 +5,7 @@ import json
 from collections.abc import Iterator
 
 from zkui.znodes import units
-from zkui.znodes.codecs import Decoded, decode
-from zkui.znodes.codecs.registry import MOST_INFLATED_TO_COMPARE
+from zkui.znodes.codecs import Decoded, decode_to_compare
 from zkui.znodes.printable import printable
 
 _EXCERPT = 60
@@ -15,13 +14,13 @@ _LARGEST_JSON = 200_000
 
 
 def preview(data: bytes | None, length: int = 2 * _EXCERPT) -> str:
-    return _preview(decode(data, limit=MOST_INFLATED_TO_COMPARE), length)
+    return _preview(decode_to_compare(data), length)
 
 
 def describe(old: bytes | None, new: bytes | None) -> str:
     if old == new:
         return "same value"
-    was, now = (decode(data, limit=MOST_INFLATED_TO_COMPARE) for data in (old, new))
+    was, now = decode_to_compare(old), decode_to_compare(new)
     recoded = "" if was.label == now.label else f"{was.label or 'plain'} → {now.label or 'plain'}"
     if was.content == now.content:
         return f"same content, {recoded or 'encoded differently'}"

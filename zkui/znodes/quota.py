@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -37,6 +37,11 @@ class Quota(NamedTuple):
     usage: Figures
     """Has the keys COUNT and BYTES."""
 
+    @classmethod
+    def parse(cls, path: str, data_of: Callable[[str], bytes | None]) -> "Quota":
+        """The quota of a path, from the data of its two nodes."""
+        return cls(path, *(parse_figures(node, data_of(node)) for node in nodes_of(path)))
+
     def exceeded(self) -> list[Limit]:
         """Which of COUNT and BYTES are above a limit, soft or hard."""
         pairs = {Limit.COUNT: Limit.HARD_COUNT, Limit.BYTES: Limit.HARD_BYTES}
@@ -62,6 +67,11 @@ def spell_quota(figures: Figures) -> str:
 
 def limits_path(path: str) -> str:
     return paths.join(folder_of(path), LIMITS_NODE)
+
+
+def nodes_of(path: str) -> tuple[str, str]:
+    """The nodes that hold a quota's limits and its usage."""
+    return limits_path(path), paths.join(folder_of(path), paths.QUOTA_USAGE)
 
 
 def amounts(limit: Limit) -> range:

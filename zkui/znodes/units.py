@@ -2,6 +2,8 @@
 
 import time
 
+from zkui.znodes.printable import printable
+
 _SPANS = ((365 * 86400, "y"), (86400, "d"), (3600, "h"), (60, "min"))
 
 
@@ -20,9 +22,14 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def first_few(names: list[str], most: int) -> str:
+def first_few(names: list[str], most: int = 3) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def listed(names: list[str], most: int = 3) -> str:
+    """The first few names, safe to put on a terminal."""
+    return printable(first_few(names, most))
 
 
 def span(seconds: float) -> str:

@@ -31,8 +31,6 @@ from zkui.znodes.scope import EVERYTHING, Scope
 if TYPE_CHECKING:
     from zkui.writes.plan import Plan
 
-_MOST_NAMED = 3
-
 
 @command(
     "find",
@@ -114,7 +112,7 @@ def _delete(shell: Shell, arguments: Arguments, wanted: Conditions, top: str, sc
             idle = _idle(shell, walked, wanted, job)
             busy = [p for p in matches if p not in idle.certain and p not in idle.undated]
             if busy and arguments.has("--age"):
-                notes.append(f"Kept as old but in use: {units.first_few(busy, _MOST_NAMED)}.")
+                notes.append(f"Kept as old but in use: {units.first_few(busy)}.")
             if undated := [path for path in matches if path in idle.undated]:
                 notes.append(_undated_note("Kept", undated))
             matches = [path for path in matches if path in idle.certain]
@@ -153,5 +151,5 @@ def _within(nodes: list[Node], scope: Scope) -> Iterator[Node]:
 
 
 def _undated_note(verb: str, undated: list[str]) -> str:
-    named = units.first_few(undated, _MOST_NAMED)
+    named = units.first_few(undated)
     return f"{verb}, since the last change of children, there or below, cannot be dated: {named}."

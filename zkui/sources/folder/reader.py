@@ -63,7 +63,7 @@ class FolderSource(StoredSource):
         # As an exclusion, so that a diff and --prune leave a server's hidden names alone too.
         known = Provenance(name, root, knows_root=False, scope=Scope((HIDDEN_GLOB,)))
         if (top := self._listings.get(root)) and top.hidden:
-            names = printable(units.first_few(top.hidden, _MOST_NAMED))
+            names = units.listed(top.hidden, _MOST_NAMED)
             known.notes.append(f"Left out, like every name that starts with a dot: {names}")
         return known
 

@@ -14,9 +14,7 @@ from zkui.writes.undo.recorder import worth_recording
 from zkui.znodes import acl as acls
 from zkui.znodes import paths, units
 from zkui.znodes.acl import Acl
-from zkui.znodes.printable import printable
 
-_MOST_NAMED = 3
 _NAMES = {acls.CREATE: "CREATE", acls.DELETE: "DELETE", acls.READ: "READ", acls.ADMIN: "ADMIN"}
 
 
@@ -34,15 +32,15 @@ def undo_caveat(client: Client, plan: Plan, *, record: bool) -> str:
     sentences = []
     if unread := [change.path for change in changes if not change.reversible]:
         sentences.append(
-            f"Undo cannot restore {_listed(unread)}, which this session may not read, and will "
-            "need --skip-changed."
+            f"Undo cannot restore {units.listed(unread)}, which this session may not read, and "
+            "will need --skip-changed."
         )
     if ephemerals := sum(map(_is_lost_ephemeral, changes)):
         sentences.append(f"Undo cannot restore {units.count(ephemerals, 'ephemeral node')}.")
     if unusable := [change.path for change in restorable if _cannot_be_set(change.old_acl)]:
         sentences.append(
-            f"Undo cannot restore the ACL of {_listed(unusable)}, whose digest is hidden without "
-            "ADMIN or is no hash, and will refuse unless --acl gives another."
+            f"Undo cannot restore the ACL of {units.listed(unusable)}, whose digest is hidden "
+            "without ADMIN or is no hash, and will refuse unless --acl gives another."
         )
     deletes = [change for change in restorable if change.action is Action.DELETE]
     # Each node but the top takes a step of its parent's counter as it is restored.
@@ -51,7 +49,7 @@ def undo_caveat(client: Client, plan: Plan, *, record: bool) -> str:
         sentences.append("The counters are too high for undo, which will need --skip-counter.")
     with contextlib.suppress(ZkuiError):
         sentences += (
-            f"This session cannot undo it: that needs {_NAMES[bit]} on {_listed(where)}."
+            f"This session cannot undo it: that needs {_NAMES[bit]} on {units.listed(where)}."
             for bit, where in _lacking(client, restorable).items()
         )
     return " ".join(sentences)
@@ -96,7 +94,3 @@ def _lacking(client: Client, changes: list[Change]) -> dict[int, list[str]]:
         if not (may_open and identity.opened(acl, bit)):
             lacking[bit].append(path)
     return lacking
-
-
-def _listed(where: list[str]) -> str:
-    return printable(units.first_few(where, _MOST_NAMED))

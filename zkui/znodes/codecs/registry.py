@@ -12,7 +12,6 @@ CODECS: tuple[Codec, ...] = (gzip, solr, zlib, java, hbase)
 
 MOST_INFLATED = 32_000_000
 MOST_INFLATED_TO_COMPARE = 4_000_000
-"""For diffs and event details, of which many are made in a row."""
 MOST_LAYERS = 4
 
 _MAGIC = tuple(magic for codec in CODECS for magic in codec.MAGIC)
@@ -39,6 +38,11 @@ def decode(
     except Undecodable as failure:
         return Decoded(data, (*layers, Layer(failure.label, content, None)), str(failure))
     return Decoded(data, tuple(layers))
+
+
+def decode_to_compare(data: bytes | None) -> Decoded:
+    """Decode with a lower limit, for diffs and event details, of which many are made in a row."""
+    return decode(data, limit=MOST_INFLATED_TO_COMPARE)
 
 
 def searchable_text(data: bytes | None) -> str:
