@@ -15,6 +15,7 @@ from kazoo.protocol.serialization import int_struct
 from zkui.connections import replies, requests
 from zkui.connections.capabilities import Capability
 from zkui.connections.errors import ServerError
+from zkui.connections.request_limit import split_to_fit
 from zkui.connections.requests import Opcode, Request
 from zkui.connections.session import HEADER, Session
 from zkui.connections.wire import Exchange
@@ -96,10 +97,7 @@ class BulkReader:
 
     def _send_group(self, kind: Read[T], wanted: Sequence[str], size: int) -> Pending[T]:
         prefix = self._session.prefix
-        if prefix:
-            encoded = [paths.on_server(prefix, path).encode() for path in wanted]
-        else:
-            encoded = [path.encode() for path in wanted]
+        encoded = [(paths.on_server(prefix, path) if prefix else path).encode() for path in wanted]
         # A server keeps a copy of its last 400 replies to getData, but of none to multiRead.
         large = kind.op is Opcode.GET_DATA and size > _SMALL_REPLIES
         if (
@@ -183,12 +181,4 @@ def _reply_size(op: Opcode, stat: object) -> int:
 
 
 def _split(sizes: Sequence[int]) -> Iterator[slice]:
-    start = total = 0
-    if len(sizes) > PIPELINE or sum(sizes) > REPLY_BYTES:
-        for index, size in enumerate(sizes):
-            if index > start and (total + size > REPLY_BYTES or index - start == PIPELINE):
-                yield slice(start, index)
-                start, total = index, 0
-            total += size
-    if sizes:
-        yield slice(start, len(sizes))
+    return split_to_fit(sizes, REPLY_BYTES, PIPELINE)

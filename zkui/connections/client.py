@@ -164,7 +164,7 @@ class Client:
     @property
     def users(self) -> list[str]:
         """The digest users that this session has claimed to be."""
-        return [login.partition(":")[0] for scheme, login in self._logins if scheme == "digest"]
+        return [user for user, _ in self.digest_logins]
 
     @property
     def sasl_user(self) -> str | None:
@@ -172,9 +172,10 @@ class Client:
         return self.session.sasl.user if self.session.sasl else None
 
     @property
-    def logins(self) -> list[tuple[str, str]]:
-        """The scheme and credential of each `addauth`."""
-        return list(self._logins)
+    def digest_logins(self) -> list[tuple[str, str]]:
+        """The user and password of each digest `addauth`."""
+        parts = (login.partition(":") for scheme, login in self._logins if scheme == "digest")
+        return [(user, password) for user, _, password in parts]
 
     @functools.cached_property
     def auth_size(self) -> int:

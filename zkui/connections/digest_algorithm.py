@@ -23,27 +23,26 @@ def find_algorithm(client: Client, near: str = paths.ROOT) -> str | None:
     if not client.supports(Capability.DIGEST_ALGORITHMS):
         return acls.DEFAULT_ALGORITHM
     places = [near, *paths.ancestors(near)]
-    logins = [login for scheme, login in client.logins if scheme == "digest"]
+    logins = client.digest_logins
     if not client.profile.read_only:
-        if logins and (found := _by_trial(client, logins[0], places)):
+        if logins and (found := _by_trial(client, *logins[0], places)):
             return found
         # The session has no digest login, may create nowhere, or is a super user's.
         profile = client.profile._replace(digest=None, chroot=paths.ROOT)
-        login = f"zkui:{os.urandom(16).hex()}"
+        user, password = "zkui", os.urandom(16).hex()
         with Client(profile, client.credentials) as guest:
-            guest.add_auth("digest", login)
+            guest.add_auth("digest", f"{user}:{password}")
             full_paths = [paths.under(client.profile.chroot, place) for place in places]
-            if found := _by_trial(guest, login, [*full_paths, paths.SYSTEM]):
+            if found := _by_trial(guest, user, password, [*full_paths, paths.SYSTEM]):
                 return found
-    return _by_existing_acls(client, logins, places)
+    return _by_existing_acls(client, places)
 
 
-def _by_trial(client: Client, login: str, places: Sequence[str]) -> str | None:
+def _by_trial(client: Client, user: str, password: str, places: Sequence[str]) -> str | None:
     """Asks whether the session could read a node that only the id by each algorithm may read.
 
     The node is made and read inside a `multi` whose last check cannot pass, so it never exists.
     """
-    user, _, password = login.partition(":")
     for place in places:
         own, foreign = (paths.join(place, f"zkui-digest-trial-{os.urandom(8).hex()}") for _ in "ab")
         for algorithm in acls.DIGEST_ALGORITHMS:
@@ -56,7 +55,7 @@ def _by_trial(client: Client, login: str, places: Sequence[str]) -> str | None:
                 read_foreign,
             ]
             (error,) = client.send([requests.multi(parts)])()
-            refused = parts[error.index or 0] if isinstance(error, NoAuth) else None
+            refused = parts[error.index] if isinstance(error, NoAuth) else None
             if refused is read_foreign:
                 return algorithm
             if refused is not read_own:
@@ -65,7 +64,7 @@ def _by_trial(client: Client, login: str, places: Sequence[str]) -> str | None:
     return None
 
 
-def _by_existing_acls(client: Client, logins: Sequence[str], places: Sequence[str]) -> str | None:
+def _by_existing_acls(client: Client, places: Sequence[str]) -> str | None:
     """The algorithm of the session's own id, if these nodes' ACLs have it by just one."""
     ids: set[str] = set()
     for place in places:
@@ -73,7 +72,7 @@ def _by_existing_acls(client: Client, logins: Sequence[str], places: Sequence[st
             ids.update(entry.id for entry in client.get_acl(place)[0])
     found = {
         algorithm
-        for user, _, password in (login.partition(":") for login in logins)
+        for user, password in client.digest_logins
         for algorithm in acls.DIGEST_ALGORITHMS
         if acls.digest_id(user, password, algorithm) in ids
     }

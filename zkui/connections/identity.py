@@ -20,10 +20,9 @@ class Identity:
 
     def __init__(self, client: Client, algorithm: str | None = None) -> None:
         self._client = client
-        logins = (login.partition(":") for scheme, login in client.logins if scheme == "digest")
         self.digests = [
             acls.digest_id(user, password, each)
-            for user, _, password in logins
+            for user, password in client.digest_logins
             for each in ([algorithm] if algorithm else acls.DIGEST_ALGORITHMS)
         ]
         """The ids that its digest logins may have in ACLs. They are for comparing, not writing."""

@@ -126,14 +126,10 @@ def _check_login(client: Client, path: str) -> Finding:
             return Finding(Stage.AUTH, CheckStatus.OK, f"{client.sasl_user}, by {mechanism}")
         return Finding(Stage.AUTH, CheckStatus.UNUSED, "no digest login")
     matches = _password_matches(entries, login.user, password)
-    if (
-        matches is None
-        and not client.sasl_user
-        and ("sasl", login.user) in (e[:2] for e in entries)
-    ):
-        problem = f"The ACL of {path} knows {login.user} only as a SASL user. {SASL_LOGIN}"
-        return Finding(Stage.AUTH, CheckStatus.FAILED, problem)
     if matches is None:
+        if not client.sasl_user and ("sasl", login.user) in (entry[:2] for entry in entries):
+            problem = f"The ACL of {path} knows {login.user} only as a SASL user. {SASL_LOGIN}"
+            return Finding(Stage.AUTH, CheckStatus.FAILED, problem)
         return Finding(
             Stage.AUTH,
             CheckStatus.UNVERIFIED,

@@ -5,7 +5,7 @@ connection.
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 SMALL = 4096
 """A request of this size is sent without asking first, unless the server has refused one."""
@@ -98,3 +98,16 @@ class RequestLimit:
                 self._accepted = size
             else:
                 self._refused = size
+
+
+def split_to_fit(sizes: Sequence[int], room: int, most: int) -> Iterator[slice]:
+    """Runs of up to `most` items that together fit in `room`. A larger item goes alone."""
+    start = total = 0
+    if len(sizes) > most or sum(sizes) > room:
+        for index, size in enumerate(sizes):
+            if index > start and (total + size > room or index - start == most):
+                yield slice(start, index)
+                start, total = index, 0
+            total += size
+    if sizes:
+        yield slice(start, len(sizes))

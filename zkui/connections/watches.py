@@ -1,12 +1,12 @@
 """Tracks the watches that the server holds for a session, to show and restore them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 from zkui.connections import replies, requests
 from zkui.connections.errors import NoNode
-from zkui.connections.request_limit import LEAST
+from zkui.connections.request_limit import LEAST, split_to_fit
 from zkui.connections.requests import Opcode, Request, WatchKind
 from zkui.znodes import paths
 from zkui.znodes.stat import NO_ZXID
@@ -82,8 +82,10 @@ class Watches:
     def restoring(self, zxid: int, chroot: str) -> Iterator[Request[None]]:
         """The requests that set every watch again on a new connection."""
         for kind, watched in enumerate((self.data, self.missing, self.children)):
-            for share in _split_to_fit(paths.under(chroot, path) for path in watched):
-                groups = (share if position == kind else () for position in range(3))
+            whole = [paths.under(chroot, path) for path in watched]
+            sizes = [4 + len(path.encode()) for path in whole]
+            for share in split_to_fit(sizes, _ROOM_FOR_PATHS, len(sizes)):
+                groups = (whole[share] if position == kind else () for position in range(3))
                 yield requests.restore_watches(zxid, *groups)
         for path, modes in self.persistent.items():
             yield from (requests.add_watch(path, recursive=recursive) for recursive in modes)
@@ -115,17 +117,3 @@ class Watches:
             self.missing.discard(path)
         if children:
             self.children.discard(path)
-
-
-def _split_to_fit(watched: Iterable[str]) -> Iterator[list[str]]:
-    share: list[str] = []
-    filled = 0
-    for path in watched:
-        size = 4 + len(path.encode())
-        if share and filled + size > _ROOM_FOR_PATHS:
-            yield share
-            share, filled = [], 0
-        share.append(path)
-        filled += size
-    if share:
-        yield share

@@ -88,8 +88,7 @@ class Ensemble:
 
     @property
     def profile(self) -> Profile:
-        hosts = tuple(server.endpoint for server in self.members.values())
-        return Profile("ensemble", hosts, connect_timeout=10)
+        return Profile("ensemble", tuple(server.endpoint for server in self.members.values()))
 
     @property
     def super_profile(self) -> Profile:

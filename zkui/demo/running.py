@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zkui.connections import requests
 from zkui.connections.capabilities import Capability
 from zkui.connections.client import Client
-from zkui.connections.profile import Endpoint, Login, PasswordSource, Profile, Secret
+from zkui.connections.profile import Login, PasswordSource, Profile, Secret
 from zkui.demo import sample
 from zkui.demo.activity import PINS, Activity
 from zkui.demo.ensemble import Ensemble
@@ -27,16 +27,20 @@ class Demo(NamedTuple):
 @contextlib.contextmanager
 def running_demo(width: int = sample.WIDTH, *, ensemble: bool = False) -> Iterator[Demo]:
     """Run the demo. `width` is the child count of the wide node."""
-    with _ensemble() if ensemble else _standalone() as (hosts, server):
-        # A machine that is busy starting Java may be slow to grant the first session.
-        anonymous = Profile("demo", hosts, connect_timeout=10)
+    with Ensemble() if ensemble else Server() as running:
+        if isinstance(running, Ensemble):
+            _allow_reconfiguring(running)
+            servers = list(running.members.values())
+        else:
+            servers = [running]
+        anonymous = Profile("demo", tuple(server.endpoint for server in servers))
         with Client(anonymous) as client:
             sample.populate(client, width)
             sample.make_a_mistake(client)
         with Activity(anonymous):
             password = PasswordSource(literal=Secret(sample.PASSWORD))
             profile = anonymous._replace(digest=Login(sample.USER, password))
-            yield Demo(profile, server.folder / "data")
+            yield Demo(profile, servers[0].folder / "data")
 
 
 def demo_pins() -> tuple[str, ...]:
@@ -44,19 +48,10 @@ def demo_pins() -> tuple[str, ...]:
     return PINS if release_of(find_classpath()) >= (3, 6) else ()
 
 
-@contextlib.contextmanager
-def _standalone() -> Iterator[tuple[tuple[Endpoint, ...], Server]]:
-    with Server() as server:
-        yield (server.endpoint,), server
-
-
-@contextlib.contextmanager
-def _ensemble() -> Iterator[tuple[tuple[Endpoint, ...], Server]]:
-    with Ensemble() as ensemble:
-        with Client(ensemble.super_profile, ensemble.super_credentials) as client:
-            # The demo's user may reconfigure, yet is bound by the sample's ACLs.
-            user = acl.digest_id(sample.USER, sample.PASSWORD)
-            entries = acl.parse(f"world:anyone:r,digest:{user}:rw")
-            if client.supports(Capability.CONTAINERS):
-                client.call(requests.set_acl(CONFIG, entries, requests.ANY_VERSION))
-        yield ensemble.profile.hosts, ensemble.members[1]
+def _allow_reconfiguring(ensemble: Ensemble) -> None:
+    """The demo's user may reconfigure, yet is bound by the sample's ACLs."""
+    user = acl.digest_id(sample.USER, sample.PASSWORD)
+    entries = acl.parse(f"world:anyone:r,digest:{user}:rw")
+    with Client(ensemble.super_profile, ensemble.super_credentials) as client:
+        if client.supports(Capability.CONTAINERS):
+            client.call(requests.set_acl(CONFIG, entries, requests.ANY_VERSION))

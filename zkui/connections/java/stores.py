@@ -43,8 +43,9 @@ def look_up_passwords(tls: Tls, fetch: Fetch) -> Credentials:
     """The stores' passwords. One with no source is asked for only if its store needs it."""
     trust = store = key = None
     file, source = tls.truststore, tls.truststore_password
-    if file and not is_pem(file) and (source != PasswordSource() or _needs_password(file)):
-        trust = fetch(source, "truststore")
+    if file and not is_pem(file):
+        is_wanted = source != PasswordSource() or _failure(trusted_certificates, file) is Locked
+        trust = fetch(source, "truststore") if is_wanted else None
     if tls.keystore is None:
         return Credentials(truststore_password=trust)
     if tls.key_password != PasswordSource():
@@ -53,25 +54,20 @@ def look_up_passwords(tls: Tls, fetch: Fetch) -> Credentials:
         if key is None and b"ENCRYPTED" in read_limited(tls.keystore, MAX_BYTES):
             store = fetch(tls.keystore_password, "keystore")
     else:
-        if tls.keystore_password != PasswordSource() or _failure(tls.keystore, None) is Locked:
+        has_source = tls.keystore_password != PasswordSource()
+        if has_source or _failure(read_identity, tls.keystore) is Locked:
             store = fetch(tls.keystore_password, "keystore")
-        if key is None and _failure(tls.keystore, store) is KeyLocked:
+        if key is None and _failure(read_identity, tls.keystore, store) is KeyLocked:
             key = fetch(tls.key_password, "key")
     return Credentials(key_password=key, keystore_password=store, truststore_password=trust)
 
 
-def _needs_password(truststore: Path) -> bool:
-    try:
-        trusted_certificates(truststore, None)
-    except ConnectError as error:
-        return isinstance(error, Locked)
-    return False
-
-
-def _failure(keystore: Path, password: str | None) -> type[ConnectError] | None:
+def _failure(
+    read: Callable[[Path, str | None], object], file: Path, password: str | None = None
+) -> type[ConnectError] | None:
     """The kind of error that opening a store gives. Connecting reports the details later."""
     try:
-        read_identity(keystore, password)
+        read(file, password)
     except ConnectError as error:
         return type(error)
     return None
