@@ -39,7 +39,9 @@ LINES = st.one_of(
     st.builds("set --no-undo {} {}".format, NODES, VALUES),
     st.builds("{} {}".format, st.sampled_from(["delete", "deleteall"]), NODES),
     st.builds("deleteall {} {}".format, st.sampled_from(["", "--no-undo"]), NODES),
-    st.builds("{} {}".format, st.sampled_from(["get", "ls", "getAcl"]), NODES),
+    st.builds("{} {}".format, st.sampled_from(["get", "ls", "getAcl", "ls -R"]), NODES),
+    st.builds("set {0} {1}\nget {0}".format, NODES, VALUES),
+    st.builds("ls -R {}\nls -R {}".format, NODES | st.just("."), NODES),
     st.builds("delete {} 0".format, NODES),
     st.sampled_from(["", "ls .", "set a", "nonsense"]),
 )
@@ -74,8 +76,18 @@ def run(client, top, groups, stop_at_failure=False):
 @example(["setAcl a world:anyone:ra", "create a/y 1", "setAcl -R a world:anyone:cdrwa"], False)
 @example(["create -s a/s- 1", "create -p a/s-0000000001/z 1", "deleteall a"], False)
 @example(["setAcl a world:anyone:cra", "create -p a/y/z 1", "getAcl a/y", "deleteall a"], False)
+@example(["set a 1", "get a", "get a", "set a/x ''", "get a/x", "set a 2", "get a/x"], True)
+@example(["set a 1", "get --charset nonsense a", "set a/x 2"], True)
+@example(["setAcl a world:anyone:wa", "set a 1", "get a", "setAcl a world:anyone:ra"], False)
+@example(["set a 1", "create a 2", "create b 1", "set b/x 1", "create b 2", "set a 3"], False)
+@example(["create b 1 world:anyone:r", "delete b/x", "set a 1", "set -v 0 a 2", "set a 3"], False)
+@example(["create a 1", "setAcl a world:anyone:ra", "create a/x 1", "create b 1"], False)
+@example(["create a/y 1 world:anyone:w", "ls -R b", "ls -R .", "ls -R a/y", "delete a/y"], False)
+@example(["create b 1", "create a/b", "ls -R a", "ls -R b/x", "ls -R b", "ls -R a/z"], False)
 @given(st.lists(LINES, min_size=2, max_size=25), st.booleans())
 def test_a_script_does_what_its_lines_do_alone(client, other, root, capfd, lines, stop):
+    lines = "\n".join(lines).split("\n")
+
     def outcome(groups):
         top, known = planted(other, root), len(history(client))
         succeeded = run(client, top, groups, stop)
@@ -83,6 +95,53 @@ def test_a_script_does_what_its_lines_do_alone(client, other, root, capfd, lines
         return repr((succeeded, capfd.readouterr(), entries)).replace(top, ""), contents(other, top)
 
     assert outcome([lines]) == outcome([[line] for line in lines])
+
+
+@pytest.mark.parametrize(
+    "turn", [["set {} 1", "get {}"], ["set {} 1", "create {} 2"], ["ls -R {}"]], ids=" ".join
+)
+def test_lines_in_turn_share_their_round_trips(client, other, root, monkeypatch, turn):
+    # A slow machine would otherwise end a batch early.
+    monkeypatch.setattr("zkui.writes.script_batch._FRESH_SECONDS", float("inf"))
+    plant_children(other, f"{root}/many", 60)
+    lines = [line.format(name) for name in other.get_children(f"{root}/many") for line in turn]
+    send, sent = client.session.send, []
+    monkeypatch.setattr(client.session, "send", lambda each: (sent.append(each), send(each))[1])
+    run(client, f"{root}/many", [lines])
+    assert 0 < len(sent) < 30
+
+
+def test_a_get_after_a_set_prints_what_the_server_has(client, other, root, capfd):
+    top = planted(other, root)
+    assert run(client, top, [["set a 1", "get -s a", "set a/x 2", "get -s a/x"]])
+    together = capfd.readouterr().out
+    assert run(client, top, [["get -s a"], ["get -s a/x"]])
+    assert capfd.readouterr().out == together
+
+
+def test_a_large_subtree_among_small_ones_is_listed_whole(client, other, root, capfd):
+    top = planted(other, root)
+    plant_children(other, f"{top}/large", 1_100)
+    lines = ["ls -R a", "ls -R large", "ls -R a/x", "ls -R ."]
+    assert run(client, top, [lines])
+    together = capfd.readouterr().out
+    assert run(client, top, [[line] for line in lines])
+    assert capfd.readouterr().out == together
+
+
+def test_a_write_that_no_longer_fails_is_made_in_its_turn(client, other, root, monkeypatch):
+    top, send, pending = planted(other, root), client.session.send, [True]
+
+    def interfere(exchange):
+        if pending and any(b"mine" in frame for frame in exchange.frames):
+            pending.clear()
+            other.delete(f"{top}/a/x")
+        return send(exchange)
+
+    monkeypatch.setattr(client.session, "send", interfere)
+    assert run(client, top, [["set a 1", "create a/x mine", "create b 2"]])
+    first, second, third = (other.exists(f"{top}/{name}").mzxid for name in ("a", "a/x", "b"))
+    assert first <= second <= third
 
 
 def test_writes_made_together_are_undone_one_by_one(client, other, root):
@@ -208,6 +267,15 @@ def test_writes_whose_reply_is_lost_are_not_repeated(relay, other, root, options
     assert result.returncode == 1
     assert result.stderr.count("all or none") == complaints
     assert len(other.get_children(root)) == 4
+
+
+def test_each_line_among_writes_whose_reply_is_lost_says_its_own(relay, other, root):
+    other.create(a := f"{root}/a")
+    relay.cut_before_reply(b"together")
+    lines = [f"ls {root}", f"set {a} together", f"get {a}", f"create {a}", f"set {a} too"]
+    result = run_lines(relay.address, *lines)
+    said = [result.stderr.count(each) for each in ("all or none", "not read", "already exists")]
+    assert (said, other.exists(a).version) == ([2, 1, 1], 2)
 
 
 def test_an_interrupted_script_has_printed_what_it_read_before_deleting(

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from zkui.connections.client import Client
 from zkui.connections.errors import ConnectError, ConnectionLost, MissingChroot, Refused
@@ -37,6 +37,12 @@ class NeedsServer(Refused):
     """The shell is on a file. Whoever runs the command adds its name to the message."""
 
 
+class SubtreeNames(NamedTuple):
+    """What `ls -R` reads. Its answer is the nodes in tree order."""
+
+    top: str
+
+
 class Shell:
     """A shell. Reading commands use `source`; `client` and `profile` refuse a file."""
 
@@ -59,7 +65,7 @@ class Shell:
         """What zkCli's flags do to each profile that it connects with."""
         self.connect_wait = 0.0
         self.stdin_is_free = False
-        self.intercept: Callable[[Request[Any] | Planner], Any] = lambda _: None
+        self.intercept: Callable[[Request[Any] | SubtreeNames | Planner], Any] = lambda _: None
         """Sees a command's read or write first. If it gives an answer, nothing is sent."""
         self.read_file: Callable[[Path, int], bytes] = read_limited
         """Reads the data of --file, up to a limit."""

@@ -11,6 +11,8 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from zkui.connections.client import Client
+from zkui.connections.errors import NoNode
 from zkui.connections.requests import Request
 from zkui.connections.session import State
 from zkui.errors import ZkuiError
@@ -18,9 +20,10 @@ from zkui.files import read_limited, user_path
 from zkui.job import Job
 from zkui.shell import runner, table, words
 from zkui.shell.command import Invocation
-from zkui.shell.context import Shell
+from zkui.shell.context import Shell, SubtreeNames
 from zkui.shell.grammar import NO_UNDO, YES, Arguments
 from zkui.shell.runner import Outcome
+from zkui.znodes import paths
 
 if TYPE_CHECKING:
     from zkui.writes.plan import Plan
@@ -43,7 +46,7 @@ class _ScriptLine:
     text: str
     words: list[str]
     parsed: Invocation | None = None
-    request: "Request[Any] | Plan | None" = None
+    request: "Request[Any] | SubtreeNames | Plan | None" = None
     """None if the line cannot be batched."""
 
 
@@ -90,10 +93,10 @@ class Lookahead:
         """The leading lines that can be batched, and whether their writes are recorded."""
         lines: list[_ScriptLine] = []
         record: bool | None = None
-        size = 0
+        size, walks = 0, set()
         for line in map(self._first_run, texts):
             size += len(line.text)
-            if isinstance(line.request, Request):
+            if isinstance(line.request, Request | SubtreeNames):
                 fits = True
             elif line.request and line.parsed:
                 recorded = not line.parsed.arguments.has(NO_UNDO.name)
@@ -103,7 +106,10 @@ class Lookahead:
                 record = recorded if record is None else record
             else:
                 fits = not line.words
-            if not fits or size > _MOST_CHARACTERS:
+            if line.request:
+                # A walk takes several round trips, so no other request can keep its place in one.
+                walks.add(isinstance(line.request, SubtreeNames))
+            if not fits or len(walks) > 1 or size > _MOST_CHARACTERS:
                 return lines or [line], bool(record)
             lines.append(line)
         return lines, bool(record)
@@ -117,12 +123,13 @@ class Lookahead:
             line.parsed = command, arguments = table.parse(shell, line.words)
             if not self._can_batch(line.parsed):
                 return line
-            flags = {name: v for name, v in arguments.flags.items() if name not in ("-p", "-R")}
+            planned_later = ("-p", "-R") if command.name in _WRITES else ()
+            flags = {name: v for name, v in arguments.flags.items() if name not in planned_later}
             try:
                 command.run(shell, Arguments(arguments.words, flags))
             except _RequestCaptured as stopped:
                 (wanted,) = stopped.args
-                is_read = isinstance(wanted, Request)
+                is_read = isinstance(wanted, Request | SubtreeNames)
                 line.request = wanted if is_read else _unread_plan(shell, line.parsed, wanted)
         return line
 
@@ -133,7 +140,10 @@ class Lookahead:
         )
         if is_old_spelling or not _UNBATCHED_FLAGS.isdisjoint(arguments.flags):
             return False
-        if arguments.has("-R") and (command.name != "setAcl" or arguments.has("-v")):
+        if arguments.has("-R") and (command.name == "getAcl" or arguments.has("-v")):
+            return False
+        # These can fail once they have their answer, when later writes would have been made.
+        if self._stop_at_failure and (arguments.has("--decode") or arguments.has("--charset")):
             return False
         # A pipe gives its data only once.
         name = arguments.value("--file")
@@ -148,16 +158,20 @@ class Lookahead:
         return shell.state is State.CONNECTED
 
     def _send(
-        self, wanted: "list[Request[Any] | Plan]", record: bool
+        self, wanted: "list[Request[Any] | SubtreeNames | Plan]", record: bool
     ) -> Generator[object, None, None]:
         shell, stop = self._shell, self._stop_at_failure
         reads = [each for each in wanted if isinstance(each, Request)]
-        if len(reads) < len(wanted):
+        steps = [each for each in wanted if not isinstance(each, SubtreeNames)]
+        if tops := [each.top for each in wanted if isinstance(each, SubtreeNames)]:
+            with contextlib.suppress(ZkuiError):
+                yield from _subtree_names(shell.client, tops)
+        elif len(reads) < len(steps):
             # A script that only reads never loads the code that writes.
             from zkui.writes.script_batch import run_together
 
             yield from run_together(
-                shell.client, wanted, shell.console, record=record, stop_at_failure=stop
+                shell.client, steps, shell.console, record=record, stop_at_failure=stop
             )
         elif reads:
             with contextlib.suppress(ZkuiError):
@@ -170,6 +184,22 @@ class Lookahead:
             yield
         finally:
             self._shell.intercept = usual
+
+
+def _subtree_names(client: Client, tops: list[str]) -> Iterator[object]:
+    """The nodes below each top, up to one that must be walked alone."""
+    from zkui.trees.small_subtrees import read_small_subtrees
+    from zkui.trees.walk import Detail
+
+    found = read_small_subtrees(client, tops, Detail.NAMES)
+    walked = set(found.walked)
+    for top in tops:
+        if top in found.nodes and not walked.isdisjoint([top, *paths.ancestors(top)]):
+            yield found.below(top)
+        elif top in walked:
+            yield client.error(NoNode.code, top)
+        else:
+            return
 
 
 def _unread_plan(shell: Shell, parsed: Invocation, plan_it: "Planner") -> "Plan":

@@ -1,8 +1,7 @@
 """Plans a script's writes from one read, each as the earlier ones will leave things."""
 
-import itertools
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from zkui.connections import requests
 from zkui.connections.client import Client
@@ -10,7 +9,8 @@ from zkui.connections.errors import BadVersion, NoNode
 from zkui.connections.identity import Identity
 from zkui.connections.requests import Request
 from zkui.job import Job
-from zkui.trees.walk import Detail, read_nodes, walk_each
+from zkui.trees.small_subtrees import read_small_subtrees
+from zkui.trees.walk import Detail, read_nodes
 from zkui.writes.create_plan import plan_create
 from zkui.writes.order import in_phases
 from zkui.writes.plan import Action, Change, Plan, ScriptWrite
@@ -23,11 +23,26 @@ from zkui.znodes import paths
 from zkui.znodes.acl import Acl
 from zkui.znodes.node import Node, Presence
 
-_MOST_WALKED = 1_000
 _FAILING_CHECK = Change(Action.CHECK, paths.ROOT, version=-2)
 
-Trial = Request[Any]
-"""Stands in for a write that looks bound to fail. It changes nothing, and gets the same error."""
+
+class Trial(NamedTuple):
+    """Stands in for a write that looks bound to fail."""
+
+    change: Change
+
+    @property
+    def request(self) -> Request[Any]:
+        """The write plus a failing check: it changes nothing, and gets the error that it would."""
+        return requests.multi([request_for(self.change), request_for(_FAILING_CHECK)])
+
+    def depends_on(self, earlier: Change) -> bool:
+        """Whether its error could be another before that change than after it."""
+        action, path = self.change.action, self.change.path
+        if earlier.action is Action.SET_DATA:
+            return earlier.path == path and action is not Action.CREATE
+        asks_parent = action in (Action.CREATE, Action.DELETE)
+        return earlier.path == path or (asks_parent and earlier.path == paths.parent(path))
 
 
 class SubtreeWrite(Plan):
@@ -89,14 +104,14 @@ class _ScriptPlanner:
         fits = multi_size(self._client, [change, _FAILING_CHECK]).is_accepted(self._client)
         if change.action is Action.SET_ACL or not fits:
             raise _MustGoAlone
-        return _trial(change)
+        return Trial(change)
 
     def _read(self, writes: list[Plan], inspect: bool) -> list[Node]:
         changes = [write.changes[0] for write in writes]
         detail = _detail_for(writes) if inspect else Detail.ACL_ALONE
-        tops = dict.fromkeys(w.changes[0].path for w in writes if isinstance(w, SubtreeWrite))
-        outer = [top for top in tops if tops.keys().isdisjoint(paths.ancestors(top))]
-        nodes = self._walk(outer, detail) if outer else {}
+        nodes = self._walk(
+            [w.changes[0].path for w in writes if isinstance(w, SubtreeWrite)], detail
+        )
         named = (c.path for c in changes if not c.mode.is_sequential)
         above = (
             ancestor
@@ -110,12 +125,10 @@ class _ScriptPlanner:
         return list(nodes.values())
 
     def _walk(self, tops: list[str], detail: Detail) -> dict[str, Node]:
-        nodes = list(itertools.islice(walk_each(self._client, tops, detail, Job()), _MOST_WALKED))
-        if len(nodes) == _MOST_WALKED:
-            tops = list(itertools.takewhile(lambda t: not paths.is_within(nodes[-1].path, t), tops))
-        hidden = [node.path for node in nodes if node.presence is Presence.UNREADABLE]
-        self._walked.update(t for t in tops if not any(paths.is_within(p, t) for p in hidden))
-        return {node.path: node for node in nodes}
+        nodes, walked = read_small_subtrees(self._client, tops, detail)
+        hidden = [path for path, node in nodes.items() if node.presence is Presence.UNREADABLE]
+        self._walked.update(t for t in walked if not any(paths.is_within(p, t) for p in hidden))
+        return nodes
 
     def _subtree(self, write: SubtreeWrite) -> ScriptWrite | Trial:
         client, (wanted,) = self._client, write.changes
@@ -123,7 +136,7 @@ class _ScriptPlanner:
         if self._walked.isdisjoint([top, *paths.ancestors(top)]):
             raise _MustGoAlone
         if not self._node(top):
-            return _trial(Change(Action.CHECK, top))
+            return Trial(Change(Action.CHECK, top))
         below = self._steps.subtree(top)
         for path in below:
             # A `multi` makes all of a line or none, but ACLs are set one by one.
@@ -179,8 +192,3 @@ def _detail_for(writes: list[Plan]) -> Detail:
         return Detail.ACL_ALONE
     inherits = any(isinstance(write, CreateWithParents) for write in writes)
     return Detail.ACL if inherits or actions & {Action.SET_ACL, Action.DELETE} else Detail.DATA
-
-
-def _trial(change: Change) -> Trial:
-    """The write plus a failing check: it changes nothing, and gets the error that it would."""
-    return requests.multi([request_for(change), request_for(_FAILING_CHECK)])

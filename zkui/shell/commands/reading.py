@@ -1,19 +1,24 @@
 """The commands ls, get, stat, getAcl and getAllChildrenNumber."""
 
+import contextlib
 import itertools
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from zkui.connections import requests
 from zkui.connections.errors import NoAuth
 from zkui.errors import InputError
 from zkui.reports.results import Result, Text
 from zkui.shell.command import command
-from zkui.shell.context import Shell
+from zkui.shell.context import Shell, SubtreeNames
 from zkui.shell.grammar import JSON, PATH, PATH_OR_HERE, PRETTY, Arguments, Flag, Parameter
 from zkui.shell.node_results import Children, Data, Encoding, NodeLines, NodeResult, Permissions
 from zkui.znodes import names as name_lists
 from zkui.znodes import paths
 from zkui.znodes.printable import printable
+
+if TYPE_CHECKING:
+    from zkui.znodes.node import Node
 
 WITH_STAT = Flag("-s", "print the stat too")
 _WATCH = Flag("-w", "report the next change")
@@ -52,7 +57,8 @@ def ls(shell: Shell, arguments: Arguments) -> Result:
 
         return long_listing(shell, path, recursive=arguments.has("-R"))
     if arguments.has("-R"):
-        return Text(itertools.chain.from_iterable(_descendants(shell, path, _watches(arguments))))
+        found = _descendants(shell, path, _watches(arguments), shell.intercept(SubtreeNames(path)))
+        return Text(itertools.chain.from_iterable(found))
     names, stat = shell.read(requests.children(path, watch=_watches(arguments)))
     return Children(path, name_lists.sort(names), stat if arguments.has("-s") else None)
 
@@ -64,15 +70,20 @@ def ls2(shell: Shell, arguments: Arguments) -> Result:
     return Children(path, name_lists.sort(names), stat)
 
 
-def _descendants(shell: Shell, top: str, watch: bool) -> Iterator[list[str]]:
+def _descendants(
+    shell: Shell, top: str, watch: bool, nodes: "Iterator[Node] | None"
+) -> Iterator[list[str]]:
     """The paths below a node, in zkCli's order: all of a node's children before any of theirs."""
     from zkui.trees.walk import Detail, walk
     from zkui.znodes.node import Presence
 
     if watch:
         shell.read(requests.get(top, watch=True))
-    with shell.console.job(streaming=True) as job:
-        for node in walk(shell.source, top, Detail.NAMES, job):
+    with contextlib.ExitStack() as walking:
+        if nodes is None:
+            job = walking.enter_context(shell.console.job(streaming=True))
+            nodes = walk(shell.source, top, Detail.NAMES, job)
+        for node in nodes:
             if node.presence is Presence.UNREADABLE:
                 raise shell.source.error(NoAuth.code, node.path)
             if node.path == top:
