@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from zkui.sources.export.writer import ExportSummary
 from zkui.sources.folder.layout import HIDDEN_GLOB
-from zkui.sources.folder.writer import FolderSummary, require_empty, write_folder
+from zkui.sources.folder.writer import require_empty, write_folder
 from zkui.sources.opening import Side, open_side
 from zkui.trees.subtree import Subtree
 from zkui.writes.operator import Operator
@@ -22,7 +23,7 @@ def export_folder(
     scope: Scope = EVERYTHING,
     skip_unreadable: bool = False,
     rate: float | None = None,
-) -> FolderSummary:
+) -> ExportSummary:
     """Write the side into a new or empty folder, whole or not at all."""
     require_empty(folder)
     with operator.job(rate) as job:

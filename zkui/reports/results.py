@@ -13,9 +13,9 @@ class Result:
     def plain(self) -> Iterable[str | bytes]:
         """Exact output for a pipe or a file, in zkCli's own words where it has them.
 
-        Each str is a line. Bytes are written as they are.
+        Each str is a line. Bytes are written as they are. Define this, `styled` or both.
         """
-        raise NotImplementedError
+        return ("".join(text for text, _ in line) for line in self.styled())
 
     def styled(self) -> Iterable[Line]:
         """Output for a terminal. Every span is printable."""

@@ -15,9 +15,6 @@ class VerificationReport(Result):
     def __init__(self, verification: Verification) -> None:
         self._found = verification
 
-    def plain(self) -> Iterator[str]:
-        return ("".join(text for text, _ in line) for line in self.styled())
-
     def styled(self) -> Iterator[Line]:
         found = self._found
         yield [self._verdict()]

@@ -1,6 +1,6 @@
 """The text of the shell's `help`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 from zkui.reports.results import Result
 from zkui.shell.grammar import Signature
@@ -10,9 +10,6 @@ from zkui.znodes.text_spans import Line
 class _HelpText(Result):
     def __init__(self, lines: list[Line]) -> None:
         self._lines = lines
-
-    def plain(self) -> Iterator[str]:
-        return ("".join(text for text, _ in line) for line in self._lines)
 
     def styled(self) -> list[Line]:
         return self._lines

@@ -7,8 +7,8 @@ from zkui.writes.transaction import MultiPlanner
 
 STEPS = ("create", "set", "delete", "check")
 
-# Besides those that take --yes: what writes without a plan, or changes the ensemble.
-_KEPT_OUT = frozenset({"close", "connect", "delquota", "reconfig", "setquota"})
+# Besides those that take --yes, as every write does: what ends the session.
+_KEPT_OUT = ("close", "connect")
 
 
 @dataclass

@@ -29,10 +29,7 @@ def split(line: str) -> list[str]:
 
 def quote(word: str) -> str | None:
     """A spelling that splits back into this word, if there is one."""
-    return next(
-        (text for text in (word, f'"{word}"', f"'{word}'") if _splits_into(text, word)), None
-    )
-
-
-def _splits_into(text: str, word: str) -> bool:
-    return [found.text for found in locate(text)] == [word]
+    for spelling in word, f'"{word}"', f"'{word}'":
+        if [found.text for found in locate(spelling)] == [word]:
+            return spelling
+    return None

@@ -45,7 +45,11 @@ def confirm(question: str) -> bool:
     return answer.strip().lower() in (b"y", b"yes")
 
 
+def at_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def require_terminal(command: str) -> None:
     """Refuse to draw a full screen into a pipe."""
-    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout)):
+    if not at_terminal():
         raise InputError(f"`zkui {command}` needs a terminal. Over SSH, use `ssh -t`.")

@@ -32,6 +32,7 @@ from zkui.shell.grammar import (
 from zkui.sources.location import DiskLocation, parse_source
 from zkui.sources.opening import with_log_dir
 from zkui.terminal.boundary import run_guarded
+from zkui.terminal.prompts import at_terminal
 
 DEFAULT_TARGET = "localhost:2181"
 LARGEST_SCRIPT = 1_000_000_000
@@ -40,6 +41,7 @@ _SUMMARY = """\
 A zkCli-compatible shell: a prompt, one command, or a script.
 With no command it reads commands from the prompt or from stdin. `zkui shell help` lists them."""
 _TARGET_HELP = f"a profile, host:port, FILE or DIR[@WHEN]; else $ZKUI_PROFILE or {DEFAULT_TARGET}"
+_FOR_EVERY_COMMAND = (YES, NO_UNDO, JSON, PRETTY, SHOW_SECRETS)
 _CLIENT_FILE = Flag("-client-configuration", "a Java client's properties", "FILE", Kind.FILE)
 _KAFKA_FILE = Flag("-zk-tls-config-file", "the same, by Kafka's name for it", "FILE", Kind.FILE)
 
@@ -62,11 +64,7 @@ SHELL = _ShellCommandLine(
     Flag("-c", "run this line; may be repeated", "LINE"),
     Flag("-f", "run the lines of this file", "FILE", Kind.FILE),
     Flag("-e", "stop at the first command that fails"),
-    YES,
-    NO_UNDO,
-    JSON,
-    PRETTY,
-    SHOW_SECRETS,
+    *_FOR_EVERY_COMMAND,
     LOG_DIR,
     Flag("-server", "the same as TARGET", "TARGET", Kind.TARGET),
     Flag("-timeout", "the session's timeout, and how long to wait for the server", "MS"),
@@ -155,13 +153,7 @@ def _with_options(shell: Shell, options: Arguments) -> Shell:
         )
 
     shell.adjust = adjust
-    shell.implied_flags = options.flags.keys() & {
-        YES.name,
-        NO_UNDO.name,
-        JSON.name,
-        PRETTY.name,
-        SHOW_SECRETS.name,
-    }
+    shell.implied_flags = {flag.name for flag in _FOR_EVERY_COMMAND if options.has(flag.name)}
     if isinstance(shell.target, Profile):
         shell.target = adjust(shell.target)
         if options.has("-waitforconnection"):
@@ -201,12 +193,7 @@ def _run(shell: Shell, options: Arguments) -> bool:
         _ = shell.source  # Read now, so that a bad file is reported once and not by every line.
     if options.words:
         return not runner.run_words(shell, options.words).failed
-    if (
-        not options.has("-c")
-        and not options.has("-f")
-        and sys.stdin.isatty()
-        and sys.stdout.isatty()
-    ):
+    if not (options.has("-c") or options.has("-f")) and at_terminal():
         from zkui.shell.prompt.loop import run_prompt
 
         return run_prompt(shell)

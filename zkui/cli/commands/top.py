@@ -1,11 +1,10 @@
 """`zkui top`: the browser's live screen on a terminal, or else the shell's command."""
 
-import sys
-
 from zkui.cli.command import CliCommand
 from zkui.cli.shared_commands import at_top_level
 from zkui.shell import commands
 from zkui.shell.grammar import LOG_DIR, Arguments
+from zkui.terminal.prompts import at_terminal
 
 
 def top_command() -> CliCommand:
@@ -14,8 +13,7 @@ def top_command() -> CliCommand:
     print_report = command.run
 
     def run(arguments: Arguments) -> int | None:
-        on_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
-        if not on_terminal or arguments.flags.keys() - {LOG_DIR.name} or arguments.words == ["-"]:
+        if not at_terminal() or arguments.flags.keys() - {LOG_DIR.name} or arguments.words == ["-"]:
             return print_report(arguments)
         _show_screen(arguments)
         return 0

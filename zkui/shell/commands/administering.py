@@ -60,8 +60,6 @@ def list_or_change_members(shell: Shell, arguments: Arguments) -> Result:
         raise ZkuiError(f"The configuration's version is {config.version}, not {expected}.")
     if not (joining or leaving):
         return members.report(client, config)
-    if shell.transaction:
-        raise UsageError("A change of members cannot be part of a transaction.")
     if not dry_run:
         client.require_writable()
     preview = quorum_change.preview(client, config, joining, leaving)

@@ -24,7 +24,6 @@ from zkui.shell.grammar import (
     Flag,
     Kind,
     Parameter,
-    UsageError,
 )
 from zkui.shell.subtree_flags import RATE, rate
 from zkui.shell.walks import fail_if_unreadable
@@ -68,8 +67,6 @@ def locks(shell: Shell, arguments: Arguments) -> None:
     PATH,
 )
 def release(shell: Shell, arguments: Arguments) -> None:
-    if shell.transaction:
-        raise UsageError("release cannot be part of a transaction. Commit or abort it first.")
     options = options_of(arguments)._replace(record=RECORDED)
     path = shell.path(arguments.words[0])
     write(

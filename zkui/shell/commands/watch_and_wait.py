@@ -80,9 +80,6 @@ class _ChangeResult(Result):
     def __init__(self, report: FeedEvent) -> None:
         self._report = report
 
-    def plain(self) -> Iterator[str]:
-        return ("".join(text for text, _ in line) for line in self.styled())
-
     def styled(self) -> Iterator[Line]:
         report = self._report
         count = units.count(report.missed, "more change")

@@ -8,10 +8,10 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from zkui.errors import InputError, ZkuiError
+from zkui.sources.export.writer import ExportSummary
 from zkui.sources.folder.layout import DATA_FILE, HIDDEN
 from zkui.termination import on_termination, uninterrupted
 from zkui.znodes import paths
@@ -26,15 +26,6 @@ _REFUSED_NAMES = {
 }
 _remove = functools.partial(shutil.rmtree, ignore_errors=True)
 _open_privately = functools.partial(os.open, mode=0o600)
-
-
-@dataclass
-class FolderSummary:
-    nodes: int = 0
-    bytes: int = 0
-    """Of those nodes' data."""
-    ephemerals_left_out: int = 0
-    unreadable: list[str] = field(default_factory=list)
 
 
 class NotAFile(InputError):
@@ -60,7 +51,7 @@ def require_empty(folder: Path) -> None:
         )
 
 
-def write_folder(folder: Path, root: str, nodes: Iterable[Node]) -> FolderSummary:
+def write_folder(folder: Path, root: str, nodes: Iterable[Node]) -> ExportSummary:
     """Write the subtree at `root`, whose nodes come in tree order, for its owner's eyes only."""
     target = Path(os.path.realpath(folder))
     try:
@@ -79,8 +70,8 @@ def write_folder(folder: Path, root: str, nodes: Iterable[Node]) -> FolderSummar
     return summary
 
 
-def _write_nodes(draft: bytes, root: str, nodes: Iterable[Node]) -> FolderSummary:
-    summary = FolderSummary()
+def _write_nodes(draft: bytes, root: str, nodes: Iterable[Node]) -> ExportSummary:
+    summary = ExportSummary()
     for node, following in itertools.pairwise(itertools.chain(nodes, [None])):
         assert node
         if node.presence is Presence.EPHEMERAL:
