@@ -8,6 +8,8 @@ import yaml
 from tests.support.releases import since
 from tests.support.servers import Server
 from tests.support.waiting import eventually
+from zkui.applications.overviews import find_overviews
+from zkui.applications.scan import Scan
 from zkui.connections import requests
 from zkui.connections.client import Client
 from zkui.connections.errors import NoAuth, NoNode
@@ -15,6 +17,7 @@ from zkui.connections.profile import Credentials, Profile
 from zkui.demo import sample
 from zkui.demo.activity import PINS, Activity
 from zkui.demo.running import demo_pins, running_demo
+from zkui.job import Job
 from zkui.znodes import paths
 
 pytestmark = pytest.mark.zookeeper("The demo runs only ZooKeeper.")
@@ -59,6 +62,11 @@ def test_brokers_and_dubbo_providers_are_registered(demo):
     assert len({stat.ephemeral_owner for stat in brokers} - {0}) == 3
     providers = demo.children(f"/dubbo/{sample.DUBBO_INTERFACE}/providers")
     assert [unquote(name)[:8] for name in providers] == ["dubbo://"] * 2
+
+
+def test_apps_finds_a_whole_solr(demo):
+    found = find_overviews(Scan(demo, "/solr"), Job())
+    assert found["Solr"].summary == "1 node, 1 collection, 1 shard: all active"
 
 
 def test_an_unreadable_node_has_a_readable_child(demo):

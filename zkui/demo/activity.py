@@ -62,6 +62,9 @@ class Activity:
             for machine in self._machines[:count]:
                 self._register(machine, f"/services/{service}")
         _create_ephemeral(self._machines[0], f"{sample.TABLE}/replicas/r1/is_active", "")
+        _create_ephemeral(self._machines[0], f"/solr/live_nodes/{values.SOLR_NODE}", "")
+        overseer = values.compact(id=f"1-{values.SOLR_NODE}-n_0000000000")
+        _create_ephemeral(self._machines[0], "/solr/overseer_elect/leader", overseer)
         self._elect_controller()
 
     def _run(self) -> None:

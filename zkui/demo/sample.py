@@ -117,7 +117,8 @@ def _others() -> Iterator[Node]:
     yield from ((f"/services/{name}", "") for name in SERVICES)
     yield from ((f"/dubbo/{DUBBO_INTERFACE}/{side}", None) for side in ("providers", "consumers"))
     yield LOCK, ""
-    yield "/collections/products/state.json", values.solr_state("products")
+    yield "/solr/collections/products/state.json", values.solr_state("products")
+    yield from ((f"/solr/{name}", None) for name in ("live_nodes", "overseer_elect"))
     yield "/config/gateway/blocklist", values.gzipped_blocklist()
     yield "/config/orders/greeting-gbk", "感谢您的订购，我们将尽快发货。".encode("gbk")
     yield "/hbase/master", values.hbase_master()

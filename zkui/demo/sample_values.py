@@ -9,6 +9,8 @@ from urllib.parse import quote
 
 from zkui.znodes.codecs import solr
 
+SOLR_NODE = "solr1.example.com:8983_solr"
+
 LOGBACK_XML = (
     '<configuration scan="true"><appender name="json" class="ch.qos.logback.core.ConsoleAppender">'
     '<encoder class="net.logstash.logback.encoder.LogstashEncoder"/></appender>'
@@ -104,7 +106,7 @@ def gzipped_blocklist() -> bytes:
 
 
 def solr_state(collection: str) -> bytes:
-    replica = {"node_name": "solr1.example.com:8983_solr", "state": "active", "leader": "true"}
+    replica = {"node_name": SOLR_NODE, "state": "active", "leader": "true"}
     shard = {"range": "80000000-7fffffff", "state": "active", "replicas": {"core_node2": replica}}
     return solr.wrap(compact(**{collection: {"shards": {"shard1": shard}}}).encode())
 
