@@ -80,8 +80,9 @@ def test_trouble_comes_first_across_systems(server, other, root):
     cluster(other, f"{root}/pg", {"a": MEMBER, "z": MEMBER | {"state": "crashed"}})
     lines = succeed("shell", server.address, "apps", root).stdout.splitlines()
     assert lines[:2] == [
-        "# ClickHouse: 1 table, 3 replicas: 1 inactive, 1 lost, 1 unfinished DDL task",
-        "# Patroni: 1 cluster, 2 members: 1 crashed",
+        "# ClickHouse: 1 table, 3 replicas: 1 replica inactive, 1 replica lost, "
+        "1 unfinished DDL task",
+        "# Patroni: 1 cluster, 2 members: 1 member crashed",
     ]
     rows = [line.split("\t") for line in lines if line[0] != "#"]
     assert [row[2] for row in rows] == ["b", "c", "z", "query-0000000000", "a", "a"]
@@ -113,6 +114,12 @@ def test_an_unreadable_replica_is_not_called_well(server, other, root):
     other.set_acls(f"{root}/t/replicas/a/log_pointer", OPS_ONLY)
     done = run_zkui("shell", server.address, "apps", root)
     assert done.returncode == 1 and "a\tunknown\tlag ?" in done.stdout
+
+
+def test_services_does_not_call_a_crashed_postgres_up(server, other, root):
+    cluster(other, f"{root}/pg", {"a": MEMBER, "b": MEMBER | {"state": "crashed"}})
+    found = {paths.name(one["path"]): one["state"] for one in json_of(server, "services", root)}
+    assert found == {"a": "up", "b": "crashed"}
 
 
 def test_the_states_of_patronis_members(client, other, root):
@@ -234,7 +241,7 @@ async def test_the_screen_follows_a_failover_and_the_tree_marks_the_leader(clien
         await ui.press("9")
         await ui.shows("Patroni: 1 cluster, 2 members: all running", "leader, timeline 2")
         other.delete(f"{root}/pg/leader")
-        await ui.shows("1 without leader")
+        await ui.shows("1 cluster without leader")
 
 
 def _json_bytes(*samples):

@@ -37,7 +37,7 @@ class Part(NamedTuple):
 
 class Overview(NamedTuple):
     summary: str
-    """One line of totals, as in `2 tables, 4 replicas: 1 inactive`."""
+    """One line of totals, as in `2 tables, 4 replicas: 1 replica inactive`."""
     parts: Sequence[Part]
     """In the order in which to show those of one condition."""
     notes: Sequence[str] = ()

@@ -4,13 +4,12 @@ A table's parts, blocks and log are most of the tree, and are never listed to fi
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from zkui.applications.contenders import Lock, LockKind, LockRole
-from zkui.applications.overview import Condition, Overview, Part
+from zkui.applications.overview import Condition, Overview, Part, problems
 from zkui.applications.scan import Listed, Scan
 from zkui.applications.system import System, TreeLayout
 from zkui.job import Job
@@ -91,13 +90,12 @@ def _read(scan: Scan, roots: list[Listed], job: Job) -> Overview | None:
         return None
     parts, unfinished = _table_parts(scan, tables, job), list(_unfinished(scan, tasks, job))
     replicas = sum(part.facts["kind"] == "replica" for part in parts)
-    states = Counter(part.state for part in sorted(parts, key=lambda part: part.condition))
-    problems = [f"{count:,} {state}" for state, count in states.items() if state != "active"]
+    amiss = [problems(parts)]
     if unfinished:
-        problems.append(units.count(len(unfinished), "unfinished DDL task"))
+        amiss.append(units.count(len(unfinished), "unfinished DDL task"))
     totals = [units.count(len(tables), "table"), units.count(replicas, "replica")] * bool(tables)
     totals += [units.count(len(tasks), "DDL task")] * (not tables)
-    verdict = ", ".join(problems) or ("all active" if tables else "all finished")
+    verdict = ", ".join(filter(None, amiss)) or ("all active" if tables else "all finished")
     return Overview(f"{', '.join(totals)}: {verdict}", parts + unfinished)
 
 

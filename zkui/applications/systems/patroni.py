@@ -1,12 +1,11 @@
 """Patroni's NAMESPACE/SCOPE: a PostgreSQL cluster's leader and members, as `patronictl list`."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from zkui.applications.instances import Instance, fields_of
-from zkui.applications.overview import Condition, Overview, Part
+from zkui.applications.instances import UP, Instance, fields_of
+from zkui.applications.overview import Condition, Overview, Part, problems
 from zkui.applications.scan import Listed, Scan, text_of
 from zkui.applications.system import Registry, System, TreeLayout
 from zkui.job import Job
@@ -88,11 +87,7 @@ def _read(scan: Scan, roots: list[Listed], job: Job) -> Overview | None:
         return None
     parts = [part for one in clusters for part in (*_own_parts(one), *_member_parts(one))]
     members_in_all = units.count(sum(len(one.members) for one in clusters), "member")
-    unwell = sorted(
-        (p for p in parts if p.condition is not Condition.OK), key=lambda p: p.condition
-    )
-    problems = [f"{n:,} {state}" for state, n in Counter(part.state for part in unwell).items()]
-    verdict = ", ".join(problems) or "all running"
+    verdict = problems(parts) or "all running"
     return Overview(f"{units.count(len(clusters), 'cluster')}, {members_in_all}: {verdict}", parts)
 
 
@@ -243,7 +238,9 @@ def _describe(node: Node) -> Instance | None:
     if not _is_member(fields := fields_of(node)):
         return None
     scope = paths.name(paths.parent(paths.parent(node.path)))
-    return Instance(_NAME, scope, _address(fields), node)
+    reported = str(fields.get("state") or "unknown")
+    state = UP if reported == "running" else reported
+    return Instance(_NAME, scope, _address(fields), node, state=state)
 
 
 SYSTEM = System(
