@@ -258,6 +258,7 @@ def test_a_member_that_is_down_is_named_and_a_lost_watch_is_set_again(quiet, loa
         load.run(1)
         found = read()
         assert f"Missing {relay.endpoint}" in notes(found)
+        assert f"{relay.endpoint}: {relay.endpoint}: " not in notes(found)
         assert (found["requests"], found["subtrees"]) == (None, None)
         relay.resume()
         eventually(lambda: (found := read())["subtrees"] == [] and found["total"]["seconds"])
@@ -426,6 +427,13 @@ def test_a_log_gives_the_writes_up_to_a_moment(recording):
     assert (session["requests"], session["last_operation"]) == (15, "delete")
     assert figures(from_log(f"{moment}:/config", "--top", "1"), "writes") == {"/config/x": (4,)}
     assert "no reads" in notes(found)
+
+
+def test_a_log_s_first_line_is_for_the_whole_ensemble_whatever_the_path(recording):
+    moment = f"{recording.path}@{recording.marks['queue']:#x}"
+    whole, part = from_log(moment), from_log(f"{moment}:/config")
+    assert (part["transactions"], part["trend"]) == (whole["transactions"], whole["trend"])
+    assert sum(part["trend"]) > sum(part["total"]["trend"])
 
 
 def test_a_log_s_totals_are_those_of_its_summary(recording_of):

@@ -75,7 +75,7 @@ def problem_notes(client: Client, problems: Problems) -> list[str]:
     """Notes on the members that gave no listing. Those with the same problem share a line."""
     members: dict[str, list[str]] = {}
     for member, problem in problems.items():
-        members.setdefault(str(problem), []).append(str(member))
+        members.setdefault(str(problem).removeprefix(f"{member}: "), []).append(str(member))
     notes = [f"Missing {', '.join(names)}: {why}" for why, names in members.items()]
     return notes + address_notes(client)
 

@@ -51,7 +51,7 @@ class LoggedTraffic:
         # A leader's clock can step back, so the period starts after the last time outside it.
         earlier = np.flatnonzero(times <= self._end - seconds * 1000)
         first = int(earlier[-1]) + 1 if len(earlier) else 0
-        self._transactions = len(times) - first
+        self._times = times[first:]
         since = int(log.zxids[first - 1]) + 1 if first else None
         self._wanted = ChangeFilter(since, tree.moment.zxid)
         self._notes = [_NO_READS]
@@ -66,8 +66,7 @@ class LoggedTraffic:
         """The writes at and below a node."""
         log = self._history.log
         table, amounts, unknown = measure_changes(self._history, top, self._wanted)
-        ages = (self._end - log.times[table.transactions]) / (self._seconds * 1000)
-        steps = (TREND_LENGTH - 1 - (ages * TREND_LENGTH).astype(int)).clip(0, TREND_LENGTH - 1)
+        steps = self._steps(log.times[table.transactions])
         [trend] = self._trends(np.zeros(table.size, int), steps, 1)
         total = _subtree(top, [int(column.sum()) for column in amounts], trend)
 
@@ -90,12 +89,13 @@ class LoggedTraffic:
         ]
         sessions.sort(key=lambda each: (-each.requests, each.session % 2**64))
 
+        [overall] = self._trends(np.zeros(len(self._times), int), self._steps(self._times), 1)
         is_whole = top == paths.ROOT
         left_out = f"The growth leaves out {units.count(unknown, 'value')} of unknown old size."
         return Traffic(
             self._end,
             self._seconds,
-            TrafficTotals(None, self._transactions, total.nodes if is_whole else None, trend),
+            TrafficTotals(None, len(self._times), total.nodes if is_whole else None, overall),
             sessions,
             total,
             subtrees,
@@ -121,6 +121,12 @@ class LoggedTraffic:
             for n, trend in zip(busiest.tolist(), trends, strict=True)
         ]
         return sorted(rows, key=lambda row: (-row.operations, row.path))
+
+    def _steps(self, times: Numbers) -> Numbers:
+        """The part of the period in which each time falls."""
+        ages = (self._end - times) / (self._seconds * 1000)
+        steps: Numbers = TREND_LENGTH - 1 - (ages * TREND_LENGTH).astype(int)
+        return steps.clip(0, TREND_LENGTH - 1)
 
     def _trends(self, groups: Numbers, steps: Numbers, count: int) -> list[Trend]:
         writes = np.bincount(groups * TREND_LENGTH + steps, minlength=count * TREND_LENGTH)
