@@ -47,7 +47,7 @@ def doctor(subject):
 def diff(subject, index):
     run = subject.zkui("diff", *map(subject.at, DIFFS[index]), exit_status=1)
     found = []
-    for path, lines in re.findall(r"^[-+~] (/.*)\n((?:    .*\n)*)", run.output, re.M):
+    for path, lines in re.findall(r"^[-+~] (/\S*).*\n((?:    .*\n)*)", run.output, re.M):
         # The values end in a space, which a diff shows as a dot.
         sides = {line[4]: line[6:].replace("·", " ") for line in lines.splitlines()}
         found.append((path, sides.get("-"), sides.get("+")))

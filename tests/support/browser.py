@@ -67,7 +67,15 @@ class Driver:
                 raise self.app.crash
 
     async def shows(self, *texts, panel=None):
-        await self.until(lambda: all(text in self.text(panel) for text in texts))
+        def is_shown():
+            # Where a toast wraps can depend on the length of a temporary path.
+            toasts = (
+                [] if panel else [str(toast.render()) for toast in self.app.screen.query("Toast")]
+            )
+            shown = "\n".join([self.text(panel), *toasts])
+            return all(text in shown for text in texts)
+
+        await self.until(is_shown)
 
     async def hides(self, text, panel=None):
         await self.until(lambda: text not in self.text(panel))
@@ -97,7 +105,7 @@ class Driver:
 
     async def click(self, text, panel=None, times=1):
         """On the first place that shows this text."""
-        await self.shows(text, panel=panel)
+        await self.until(lambda: text in self.text(panel))
         lines = self.text(panel).splitlines()
         y = next(y for y, line in enumerate(lines) if text in line)
         await self.pilot.click(panel and f"#{panel}", offset=(lines[y].index(text), y), times=times)
