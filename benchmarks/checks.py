@@ -26,7 +26,8 @@ def lists(number):
 def sums_up(stage, output):
     """zk-shell rounds the bytes to a tenth of a unit."""
     rounded = (f"{stage.bytes / 1024**power:.1f}{unit}B" for power, unit in enumerate("KMG", 1))
-    return output.split()[0] in (str(stage.bytes), *rounded)
+    first = next(line for line in output.splitlines() if line.strip() and not line.startswith("#"))
+    return first.split()[0] in (str(stage.bytes), *rounded)
 
 
 def copied(stage, _=None, top=COPY):
