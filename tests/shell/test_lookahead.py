@@ -113,9 +113,10 @@ def test_lines_in_turn_share_their_round_trips(client, other, root, monkeypatch,
 
 def test_a_get_after_a_set_prints_what_the_server_has(client, other, root, capfd):
     top = planted(other, root)
-    assert run(client, top, [["set a 1", "get -s a", "set a/x 2", "get -s a/x"]])
+    # The child comes first, since on Keeper its write changes the parent's cversion.
+    assert run(client, top, [["set a/x 2", "get -s a/x", "set a 1", "get -s a"]])
     together = capfd.readouterr().out
-    assert run(client, top, [["get -s a"], ["get -s a/x"]])
+    assert run(client, top, [["get -s a/x"], ["get -s a"]])
     assert capfd.readouterr().out == together
 
 
@@ -188,6 +189,7 @@ def test_acls_set_together_are_undone_one_by_one(client, other, root):
     assert permissions() == [31, 31, 31]
 
 
+@pytest.mark.zookeeper("Keeper has no ip: ACLs")
 def test_creates_and_acls_made_together_are_undone_one_by_one(client, other, root):
     acl = "world:anyone:cdrwa,ip:10.0.0.1:r"
     lines = ["create b 1", f"setAcl b {acl}", "create c 2", f"setAcl -R a {acl}", "set b 3"]
